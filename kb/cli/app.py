@@ -1,0 +1,42 @@
+"""The table of commands, and the options that come before one."""
+
+from typing import Annotated
+
+import typer
+
+import kb
+from kb.cli import graph, lint, prov, rule, verify
+from kb.cli.options import VaultOption
+
+app = typer.Typer(
+    rich_markup_mode=None,  # rich would double the time that --help takes
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"kb {kb.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    context: typer.Context,
+    vault: VaultOption = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Lint, graph and verify a Markdown knowledge base."""
+    context.obj = vault
+
+
+app.command()(lint.lint)
+app.command()(graph.graph)
+app.command()(verify.verify)
+app.command()(rule.rule)
+app.add_typer(prov.app, name="prov")

@@ -1,0 +1,43 @@
+"""A line of a note, with the part in question marked."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from kb.cli.terminal import join, paint, safe, width_of
+from kb.parse.records import Span
+from kb.vault.sources import Sources
+
+_WIDTH = 110
+
+
+class Excerpts:
+    def __init__(self, root: Path, *, from_here: bool) -> None:
+        """With `from_here`, paths start at the current folder, so that a terminal can open them."""
+        here = Path.cwd()
+        self._root = root
+        self._from_here = from_here and (root.is_relative_to(here) or here.is_relative_to(root))
+        self._sources = Sources(root)
+
+    def path(self, path: str) -> str:
+        return os.path.relpath(self._root / path) if self._from_here else path
+
+    def line(self, path: str, number: int) -> str:
+        return self._sources.line(path, number)
+
+    def marked(self, path: str, span: Span, colour: str) -> Iterator[str]:
+        text = self.line(path, span.line)
+        start = span.column - 1
+        end = span.end_column - 1 if span.end_line == span.line else len(text)
+        if not text.strip() or (end <= start and span.line == 1):
+            return
+        cut = max(0, start - _WIDTH // 3) if min(end, start + _WIDTH // 2) > _WIDTH else 0
+        lead, tail = "…" * bool(cut), "…" * (len(text) > cut + _WIDTH)
+        shown = safe(text[cut : cut + _WIDTH])
+        before, marked = lead + shown[: start - cut], shown[start - cut : end - cut]
+        number = str(span.line)
+        yield join("  ", paint(f"{number} |", "blue"), " ", lead, shown, tail)
+        carets = paint("^" * max(1, width_of(marked)), "bold", colour)
+        yield join(
+            "  ", paint(f"{' ' * len(number)} |", "blue"), " " * (width_of(before) + 1), carets
+        )

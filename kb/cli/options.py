@@ -1,0 +1,59 @@
+"""Options that several commands share, and opening the vault that they name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from kb.vault import Vault
+
+VaultOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--vault",
+        "-C",
+        metavar="DIR",
+        help="The vault. By default KB_VAULT, or the one around the current folder.",
+    ),
+]
+
+
+def named_vault(context: typer.Context, option: Path | None) -> Path | None:
+    """--vault may come before the command or after it."""
+    named = option or context.find_root().obj or os.environ.get("KB_VAULT")
+    return Path(named) if named else None
+
+
+def open_vault(context: typer.Context, option: Path | None) -> Vault:
+    from kb.vault import find_root, load_vault
+
+    return load_vault(find_root(named_vault(context, option)))
+
+
+def comma_separated(values: Iterable[str] | None) -> list[str]:
+    return [item for value in values or () for item in map(str.strip, value.split(",")) if item]
+
+
+def complete_note(context: typer.Context, incomplete: str) -> list[str]:
+    from kb.errors import KbError
+    from kb.vault import find_root, load_vault
+
+    named = context.params.get("vault") or context.find_root().params.get("vault")
+    try:
+        vault = load_vault(find_root(Path(named) if named else None))
+    except KbError:
+        return []
+    return [
+        note.id for note in vault.notes if note.id.startswith(incomplete) and note.id.isprintable()
+    ]
+
+
+def complete_rule(incomplete: str) -> list[str]:
+    from kb.lint.registry import all_rules
+
+    return [name for name in all_rules() if name.startswith(incomplete)]

@@ -1,0 +1,90 @@
+"""Writing to a terminal or a pipe. Whatever a note says reaches it as text, never as a command."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+_STYLES = {
+    "bold": 1,
+    "dim": 2,
+    "red": 31,
+    "green": 32,
+    "yellow": 33,
+    "blue": 34,
+    "magenta": 35,
+    "cyan": 36,
+}
+# Control characters, and those that break a line or reverse its direction.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+class Styled(str):
+    """Text that is already safe to print, and may hold colours."""
+
+
+def uses_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def safe(text: str) -> str:
+    """One character for one, so that columns stay where they are."""
+    if isinstance(text, Styled) or text.isprintable():
+        return text
+    return _UNSAFE.sub("\ufffd", text.replace("\t", " "))
+
+
+def paint(text: str, *styles: str, stream: TextIO | None = None) -> Styled:
+    if not (styles and text and uses_colour(stream or sys.stdout)):
+        return Styled(safe(text))
+    return Styled(f"\x1b[{';'.join(str(_STYLES[style]) for style in styles)}m{safe(text)}\x1b[0m")
+
+
+def join(*parts: str) -> Styled:
+    return Styled("".join(map(safe, parts)))
+
+
+def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def columns() -> int | None:
+    """How wide the terminal is; None if the output goes elsewhere, where nothing is cut."""
+    import shutil
+
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    _write("".join(f"{safe(line).rstrip()}\n" for line in lines))
+
+
+def print_json(value: Any) -> None:
+    import msgspec
+
+    text = msgspec.json.format(msgspec.json.encode(value)).decode()
+    if not text.isascii():
+        text = re.sub(
+            "[\x80-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: f"\\u{ord(match[0]):04x}", text
+        )
+    _write(f"{text}\n")
+
+
+def print_error(message: str, help: str = "") -> None:
+    print(join(paint("error", "bold", "red", stream=sys.stderr), ": ", message), file=sys.stderr)
+    if help:
+        print(join("  ", paint("help", "cyan", stream=sys.stderr), ": ", help), file=sys.stderr)
+
+
+def _write(text: str) -> None:
+    """A reader that has had enough, such as `head`, changes neither the work nor the exit code."""
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,1 @@
+"""Every write to a note: plan it, show it, apply it."""

@@ -1,0 +1,42 @@
+"""What a note claims, and what it says in words."""
+
+from collections.abc import Iterator
+
+from kb.parse.records import Block, ParsedNote
+from kb.spelling import suggest_or_list
+from kb.vault import Note
+
+_WORDED_FIELDS = ("title", "summary", "status_note")
+
+
+def sub_claims(parsed: ParsedNote) -> dict[str, str]:
+    """The `claims` field, written as one mapping or as a list of them."""
+    return {
+        name: " ".join(str(text or "").split())
+        for item in parsed.items("claims")
+        if isinstance(item, dict)
+        for name, text in item.items()
+    }
+
+
+def claims_of(block: Block, parsed: ParsedNote) -> list[str]:
+    """The sub-claims that a block tests, spelt as the frontmatter spells them."""
+    spellings = {name.casefold(): name for name in sub_claims(parsed)}
+    return [spellings.get(name.casefold(), name) for name in block.claim.replace(",", " ").split()]
+
+
+def unknown_claims(parsed: ParsedNote) -> Iterator[tuple[Block, str, str]]:
+    """Each block that names a sub-claim that the note does not have, with a message and help."""
+    for block in parsed.blocks if not parsed.damaged else ():
+        known = sub_claims(parsed)
+        for name in claims_of(block, parsed):
+            if name not in known:
+                help = suggest_or_list(name, known) if known else f"add `claims: {{{name}: ...}}`"
+                yield block, f"{name} is not one of this note's claims", help
+
+
+def prose_of(note: Note) -> str:
+    """Where a figure may be stated. Code is no part of it."""
+    parsed = note.parsed
+    fields = [*map(parsed.text, _WORDED_FIELDS), *sub_claims(parsed).values()]
+    return " ¶ ".join([*fields, parsed.prose.text if parsed.prose else ""])

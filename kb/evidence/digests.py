@@ -1,0 +1,38 @@
+"""Digests of text, files and folders that are the same on every machine."""
+
+import hashlib
+import os
+import unicodedata
+from pathlib import Path
+
+ABSENT = "absent"
+
+_LENGTH = 32
+_CHUNK = 1 << 20
+
+
+def digest_text(*parts: object) -> str:
+    text = unicodedata.normalize("NFC", "\0".join(map(str, parts)))
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_LENGTH]
+
+
+def digest_path(root: Path, path: str) -> str:
+    """A path that ends in `/` stands for the names in a folder."""
+    try:
+        if path.endswith("/"):
+            names = os.listdir(root / path)
+            return digest_text(*sorted(n for n in names if n[0] != "." and n != "__pycache__"))
+        return _digest_file(root / path) if (root / path).is_file() else ABSENT
+    except (OSError, ValueError):
+        return ABSENT
+
+
+def _digest_file(path: Path) -> str:
+    """Text is read with any line ends, as git may check it out with others. Text has no NUL."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        is_text = b"\0" not in file.read(8000)
+    with path.open(encoding="latin-1", newline=None if is_text else "") as text:
+        while chunk := text.read(_CHUNK):
+            digest.update(chunk.encode("latin-1"))
+    return digest.hexdigest()[:_LENGTH]

@@ -1,0 +1,50 @@
+"""Whether evidence is still about the note as it is now."""
+
+from collections.abc import Callable, Iterator
+
+from kb.evidence.claims import prose_of, sub_claims
+from kb.evidence.digests import ABSENT, digest_text
+from kb.evidence.records import Fingerprint
+from kb.expect.figures import states
+from kb.parse.records import Flaw
+from kb.vault import Note
+
+
+def fingerprint(note: Note, stated: dict[str, bool], files: dict[str, str]) -> Fingerprint:
+    return Fingerprint(
+        _claim(note), _code(note), dict(sorted(stated.items())), dict(sorted(files.items()))
+    )
+
+
+def changes(note: Note, stored: Fingerprint, digest: Callable[[str], str]) -> Iterator[str]:
+    """Each input that is not what it was, in words."""
+    if not note.parsed.blocks:
+        yield "its checks are gone"
+        return
+    if stored.claim != _claim(note):
+        yield "the claim changed"
+    if stored.code != _code(note):
+        yield "the code changed"
+    prose = prose_of(note)
+    for phrase, was_there in stored.stated.items():
+        if states(prose, phrase) != was_there:
+            yield f'the stated figure "{phrase}" changed'
+    for path, was in stored.files.items():
+        if (now := digest(path)) != was:
+            yield f"{path} {'is gone' if now == ABSENT else 'changed'}"
+
+
+def _claim(note: Note) -> str:
+    parsed = note.parsed
+    section = parsed.prose.claim if parsed.prose else ""
+    named = [f"{name}: {text}" for name, text in sorted(sub_claims(parsed).items())]
+    return digest_text(note.stated_title, section, *named)
+
+
+def _code(note: Note) -> str:
+    parts = [
+        part
+        for b in note.parsed.blocks
+        for part in (b.role, b.id, b.claim, b.method, b.exhaustive, ",".join(b.reads), b.code)
+    ]
+    return digest_text(*parts, sum(fault.flaw is Flaw.CHECK for fault in note.parsed.faults))

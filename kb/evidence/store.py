@@ -1,0 +1,124 @@
+"""The `evidence/` folder: one file for each note that has been verified."""
+
+import os
+from functools import cache, partial
+from pathlib import Path
+
+import msgspec
+
+from kb.errors import KbError
+from kb.evidence.records import FORMAT, Evidence, Verdict
+from kb.parse.records import Role
+from kb.vault import Note, Vault
+from kb.vault.atomic import write_atomically
+
+FOLDER = "evidence"
+
+
+class UnreadableEvidenceError(KbError):
+    def __init__(self, message: str, help: str, *, newer: bool = False) -> None:
+        super().__init__(message, help)
+        self.newer = newer
+
+
+class Assessment(msgspec.Struct, frozen=True):
+    """What the stored evidence says of a note as it is now."""
+
+    evidence: Evidence | None = None
+    changes: list[str] = []  # why it is stale
+    error: UnreadableEvidenceError | None = None
+    has_checks: bool = False
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None if there are checks that have not been run. A stale refutation stands."""
+        stored = self.evidence.verdict if self.evidence else None
+        return stored if self.has_checks or stored is Verdict.REFUTED else Verdict.UNCHECKED
+
+    @property
+    def fresh(self) -> bool:
+        return self.evidence is not None and not self.changes
+
+
+_NOTHING = Assessment()
+
+
+def evidence_path(note: Note) -> str:
+    return f"{FOLDER}/{note.id}.json"
+
+
+def has_checks(note: Note) -> bool:
+    return any(block.role is Role.CHECK for block in note.parsed.blocks)
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def read_evidence(root: Path, note: Note) -> Evidence | None:
+    path = evidence_path(note)
+    try:
+        text = (root / path).read_text(encoding="utf-8-sig")
+        if (format := msgspec.json.decode(text, type=_Version).format) > FORMAT:
+            message = (
+                f"{path} has evidence format {format}, and this kb reads up to format {FORMAT}"
+            )
+            raise UnreadableEvidenceError(message, "upgrade kb", newer=True)
+        return msgspec.json.decode(text, type=Evidence)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise UnreadableEvidenceError(
+            f"cannot read {path}: {cause}", f"run `kb verify {note.id}` to write it anew"
+        ) from None
+
+
+def write_evidence(root: Path, note: Note, evidence: Evidence) -> None:
+    try:
+        write_atomically(
+            root / evidence_path(note), msgspec.json.format(msgspec.json.encode(evidence)), b"\n"
+        )
+    except OSError as error:
+        raise KbError(f"cannot write {evidence_path(note)}: {error.strerror}") from None
+
+
+def assess(vault: Vault, note: Note) -> Assessment:
+    return vault.analysis(_Assessor).assess(note)
+
+
+class _Assessor:
+    def __init__(self, vault: Vault) -> None:
+        self._root, self._duplicates = vault.root, vault.names.duplicates
+        top = vault.root / FOLDER
+        self._stored = {
+            Path(folder, name).relative_to(top).as_posix().removesuffix(".json")
+            for folder, _, names in os.walk(top)
+            for name in names
+        }
+        self._assessments: dict[Note, Assessment] = {}
+        self._digest = cache(partial(_digest_inside, vault.root))
+
+    def assess(self, note: Note) -> Assessment:
+        if not note.parsed.blocks and note.id not in self._stored:
+            return _NOTHING
+        if note not in self._assessments:
+            self._assessments[note] = _NOTHING if note in self._duplicates else self._read(note)
+        return self._assessments[note]
+
+    def _read(self, note: Note) -> Assessment:
+        from kb.evidence.fingerprints import changes
+
+        try:
+            evidence = read_evidence(self._root, note)
+        except UnreadableEvidenceError as error:
+            return Assessment(error=error, has_checks=has_checks(note))
+        changed = list(changes(note, evidence.fingerprint, self._digest)) if evidence else []
+        return Assessment(evidence, changed, has_checks=has_checks(note))
+
+
+def _digest_inside(root: Path, path: str) -> str:
+    """An evidence file is a vault's word, and may not send kb to read elsewhere."""
+    from kb.evidence.digests import ABSENT, digest_path
+
+    return ABSENT if Path(path).anchor or ".." in Path(path).parts else digest_path(root, path)

@@ -1,0 +1,1 @@
+"""Records in other systems' formats, in and out."""

@@ -1,0 +1,130 @@
+"""What a PROV-JSON record of a claim says, whichever system wrote it.
+
+Types and attributes are known by their local names, since each system has its own prefix.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kb.errors import KbError
+from kb.parse import limits
+
+Attributes = dict[str, str]
+
+_SUB_CLAIM = re.compile(r"\b(SC\d+)\b:? *(.*)")
+
+
+class ImportedEvidence(NamedTuple):
+    id: str
+    label: str
+    method: str
+    result: str
+
+
+class ImportedClaim(NamedTuple):
+    title: str
+    statement: str
+    sub_claims: dict[str, str]
+    evidence: list[ImportedEvidence]
+    verdict: str
+    doi: str
+    date: str
+    agent: str
+
+
+def read_prov(path: Path) -> ImportedClaim:
+    document = _load(path)
+    entities = _records(document, "entity")
+    claims = _of_type(entities, "claim")
+    if len(claims) != 1 or not (statement := claims[0].get("value") or claims[0].get("label")):
+        raise KbError(
+            f"{path} has {len(claims)} entities of type Claim with text, and kb imports exactly one"
+        )
+    evidence = [
+        ImportedEvidence(
+            e.get("factid", e["@id"]), e.get("label", ""), e.get("method", ""), e.get("result", "")
+        )
+        for e in _of_type(entities, "evidence", suffix=True)
+    ]
+    sub_claims = {
+        e.get("label", e["@id"]): e.get("value", "") for e in _of_type(entities, "subclaim")
+    }
+    for match in filter(None, (_SUB_CLAIM.search(item.label) for item in evidence)):
+        sub_claims.setdefault(match[1], match[2])
+    verdict = next(iter(_of_type(entities, "verdict")), {})
+    agent = next(iter(_records(document, "agent")), {})
+    label = claims[0].get("label", statement)
+    return ImportedClaim(
+        title=label if label != statement else _title_from_prefix(document, claims[0]) or label,
+        statement=statement,
+        sub_claims=sub_claims,
+        evidence=evidence,
+        verdict=verdict.get("value", ""),
+        doi=re.sub(
+            r"(?i)^(https?://(dx\.)?doi\.org/|doi:)",
+            "",
+            verdict.get("doi") or claims[0].get("doi", ""),
+        ),
+        date=next(iter(_records(document, "activity")), {}).get("endtime", "").partition("T")[0],
+        agent=f"{agent.get('label', agent.get('@id', ''))} {agent.get('version', '')}".strip(),
+    )
+
+
+def _load(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > limits.NOTE_BYTES:
+            raise KbError(f"{path} is over the limit of {limits.NOTE_BYTES >> 20} MiB")
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise KbError(f"cannot read {path}: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        raise KbError(f"{path}:{error.lineno}:{error.colno}: invalid JSON: {error.msg}") from None
+    except (ValueError, RecursionError) as error:
+        raise KbError(f"{path} is not JSON that kb can read: {error}") from None
+    if not isinstance(document, dict):
+        raise KbError(f"{path} is not PROV-JSON: it is no JSON object")
+    return document
+
+
+def _records(document: dict[str, Any], section: str) -> list[Attributes]:
+    table = document.get(section)
+    return [
+        {"@id": id} | {_local(key): text for key, value in record.items() if (text := _text(value))}
+        for id, records in (table.items() if isinstance(table, dict) else ())
+        for record in (records if isinstance(records, list) else [records])
+        if isinstance(record, dict)
+    ]
+
+
+def _text(value: Any) -> str:
+    """A value is plain, a typed literal such as {"$": ...}, or a list of either."""
+    items = [
+        item.get("$") if isinstance(item, dict) else item
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    return " ".join(" ".join(str(item) for item in items if item is not None).split())
+
+
+def _local(name: str) -> str:
+    return re.split(r"[:#/]", name)[-1].strip().lower()
+
+
+def _of_type(entities: list[Attributes], name: str, *, suffix: bool = False) -> list[Attributes]:
+    def fits(type: str) -> bool:
+        return _local(type).endswith(name) if suffix else _local(type) == name
+
+    return [entity for entity in entities if any(map(fits, entity.get("type", "").split()))]
+
+
+def _title_from_prefix(document: dict[str, Any], claim: Attributes) -> str:
+    """Where the label is the whole statement, the record's own address may hold a short name."""
+    prefixes = document.get("prefix")
+    address = (
+        str(prefixes.get(claim["@id"].partition(":")[0], "")) if isinstance(prefixes, dict) else ""
+    )
+    words = address.rstrip("/#").rpartition("/")[2].split("-")
+    return (
+        " ".join(words).capitalize() if len(words) > 2 and len(claim.get("label", "")) > 120 else ""
+    )

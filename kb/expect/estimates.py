@@ -1,0 +1,168 @@
+"""Means of random draws, with their standard errors."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, NoReturn, SupportsFloat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb.expect.results import CheckError
+
+FEWEST_DRAWS = 1_000
+LARGEST_SHARE = 0.05  # of the squared deviations, for any one draw
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """`guard`, if set, says why the standard error cannot be trusted, and what to do."""
+
+    value: float
+    standard_error: float
+    draws: int | None  # None for a constant
+    guard: str = ""
+
+    __array_ufunc__ = None  # so that numpy's scalars defer to the operators below
+
+    def __repr__(self) -> str:
+        return f"{self.value:.6g} ± {self.standard_error:.2g}"
+
+    def __add__(self, other: "Estimate | SupportsFloat") -> "Estimate":
+        """Standard errors add. That is safe however the two are correlated."""
+        other = as_estimate(other)
+        draws = min((n for n in (self.draws, other.draws) if n is not None), default=None)
+        error = self.standard_error + other.standard_error
+        return Estimate(self.value + other.value, error, draws, self.guard or other.guard)
+
+    def __mul__(self, factor: SupportsFloat) -> "Estimate":
+        factor = _finite(factor)
+        return replace(
+            self, value=self.value * factor, standard_error=self.standard_error * abs(factor)
+        )
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> "Estimate":
+        return self * -1
+
+    def __sub__(self, other: "Estimate | SupportsFloat") -> "Estimate":
+        return self + -as_estimate(other)
+
+    def __rsub__(self, other: SupportsFloat) -> "Estimate":
+        return -self + other
+
+    def __truediv__(self, divisor: SupportsFloat) -> "Estimate":
+        return self * (1 / _finite(divisor))
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise CheckError("an estimate is not one number: compare it with expect.le, ge or close")
+
+    __bool__ = __float__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = _refuse
+    __hash__ = object.__hash__
+
+
+class Estimates(tuple[Estimate, ...]):
+    """One for each column of a table of draws. `steps` are the paired differences of neighbours."""
+
+    steps: tuple[Estimate, ...]
+
+
+def as_estimate(value: "Estimate | SupportsFloat") -> Estimate:
+    return value if isinstance(value, Estimate) else Estimate(_finite(value), 0.0, None)
+
+
+def _finite(value: SupportsFloat) -> float:
+    number = float(value)
+    if not math.isfinite(number):
+        raise CheckError(f"an estimate is combined with {'NaN' if math.isnan(number) else number}")
+    return number
+
+
+def mean(draws: Any) -> Estimate | Estimates:
+    """Takes one chunk at a time, so the draws need never be in memory together."""
+    columns, steps = _Moments(), _Moments()
+    shape = None
+    for chunk in _chunks(draws):
+        if chunk.ndim > 2 or shape not in (None, chunk.shape[1:]):
+            raise CheckError("each chunk must be a row of draws, or a table with the same columns")
+        shape = chunk.shape[1:]
+        if chunk.size:
+            rows = np.ascontiguousarray(chunk.reshape(len(chunk), -1).T)
+            columns.add(rows)
+            steps.add(np.diff(rows, axis=0))
+    if not columns.count:
+        raise CheckError("there are no draws to take the mean of")
+    if not shape:
+        return next(columns.estimates())
+    estimates = Estimates(columns.estimates())
+    estimates.steps = tuple(steps.estimates())
+    return estimates
+
+
+def _chunks(draws: Iterable[Any]) -> Iterator[Floats]:
+    singles: list[Any] = []
+    for item in [draws] if hasattr(draws, "__array__") else draws:
+        if isinstance(item, Real | np.generic):
+            singles.append(item)
+            if len(singles) == 65_536:
+                yield _floats(singles)
+                singles = []
+        else:
+            yield _floats(item)
+    if singles:
+        yield _floats(singles)
+
+
+def _floats(chunk: Any) -> Floats:
+    if np.iscomplexobj(chunk) or np.ma.is_masked(chunk):
+        raise CheckError("draws must be real numbers, none of them masked")
+    array = np.atleast_1d(np.asarray(chunk, dtype=np.float64))
+    if not np.isfinite(array).all():
+        raise CheckError(f"a draw is {'NaN' if np.isnan(array).any() else 'infinite'}")
+    return array
+
+
+class _Moments:
+    """Running mean, squared deviations and extremes of each row, by Chan's pairwise update."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._mean: Any = 0.0
+        self._squares: Any = 0.0
+        self._low: Any = np.inf
+        self._high: Any = -np.inf
+
+    def add(self, rows: Floats) -> None:
+        size, means = rows.shape[1], rows.mean(axis=1)
+        shift, total = means - self._mean, self.count + size
+        self._squares += rows.var(axis=1) * size + shift**2 * (self.count * size / total)
+        self._mean += shift * (size / total)
+        self._low, self._high = (
+            np.minimum(self._low, rows.min(axis=1)),
+            np.maximum(self._high, rows.max(axis=1)),
+        )
+        self.count = total
+
+    def estimates(self) -> Iterator[Estimate]:
+        n = self.count
+        for value, squares, low, high in zip(
+            self._mean, self._squares, self._low, self._high, strict=True
+        ):
+            if not math.isfinite(squares):
+                raise CheckError("the draws are too large to square: rescale them")
+            guard = ""
+            if n < FEWEST_DRAWS:
+                guard = f"too few draws: {n:,} is fewer than {FEWEST_DRAWS:,}, so draw more"
+            elif low == high or not squares:
+                guard = "all draws are equal: draw more, or compare the number itself"
+            elif (share := max(high - value, value - low) ** 2 / squares) > LARGEST_SHARE:
+                guard = (
+                    f"heavy tail: one draw has {share:.0%} of the squared deviations, over the "
+                    f"{LARGEST_SHARE:.0%} allowed, so draw more, or integrate instead of sampling"
+                )
+            yield Estimate(float(value), math.sqrt(squares / max(n - 1, 1) / n), n, guard)

@@ -1,0 +1,75 @@
+"""Tests on estimates. Each is judged when the check ends, once it is known how many share α."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+from kb.expect.estimates import Estimate
+from kb.expect.results import Outcome
+
+ALPHA = 0.001
+
+Interval = tuple[float, float]
+Judgement = tuple[Outcome, str]
+
+_HOLDS = Outcome.HOLDS, ""
+
+
+def interval(estimate: Estimate, alpha: float) -> Interval:
+    """Student's two-sided interval. From 1,000 draws on, one term of its expansion is enough."""
+    z = -NormalDist().inv_cdf(alpha / 2)
+    t = z + (z**3 + z) / (4 * max((estimate.draws or 0) - 1, 1))
+    return (
+        estimate.value - t * estimate.standard_error,
+        estimate.value + t * estimate.standard_error,
+    )
+
+
+class Ordered(NamedTuple):
+    """left − right is at most 0 (`sign` 1) or at least 0 (`sign` −1)."""
+
+    sign: int
+    within: float
+    rounding: float
+
+    def judge(self, bounds: Interval) -> Judgement:
+        low, high = sorted(self.sign * bound for bound in bounds)
+        if low > self.rounding:
+            return Outcome.REFUTED, f"the interval lies {'above' if self.sign > 0 else 'below'} 0"
+        if high < self.within:
+            return _HOLDS
+        reach = f"{self.sign * self.within:g}" if self.within else "0"
+        return (
+            Outcome.INCONCLUSIVE,
+            f"the interval reaches {reach}: draw more, pair the draws, or give within=",
+        )
+
+
+class Near(NamedTuple):
+    """left − right is within ±`tolerance`: an equivalence test."""
+
+    tolerance: float
+
+    def judge(self, bounds: Interval) -> Judgement:
+        low, high = bounds
+        if low > self.tolerance or high < -self.tolerance:
+            return Outcome.REFUTED, f"the interval lies outside ±{self.tolerance:g}"
+        if -self.tolerance <= low and high <= self.tolerance:
+            return _HOLDS
+        return (
+            Outcome.INCONCLUSIVE,
+            f"the interval is not inside ±{self.tolerance:g}: draw more, or widen tol=",
+        )
+
+
+class Meets(NamedTuple):
+    """The interval meets the range of values that round to a printed figure."""
+
+    half_unit: float
+
+    def judge(self, bounds: Interval) -> Judgement:
+        if bounds[0] > self.half_unit or bounds[1] < -self.half_unit:
+            return Outcome.REFUTED, "no value in the interval rounds to the stated figure"
+        return _HOLDS
+
+
+Test = Ordered | Near | Meets

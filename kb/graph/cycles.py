@@ -1,0 +1,51 @@
+"""Notes that rest on themselves."""
+
+from graphlib import CycleError, TopologicalSorter
+
+from kb.vault import Note, Vault
+
+Premises = dict[Note, list[Note]]
+
+_MOST_TRIED = 100
+
+
+def premise_cycles(vault: Vault) -> list[list[Note]]:
+    """One short cycle for each tangle of notes that rest on each other.
+
+    It starts with an edge whose removal undoes the whole tangle, if there is one.
+    """
+    premises = {
+        note: [c.target for c in edges] for note in vault.notes if (edges := vault.premises(note))
+    }
+    return [] if _is_acyclic(premises) else _cycles(premises)
+
+
+def _is_acyclic(premises: Premises) -> bool:
+    try:
+        TopologicalSorter(premises).prepare()
+    except CycleError:
+        return False
+    return True
+
+
+def _cycles(premises: Premises) -> list[list[Note]]:
+    import networkx as nx
+
+    cycles = []
+    edges = [(note, premise) for note in premises for premise in premises[note]]
+    for notes in nx.strongly_connected_components(nx.DiGraph(edges)):
+        ordered = sorted(notes, key=lambda note: note.path)
+        tangle = {note: [p for p in premises.get(note, ()) if p in notes] for note in ordered}
+        if not tangle[ordered[0]]:
+            continue
+        graph: nx.DiGraph[Note] = nx.DiGraph([(a, b) for a in tangle for b in tangle[a]])
+        # A single wrong edge lies on every cycle, so any one cycle holds all the suspects.
+        suspects = [(edge[0], edge[1]) for edge in nx.find_cycle(graph, ordered[0])]
+        mending = (
+            (source, target)
+            for source, target in suspects[:_MOST_TRIED]
+            if _is_acyclic(tangle | {source: [p for p in tangle[source] if p is not target]})
+        )
+        source, target = next(mending, suspects[0])
+        cycles.append([source, *nx.shortest_path(graph, target, source)[:-1]])
+    return cycles

@@ -1,0 +1,41 @@
+"""Notes and citations as a networkx graph, and as its node-link JSON."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import networkx as nx
+
+from kb.evidence.store import assess
+from kb.vault import Citation, Note, Vault
+
+
+def to_networkx(
+    vault: Vault, notes: Iterable[Note], citations: Iterable[Citation]
+) -> "nx.MultiDiGraph[str]":
+    """Nodes are ids. An edge runs from the note that cites, and its key is its relation."""
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    # A second file with a note's id must not merge into that note.
+    ids = {note: note.path if note in vault.names.duplicates else note.id for note in notes}
+    for note, id in ids.items():
+        assessment = assess(vault, note)
+        graph.add_node(
+            id,
+            path=note.path,
+            kind=note.kind_name,
+            title=note.title,
+            status=note.status,
+            standing=note.standing,
+            tags=note.tags,
+            verdict=assessment.verdict,
+            stale=bool(assessment.changes),
+        )
+    for c in citations:
+        graph.add_edge(
+            ids[c.source], ids[c.target], c.relation, relation=c.relation, premise=c.premise
+        )
+    return graph
+
+
+def node_link(graph: "nx.MultiDiGraph[str]") -> dict[str, Any]:
+    data: dict[str, Any] = nx.node_link_data(graph, edges="edges")
+    return data

@@ -1,0 +1,89 @@
+"""What `kb graph ID` shows: the notes within reach of one, and the edges among them."""
+
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from kb.graph.edges import Direction, Follow, cited_by, follow
+from kb.vault import Citation, Note, Vault
+
+# What a note rests on is worth a second level; what rests on it soon runs to hundreds.
+_USUAL_DEPTH = {Direction.OUT: 2, Direction.IN: 1}
+
+
+@dataclass(frozen=True)
+class Walk:
+    """A breadth-first walk, so each note is met at its shortest distance."""
+
+    direction: Direction
+    depth: float
+    edges_of: Follow
+    distances: dict[Note, int]  # of everything in reach, however far; the subject is at 0
+    reached_by: dict[Note, Citation]
+
+    @property
+    def shown(self) -> list[Note]:
+        return [note for note, distance in self.distances.items() if distance <= self.depth]
+
+    def count(self, steps: float) -> int:
+        return sum(0 < distance <= steps for distance in self.distances.values())
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    subject: Note
+    walks: list[Walk]
+    others: dict[Direction, list[Citation]]  # the subject's own edges that no walk follows
+
+    @property
+    def notes(self) -> list[Note]:
+        walked = [note for walk in self.walks for note in walk.shown]
+        beside = [
+            way.far_end(citation)
+            for way, citations in self.others.items()
+            for citation in citations
+        ]
+        return list(dict.fromkeys([self.subject, *walked, *beside]))
+
+    @property
+    def edges(self) -> list[Citation]:
+        edges = [citation for citations in self.others.values() for citation in citations]
+        for walk in self.walks:
+            shown = dict.fromkeys(walk.shown)
+            edges += [
+                c
+                for note in shown
+                for c in walk.edges_of(note)
+                if walk.direction.far_end(c) in shown
+            ]
+        return list({(c.source, c.target, c.relation): c for c in edges}.values())
+
+
+def neighbourhood(
+    vault: Vault,
+    subject: Note,
+    directions: Collection[Direction] = tuple(Direction),
+    depth: float | None = None,
+    relations: Collection[str] | None = None,
+) -> Neighbourhood:
+    """Follows premises, and adds the subject's other edges; or follows only `relations`."""
+    walks, others = [], {}
+    for way in directions:
+        steps = depth if depth is not None else _USUAL_DEPTH[way]
+        walks.append(walk(subject, way, steps, follow(vault, way, relations)))
+        if relations is None and steps:
+            edges = vault.citations(subject) if way is Direction.OUT else cited_by(vault, subject)
+            others[way] = [citation for citation in edges if not citation.premise]
+    return Neighbourhood(subject, walks, others)
+
+
+def walk(subject: Note, direction: Direction, depth: float, edges_of: Follow) -> Walk:
+    distances, reached_by = {subject: 0}, {}
+    waiting = deque([subject])
+    while waiting:
+        note = waiting.popleft()
+        for citation in edges_of(note):
+            if (other := direction.far_end(citation)) not in distances:
+                distances[other], reached_by[other] = distances[note] + 1, citation
+                waiting.append(other)
+    return Walk(direction, depth, edges_of, distances, reached_by)

@@ -1,0 +1,100 @@
+"""Comments that accept a finding: `kb-ok`, and any others that the configuration maps."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import unquote
+
+from kb.lint.findings import Finding
+from kb.lint.registry import all_rules, unknown_rule_help
+from kb.parse.dates import read_date
+from kb.parse.records import ACKNOWLEDGEMENT, Directive
+from kb.vault import Note, Vault
+from kb.vault.names import name_key
+
+_FORM = "write `kb-ok: RULE TARGET — reason`"
+_EVERY_TARGET = "unlinted"
+
+
+@dataclass(eq=False)
+class Acknowledgement:
+    directive: Directive
+    rules: Collection[str]
+    targets: list[str]
+    until: date = date.max
+    flaw: tuple[str, str] | None = None  # a message and help; a flawed one silences nothing
+    used: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        return self.directive.name == ACKNOWLEDGEMENT
+
+
+def read_acknowledgements(note: Note, vault: Vault) -> Iterator[Acknowledgement]:
+    for directive in note.parsed.directives:
+        if directive.name == ACKNOWLEDGEMENT:
+            rule, _, target = directive.arguments.partition(" ")
+            found = Acknowledgement(
+                directive, [rule.lower()], [target.strip("[]`\"'")], flaw=_flaw(directive, rule)
+            )
+        elif rules := vault.config.directives.get(directive.name):
+            found = Acknowledgement(directive, rules, re.split(r"[,\s]+", directive.arguments))
+        else:
+            continue
+        try:
+            found.until = read_date(directive.until) if directive.until else date.max
+        except ValueError as error:
+            found.flaw = found.flaw or (
+                f"the date {directive.until} {error}",
+                "write it as 2027-06-01",
+            )
+        yield found
+
+
+def _flaw(directive: Directive, rule: str) -> tuple[str, str] | None:
+    if not rule:
+        return "this acknowledgement names no rule", _FORM
+    if rule.lower() not in all_rules():
+        return f"there is no rule named {rule}", unknown_rule_help(rule)
+    return None if directive.reason else ("this acknowledgement gives no reason", _FORM)
+
+
+def silence(
+    findings: list[Finding], acknowledgements: list[Acknowledgement], vault: Vault, today: date
+) -> Iterator[Finding]:
+    """The findings of one note that are not acknowledged. Marks the acknowledgements that apply."""
+    by_target: dict[str | None, list[Acknowledgement]] = defaultdict(list)
+    for acknowledgement in acknowledgements:
+        if acknowledgement.directive.name == _EVERY_TARGET:
+            by_target[None].append(acknowledgement)
+        elif not acknowledgement.flaw:
+            for target in acknowledgement.targets:
+                by_target[_key(target, vault)].append(acknowledgement)
+    for finding in findings:
+        covering = [
+            found
+            for key in (_key(finding.target, vault), None)
+            for found in by_target.get(key, ())
+            if finding.rule in found.rules
+            and found.directive.first_line <= finding.span.line <= found.directive.last_line
+        ]
+        for acknowledgement in covering:
+            acknowledgement.used = True
+        if not covering:
+            yield finding
+        elif (until := max(found.until for found in covering)) < today:
+            finding.help = "; ".join(
+                filter(None, (f"its acknowledgement ended on {until}", finding.help))
+            )
+            yield finding
+
+
+def _key(target: str, vault: Vault) -> str:
+    """The same for every way of naming one note, or one link that leads nowhere."""
+    if target in vault.names.by_id:
+        return target
+    name = unquote(target).partition("#")[0] or target
+    match = vault.resolver.code(name)
+    return match.note.id if match and match.note else name_key(name.removesuffix(".md"))

@@ -1,0 +1,103 @@
+"""The findings that a vault already had when it took up kb, which are no longer shown."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from kb.errors import KbError
+from kb.lint.findings import Finding
+from kb.vault.atomic import write_atomically
+from kb.vault.sources import Sources
+
+BASELINE_FILE = "kb-baseline.json"
+FORMAT = 1
+
+Key = tuple[str, str, str]
+
+
+class _Entry(msgspec.Struct):
+    """Holds no line number and no message, so it outlives edits and new versions of kb."""
+
+    path: str
+    rule: str
+    target: str
+    lines: list[str]  # a digest of the text of each finding's line
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+class _Baseline(_Header):
+    findings: list[_Entry]
+
+
+def write_baseline(root: Path, findings: Iterable[Finding]) -> None:
+    sources = Sources(root)
+    entries = [
+        msgspec.json.encode(
+            _Entry(*key, sorted(_line_digest(finding, sources) for finding in group))
+        )
+        for key, group in sorted(_grouped(findings).items())
+    ]
+    # One entry a line, so that it merges and reads well in a diff.
+    parts = b'{"format": %d, "findings": [\n' % FORMAT, b",\n".join(entries), b"\n]}\n"
+    try:
+        write_atomically(root / BASELINE_FILE, *parts)
+    except OSError as error:
+        raise KbError(f"cannot write {BASELINE_FILE}: {error.strerror}") from None
+
+
+def new_findings(root: Path, findings: list[Finding]) -> list[Finding]:
+    """Those that the baseline, if there is one, does not account for."""
+    known = {(entry.path, entry.rule, entry.target): entry.lines for entry in _read(root)}
+    if not known:
+        return findings
+    sources = Sources(root)
+    new: set[int] = set()
+    for key, group in _grouped(findings).items():
+        lines = known.get(key, [])
+        if lines and len(group) > len(lines):  # there are more now: the lines' text tells which
+            unmatched, left = [], Counter(lines)
+            for finding in group:
+                digest = _line_digest(finding, sources)
+                left[digest] -= 1
+                if left[digest] < 0:
+                    unmatched.append(finding)
+            new.update(map(id, unmatched[len(lines) - len(group) :]))
+        elif not lines:
+            new.update(map(id, group))
+    return [finding for finding in findings if id(finding) in new]
+
+
+def _read(root: Path) -> list[_Entry]:
+    try:
+        text = (root / BASELINE_FILE).read_text(encoding="utf-8-sig")
+        if (format := msgspec.json.decode(text, type=_Header).format) > FORMAT:
+            raise KbError(
+                f"{BASELINE_FILE} has format {format}, and this kb reads up to format {FORMAT}",
+                "upgrade kb",
+            )
+        return msgspec.json.decode(text, type=_Baseline).findings
+    except FileNotFoundError:
+        return []
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise KbError(
+            f"cannot read {BASELINE_FILE}: {error}", "run `kb lint --write-baseline`"
+        ) from None
+
+
+def _grouped(findings: Iterable[Finding]) -> dict[Key, list[Finding]]:
+    groups = defaultdict(list)
+    for finding in findings:
+        groups[finding.path, finding.rule, finding.target].append(finding)
+    return groups
+
+
+def _line_digest(finding: Finding, sources: Sources) -> str:
+    column = finding.span.column
+    text = sources.line(finding.path, finding.span.line)[max(0, column - 500) : column + 500]
+    return f"{zlib.crc32(' '.join(text.split()).encode()):08x}"

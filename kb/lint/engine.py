@@ -1,0 +1,114 @@
+"""Running the rules."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date
+
+from kb.lint.acknowledgements import read_acknowledgements, silence
+from kb.lint.findings import Finding, Severity
+from kb.lint.registry import Rule, all_rules, require_rule, unknown_rule_help
+from kb.lint.rules.acknowledgements import UNUSED, unused
+from kb.parse.records import ACKNOWLEDGEMENT
+from kb.vault import Note, Vault
+from kb.vault.config import CONFIG_FILE
+from kb.vault.config_errors import setting_error
+
+Severities = dict[str, Severity]
+
+
+def lint(
+    vault: Vault,
+    notes: Collection[Note] | None = None,
+    *,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    today: date | None = None,
+) -> list[Finding]:
+    """The findings in `notes`, or in the whole vault, in order of path and position.
+
+    A rule in `select` runs even if the configuration turns it off.
+    """
+    selected = {require_rule(name).name for name in select}
+    severities = {name: all_rules()[name].severity for name in selected} | _configured(vault)
+    reported = (selected or severities.keys()) - {require_rule(name).name for name in ignore}
+    # Only the rule that an acknowledgement names can tell whether it is used.
+    needed = reported | (
+        _acknowledged_rules(vault) & severities.keys() if UNUSED in reported else set()
+    )
+    rules = [rule for rule in all_rules().values() if rule.name in needed]
+    linted = vault.notes if notes is None else notes
+    by_path = _run(rules, vault, linted)
+    for note in linted:
+        if note.parsed.directives:
+            by_path[note.path] = _acknowledge(
+                note, vault, by_path[note.path], needed, today or date.today()
+            )
+    paths = by_path if notes is None else by_path.keys() & {note.path for note in notes}
+    findings = [
+        finding
+        for path in sorted(paths)
+        for finding in _once_each(by_path[path])
+        if finding.rule in reported
+    ]
+    for finding in findings:
+        finding.severity = severities[finding.rule]
+    return findings
+
+
+def _configured(vault: Vault) -> Severities:
+    """The severity of each rule that is on."""
+    config, rules = vault.config, all_rules()
+    named = [(("severity", name), name) for name in config.severity]
+    named += [
+        (("directives", key), name) for key, names in config.directives.items() for name in names
+    ]
+    for keys, name in named:
+        if name not in rules:
+            raise setting_error(
+                vault.root / CONFIG_FILE,
+                keys,
+                f"there is no rule named {name}",
+                unknown_rule_help(name),
+            )
+    levels = {name: config.severity.get(name, rule.severity) for name, rule in rules.items()}
+    return {name: Severity(level) for name, level in levels.items() if level != "off"}
+
+
+def _acknowledged_rules(vault: Vault) -> set[str]:
+    directives = (directive for note in vault.notes for directive in note.parsed.directives)
+    return {d.arguments.partition(" ")[0].lower() for d in directives if d.name == ACKNOWLEDGEMENT}
+
+
+def _run(rules: list[Rule], vault: Vault, notes: Collection[Note]) -> dict[str, list[Finding]]:
+    by_path = defaultdict(list)
+    for name, _, check, per_note in rules:
+        found = (
+            ((note.path, f) for note in notes for f in check(note, vault))
+            if per_note
+            else ((f.path, f) for f in check(vault))
+        )
+        for path, finding in found:
+            finding.rule, finding.path = name, path
+            by_path[path].append(finding)
+    return by_path
+
+
+def _acknowledge(
+    note: Note, vault: Vault, findings: list[Finding], ran: Collection[str], today: date
+) -> list[Finding]:
+    if not findings and all(
+        directive.name != ACKNOWLEDGEMENT for directive in note.parsed.directives
+    ):
+        return findings
+    acknowledgements = list(read_acknowledgements(note, vault))
+    remaining = list(silence(findings, acknowledgements, vault, today))
+    return remaining + list(unused(note, acknowledgements, remaining, ran))
+
+
+def _once_each(findings: list[Finding]) -> Iterator[Finding]:
+    """In order, and without what a line says twice."""
+    seen = set()
+    for finding in sorted(findings, key=lambda f: (f.span.line, f.span.column)):
+        if (key := (finding.rule, finding.span.line, finding.message)) not in seen:
+            seen.add(key)
+            yield finding

@@ -1,0 +1,66 @@
+"""The table of rules. A rule is a decorated generator, and its docstring is its manual page."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from kb.errors import KbError
+from kb.lint.findings import Finding, Severity
+from kb.spelling import did_you_mean
+from kb.vault import Note, Vault
+
+NoteCheck = Callable[[Note, Vault], Iterable[Finding]]
+VaultCheck = Callable[[Vault], Iterable[Finding]]
+Check = TypeVar("Check", bound=Callable[..., Iterable[Finding]])
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    check: Callable[..., Iterable[Finding]]
+    per_note: bool
+
+    @property
+    def manual(self) -> str:
+        return inspect.cleandoc(self.check.__doc__ or "")
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.manual.partition("\n\n")[0].split())
+
+
+_RULES: dict[str, Rule] = {}
+
+
+def rule(name: str, severity: Severity) -> Callable[[NoteCheck], NoteCheck]:
+    """Registers a rule that looks at one note at a time."""
+    return _register(name, severity, per_note=True)
+
+
+def vault_rule(name: str, severity: Severity) -> Callable[[VaultCheck], VaultCheck]:
+    """Registers a rule that looks at the whole vault. Its findings say their own `path`."""
+    return _register(name, severity, per_note=False)
+
+
+def _register(name: str, severity: Severity, *, per_note: bool) -> Callable[[Check], Check]:
+    def register(check: Check) -> Check:
+        _RULES[name] = Rule(name, severity, check, per_note)
+        return check
+
+    return register
+
+
+def all_rules() -> dict[str, Rule]:
+    import kb.lint.rules  # noqa: F401  # importing them registers them
+
+    return _RULES
+
+
+def unknown_rule_help(name: str) -> str:
+    return did_you_mean(name, list(all_rules())) or "`kb rule` lists the rules"
+
+
+def require_rule(name: str) -> Rule:
+    if found := all_rules().get(name.lower()):
+        return found
+    raise KbError(f"there is no rule named {name}", unknown_rule_help(name))

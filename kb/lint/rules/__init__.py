@@ -1,0 +1,29 @@
+"""Every rule, by subject. A docstring's examples are files, each led by `==> name <==`.
+
+A test writes the files under "Wrong:", expects the rule to fire, lays the files under "Right:"
+over them, and expects a clean vault.
+"""
+
+from kb.lint.rules import (
+    acknowledgements,
+    checks,
+    fields,
+    files,
+    ids,
+    links,
+    premises,
+    references,
+    values,
+)
+
+__all__ = [
+    "acknowledgements",
+    "checks",
+    "fields",
+    "files",
+    "ids",
+    "links",
+    "premises",
+    "references",
+    "values",
+]

@@ -1,0 +1,87 @@
+"""Rules on files that cannot be read as they are."""
+
+from collections.abc import Iterator
+
+from kb.lint.findings import Finding, Severity
+from kb.lint.registry import rule, vault_rule
+from kb.parse.records import TOP, Flaw
+from kb.vault import Note, Vault
+from kb.vault.config import LURIA_FILE
+from kb.wording import listing
+
+
+def parser_findings(note: Note, flaw: Flaw) -> list[Finding]:
+    return [Finding(f.span, f.message, f.help) for f in note.parsed.faults if f.flaw is flaw]
+
+
+@rule(Flaw.UNREADABLE, Severity.ERROR)
+def unreadable_note(note: Note, vault: Vault) -> list[Finding]:
+    """A `.md` file is not UTF-8 text, is over 16 MiB, or cannot be opened.
+
+    Nothing in it is checked, but links to it still work. Save it as UTF-8, or add it to `exclude`
+    in `kb.toml`.
+    """
+    return parser_findings(note, Flaw.UNREADABLE)
+
+
+@vault_rule("unreadable-path", Severity.ERROR)
+def unreadable_path(vault: Vault) -> Iterator[Finding]:
+    """A folder cannot be opened, a symlink is a loop, or a name is not UTF-8.
+
+    Whatever lies behind it is not checked. Mend it, or add it to `exclude` in `kb.toml`.
+    """
+    for path, message in vault.listing.obstacles:
+        yield Finding(TOP, message, "mend it, or add it to `exclude` in kb.toml", path=path)
+
+
+@rule(Flaw.CONFLICT, Severity.ERROR)
+def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
+    """A note still holds the markers of a merge conflict.
+
+    Keep the text that you want and delete the marker lines. Markers in a code block that is not a
+    check are taken to be an illustration.
+    """
+    return parser_findings(note, Flaw.CONFLICT)
+
+
+@rule(Flaw.FRONTMATTER, Severity.ERROR)
+def bad_frontmatter(note: Note, vault: Vault) -> list[Finding]:
+    """The frontmatter is not valid YAML, repeats a key, is never closed, or is past a limit.
+
+    The body is still checked, and so are the fields that are sound by themselves.
+
+    Wrong:
+
+        ==> soup.md <==
+        ---
+        title: Soup: the quick way
+        ---
+
+    Right:
+
+        ==> soup.md <==
+        ---
+        title: "Soup: the quick way"
+        ---
+    """
+    return parser_findings(note, Flaw.FRONTMATTER)
+
+
+@vault_rule("unsupported-setting", Severity.WARNING)
+def unsupported_setting(vault: Vault) -> Iterator[Finding]:
+    """`luria.yaml` has settings that would change the findings, and that kb does not apply.
+
+    Keep running luria for those, or turn this rule off in `kb.toml`.
+
+    Wrong:
+
+        ==> luria.yaml <==
+        load_bearing: 5
+
+    Right:
+
+        ==> kb.toml <==
+        severity.unsupported-setting = "off"
+    """
+    if settings := vault.unsupported_settings:
+        yield Finding(TOP, f"kb does not apply {listing(settings, limit=50)}", path=LURIA_FILE)

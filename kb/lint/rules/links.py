@@ -1,0 +1,249 @@
+"""Rules on links and bare codes."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from kb.lint.findings import Finding, Severity
+from kb.lint.registry import rule
+from kb.parse.records import Flaw, Link, LinkStyle, Span
+from kb.spelling import did_you_mean
+from kb.vault import Note, Vault
+from kb.vault.anchors import Anchors
+from kb.vault.citations import Trouble
+from kb.wording import listing, shorten
+
+_ATTACHMENT = re.compile(
+    r"\.(avif|base|bib|bmp|canvas|csv|docx|epub|flac|gif|heic|html|ipynb|jpe?g|json|m4a|mkv|mov"
+    r"|mp[34]|og[gv]|pdf|png|pptx|svg|tiff?|txt|wav|web[mp]|xlsx|zip)$",
+    re.IGNORECASE,
+)
+
+
+def _dead(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
+    return [
+        miss.span
+        for miss in vault.links(note).misses
+        if miss.trouble is Trouble.MISSING
+        and isinstance(miss.span, Link)
+        and miss.span.style in styles
+    ]
+
+
+def _is_unwritten(link: Link, note: Note) -> bool:
+    is_attachment = _ATTACHMENT.search(link.target)
+    return link.style is LinkStyle.WIKI and note.kind is None and not is_attachment
+
+
+def _place(link: Link) -> Span:
+    """A reference-style link is mended at its definition."""
+    return link.definition if link.definition and link.style is LinkStyle.MARKDOWN else link
+
+
+@rule("broken-link", Severity.ERROR)
+def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A Markdown link, an embedded attachment, or a wikilink in a typed note leads to no file.
+
+    Wrong:
+
+        ==> trip.md <==
+        See the [map](maps/coast.md).
+        ==> coast.md <==
+
+    Right:
+
+        ==> trip.md <==
+        See the [map](coast.md).
+    """
+    for link in _dead(note, vault, LinkStyle.MARKDOWN, LinkStyle.WIKI):
+        if _is_unwritten(link, note):
+            continue
+        if link.style is LinkStyle.WIKI:
+            help = vault.suggestions.for_name(link.target)
+        else:
+            help = vault.suggestions.for_path(link.target, vault.link_folder(note))
+        yield Finding(
+            _place(link), f"{shorten(link.target, 200)} does not exist", help, link.target
+        )
+
+
+@rule("unwritten-note", Severity.WARNING)
+def unwritten_note(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A wikilink in a plain note names a note that is not written yet.
+
+    Many people link ahead on purpose. If you do, turn this rule off in `kb.toml`.
+
+    Wrong:
+
+        ==> bread.md <==
+        Warm the [[oven]] first.
+
+    Right:
+
+        ==> oven.md <==
+    """
+    for link in _dead(note, vault, LinkStyle.WIKI):
+        if _is_unwritten(link, note):
+            message = f"there is no note named {shorten(link.target, 200)}"
+            yield Finding(link, message, vault.suggestions.for_name(link.target), link.target)
+
+
+@rule("unknown-code", Severity.WARNING)
+def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A bare code in prose names no note.
+
+    A code counts only if the vault has notes of its kind. Historical folders are exempt. To write
+    a code that is no citation, put it in backticks.
+
+    Wrong:
+
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        ---
+        ==> plan.md <==
+        Read LIT-010 first.
+
+    Right:
+
+        ==> plan.md <==
+        Read LIT-001 first.
+    """
+    for link in _dead(note, vault, LinkStyle.CODE, LinkStyle.SPACED_CODE):
+        if not vault.folder_settings(note).historical:
+            yield Finding(
+                link,
+                f"there is no note {link.target}",
+                vault.suggestions.for_name(link.target),
+                link.target,
+            )
+
+
+@rule("ambiguous-link", Severity.WARNING)
+def ambiguous_link(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A name fits several files equally well.
+
+    kb takes the shortest path, and another tool may not. Give more of the path.
+
+    Wrong:
+
+        ==> north/summary.md <==
+        ==> south/summary.md <==
+        ==> report.md <==
+        See [[summary]].
+
+    Right:
+
+        ==> report.md <==
+        See [[north/summary]].
+    """
+    for miss in vault.links(note).misses + vault.references(note).misses:
+        if miss.trouble is Trouble.AMBIGUOUS and miss.match:
+            message = f"{miss.written} fits {listing(miss.match.rivals)}"
+            yield Finding(
+                miss.span,
+                message,
+                f"kb takes {miss.match.path}; give more of the path",
+                miss.written,
+            )
+
+
+@rule("link-case", Severity.WARNING)
+def link_case(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A Markdown link matches its file only in another letter case.
+
+    It works on macOS and Windows, and breaks on most web hosts.
+
+    Wrong:
+
+        ==> Coast.md <==
+        ==> trip.md <==
+        See the [map](coast.md).
+
+    Right:
+
+        ==> trip.md <==
+        See the [map](Coast.md).
+    """
+    for miss in vault.links(note).misses:
+        if miss.trouble is Trouble.OTHER_CASE and miss.match and isinstance(miss.span, Link):
+            message = f"{miss.written} differs in letter case from {miss.match.path}"
+            yield Finding(_place(miss.span), message, "spell it as the file does", miss.written)
+
+
+def _anchors(vault: Vault) -> Callable[[Note], Anchors]:
+    return cache(lambda note: Anchors(note.parsed))
+
+
+@rule("broken-anchor", Severity.WARNING)
+def broken_anchor(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A link's `#fragment` names no heading, block or HTML id in its note.
+
+    Wrong:
+
+        ==> bike.md <==
+        ## Winter care
+        ==> ride.md <==
+        See [[bike#Summer care]].
+
+    Right:
+
+        ==> ride.md <==
+        See [[bike#Winter care]].
+    """
+    for citation in vault.links(note).citations:
+        link, target = citation.span, citation.target
+        if not (isinstance(link, Link) and link.fragment) or link.fragment in vault.analysis(
+            _anchors
+        )(target):
+            continue
+        # Text that is rendered into a larger page may point at another part of that page.
+        joined = not link.target and vault.folder_settings(note).links_from is not None
+        if not joined and not any(fault.flaw is Flaw.UNREADABLE for fault in target.parsed.faults):
+            what = "block" if link.fragment.startswith("^") else "heading"
+            whose = "this note" if target is note else target.id
+            message = f"{whose} has no {what} {shorten(link.fragment)}"
+            help = did_you_mean(
+                link.fragment.replace("-", " "), [h.text for h in target.parsed.headings[:500]]
+            )
+            yield Finding(_place(link), message, help, f"{link.target}#{link.fragment}")
+
+
+@rule("label-mismatch", Severity.ERROR)
+def label_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A link shows one note's code and leads to another note.
+
+    The reader believes the label, and the graph follows the target.
+
+    Wrong:
+
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        ---
+        ==> plan.md <==
+        Read [LIT-002](LIT-001.md).
+
+    Right:
+
+        ==> plan.md <==
+        Read [LIT-001](LIT-001.md).
+    """
+    for citation in vault.links(note).citations:
+        link, target = citation.span, citation.target
+        if not (isinstance(link, Link) and link.label_code and link.label_code != target.id):
+            continue
+        label, named = link.label_code, vault.resolver.code(link.label_code)
+        is_code = label.partition("-")[0] in vault.names.prefixes
+        if (
+            is_code
+            and target.kind
+            and link.target
+            and not (named and named.note and named.note.id == target.id)
+        ):
+            yield Finding(
+                link,
+                f"the label says {label}, but the link leads to {target.id}",
+                "correct the label or the target",
+                label,
+            )

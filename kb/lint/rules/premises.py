@@ -1,0 +1,206 @@
+"""Rules on whether what a note rests on, or mentions, still stands."""
+
+from collections.abc import Iterator
+
+from kb.graph.cycles import premise_cycles
+from kb.lint.findings import Finding, Severity
+from kb.lint.registry import rule, vault_rule
+from kb.parse.records import Span
+from kb.vault import Citation, Note, Standing, Vault
+from kb.wording import listing
+
+_LONGEST_CYCLE_SHOWN = 12
+
+
+def _place(citation: Citation) -> Span:
+    """A premise that only the other end states is reported at this note's status."""
+    return citation.source.status_span if citation.converse else citation.span
+
+
+def _premises_that_are(standing: Standing, note: Note, vault: Vault) -> Iterator[Citation]:
+    if not (note.in_force and note.kind):
+        return
+    for citation in vault.declared(note):
+        if citation.premise and citation.target.standing is standing:
+            spec = note.kind.references[citation.relation]
+            if spec.status_rules and note not in vault.successors(citation.target):
+                yield citation
+
+
+def _replacements(note: Note, vault: Vault) -> list[Note]:
+    """A note's successors, then theirs, and so on."""
+    found = dict.fromkeys(vault.successors(note))
+    waiting = list(found)
+    while waiting:
+        later = [n for n in vault.successors(waiting.pop()) if n not in found]
+        found.update(dict.fromkeys(later))
+        waiting += later
+    return list(found)
+
+
+def _replacement_help(note: Note, vault: Vault) -> str:
+    direct = vault.successors(note)
+    if not direct:
+        return ""
+    current = [n.id for n in _replacements(note, vault) if not n.retired and n not in direct]
+    help = f"{note.id} was superseded by {listing(n.id for n in direct)}"
+    return f"{help}, and that by {listing(current)}" if current else help
+
+
+@rule("retired-premise", Severity.ERROR)
+def retired_premise(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A note in force rests on one that is superseded or rejected.
+
+    Cite the successor, or take this note out of force. A reading's `paper`, a paper's `extends`,
+    and a successor's edge to the note that it supersedes are exempt.
+
+    Wrong:
+
+        ==> LIT-090.md <==
+        ---
+        status: Superseded
+        superseded_by: LIT-114
+        ---
+        ==> LIT-114.md <==
+        ---
+        status: Active
+        ---
+        ==> THEORY-007.md <==
+        ---
+        status: Active
+        source: LIT-090
+        ---
+
+    Right:
+
+        ==> THEORY-007.md <==
+        ---
+        status: Active
+        source: LIT-114
+        ---
+    """
+    for citation in _premises_that_are(Standing.RETIRED, note, vault):
+        target = citation.target
+        help = (
+            _replacement_help(target, vault) or "drop this premise, or take the note out of force"
+        )
+        yield Finding(
+            _place(citation), f"rests on {target.id}, which is {target.status}", help, target.id
+        )
+
+
+@rule("unsettled-premise", Severity.WARNING)
+def unsettled_premise(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A note in force rests on one that is still pending.
+
+    Settle the premise first, or make this note pending too.
+
+    Wrong:
+
+        ==> LIT-001.md <==
+        ---
+        status: Unfetched
+        ---
+        ==> THEORY-001.md <==
+        ---
+        status: Active
+        source: LIT-001
+        ---
+
+    Right:
+
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        ---
+    """
+    for citation in _premises_that_are(Standing.PENDING, note, vault):
+        target = citation.target
+        help = f"settle {target.id}, or take this note out of force"
+        yield Finding(
+            _place(citation),
+            f"rests on {target.id}, which is still {target.status}",
+            help,
+            target.id,
+        )
+
+
+@rule("retired-mention", Severity.WARNING)
+def retired_mention(note: Note, vault: Vault) -> Iterator[Finding]:
+    """The prose cites a retired note as if it still stood.
+
+    It is silent where the note also cites the successor, is the successor, relates to the retired
+    note in a field, is itself retired, or lies in a historical folder.
+
+    Wrong:
+
+        ==> LIT-090.md <==
+        ---
+        status: Superseded
+        superseded_by: LIT-114
+        ---
+        ==> LIT-114.md <==
+        ---
+        status: Active
+        ---
+        ==> plan.md <==
+        Start from LIT-090.
+
+    Right:
+
+        ==> plan.md <==
+        Start from LIT-114, which replaces LIT-090.
+    """
+    citations = vault.links(note).citations
+    retired = [citation for citation in citations if citation.target.standing is Standing.RETIRED]
+    if not retired or note.retired or vault.folder_settings(note).historical:
+        return
+    related = {end for c in vault.references(note).citations for end in (c.source, c.target)}
+    cited = {note, *related, *(citation.target for citation in citations)}
+    for citation in retired:
+        target = citation.target
+        if target not in related and cited.isdisjoint(_replacements(target, vault)):
+            yield Finding(
+                citation.span,
+                f"mentions {target.id}, which is {target.status}",
+                _replacement_help(target, vault),
+                target.id,
+            )
+
+
+@vault_rule("premise-cycle", Severity.ERROR)
+def premise_cycle(vault: Vault) -> Iterator[Finding]:
+    """A note rests on itself, directly or through others.
+
+    Each tangle is reported once, at an edge whose removal undoes it if there is one.
+
+    Wrong:
+
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        extends: LIT-002
+        ---
+        ==> LIT-002.md <==
+        ---
+        status: Active
+        extends: LIT-001
+        ---
+
+    Right:
+
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        ---
+    """
+    for cycle in premise_cycles(vault):
+        note, premise = cycle[0], cycle[1 % len(cycle)]
+        citation = next(c for c in vault.premises(note) if c.target is premise)
+        ids = [member.id for member in cycle]
+        if len(ids) > _LONGEST_CYCLE_SHOWN:
+            ids[_LONGEST_CYCLE_SHOWN - 1 : -1] = [f"({len(ids) - _LONGEST_CYCLE_SHOWN:,} more)"]
+        message = f"{note.id} rests on itself: {' → '.join([*ids, note.id])}"
+        yield Finding(
+            _place(citation), message, "drop one of these premises", premise.id, note.path
+        )

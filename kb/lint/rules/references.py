@@ -1,0 +1,173 @@
+"""Rules on the fields that name other notes."""
+
+from collections.abc import Iterator
+
+from kb.lint.findings import Finding, Severity
+from kb.lint.registry import rule
+from kb.vault import Note, Vault
+from kb.vault.citations import Trouble
+from kb.vault.schema import ANY_KIND
+from kb.wording import listing, shorten
+
+
+@rule("unknown-reference", Severity.ERROR)
+def unknown_reference(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A reference field names a note that does not exist.
+
+    Wrong:
+
+        ==> NOTE-001.md <==
+        ---
+        status: Read
+        paper: LIT-001
+        ---
+
+    Right:
+
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        ---
+    """
+    for miss in vault.references(note).misses:
+        if miss.trouble is Trouble.MISSING:
+            written = shorten(miss.written)
+            parts = written.replace(",", " ").replace(";", " ").split()
+            is_list = len(parts) > 1 and all(map(vault.find, parts))
+            help = (
+                f"write a list: [{', '.join(parts)}]"
+                if is_list
+                else vault.suggestions.for_name(written)
+            )
+            yield Finding(
+                miss.span,
+                f"{miss.field} names {written}, and there is no such note",
+                help,
+                miss.written,
+            )
+
+
+@rule("wrong-kind", Severity.ERROR)
+def wrong_kind(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A reference field names a note of a kind that it does not take.
+
+    Wrong:
+
+        ==> QUESTION-001.md <==
+        ---
+        status: Open
+        ---
+        ==> THEORY-001.md <==
+        ---
+        status: Active
+        source: QUESTION-001
+        ---
+
+    Right:
+
+        ==> THEORY-001.md <==
+        ---
+        status: Active
+        source: ARXIV-2008.10150
+        answers: QUESTION-001
+        ---
+    """
+    for miss in vault.references(note).misses:
+        if miss.trouble is Trouble.WRONG_KIND and note.kind:
+            target = miss.match.note if miss.match else None
+            kind = target.kind.name if target and target.kind else None
+            what = (
+                f"of kind {kind}" if kind else "a plain note" if target else "an outside reference"
+            )
+            takes = listing(note.kind.references[miss.field].refers_to, "or", limit=12)
+            others = [
+                name
+                for name, spec in note.kind.references.items()
+                if {kind, ANY_KIND} & {*spec.refers_to}
+            ]
+            help = f"it could go in {listing(others, 'or')}" if others else ""
+            yield Finding(
+                miss.span,
+                f"{miss.field} takes {takes}, and {miss.written} is {what}",
+                help,
+                miss.written,
+            )
+
+
+@rule("unexplained-reference", Severity.WARNING)
+def unexplained_reference(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A field set to `explain` names a note that the prose never cites.
+
+    Wrong:
+
+        ==> kb.toml <==
+        kinds.LIT.fields.corrects.explain = true
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        ---
+        ==> LIT-002.md <==
+        ---
+        status: Active
+        corrects: LIT-001
+        ---
+
+    Right:
+
+        ==> LIT-002.md <==
+        ---
+        status: Active
+        corrects: LIT-001
+        ---
+        Lemma 2 of LIT-001 drops a factor.
+    """
+    for name, _ in note.kind.fields_with("explain") if note.kind else ():
+        cited = {citation.target for citation in vault.links(note).citations}
+        for citation in vault.references(note).citations:
+            if citation.relation == name and not citation.converse and citation.target not in cited:
+                id = citation.target.id
+                yield Finding(
+                    citation.span,
+                    f"{name} names {id}, which the prose never cites",
+                    "say there how they relate",
+                    id,
+                )
+
+
+@rule("unshared-value", Severity.WARNING)
+def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
+    """Two notes are joined by a field set to `shares`, and have no value of that field in common.
+
+    Wrong:
+
+        ==> kb.toml <==
+        kinds.LIT.fields.rivals.shares = "tags"
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        tags: [ecology]
+        ---
+        ==> LIT-002.md <==
+        ---
+        status: Active
+        tags: [optics]
+        rivals: LIT-001
+        ---
+
+    Right:
+
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        tags: [ecology, optics]
+        ---
+    """
+    for name, spec in note.kind.fields_with("shares") if note.kind else ():
+        own = vault.values(note, spec.shares)
+        for citation in vault.references(note).citations:
+            other = citation.source if citation.converse else citation.target
+            if citation.relation == name and not any(
+                value in own for value in vault.values(other, spec.shares)
+            ):
+                message = f"{name} names {other.id}, which shares no {spec.shares} with this note"
+                yield Finding(citation.span, message, "", other.id)

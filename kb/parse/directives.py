@@ -1,0 +1,118 @@
+"""Comments that speak to the linter: `<!-- kb-ok: RULE TARGET until DATE — reason -->`."""
+
+import re
+import sys
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+
+from kb.parse.markdown import Layout, block_after
+from kb.parse.positions import Locator, Position
+from kb.parse.records import ACKNOWLEDGEMENT, Directive
+
+_HEAD = r"[ \t]*(?P<name>[a-z]+-ok|unlinted|ref::\w+)(?:-(?P<scope>block|file))?:"
+_IN_BODY = re.compile(rf"<!--\s*{_HEAD}".encode(), re.IGNORECASE)
+_IN_YAML = re.compile(rf"^[ \t]*#{_HEAD}(?P<rest>.*)", re.IGNORECASE | re.MULTILINE)
+_REASON = re.compile(r"[—–]|(?<=\s)--?(?=\s|$)")
+_UNTIL = re.compile(r"(?:^|\s)until\s+(?=.*\d)", re.IGNORECASE)
+_BLANK_LINE = re.compile(rb"\n(?=[ \t]*\n)")
+_TEXT = re.compile(rb"\S")
+_WHOLE_FILE = (1, sys.maxsize)
+
+
+def frontmatter_directives(source: str, key_lines: list[int]) -> Iterator[Directive]:
+    """Whole-line `#` comments. Each covers the rest of the entry that the next line is in."""
+    if "#" not in source:
+        return
+    lines = source.split("\n")
+    for number, line in enumerate(lines, 1):
+        if match := _IN_YAML.match(line):
+            following = next(
+                (
+                    n
+                    for n in range(number + 1, min(number + 50, len(lines)))
+                    if lines[n - 1].lstrip()[:1] not in ("#", "")
+                ),
+                number,
+            )
+            after = bisect_right(key_lines, following)
+            last = key_lines[after] - 1 if after < len(key_lines) else len(lines)
+            covered = _WHOLE_FILE if (match["scope"] or "").lower() == "file" else (number, last)
+            position = number, line.index("#") + 1, number, len(line) + 1
+            yield _directive(position, match["name"], match["rest"], covered)
+
+
+def body_directives(layout: Layout, locator: Locator) -> Iterator[Directive]:
+    source = layout.source
+    comments = [
+        (match, close + 3)
+        for start, end in layout.html
+        for match in _IN_BODY.finditer(source, start, end)
+        if (close := source.find(b"-->", match.end(), min(end, match.end() + 4000))) >= 0
+    ]
+    if not comments:
+        return
+    scopes = _Scopes(
+        layout,
+        locator,
+        [end for match, end in comments if match["name"].lower() == ACKNOWLEDGEMENT.encode()],
+    )
+    for match, end in comments:
+        name, scope = match["name"].decode().lower(), (match["scope"] or b"").lower()
+        position = locator.locate(match.start(), end)
+        if scope == b"file":
+            covered = _WHOLE_FILE
+        elif name == ACKNOWLEDGEMENT and scopes.has_its_lines(match.start(), end):
+            covered = scopes.next_block(end)
+        elif name == ACKNOWLEDGEMENT or scope == b"block":
+            covered = scopes.run_of_lines(match.start(), end)
+        else:
+            covered = position[0], position[2] + 1
+        yield _directive(position, name, source[match.end() : end - 3].decode(), covered)
+
+
+class _Scopes:
+    """The lines that a comment may cover."""
+
+    def __init__(self, layout: Layout, locator: Locator, own_ends: list[int]) -> None:
+        self._source = source = layout.source
+        self._first_line = locator.locate(0, 0)[0]
+        self._newlines = [match.start() for match in re.finditer(b"\n", source)]
+        self._gaps = [match.start() for match in _BLANK_LINE.finditer(layout.plain)]
+        self._blocks = block_after(source, own_ends) if own_ends else {}
+
+    def has_its_lines(self, start: int, end: int) -> bool:
+        before = self._source[max(0, start - 80) : start].rpartition(b"\n")[2]
+        after = self._source[end : end + 80].partition(b"\n")[0]
+        return not before.strip(b" \t>") and not after.strip()
+
+    def next_block(self, end: int) -> tuple[int, int]:
+        first, last = self._blocks.get(end, (end, end))
+        return self._line(first), self._line(last - 1)
+
+    def run_of_lines(self, start: int, end: int) -> tuple[int, int]:
+        """The lines between the blank ones around a comment, or the next run if it stands alone."""
+        gaps, source = self._gaps, self._source
+        index = bisect_left(gaps, start)
+        first = gaps[index - 1] if index else 0
+        last = gaps[index] if index < len(gaps) else len(source)
+        alone = not _TEXT.search(source, first, start) and not _TEXT.search(source, end, last)
+        if alone and (following := _TEXT.search(source, end)):
+            index = bisect_left(gaps, following.start())
+            last = gaps[index] if index < len(gaps) else len(source)
+        return self._line(first + 1 if first else 0), self._line(last)
+
+    def _line(self, offset: int) -> int:
+        return self._first_line + bisect_left(self._newlines, offset)
+
+
+def _directive(position: Position, name: str, text: str, covered: tuple[int, int]) -> Directive:
+    arguments, *reason = _REASON.split(text, maxsplit=1)
+    arguments, *until = _UNTIL.split(" ".join(arguments.split())[:4000], maxsplit=1)
+    return Directive(
+        *position,
+        name.lower(),
+        arguments,
+        *covered,
+        "".join(until),
+        " ".join("".join(reason).split()),
+    )

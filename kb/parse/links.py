@@ -1,0 +1,140 @@
+"""Links and bare codes, from a text's layout."""
+
+import re
+from collections.abc import Iterator
+
+from kb.parse.codes import NUMBER, PREFIX
+from kb.parse.destinations import split_destination
+from kb.parse.markdown import PARSER, Layout, RawLink
+from kb.parse.positions import Locator, Position
+from kb.parse.records import Link, LinkStyle, Text
+
+_PLACEHOLDER = re.compile(r"\{\{|<%|\$\{|\$FOAM_")
+_WIKILINK = re.compile(r"(!?)\[\[([^|\n]+?)(?:\\?\|([^\n]*))?\]\]")
+# A label that is a code, alone or before a title.
+_LABEL_CODE = re.compile(rf"[*_`]*({PREFIX}-(?:{NUMBER}))[*_`]*(?:\]|$|:| [-–—] )".encode())
+# `[L2](ii)` cites part (ii) of a fact.
+_PART_OF_FACT = re.compile(rb"\[[A-Z][0-9]+\]\((?:[ivx]+|[a-z]|[0-9]+)\)")
+# Finding the end of a prefix and then looking back is quicker than trying every word in capitals.
+_AFTER_PREFIX = re.compile(
+    rb"[A-Z][-: ](?=[0-9]|tmp|[a-z-]{2,12}[./][A-Z0-9])|[A-Z][0-9]{1,9}-(?=[0-9t])"
+)
+_PREFIX_BEFORE = re.compile(rb"(?<![A-Za-z0-9/=])(?:[A-Z][A-Z0-9]*-)*[A-Z][A-Z0-9]*\Z")
+_CODE_TAIL = re.compile(rf"([- ])(?:{NUMBER})(?![A-Za-z0-9]|\.[0-9])".encode())
+_OUTSIDE_TAIL = re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
+_IN_URL = re.compile(rb"://[^\s]*\Z")
+
+
+def read_links(layout: Layout, locator: Locator) -> list[Link]:
+    """Every link to something in the vault, in order, and then every bare code."""
+    definitions = _definitions(layout, locator) if b"]:" in layout.plain else {}
+    links = [link for raw in layout.links if (link := _link(raw, layout, locator, definitions))]
+    links += _bare_codes(layout.plain, locator)
+    return links
+
+
+def field_link(value: Text, field: str) -> Link | None:
+    """The link that a frontmatter string is, if it is a wikilink."""
+    match = _WIKILINK.fullmatch(value.text.strip())
+    if not match or "]]" in (match[3] or ""):
+        return None
+    position = value.line, value.column, value.end_line, value.end_column
+    return _wikilink(position, match[2], (match[3] or "").encode(), bool(match[1]), field=field)
+
+
+def _link(
+    raw: RawLink, layout: Layout, locator: Locator, definitions: dict[str, Text]
+) -> Link | None:
+    start, end, data, embed = raw
+    source, kind, destination = layout.source, data["link_type"], data["dest_url"]
+    if kind == "Email":
+        return None
+    if type(kind) is dict:
+        if source.startswith((b"(http:", b"(https:"), end):  # a footnote mark: [[1]](https://...)
+            return None
+        label = source[start : end - 2].partition(b"|")[2]
+        definition = definitions and definitions.get(
+            _label_key(source[start + embed + 2 : end - 2].decode())
+        )
+        return _wikilink(locator.locate(start, end), destination, label, embed, definition or None)
+    parts = split_destination(destination)
+    if (
+        not parts
+        or parts == ("", "")
+        or (end - start < 16 and _PART_OF_FACT.fullmatch(source, start, end))
+    ):
+        return None
+    if ("{" in destination or "%" in destination) and _PLACEHOLDER.search(destination):
+        return None
+    code = _LABEL_CODE.match(source, start + 1, end)
+    return Link(
+        *locator.locate(start, end),
+        LinkStyle.MARKDOWN,
+        parts[0],
+        code[1].decode() if code else "",
+        parts[1],
+        "",
+        embed,
+        None if kind == "Inline" else definitions.get(_label_key(data["id"])),
+    )
+
+
+def _wikilink(
+    position: Position,
+    name: str,
+    label: bytes,
+    embed: bool,
+    definition: Text | None = None,
+    field: str = "",
+) -> Link | None:
+    if "\n" in name or "]" in name or "[" in name or "://" in name or _PLACEHOLDER.search(name):
+        return None
+    target, _, fragment = name.removesuffix("\\").partition("#")
+    target, fragment = target.strip(), fragment.strip()
+    if not target and not fragment:
+        return None
+    code = _LABEL_CODE.match(label) if label else None
+    label_code = code[1].decode() if code else ""
+    return Link(*position, LinkStyle.WIKI, target, label_code, fragment, field, embed, definition)
+
+
+def _label_key(label: str) -> str:
+    return " ".join(label.casefold().split())
+
+
+def _definitions(layout: Layout, locator: Locator) -> dict[str, Text]:
+    """The reference definitions by label. They are blanked in `layout.plain`: they are no prose."""
+    found = {}
+    for label, definition in PARSER.reference_definitions(layout.source.decode()).items():
+        start, end = definition["span"]["start"], definition["span"]["end"]
+        layout.plain[start:end] = b" " * (end - start)
+        found[_label_key(label)] = Text(*locator.locate(start, end), definition["dest"])
+    return found
+
+
+def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
+    position = 0
+    while hit := _AFTER_PREFIX.search(plain, position):
+        position = hit.end()
+        mark = position - 1
+        prefix = _PREFIX_BEFORE.search(plain, max(0, mark - 40), mark)
+        if not prefix or _IN_URL.search(plain, max(0, mark - 300), mark):
+            continue
+        if b"-" not in prefix[0] and (tail := _CODE_TAIL.match(plain, mark)):
+            style, end = LinkStyle.CODE if tail[1] == b"-" else LinkStyle.SPACED_CODE, tail.end()
+        elif tail := _OUTSIDE_TAIL.match(plain, mark):
+            style, end = LinkStyle.OUTSIDE, mark + len(_without_punctuation(bytes(tail[0])))
+        else:
+            continue
+        position = max(position, end)
+        yield Link(
+            *locator.locate(prefix.start(), end), style, plain[prefix.start() : end].decode()
+        )
+
+
+def _without_punctuation(tail: bytes) -> bytes:
+    """A DOI may hold brackets, but a sentence's own closing marks are not part of it."""
+    tail = tail.rstrip(b".;:!?*_'")
+    while tail.count(b")") > tail.count(b"(") and tail.endswith(b")"):
+        tail = tail[:-1].rstrip(b".;:!?*_'")
+    return tail

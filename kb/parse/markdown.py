@@ -1,0 +1,159 @@
+"""One pass over Markdown, which finds where its links, headings, code and comments are."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pyromark import Markdown, Options
+
+PARSER = Markdown(
+    options=Options.ENABLE_TABLES
+    | Options.ENABLE_MATH
+    | Options.ENABLE_WIKILINKS
+    | Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_TASKLISTS
+    | Options.ENABLE_STRIKETHROUGH
+)
+
+# Stands in for each hidden byte. Markdown treats it as a letter, and no pattern of kb's does.
+BLANK = b"\x1a"
+_KEEP_LINES = bytes(byte if byte == ord("\n") else BLANK[0] for byte in range(256))
+
+# What CommonMark does not hide: Obsidian's comments, and comments and display math that run
+# across a blank line.
+_OPENER = re.compile(rb"%%|<!--|^[ \t>]*\$\$", re.MULTILINE)
+
+Range = tuple[int, int]
+
+
+class RawLink(NamedTuple):
+    start: int
+    end: int
+    data: dict[str, Any]  # pyromark's: link_type, dest_url and id
+    embed: bool
+
+
+class Fence(NamedTuple):
+    start: int
+    end: int
+    info: str
+    code: str
+
+
+@dataclass(slots=True)
+class Layout:
+    """The byte ranges of a text's parts."""
+
+    source: bytes  # the text, with comments that CommonMark would show blanked out
+    plain: bytearray  # the same, with links, code, math and HTML blanked out too
+    links: list[RawLink] = field(default_factory=list)
+    headings: list[tuple[int, int, int]] = field(default_factory=list)  # start, end and level
+    code_blocks: list[Range] = field(default_factory=list)
+    fences: list[Fence] = field(default_factory=list)  # those with more than a language
+    html: list[Range] = field(default_factory=list)
+    hidden: list[Range] = field(default_factory=list)  # the comments blanked in `source`
+
+
+def blank_out(data: bytes, ranges: list[Range]) -> bytes:
+    """`data` with the ranges blanked; offsets and lines stay as they are."""
+    result = bytearray(data)
+    for start, end in ranges:
+        result[start:end] = data[start:end].translate(_KEEP_LINES)
+    return bytes(result)
+
+
+def lay_out(data: bytes) -> Layout:
+    layout = _scan(data)
+    plain = layout.plain
+    if b"%%" in plain or b"<!--" in plain or b"$$" in plain:
+        regions = list(_delimited(layout))
+        if regions:
+            layout = _scan(blank_out(data, regions))
+            layout.hidden = [(a, b) for a, b in regions if not data.startswith(b"$$", a)]
+    return layout
+
+
+def _delimited(layout: Layout) -> Iterator[Range]:
+    data, position = layout.source, 0
+    unclosed: set[bytes] = set()
+    while match := _OPENER.search(layout.plain, position):
+        opener = bytes(match[0]).lstrip(b" \t>")
+        start, position = match.end() - len(opener), match.end()
+        closer = b"-->" if opener == b"<!--" else opener
+        end = -1 if opener in unclosed else data.find(closer, position)
+        if end >= 0:
+            position = end + len(closer)
+            yield start, position
+        elif opener == b"%%" and (start == 0 or data[start - 1] == ord("\n")):
+            yield start, len(data)
+            return
+        else:
+            unclosed.add(opener)
+
+
+def _scan(data: bytes) -> Layout:
+    layout = Layout(data, bytearray(data))
+    plain, links = layout.plain, layout.links
+    events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())
+    for event, where in events:
+        if type(event) is str or "Text" in event or "End" in event:
+            continue
+        tag = event.get("Start")
+        if type(tag) is str and tag != "HtmlBlock":
+            continue
+        start, end = where["start"], where["end"]
+        if tag is None:  # inline code, math, HTML, or a marker
+            if "InlineHtml" in event:
+                layout.html.append((start, end))
+        elif tag == "HtmlBlock":
+            layout.html.append((start, end))
+        elif link := tag.get("Link") or tag.get("Image"):
+            links.append(RawLink(start, end, link, "Image" in tag))
+        elif "CodeBlock" in tag:
+            layout.code_blocks.append((start, end))
+            kind = tag["CodeBlock"]
+            if kind != "Indented" and len(kind["Fenced"].split(maxsplit=1)) > 1:
+                layout.fences.append(Fence(start, end, kind["Fenced"], "".join(_code(events))))
+        else:
+            if "Heading" in tag:
+                layout.headings.append((start, end, int(tag["Heading"]["level"][1])))
+            continue
+        plain[start:end] = BLANK * (end - start)
+        if plain[end - 1 : end] and data[end - 1] == 10:  # the next line still starts a line
+            plain[end - 1] = 10
+    return layout
+
+
+def _code(events: Iterator[tuple[Any, Any]]) -> Iterator[str]:
+    for event, _ in events:
+        if "End" in event:
+            return
+        yield event["Text"]
+
+
+def plain_text(markdown: str) -> str:
+    """What a reader sees of a heading or a line."""
+    words = []
+    for event in PARSER.events(markdown):
+        if isinstance(event, str):
+            words.append(" ")
+            continue
+        ((kind, content),) = event.items()
+        if kind in ("Text", "Code"):
+            words.append(str(content))
+        elif kind in ("InlineMath", "DisplayMath"):
+            words.append(f"${content}$")
+    return "".join(words).replace(BLANK.decode(), "").strip()
+
+
+def block_after(data: bytes, offsets: list[int]) -> dict[int, Range]:
+    """For each of the ascending `offsets`, the next block that is not HTML."""
+    found: dict[int, Range] = {}
+    waiting = offsets[::-1]
+    events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())
+    for event, where in events:
+        if isinstance(event, dict) and event.get("Start", "HtmlBlock") != "HtmlBlock":
+            while waiting and waiting[-1] <= where["start"]:
+                found[waiting.pop()] = where["start"], where["end"]
+    return found

@@ -1,0 +1,113 @@
+"""A note's bytes or text to `ParsedNote`. Whatever the input, nothing here raises."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+from kb.parse import limits
+from kb.parse.blocks import read_blocks
+from kb.parse.directives import body_directives, frontmatter_directives
+from kb.parse.frontmatter import Frontmatter, split_frontmatter
+from kb.parse.links import field_link, read_links
+from kb.parse.markdown import BLANK, Layout, lay_out
+from kb.parse.outline import read_anchors, read_headings, read_status_line, read_tags
+from kb.parse.positions import Locator
+from kb.parse.prose import read_prose
+from kb.parse.records import Fault, Field, Flaw, Link, ParsedNote, Span, unreadable
+
+# Fields whose text may hold Markdown links and bare codes.
+_PROSE_FIELDS = ("summary", "status_note", "origin", "status")
+_MAY_CITE = re.compile(r"\[|[A-Z0-9][-: ][0-9t]")
+_CONFLICT_START = re.compile(rb"^<{7}(?: |$)", re.MULTILINE)
+_SAVE_AS_UTF8 = "save it as UTF-8"
+
+
+def parse_bytes(data: bytes, *, with_prose: bool = False) -> ParsedNote:
+    if len(data) > limits.NOTE_BYTES:
+        message = f"the note is over the limit of {limits.NOTE_BYTES >> 20} MiB"
+        return unreadable(message, "split it, or add it to `exclude` in kb.toml")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return unreadable("the note is UTF-16, not UTF-8", _SAVE_AS_UTF8)
+    if b"\0" in data:
+        return unreadable("the note holds NUL bytes: it is binary, or UTF-16", _SAVE_AS_UTF8)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        *lines, last = with_unix_newlines(error.object[: error.start].decode()).split("\n")
+        span = Span(len(lines) + 1, len(last) + 1, len(lines) + 1, len(last) + 2)
+        message = f"the note is not UTF-8: it has the byte {error.object[error.start]:#04x}"
+        return unreadable(message, _SAVE_AS_UTF8, span)
+    return parse_text(text, with_prose=with_prose)
+
+
+def with_unix_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
+    """`with_prose` keeps the note's words even if it has no check."""
+    frontmatter, body = split_frontmatter(with_unix_newlines(text))
+    data = body.encode()
+    layout = lay_out(data)
+    locator = Locator(data, first_line=frontmatter.source.count("\n") + 1)
+    links = [*_frontmatter_links(frontmatter), *read_links(layout, locator)]
+    headings, heading_ids = read_headings(layout, locator)
+    blocks, block_faults = read_blocks(layout, locator)
+    entries = frontmatter.entries
+    key_lines = [entry.key.line for entry in entries.values()]
+    faults = [*frontmatter.faults, *block_faults]
+    if "<<<<<<<" in text:
+        faults = list(_conflicts(frontmatter, layout, locator)) or faults
+    return ParsedNote(
+        fields={
+            name: Field(key.line, key.column, key.end_line, key.end_column, value, tuple(spans))
+            for name, (key, value, spans, _) in entries.items()
+        },
+        links=tuple(links),
+        headings=tuple(headings),
+        tags=tuple(read_tags(layout)),
+        directives=(
+            *frontmatter_directives(frontmatter.source, key_lines),
+            *body_directives(layout, locator),
+        ),
+        anchors=(*heading_ids, *read_anchors(layout)),
+        status_line=None if "status" in entries else read_status_line(layout, headings, locator),
+        faults=tuple(faults),
+        damaged=bool(frontmatter.faults),
+        blocks=tuple(blocks),
+        prose=read_prose(layout, headings) if blocks or with_prose else None,
+    )
+
+
+def _frontmatter_links(frontmatter: Frontmatter) -> Iterator[Link]:
+    for name, entry in frontmatter.entries.items():
+        links = [link for value in entry.wikilinks if (link := field_link(value, name))]
+        yield from links
+        is_prose = name in _PROSE_FIELDS and type(entry.value) is str
+        if is_prose and not links and _MAY_CITE.search(entry.value):
+            yield from _prose_links(frontmatter.source, entry.spans[0])
+
+
+def _prose_links(source: str, value: Span) -> list[Link]:
+    """Reads the value where it stands, quotes and indentation included, to keep positions exact."""
+    lines = source.split("\n")[value.line - 1 : value.end_line]
+    lines[-1] = lines[-1][: value.end_column - 1]
+    # Blanking the key makes the value one paragraph, whatever its indentation.
+    lines[0] = BLANK.decode() * (value.column - 1) + lines[0][value.column - 1 :]
+    data = "\n".join(line if line.strip() else "." for line in lines).encode()
+    return read_links(lay_out(data), Locator(data, value.line))
+
+
+def _conflicts(frontmatter: Frontmatter, layout: Layout, locator: Locator) -> Iterator[Fault]:
+    """The first marker that git left, outside any code block that only shows one."""
+    yaml = frontmatter.source.encode()
+    if marker := _CONFLICT_START.search(yaml):
+        locator = Locator(yaml, 1)
+    elif b"\n>>>>>>>" in layout.source:
+        shown = set(layout.code_blocks) - {(fence.start, fence.end) for fence in layout.fences}
+        markers = _CONFLICT_START.finditer(layout.source)
+        marker = next((m for m in markers if not any(a <= m.start() < b for a, b in shown)), None)
+    if marker:
+        span = Span(*locator.locate(marker.start(), marker.start() + 7))
+        help = "keep the text that you want, and delete the marker lines"
+        yield Fault(Flaw.CONFLICT, span, "the note holds an unresolved merge conflict", help)

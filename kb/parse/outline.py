@@ -1,0 +1,68 @@
+"""Headings, anchors and tags, and the status line of a decision record."""
+
+import re
+
+from kb.parse.markdown import BLANK, Layout, plain_text
+from kb.parse.positions import Locator
+from kb.parse.records import Heading, Text
+
+_SIMPLE_HEADING = re.compile(rb"#+[ \t]+([^\n#*_`\[<&\\~\x1a]*)\n?")
+_HEADING_ID = re.compile(r"\s*\{:? ?#([\w:.-]+) ?\}$")
+_BLOCK_ID = re.compile(rb"\^([A-Za-z0-9-]+)[ \t|]*$", re.MULTILINE)
+_HTML_ID = re.compile(rb"""\s(?:id|name)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
+_TAG = re.compile(rb"#(?<![^\s]#)([\w/\x80-\xff-]+)")
+_TAG_NAME = re.compile(r"[\w/-]+")
+_FIRST_LINE = re.compile(rb"[^\s\x1a][^\n]*")
+_STATUS_ITEM = re.compile(rb"^(?:[-*+] +)?[*_]*status[*_]*:[*_]* +([^\n]+)", re.I | re.MULTILINE)
+
+
+def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list[str]]:
+    """The headings, and the ids that some give themselves with `{#id}`."""
+    headings, ids = [], []
+    for start, end, level in layout.headings:
+        if simple := _SIMPLE_HEADING.fullmatch(layout.source, start, end):
+            text = simple[1].decode().strip()
+        else:
+            text = plain_text(layout.source[start:end].decode())
+        if text.endswith("}") and (own_id := _HEADING_ID.search(text[-200:])):
+            ids.append(own_id[1])
+            text = text.removesuffix(own_id[0])
+        headings.append(Heading(locator.locate(start, start)[0], level, text))
+    return headings, ids
+
+
+def read_anchors(layout: Layout) -> list[str]:
+    """Block ids, with their `^`, and the ids of HTML elements."""
+    anchors = ["^" + name.decode() for name in _BLOCK_ID.findall(layout.plain)]
+    for start, end in layout.html:
+        if not layout.source.startswith(b"<!--", start):
+            anchors += [name.decode() for name in _HTML_ID.findall(layout.source, start, end)]
+    return anchors
+
+
+def read_tags(layout: Layout) -> list[str]:
+    names = (_TAG_NAME.match(tag.decode()) for tag in _TAG.findall(layout.plain))
+    return [name[0] for name in names if name and not name[0].isdecimal()]
+
+
+def read_status_line(layout: Layout, headings: list[Heading], locator: Locator) -> Text | None:
+    """The first line under a Status heading, or a `Status: ...` line above the first section."""
+    source = layout.source
+    starts = [start for start, _, _ in layout.headings] + [len(source)]
+    for index, heading in enumerate(headings):
+        if heading.text.lower().rstrip(":") == "status":
+            position = layout.headings[index][1]
+            while line := _FIRST_LINE.search(source, position, starts[index + 1]):
+                comment = next((r for r in layout.html if r[0] <= line.start() < r[1]), None)
+                if not comment:
+                    return _status(line, 0, locator)
+                position = comment[1]
+    preamble = starts[1] if headings and headings[0].level == 1 else starts[0]
+    item = _STATUS_ITEM.search(source, 0, min(preamble, 2000))
+    return _status(item, 1, locator) if item and layout.plain[item.start()] != BLANK[0] else None
+
+
+def _status(line: re.Match[bytes], group: int, locator: Locator) -> Text:
+    written = line[group].decode(errors="ignore").rstrip()
+    start = line.start(group)
+    return Text(*locator.locate(start, start + len(written.encode())), plain_text(written))

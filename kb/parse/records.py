@@ -1,0 +1,166 @@
+"""What a note's text says. These records are what the cache holds."""
+
+from enum import IntEnum, StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+
+class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """Immutable, and stored without field names."""
+
+
+class Span(Record, frozen=True):
+    """A stretch of a note. Lines and columns count characters from 1; the end is exclusive."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+TOP = Span(1, 1, 1, 1)
+
+
+class Text(Span, frozen=True):
+    """A value and where it is written."""
+
+    text: str
+
+
+class LinkStyle(IntEnum):
+    MARKDOWN = 0
+    WIKI = 1
+    CODE = 2  # LIT-251 in prose
+    SPACED_CODE = 3  # LIT 251, which counts only where the configuration says so
+    OUTSIDE = 4  # ARXIV-2008.10150, or anything else of that shape
+
+
+class Link(Span, frozen=True):
+    """A link or a bare code, as written."""
+
+    style: LinkStyle
+    target: str
+    label_code: str = ""  # the code that the label shows, as in [LIT-251](...)
+    fragment: str = ""
+    field: str = ""  # set when a frontmatter value is this link and nothing else
+    embed: bool = False
+    definition: Text | None = None  # the `[name]: destination` that it goes through
+
+
+class Field(Span, frozen=True):
+    """A top-level frontmatter entry. The span is its key's.
+
+    `value` holds strings, lists, dicts and None only: scalars stay as typed. `spans` has one
+    entry for each of `items`.
+    """
+
+    value: Any
+    spans: tuple[Span, ...]
+
+    @property
+    def items(self) -> list[Any]:
+        """The value as a list: one value is a list of one."""
+        value = self.value
+        if isinstance(value, list):
+            return value
+        return [value] if value else []
+
+
+class Heading(Record, frozen=True):
+    line: int
+    level: int
+    text: str
+
+
+ACKNOWLEDGEMENT = "kb-ok"  # a directive of any other name counts if the configuration maps it
+
+
+class Directive(Span, frozen=True):
+    """A comment such as `kb-ok: ...`, which covers `first_line` to `last_line`."""
+
+    name: str
+    arguments: str
+    first_line: int
+    last_line: int
+    until: str = ""
+    reason: str = ""
+
+
+class Role(StrEnum):
+    SETUP = "setup"
+    CHECK = "check"
+    CONTROL = "control"
+
+
+class Block(Span, frozen=True):
+    """A fenced block of Python that `kb verify` runs. The span is its opening fence's."""
+
+    role: Role
+    id: str
+    code: str
+    claim: str = ""
+    method: str = ""
+    exhaustive: bool = False
+    seconds: float | None = None
+    memory: int | None = None
+    reads: tuple[str, ...] = ()
+
+
+class Flaw(StrEnum):
+    """What the parser can find wrong. Each is the name of the rule that reports it."""
+
+    UNREADABLE = "unreadable-note"
+    CONFLICT = "merge-conflict"
+    FRONTMATTER = "bad-frontmatter"
+    CHECK = "bad-check"
+
+
+class Fault(Record, frozen=True):
+    flaw: Flaw
+    span: Span
+    message: str
+    help: str = ""
+
+
+class Prose(Record, frozen=True):
+    """A note's words, without code blocks and comments."""
+
+    text: str
+    claim: str  # the sections headed Claim, Statement, Definition or Example
+
+
+class ParsedNote(Record, frozen=True):
+    fields: dict[str, Field] = {}  # keys in lower case
+    links: tuple[Link, ...] = ()
+    headings: tuple[Heading, ...] = ()
+    tags: tuple[str, ...] = ()
+    directives: tuple[Directive, ...] = ()
+    anchors: tuple[str, ...] = ()  # `^block` ids and HTML ids
+    status_line: Text | None = None  # where a decision log states its status in the body
+    faults: tuple[Fault, ...] = ()
+    damaged: bool = False  # some of the frontmatter could not be read
+    blocks: tuple[Block, ...] = ()
+    prose: Prose | None = None  # kept only where evidence needs it: in notes with blocks
+
+    def items(self, name: str) -> list[Any]:
+        """The values of a field; none if it is absent."""
+        field = self.fields.get(name)
+        return field.items if field else []
+
+    def text(self, name: str) -> str:
+        """The value of a field that holds one string, else nothing."""
+        items = self.items(name)
+        return items[0].strip() if len(items) == 1 and isinstance(items[0], str) else ""
+
+    def span(self, name: str) -> Span:
+        """Where a field's first value is, else its key, else the top of the note."""
+        field = self.fields.get(name)
+        if field is None:
+            return TOP
+        return field.spans[0] if field.spans else field
+
+
+def unreadable(message: str, help: str = "", span: Span = TOP) -> ParsedNote:
+    """What stands in for a note that cannot be read, so that links still find it."""
+    return ParsedNote(faults=(Fault(Flaw.UNREADABLE, span, message, help),), damaged=True)

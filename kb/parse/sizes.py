@@ -1,0 +1,22 @@
+"""Amounts of time and memory, as a check block or kb.toml gives them."""
+
+import re
+
+_SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
+_BYTES = {"mib": 1 << 20, "gib": 1 << 30, "mb": 10**6, "gb": 10**9, "m": 1 << 20, "g": 1 << 30}
+_AMOUNT = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([a-z]*)")
+
+
+def read_seconds(text: str) -> float:
+    return _read(text, _SECONDS, "a time such as 30s or 10min")
+
+
+def read_bytes(text: str) -> int:
+    return int(_read(text, _BYTES, "a size such as 512MiB or 8GiB"))
+
+
+def _read(text: str, units: dict[str, int], wanted: str) -> float:
+    match = _AMOUNT.fullmatch(text.strip().lower())
+    if not match or match[2] not in units or not float(match[1]):
+        raise ValueError(f'"{text}" is not {wanted}')
+    return float(match[1]) * units[match[2]]

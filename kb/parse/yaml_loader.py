@@ -1,0 +1,205 @@
+"""YAML to plain values with positions, within limits.
+
+Values are built from libyaml's event stream. PyYAML's own composer recurses without bound, lets
+a repeated key overwrite the first, and turns `no` and `2008.10150` into other things.
+"""
+
+import re
+from typing import Any, NamedTuple
+
+import yaml
+from yaml.events import (
+    AliasEvent,
+    DocumentStartEvent,
+    MappingEndEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
+
+from kb.parse import limits
+from kb.parse.records import Span, Text
+from kb.wording import shorten
+
+_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+# libyaml counts these as line ends, and editors do not.
+_OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
+# Legal YAML for nested collections, but meant as a wikilink or a template's placeholder.
+_MEANT_AS_TEXT = re.compile(r"\[\[[^\[\]\n\"']+\]\]|\{\{[^{}\n]*\}\}")
+
+
+class YamlError(Exception):
+    """`past_limit` marks input that is too large rather than malformed."""
+
+    def __init__(self, message: str, span: Span, *, past_limit: bool = False) -> None:
+        super().__init__(message)
+        self.span = span
+        self.past_limit = past_limit
+
+
+class Entry(NamedTuple):
+    """A top-level key and its value."""
+
+    key: Text
+    value: Any
+    spans: list[Span]  # of the value, or of each item of a list
+    wikilinks: list[Text]  # the strings in it, at any depth, that look like one
+
+
+class Loader:
+    """A loader for `yaml.load`. Its document is a mapping, given as a list of `Entry`."""
+
+    def __init__(self, source: str) -> None:
+        self._source = source if source.isascii() else _OTHER_BREAKS.sub(" ", source)
+        self._parser = yaml.CBaseLoader(self._source)
+        self._next: Any = self._parser.get_event
+        self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, size and height
+        self._values = 0
+        self._deepest = 0
+        self._wikilinks: list[Text] = []
+        self._end: Any = None  # the mark after the last value read
+
+    def dispose(self) -> None:
+        self._parser.dispose()
+
+    def get_single_data(self) -> list[Entry]:
+        try:
+            return self._document()
+        except yaml.MarkedYAMLError as error:
+            raise _explain(error) from None
+        except yaml.reader.ReaderError as error:
+            before = self._source.encode()[: error.position].decode(errors="ignore")
+            line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+            raise YamlError(error.reason, Span(line, column, line, column + 1)) from None
+
+    def _document(self) -> list[Entry]:
+        self._next()
+        if not isinstance(self._next(), DocumentStartEvent):
+            return []
+        root = self._next()
+        if not isinstance(root, yaml.MappingStartEvent):
+            raise YamlError("expected `key: value` lines", _point(root.start_mark))
+        entries = []
+        while type(event := self._next()) is not MappingEndEvent:
+            key = Text(*_position(event.start_mark, event.end_mark), self._key(event, 1))
+            spans: list[Span] = []
+            self._wikilinks = []
+            event = self._next()
+            value = self._value(event, 1, spans)
+            if value and not spans:
+                span = Span(*_position(event.start_mark, self._end))
+                spans = [span] * (len(value) if type(value) is list else 1)
+            entries.append(Entry(key, value, spans, self._wikilinks))
+        self._next()
+        if isinstance(event := self._next(), DocumentStartEvent):
+            raise YamlError("a second YAML document starts here", _point(event.start_mark))
+        return entries
+
+    def _value(self, event: Any, depth: int, spans: list[Span] | None = None) -> Any:
+        """The value that starts with `event`. If it is a list, `spans` gains its items' spans."""
+        kind = type(event)
+        self._end = event.end_mark
+        if kind is AliasEvent:
+            return self._alias(event, depth)
+        before = self._values
+        self._count(event, 1, depth)
+        if kind is ScalarEvent:
+            value, height = event.value, 0
+            if value in _NULLS and (not event.style or not value):
+                value = None
+        else:
+            outer, self._deepest = self._deepest, depth
+            if kind is SequenceStartEvent:
+                value = self._sequence(depth + 1, spans)
+            else:
+                value = self._mapping(depth + 1)
+            height = self._deepest - depth
+            self._deepest = max(outer, self._deepest)
+            if event.flow_style and (text := self._meant_as_text(event)):
+                value = text
+                if spans:
+                    spans.clear()
+        if type(value) is str and value.startswith(("[[", "![[")):
+            self._wikilinks.append(Text(*_position(event.start_mark, self._end), value))
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._values - before, height
+        return value
+
+    def _sequence(self, depth: int, spans: list[Span] | None) -> list[Any]:
+        items = []
+        while type(event := self._next()) is not SequenceEndEvent:
+            if (item := self._value(event, depth)) is not None:
+                items.append(item)
+                if spans is not None:
+                    spans.append(Span(*_position(event.start_mark, self._end)))
+        self._close(event)
+        return items
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        while type(event := self._next()) is not MappingEndEvent:
+            key = self._key(event, depth)
+            if key in mapping:
+                span = Span(*_position(event.start_mark, event.end_mark))
+                raise YamlError(f"the key {shorten(key)} is repeated", span)
+            mapping[key] = self._value(self._next(), depth)
+        self._close(event)
+        merged = mapping.get("<<")
+        for other in merged if isinstance(merged, list) else [merged]:
+            if isinstance(other, dict):
+                mapping.pop("<<", None)
+                mapping = other | mapping
+        return mapping
+
+    def _key(self, event: Any, depth: int) -> str:
+        key = self._value(event, depth)
+        return key if type(key) is str else self._source[event.start_mark.index : self._end.index]
+
+    def _alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self._anchors:
+            span = Span(*_position(event.start_mark, event.end_mark))
+            raise YamlError(f"*{shorten(event.anchor)} is an alias with no anchor", span)
+        value, size, height = self._anchors[event.anchor]
+        # A long string counts by its size, or repeating it would be a way round the limit.
+        self._count(event, size + len(repr(value)) // 100, depth + height)
+        return value
+
+    def _close(self, event: Any) -> None:
+        """A flow collection ends at its bracket; a block collection, with its last value."""
+        if event.end_mark.index > event.start_mark.index:
+            self._end = event.end_mark
+
+    def _meant_as_text(self, event: Any) -> str | None:
+        match = _MEANT_AS_TEXT.fullmatch(self._source, event.start_mark.index, self._end.index)
+        return match[0] if match and not _is_matrix(match[0]) else None
+
+    def _count(self, event: Any, values: int, depth: int) -> None:
+        self._values += values
+        if self._values > limits.FRONTMATTER_VALUES:
+            message = f"over the limit of {limits.FRONTMATTER_VALUES:,} values, aliases expanded"
+            raise YamlError(message, _point(event.start_mark), past_limit=True)
+        if depth > self._deepest:
+            self._deepest = depth
+            if depth > limits.FRONTMATTER_DEPTH:
+                message = f"nested deeper than the limit of {limits.FRONTMATTER_DEPTH} levels"
+                raise YamlError(message, _point(event.start_mark), past_limit=True)
+
+
+def _is_matrix(text: str) -> bool:
+    return "," in text and not any(character.isalpha() for character in text)
+
+
+def _position(start: Any, end: Any) -> tuple[int, int, int, int]:
+    return start.line + 1, start.column + 1, end.line + 1, end.column + 1
+
+
+def _point(mark: Any) -> Span:
+    return Span(mark.line + 1, mark.column + 1, mark.line + 1, mark.column + 2)
+
+
+def _explain(error: yaml.MarkedYAMLError) -> YamlError:
+    """libyaml notices an unclosed quote, bracket or key lines later; the fault is at its start."""
+    context = error.context or ""
+    unclosed = any(word in context for word in ("quoted scalar", "flow ", "simple key"))
+    mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
+    return YamlError(f"{error.problem} {context}".strip(), _point(mark))

@@ -1,0 +1,136 @@
+"""The built-in defaults, then luria.yaml, then kb.toml, laid over each other."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from kb.errors import KbError
+from kb.parse.codes import PREFIX
+from kb.parse.sizes import read_bytes, read_seconds
+from kb.spelling import suggest_or_list
+from kb.vault.config_errors import Keys, explain_invalid, read_config_text, setting_error
+from kb.vault.schema import ANY_KIND, Config, Kind, Standing
+
+CONFIG_FILE = "kb.toml"
+LURIA_FILE = "luria.yaml"
+
+Raw = dict[str, Any]
+
+
+def load_config(root: Path) -> tuple[Config, list[str]]:
+    """The configuration, and the settings of luria.yaml that kb does not support."""
+    raw = tomllib.loads((Path(__file__).parent / "defaults.toml").read_text(encoding="utf-8"))
+    unsupported: list[str] = []
+    if (root / LURIA_FILE).exists():
+        from kb.vault.luria import read_luria
+
+        luria, unsupported = read_luria(root / LURIA_FILE)
+        raw = _lay_over(raw | {"kinds": {}}, luria)
+        _convert(raw, root / LURIA_FILE)
+    if (root / CONFIG_FILE).exists():
+        raw = _lay_over(raw, _read_toml(root / CONFIG_FILE))
+    return _convert(raw, root / CONFIG_FILE), unsupported
+
+
+def _read_toml(path: Path) -> Raw:
+    try:
+        return tomllib.loads(read_config_text(path))
+    except tomllib.TOMLDecodeError as error:
+        where = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
+        message = (
+            f"{path.name}:{where[2]}:{where[3]}: {where[1]}" if where else f"{path.name}: {error}"
+        )
+        raise KbError(message, "mend the TOML; text needs quotes around it") from None
+    except RecursionError:
+        raise KbError(f"{path.name}: nested too deeply") from None
+
+
+def _lay_over(base: Raw, layer: Raw, parent: str = "") -> Raw:
+    """Tables merge key by key. Any other value replaces the one below it."""
+    merged = dict(base)
+    # A status that this layer gives a standing loses the one that it had.
+    moved = {
+        str(s).casefold()
+        for key in Standing
+        if isinstance(layer.get(key), list)
+        for s in layer[key]
+    }
+    for standing in Standing:
+        if moved and isinstance(base.get(standing), list):
+            merged[standing] = [s for s in base[standing] if s.casefold() not in moved]
+    spellings = {key.casefold(): key for key in base}
+    for key, value in layer.items():
+        if parent == "kinds":
+            key = spellings.get(key.casefold(), key)
+        elif parent == "fields":
+            key = key.lower()
+        below = merged.get(key)
+        merged[key] = (
+            _lay_over(below if isinstance(below, dict) else {}, value, key)
+            if isinstance(value, dict)
+            else value
+        )
+    return merged
+
+
+def _convert(raw: Raw, path: Path) -> Config:
+    try:
+        config = msgspec.convert(raw, Config)
+    except msgspec.ValidationError:
+        raise setting_error(path, *explain_invalid(raw, Config)) from None
+    for keys, message, help in _inconsistencies(config):
+        raise setting_error(path, keys, message, help)
+    kinds = {
+        name: msgspec.structs.replace(kind, name=name)
+        for name, kind in config.kinds.items()
+        if kind.enabled
+    }
+    return msgspec.structs.replace(config, kinds=kinds)
+
+
+def _inconsistencies(config: Config) -> Iterator[tuple[Keys, str, str]]:
+    """What is wrong though each value has the right type."""
+    patterns: list[tuple[Keys, str]] = [(("unchecked_links",), p) for p in config.unchecked_links]
+    patterns += [(("outside", name, "pattern"), o.pattern) for name, o in config.outside.items()]
+    patterns += [(("kinds", name, "file_name"), k.file_name) for name, k in config.kinds.items()]
+    for keys, pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            yield keys, f"{pattern} is not a regular expression: {error}", ""
+    for key, read in ("timeout", read_seconds), ("memory", read_bytes):
+        try:
+            read(str(getattr(config.verify, key)))
+        except ValueError as error:
+            yield ("verify", key), str(error), ""
+    for name, kind in config.kinds.items():
+        for keys, message, help in _kind_inconsistencies(name, kind, config):
+            yield ("kinds", name, *keys), message, help
+
+
+def _kind_inconsistencies(name: str, kind: Kind, config: Config) -> Iterator[tuple[Keys, str, str]]:
+    if kind.numbered and not re.fullmatch(PREFIX, name):
+        help = "write the name in capitals, or say which files are of this kind with file_name"
+        yield (), f"{name} cannot start a code such as LIT-251", help
+    for standing in Standing:
+        for status in getattr(kind, standing):
+            if (other := kind.statuses[status.casefold()][1]) is not standing:
+                yield (standing,), f"{status} is both {standing} and {other}", "list it once"
+    targets = [*config.kinds, *config.outside, ANY_KIND]
+    for field, spec in kind.fields.items():
+        for target in spec.refers_to:
+            if target not in targets:
+                yield (
+                    ("fields", field, "refers_to"),
+                    f"{target} is no kind",
+                    suggest_or_list(target, targets),
+                )
+        if not spec.refers_to and (spec.premise or spec.successor or spec.converse_of):
+            yield ("fields", field), f"{field} is not a reference field", 'add refers_to = ["*"]'
+        followed = spec.derive_from.partition("[")[0]
+        if followed and followed not in kind.references:
+            yield ("fields", field, "derive_from"), f"{followed} is not a reference field", ""

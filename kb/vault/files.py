@@ -1,0 +1,144 @@
+"""Finding a vault's files."""
+
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from kb.vault.patterns import Patterns, ignore_files_above, read_ignore_file
+from kb.vault.schema import Config
+
+# Size, times of the last write and of the last change, and inode: what tells that a file changed.
+Stamp = tuple[int, int, int, int]
+
+
+class Obstacle(NamedTuple):
+    """A path that the walk could not go into."""
+
+    path: str
+    message: str
+
+
+@dataclass
+class Listing:
+    """Paths are relative to the root, with `/`."""
+
+    notes: dict[str, Stamp] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)  # notes too, each with the reason
+    others: list[str] = field(default_factory=list)  # link targets that are never read
+    skipped_folders: list[str] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
+
+
+def is_note_name(name: str) -> bool:
+    return name[-3:].lower() == ".md"
+
+
+def list_files(root: Path, config: Config) -> Listing:
+    return _Walk(root, config).run()
+
+
+def files_below(root: Path, folders: list[str]) -> Iterator[str]:
+    """Every file in folders that the walk skipped. Links may still point there."""
+    for top in folders:
+        for folder, inner, names in os.walk(root / top):
+            inner[:] = [name for name in inner if not _is_hidden(name)]
+            prefix = Path(folder).relative_to(root).as_posix()
+            yield from (f"{prefix}/{name}" for name in names)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "node_modules"
+
+
+class _Walk:
+    def __init__(self, root: Path, config: Config) -> None:
+        self._root = root
+        self._listing = Listing()
+        self._excluded = Patterns([*config.exclude, *config.generated])
+        self._included = Patterns(config.include)
+        self._entered = [root]  # the real places of the root and of the symlinks followed
+
+    def run(self) -> Listing:
+        waiting = [("", list(ignore_files_above(self._root)))]
+        while waiting:
+            waiting += self._enter(*waiting.pop())
+        return self._listing
+
+    def _enter(self, folder: str, ignores: list[Patterns]) -> Iterator[tuple[str, list[Patterns]]]:
+        listing = self._listing
+        try:
+            entries = {entry.name: entry for entry in os.scandir(self._root / folder)}
+        except OSError as error:
+            message = f"cannot read this folder: {error.strerror}"
+            listing.obstacles.append(Obstacle(folder.rstrip("/") or ".", message))
+            return
+        if ".gitignore" in entries and (
+            own := read_ignore_file(self._root / folder / ".gitignore", folder)
+        ):
+            ignores = [*ignores, own]
+        # One name stands for all of them where the whole folder's notes are included.
+        all_included = not self._included or self._included.verdict(f"{folder}\0.md")
+        for name in sorted(entries):
+            entry, path = entries[name], folder + name
+            if name[0] == ".":
+                continue
+            if not name.isascii() and (shown := os.fsencode(path).decode(errors="replace")) != path:
+                listing.obstacles.append(Obstacle(shown, "this name is not UTF-8"))
+            elif os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
+                if self._should_enter(entry, path, ignores):
+                    yield f"{path}/", ignores
+            elif (
+                is_note_name(name)
+                and not self._skips(path, ignores)
+                and (all_included or self._included.verdict(path))
+            ):
+                self._add_note(entry, path)
+            else:
+                listing.others.append(path)
+
+    def _skips(self, path: str, ignores: list[Patterns]) -> bool:
+        is_note = path[-1] != "/"
+        if self._excluded.verdict(path, folder_passed=is_note):
+            return True
+        for patterns in reversed(ignores):
+            if (verdict := patterns.verdict(path, folder_passed=is_note)) is not None:
+                return verdict
+        return False
+
+    def _should_enter(self, entry: os.DirEntry[str], path: str, ignores: list[Patterns]) -> bool:
+        if _is_hidden(entry.name):
+            return False
+        skip = self._skips(f"{path}/", ignores)
+        if not skip and entry.is_symlink():
+            target = Path(entry.path).resolve()
+            if Path(entry.path).parent.resolve().is_relative_to(
+                target
+            ) or self._root.is_relative_to(target):
+                message = "this symlink is a loop: it leads to a folder that holds it"
+                self._listing.obstacles.append(Obstacle(path, message))
+                return False
+            skip = any(target.is_relative_to(place) for place in self._entered)  # read once only
+            self._entered.append(target)
+        if skip:
+            self._listing.skipped_folders.append(path)
+        return not skip
+
+    def _add_note(self, entry: os.DirEntry[str], path: str) -> None:
+        try:
+            status = entry.stat()
+        except OSError as error:
+            what = "follow this symlink" if entry.is_symlink() else "read this note"
+            self._listing.unreadable[path] = f"cannot {what}: {error.strerror}"
+            return
+        if stat.S_ISREG(status.st_mode):
+            self._listing.notes[path] = (
+                status.st_size,
+                status.st_mtime_ns,
+                status.st_ctime_ns,
+                status.st_ino,
+            )
+        else:
+            self._listing.unreadable[path] = "this is a pipe or a device, not a file"

@@ -1,0 +1,74 @@
+"""Finding a note by its id, an earlier code or an alias."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from kb.parse.codes import as_code
+from kb.spelling import fold
+from kb.vault.notes import Note
+from kb.vault.schema import Config
+from kb.vault.templates import fill
+
+
+def name_key(name: str) -> str:
+    return as_code(name) or fold(name)
+
+
+class Names:
+    def __init__(self, notes: Sequence[Note], config: Config) -> None:
+        self._notes = notes
+        self._outside = [
+            (prefix, re.compile(re.escape(prefix) + outside.pattern, re.IGNORECASE), outside.url)
+            for prefix, outside in config.outside.items()
+        ]
+        self.by_id: dict[str, Note] = {}
+        self.duplicates: dict[Note, Note] = {}  # each with the note that keeps the id
+        self.prefixes: set[str] = set()  # of the kinds that have notes here
+        # Of two files with one id, the one with the shorter name is taken to be the original.
+        for note in sorted(notes, key=lambda note: len(note.path)):
+            if note.kind is None:
+                continue
+            if note.kind.numbered:
+                self.prefixes.add(note.kind.name)
+            first = self.by_id.setdefault(note.id if note.kind.numbered else fold(note.id), note)
+            if first is not note:
+                self.duplicates[note] = first
+
+    def typed(self, name: str) -> Note | None:
+        return self.by_id.get(name) or self.by_id.get(fold(name)) or self.by_id.get(name_key(name))
+
+    def aliased(self, name: str) -> list[Note]:
+        return self.by_alias.get(name_key(name), [])
+
+    @cached_property
+    def by_alias(self) -> dict[str, list[Note]]:
+        found: dict[str, list[Note]] = defaultdict(list)
+        for note in self._notes:
+            if note not in self.duplicates:
+                for key in {name_key(alias) for alias in other_names(note)}:
+                    found[key].append(note)
+        return dict(found)
+
+    def outside(self, text: str) -> tuple[str, str] | None:
+        """The prefix and the address of an outside reference such as ARXIV-2008.10150."""
+        for prefix, pattern, url in self._outside:
+            if match := pattern.fullmatch(text):
+                groups = {str(n): group for n, group in enumerate(match.groups(), 1)}
+                return prefix, fill(url, (groups | match.groupdict()).get) or ""
+        return None
+
+
+def other_names(note: Note) -> Iterator[str]:
+    fields = note.parsed.fields
+    for field in "formerly", "aliases", "alias":
+        if field in fields:
+            yield from (name.strip() for name in fields[field].items if isinstance(name, str))
+    if note.kind and note.kind.alias:
+        prefix, _, number = note.id.partition("-")
+        known: dict[str, Any] = {name: field.value for name, field in fields.items()}
+        known |= {"prefix": prefix, "code": note.id, "number": number.lstrip("0")}
+        if isinstance(alias := fill(note.kind.alias, known.get), str):
+            yield alias

@@ -1,0 +1,78 @@
+"""Patterns in the form of .gitignore, matched against paths from the vault's root."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class Patterns:
+    """The patterns of one file. `folder` is where that file is below the root, `above` how the
+    root is reached from a file above it; both end in `/`."""
+
+    def __init__(self, lines: Iterable[str], folder: str = "", above: str = "") -> None:
+        lines = [line for line in lines if line.strip() and not line.startswith("#")]
+        self._skip, self._above = len(folder), above
+        self._all = _compile(lines)
+        # Most patterns cannot match a name that ends in .md, and notes are most of what is asked.
+        self._for_notes = _compile([line for line in lines if line.rstrip()[-1] in "dD*?]"])
+
+    def __bool__(self) -> bool:
+        return self._all is not None
+
+    def verdict(self, path: str, *, folder_passed: bool = False) -> bool | None:
+        """True if matched, False if excepted with `!`, else None. A folder's path ends in `/`.
+
+        `folder_passed` says that this is a note, in a folder that did not match.
+        """
+        spec = self._for_notes if folder_passed else self._all
+        return spec.check_file(self._above + path[self._skip :]).include if spec else None
+
+
+def _compile(lines: list[str]) -> GitIgnoreSpec | None:
+    if not lines:
+        return None
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(filter(_is_valid, lines), backend="simple")
+
+
+def _is_valid(line: str) -> bool:
+    """git passes over a pattern that it cannot use."""
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([line], backend="simple")
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def read_ignore_file(path: Path, folder: str = "", above: str = "") -> Patterns:
+    try:
+        return Patterns(path.read_text("utf-8-sig", errors="replace").splitlines(), folder, above)
+    except OSError:
+        return Patterns([])
+
+
+def ignore_files_above(root: Path) -> Iterator[Patterns]:
+    """What the git repository that holds `root` ignores there, outermost first."""
+    folders = [root, *root.parents]
+    top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), None)
+    if top is None:
+        return
+    files = [(folders[top], ".git/info/exclude"), *((f, ".gitignore") for f in folders[top:0:-1])]
+    found = [
+        read_ignore_file(
+            folder / name, above="".join(f"{p}/" for p in root.relative_to(folder).parts)
+        )
+        for folder, name in files
+    ]
+    # A vault that is itself ignored is no part of that repository.
+    if top == 0 or not any(patterns.verdict("") for patterns in found):
+        yield from filter(None, found)

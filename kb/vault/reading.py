@@ -1,0 +1,80 @@
+"""Reading and parsing many notes, on every core when that pays."""
+
+import os
+import signal
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from kb.parse import limits
+
+# Below this much work, starting processes costs more than it saves.
+_POOL_BYTES = 2_000_000
+_BYTES_PER_FILE = 2_000  # what opening one costs, as bytes parsed
+_BATCH_BYTES = 500_000
+
+# An encoded `ParsedNote`, or why the file could not be opened. That is not cached: it may pass.
+Reading = bytes | str
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading]]:
+    if not sizes:
+        return
+    import kb.parse.note  # noqa: F401  # loaded before a fork, so that workers need not
+
+    batches = list(_batches(sizes))
+    read = partial(_read_batch, str(root))
+    work = sum(sizes.values()) + _BYTES_PER_FILE * len(sizes)
+    workers = min(usable_cores(), len(batches), 60) if work >= _POOL_BYTES else 1
+    done = 0
+    if workers > 1:
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+        try:
+            pool = ProcessPoolExecutor(
+                workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+            )
+            try:
+                for readings in pool.map(read, batches):
+                    yield from readings
+                    done += 1
+            finally:
+                pool.shutdown(cancel_futures=True)
+        except (BrokenExecutor, OSError, NotImplementedError):
+            pass  # some containers allow no pool; this process reads the rest
+    for batch in batches[done:]:
+        yield from read(batch)
+
+
+def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
+    batch, weight = [], 0
+    for path, size in sizes.items():
+        batch.append(path)
+        weight += size + _BYTES_PER_FILE
+        if weight >= _BATCH_BYTES:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
+
+
+def _read_batch(root: str, paths: list[str]) -> list[tuple[str, Reading]]:
+    from kb.parse.note import parse_bytes
+
+    encode = msgspec.msgpack.Encoder().encode
+    readings: list[tuple[str, Reading]] = []
+    for path in paths:
+        try:
+            with open(os.path.join(root, path), "rb", buffering=0) as file:
+                too_large = os.fstat(file.fileno()).st_size > limits.NOTE_BYTES
+                data = file.read(limits.NOTE_BYTES + 1) if too_large else file.readall()
+            readings.append((path, encode(parse_bytes(data))))
+        except OSError as error:
+            readings.append((path, f"cannot read this note: {error.strerror}"))
+    return readings

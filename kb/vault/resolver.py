@@ -1,0 +1,177 @@
+"""From what a link says to the file that it means."""
+
+import os
+import posixpath
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from kb.spelling import fold
+from kb.vault.files import Listing, files_below, is_note_name
+from kb.vault.names import Names
+from kb.vault.notes import Note
+from kb.vault.patterns import Patterns
+from kb.vault.schema import Config
+
+
+class Match(Struct, frozen=True, gc=False):
+    """What a link leads to: a note, or just something that exists."""
+
+    path: str
+    note: Note | None = None
+    rivals: tuple[str, ...] = ()  # every path that fits as well as this one, if several do
+    other_case: bool = False
+
+
+class _Paths:
+    """Paths by their folded spelling and by each of their endings, shortest first."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = sorted(paths, key=lambda path: (path.count("/"), len(path), path))
+
+    @cached_property
+    def whole(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._paths:
+            found[fold(path)].append(path)
+        return dict(found)
+
+    @cached_property
+    def endings(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._paths:
+            ending = fold(path)
+            while ending := ending.partition("/")[2]:
+                found[ending].append(path)
+        return dict(found)
+
+
+class Resolver:
+    def __init__(
+        self, root: Path, config: Config, listing: Listing, notes: dict[str, Note], names: Names
+    ) -> None:
+        self._root, self._config, self._listing = root, config, listing
+        self._notes, self._names = notes, names
+        self._exact = {path: Match(path, note) for path, note in notes.items()}
+        self._by_ending: dict[tuple[_Paths, str], Match | None] = {}
+
+    def wikilink(self, name: str, folder: str) -> Match | None:
+        """`folder` is the one that the link is written in."""
+        name = name.replace("\\", "/")
+        if name.startswith(("./", "../")):
+            return self._one_file(_join(folder, name))
+        rooted = name.lstrip("/")
+        if match := self._exact.get(f"{rooted}.md"):
+            return match
+        return self._search(rooted, [rooted, _join(folder, name)])
+
+    def markdown(self, path: str, folder: str) -> Match | None:
+        beside = _join(folder, path)
+        if match := self._exact.get(beside):
+            return match
+        if path.startswith(("./", "../", "/")):
+            match = self._one_file(beside)
+        else:
+            match = (
+                self._search(path, [beside, _join("", path)])
+                or self._unlisted(beside)
+                or self._unlisted(_join("", path))
+            )
+        if match is None and any(re.search(p, path) for p in self._config.unchecked_links):
+            return Match(path)
+        return match
+
+    def name(self, name: str, folder: str = "") -> Match | None:
+        """A value of a reference field, or a name on the command line: an id comes first."""
+        if note := self._names.typed(name):
+            return self._exact[note.path]
+        return self.wikilink(name, folder)
+
+    def code(self, code: str) -> Match | None:
+        """A typed id, an earlier code or an alias."""
+        if note := self._names.typed(code):
+            return self._exact[note.path]
+        notes = self._names.aliased(code)
+        return self._choose(sorted((note.path for note in notes), key=len)) if notes else None
+
+    def _one_file(self, path: str) -> Match | None:
+        return self._at(self._listed, path) or self._unlisted(path)
+
+    def _search(self, name: str, places: list[str]) -> Match | None:
+        return (
+            self._by_path(self._listed, name, places)
+            or self.code(name[:-3] if is_note_name(name) else name)
+            or self._by_path(self._skipped, name, places)
+        )
+
+    def _by_path(self, paths: _Paths, name: str, places: list[str]) -> Match | None:
+        for place in places:
+            if match := self._at(paths, place):
+                return match
+        if (paths, name) not in self._by_ending:
+            self._by_ending[paths, name] = self._lookup(paths.endings, name)
+        return self._by_ending[paths, name]
+
+    def _at(self, paths: _Paths, path: str) -> Match | None:
+        return self._lookup(paths.whole, path, prefer_exact=True)
+
+    def _lookup(
+        self, index: dict[str, list[str]], name: str, *, prefer_exact: bool = False
+    ) -> Match | None:
+        key = fold(name)
+        for suffix in ("", ".md") if is_note_name(name) else (".md", ""):
+            if found := index.get(key + suffix):
+                spelling = _composed(name)
+                exact = [
+                    p for p in found if _composed(p[: len(p) - len(suffix)]).endswith(spelling)
+                ]
+                return self._choose(
+                    exact if exact and prefer_exact else found, other_case=not exact
+                )
+        return None
+
+    def _choose(self, paths: list[str], *, other_case: bool = False) -> Match:
+        # A note is meant rather than a copy of it that the vault excludes.
+        paths = [path for path in paths if path in self._notes] or paths
+        return Match(
+            paths[0], self._notes.get(paths[0]), tuple(paths) if paths[1:] else (), other_case
+        )
+
+    def _unlisted(self, path: str) -> Match | None:
+        """A folder, a hidden or generated file, or one outside the vault. It is never read."""
+        full = os.path.join(self._root, path)
+        if os.path.exists(full) or os.path.exists(f"{full}.md"):
+            inside = os.path.relpath(os.path.realpath(full), self._root).replace(os.sep, "/")
+            return self._exact.get(inside) or Match(path)
+        return (
+            Match(path)
+            if self._generated.verdict(path) or self._generated.verdict(f"{path}/README.md")
+            else None
+        )
+
+    @cached_property
+    def _listed(self) -> _Paths:
+        return _Paths([*self._notes, *self._listing.others])
+
+    @cached_property
+    def _skipped(self) -> _Paths:
+        return _Paths(files_below(self._root, self._listing.skipped_folders))
+
+    @cached_property
+    def _generated(self) -> Patterns:
+        return Patterns(self._config.generated)
+
+
+def _join(folder: str, path: str) -> str:
+    return posixpath.normpath(
+        path.lstrip("/") if not folder or path.startswith("/") else f"{folder}/{path}"
+    )
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)

@@ -1,0 +1,143 @@
+"""The form of kb.toml. docs/configuration.md explains each key."""
+
+from enum import StrEnum
+from functools import cache, cached_property
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+ANY_KIND = "*"
+
+Quantity = Literal["any", "at-least-one", "at-most-one", "exactly-one"]
+Condition = dict[str, list[str]]  # met when one of the fields holds one of its values
+
+
+class Standing(StrEnum):
+    IN_FORCE = "in_force"
+    PENDING = "pending"
+    RETIRED = "retired"
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of kb.toml: a key that it does not have is an error."""
+
+
+class ValueGroup(Table, frozen=True):
+    """Some of a field's values, and how many of them a note may hold."""
+
+    values: list[str]
+    require: Quantity = "any"
+    excluded_by: list[str] = []
+
+
+class FieldSpec(Table, frozen=True):
+    required: bool = False
+    required_when: Condition = {}
+    required_while: Standing | None = None
+    forbidden_when: Condition = {}
+    many: bool = True
+    type: Literal["text", "date"] = "text"
+    values: list[str] | None = None
+    strict: bool = False  # letter case matters, and a list of one is still a list
+    groups: dict[str, ValueGroup] = {}
+    unique: bool = False
+    is_id: bool = False
+    default: str | list[str] | None = None
+    derive: str = ""
+    derive_from: Annotated[str, Meta(pattern=r"^(\w+(\[\d+\])?)?$")] = ""
+    # Reference fields only:
+    refers_to: list[str] = []
+    premise: bool = False
+    status_rules: bool = True
+    successor: bool = False
+    converse_of: str = ""
+    explain: bool = False
+    shares: str = ""
+
+
+class FieldGroup(Table, frozen=True):
+    """Some of a kind's fields, and how many of them a note must fill."""
+
+    fields: list[str]
+    require: Quantity = "at-least-one"
+
+
+class Kind(Table, frozen=True, dict=True, eq=False):
+    name: str = ""  # the key of its table
+    description: str = ""
+    enabled: bool = True
+    folder: str | None = None
+    file_name: str = ""
+    has_fields: list[str] = []
+    shown_as: str = ""
+    in_force: list[str] = []
+    pending: list[str] = []
+    retired: list[str] = []
+    status_line: bool = False
+    versioned: bool = False
+    alias: str = ""
+    fields: dict[str, FieldSpec] = {}
+    field_groups: dict[str, FieldGroup] = {}
+
+    @cached_property
+    def numbered(self) -> bool:
+        """Whether its notes have codes such as LIT-251, rather than their file names, for ids."""
+        return not self.file_name or "(?P<number>" in self.file_name
+
+    @cached_property
+    def statuses(self) -> dict[str, tuple[str, Standing]]:
+        """Each status in lower case, with its proper spelling and its standing."""
+        return {
+            status.casefold(): (status, standing)
+            for standing in Standing
+            for status in getattr(self, standing)
+        }
+
+    @cached_property
+    def references(self) -> dict[str, FieldSpec]:
+        return {name: spec for name, spec in self.fields.items() if spec.refers_to}
+
+    @cache  # noqa: B019  # kinds are few
+    def fields_with(self, *settings: str) -> list[tuple[str, FieldSpec]]:
+        """The fields that change one of these settings from its default."""
+        plain = FieldSpec()
+        return [
+            (name, spec)
+            for name, spec in self.fields.items()
+            if any(getattr(spec, setting) != getattr(plain, setting) for setting in settings)
+        ]
+
+    @cached_property
+    def successor_field(self) -> str | None:
+        return next((name for name, spec in self.references.items() if spec.successor), None)
+
+
+class Outside(Table, frozen=True):
+    """References to things that live elsewhere: the table's key, followed by `pattern`."""
+
+    pattern: str
+    url: str = ""
+
+
+class Folder(Table, frozen=True):
+    historical: bool = False
+    links_from: str | None = None
+
+
+class Verify(Table, frozen=True):
+    timeout: str | float = "120s"
+    memory: str = "4GiB"
+
+
+class Config(Table, frozen=True):
+    include: list[str] = []
+    exclude: list[str] = []
+    generated: list[str] = []
+    unchecked_links: list[str] = []
+    spaced_codes: bool = False
+    severity: dict[str, Literal["error", "warning", "off"]] = {}
+    directives: dict[str, list[str]] = {}
+    kinds: dict[str, Kind] = {}
+    outside: dict[str, Outside] = {}
+    folders: dict[str, Folder] = {}
+    verify: Verify = field(default_factory=Verify)

@@ -1,0 +1,27 @@
+"""The lines of a vault's files, to show beside a finding."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from kb.parse import limits
+
+
+class Sources:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._lines = lru_cache(maxsize=4)(self._read)
+
+    def line(self, path: str, number: int) -> str:
+        """Empty if the file has no such line, or is not one that kb reads."""
+        lines = self._lines(path)
+        return lines[number - 1] if 0 < number <= len(lines) else ""
+
+    def _read(self, path: str) -> list[str]:
+        file = self._root / path
+        try:
+            if not file.is_file() or file.stat().st_size > limits.NOTE_BYTES:
+                return []
+            text = file.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError:
+            return []
+        return [] if "\0" in text else text.split("\n")

@@ -1,0 +1,69 @@
+"""Suggestions for misspelt names of notes and files."""
+
+import posixpath
+from collections.abc import Sequence
+from functools import cached_property
+
+from kb.parse.codes import as_code
+from kb.spelling import fold, nearest
+from kb.vault.files import is_note_name
+from kb.vault.names import other_names
+from kb.vault.notes import Note
+
+# Each search looks at every name. A vault with more distinct broken names than this allows for
+# has a larger problem than spelling, and lint should not crawl because of it.
+_COMPARISONS = 20_000_000
+
+
+class Suggestions:
+    def __init__(self, notes: Sequence[Note], others: list[str]) -> None:
+        self._notes, self._others = notes, others
+        self._answers: dict[str, tuple[str, str] | None] = {}
+
+    def for_name(self, typed: str, *, at_any_distance: bool = False) -> str:
+        found = self._nearest(typed)
+        if not found and at_any_distance:
+            found = self._by_words(typed)
+        return f"did you mean {found[0]}?" if found else ""
+
+    def for_path(self, typed: str, folder: str) -> str:
+        found = self._nearest(typed)
+        if not found:
+            return ""
+        return f"did you mean {posixpath.relpath('/' + found[1], '/' + folder)}?"
+
+    def _nearest(self, typed: str) -> tuple[str, str] | None:
+        name = posixpath.basename(typed)
+        name = name[:-3] if is_note_name(name) else name
+        key = fold(as_code(name) or name)
+        if key not in self._answers:
+            affordable = len(self._answers) * len(self._known) < _COMPARISONS
+            match = (
+                key
+                if key in self._known
+                else affordable and nearest(key, self._keys, fold_names=False)
+            )
+            self._answers[key] = self._known[match] if match else None
+        return self._answers[key]
+
+    def _by_words(self, typed: str) -> tuple[str, str] | None:
+        from rapidfuzz import fuzz, process
+
+        match = process.extractOne(fold(typed), self._keys, scorer=fuzz.WRatio, score_cutoff=70)
+        return self._known[match[0]] if match else None
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return list(self._known)
+
+    @cached_property
+    def _known(self) -> dict[str, tuple[str, str]]:
+        """Each name, folded, with the name to suggest and the file's path."""
+        known: dict[str, tuple[str, str]] = {}
+        for note in self._notes:
+            stem = posixpath.basename(note.path)[:-3]
+            for name in note.id if note.kind else stem, stem, *other_names(note):
+                known.setdefault(fold(name), (note.id, note.path))
+        for path in self._others:
+            known.setdefault(fold(posixpath.basename(path)), (path, path))
+        return known

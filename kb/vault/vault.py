@@ -1,0 +1,169 @@
+"""The vault as a value: its notes, and what they cite. Answers are worked out on demand."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from kb.errors import KbError
+from kb.parse.records import ParsedNote
+from kb.vault.citations import Citation, CitationReader, Resolved
+from kb.vault.files import Listing
+from kb.vault.names import Names
+from kb.vault.notes import Classifier, Note
+from kb.vault.resolver import Resolver
+from kb.vault.schema import Config, Folder
+from kb.vault.suggestions import Suggestions
+from kb.vault.templates import fill
+from kb.wording import listing as in_words
+
+T = TypeVar("T")
+
+_ORDINARY = Folder()
+
+
+class Vault:
+    def __init__(
+        self,
+        root: Path,
+        config: Config,
+        listing: Listing,
+        parsed: dict[str, ParsedNote],
+        unsupported: list[str],
+    ) -> None:
+        self.root, self.config, self.listing = root, config, listing
+        self.unsupported_settings = unsupported
+        classifier = Classifier(config)
+        self.by_path = {path: classifier.note(path, parsed[path]) for path in sorted(parsed)}
+        self.notes = tuple(self.by_path.values())
+        self.names = Names(self.notes, config)
+        self.resolver = Resolver(root, config, listing, self.by_path, self.names)
+        self.suggestions = Suggestions(self.notes, listing.others)
+        self._reader = CitationReader(config, self.names, self.resolver)
+        self._references: dict[Note, Resolved] = {}
+        self._links: dict[Note, Resolved] = {}
+        self._folders = {path.strip("/"): folder for path, folder in config.folders.items()}
+        self._analyses: dict[object, object] = {}
+
+    def analysis(self, analyse: Callable[["Vault"], T]) -> T:
+        """`analyse(self)`, computed once: for work that a higher layer does on the whole vault."""
+        if analyse not in self._analyses:
+            self._analyses[analyse] = analyse(self)
+        return cast(T, self._analyses[analyse])
+
+    def find(self, name: str) -> Note | None:
+        """The note with this id, path, earlier code or alias."""
+        match = self.resolver.name(name.strip())
+        return match.note if match else None
+
+    def require(self, name: str) -> Note:
+        """The one note that a person means by `name`, or an error that helps them find it."""
+        match = self.resolver.name(name.strip())
+        if match and match.rivals:
+            raise KbError(f"{name} fits {in_words(match.rivals)}", "give more of the path")
+        if match and match.note:
+            return match.note
+        help = self.suggestions.for_name(name, at_any_distance=True)
+        raise KbError(f"there is no note {name} in {self.root}", help)
+
+    def folder_settings(self, note: Note) -> Folder:
+        path = note.path if self._folders else ""
+        while path and path not in self._folders:
+            path = path.rpartition("/")[0]
+        return self._folders.get(path, _ORDINARY)
+
+    def link_folder(self, note: Note) -> str:
+        """The folder that the note's relative links start from."""
+        elsewhere = self.folder_settings(note).links_from
+        return note.path.rpartition("/")[0] if elsewhere is None else elsewhere.strip("/")
+
+    def references(self, note: Note) -> Resolved:
+        """What the note's reference fields cite."""
+        if (found := self._references.get(note)) is None:
+            found = self._references[note] = self._reader.references(note, self.link_folder(note))
+        return found
+
+    def links(self, note: Note) -> Resolved:
+        """What the note's links and bare codes cite."""
+        if (found := self._links.get(note)) is None:
+            found = self._links[note] = self._reader.links(note, self.link_folder(note))
+        return found
+
+    def declared(self, note: Note) -> list[Citation]:
+        """The edges from a note by reference fields, whichever end stores them, each once."""
+        return self._declared.get(note, [])
+
+    def premises(self, note: Note) -> list[Citation]:
+        return [citation for citation in self._declared.get(note, ()) if citation.premise]
+
+    def citations(self, note: Note) -> list[Citation]:
+        """The edges from a note: one for each target and relation."""
+        edges = {(c.target, c.relation): c for c in self.declared(note)}
+        for citation in self.links(note).citations:
+            if citation.target is not note:
+                edges.setdefault((citation.target, citation.relation), citation)
+        return list(edges.values())
+
+    def successors(self, note: Note) -> list[Note]:
+        field = note.kind.successor_field if note.kind else None
+        citations = self.citations(note) if note.status_says_by else self.declared(note)
+        return [citation.target for citation in citations if citation.relation == field]
+
+    def values(self, note: Note, name: str) -> list[Any]:
+        """A field's values: as written, or else derived, or else the default."""
+        spec = note.kind.fields.get(name) if note.kind else None
+        if spec and spec.derive:
+            origin = self._derives_from(note, spec.derive_from)
+            fields = origin.parsed.fields if origin else {}
+            value = fill(spec.derive, lambda key: fields[key].value)
+        elif name == "status":
+            value = note.status
+        else:
+            value = note.parsed.items(name) or (spec.default if spec else None)
+        values = value if isinstance(value, list) else [value] if value else []
+        return list(_split_tags(values)) if name == "tags" else values
+
+    def _derives_from(self, note: Note, path: str) -> Note | None:
+        if not path:
+            return note
+        field, _, index = path.rstrip("]").partition("[")
+        targets = [c.target for c in self.references(note).citations if c.relation == field]
+        return next(iter(targets[int(index or 0) :]), None)
+
+    @cached_property
+    def _declared(self) -> dict[Note, list[Citation]]:
+        edges: dict[tuple[Note, Note, str], Citation] = {}
+        converses = []
+        for note in self.notes:
+            for citation in self.references(note).citations if note.kind else ():
+                if citation.converse:
+                    converses.append(citation)
+                else:
+                    edges.setdefault((note, citation.target, citation.relation), citation)
+        for citation in converses:
+            source, target, relation = citation.source, citation.target, citation.relation
+            if not _is_symmetric(citation):
+                edges.setdefault((source, target, relation), citation)
+            elif (source, target, relation) not in edges:
+                edges.setdefault(
+                    (target, source, relation), Citation(target, source, relation, citation.span)
+                )
+        by_source = defaultdict(list)
+        for citation in edges.values():
+            by_source[citation.source].append(citation)
+        return dict(by_source)
+
+
+def _is_symmetric(citation: Citation) -> bool:
+    kind = citation.target.kind
+    spec = kind.references.get(citation.relation) if kind else None
+    return spec is not None and spec.converse_of == citation.relation
+
+
+def _split_tags(values: list[Any]) -> Iterator[Any]:
+    for value in values:
+        if isinstance(value, str) and "," in value:
+            yield from filter(None, map(str.strip, value.split(",")))
+        else:
+            yield value

@@ -1,0 +1,143 @@
+"""Reports for programs to read, and an assertion in words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+from xml.etree import ElementTree
+
+import msgspec
+
+from kb.evidence.records import Verdict
+from kb.evidence.store import evidence_path
+from kb.expect.results import Assertion, Outcome
+from kb.parse.records import Role
+from kb.verify.reports import CheckReport, NoteReport, Storage
+from kb.wording import listing
+
+_NOT_IN_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def as_json(reports: Sequence[NoteReport]) -> dict[str, Any]:
+    return {
+        "notes": [
+            {
+                "id": report.note.id,
+                "path": report.note.path,
+                "verdict": report.verdict,
+                "whole": report.whole,
+                "evidence": report.storage,
+                "unchecked_claims": report.unchecked_claims,
+                "checks": [_check_json(check) for check in report.checks],
+            }
+            for report in reports
+        ]
+    }
+
+
+def _check_json(check: CheckReport) -> dict[str, Any]:
+    run = check.run
+    found: dict[str, Any] = msgspec.structs.asdict(check.result)
+    return found | {
+        "line": check.line,
+        "seconds": round(run.seconds, 4),
+        "error": run.failure,
+        "output": run.output,
+    }
+
+
+def particulars(assertion: Assertion) -> Iterator[tuple[str, str]]:
+    """What was compared, as named rows."""
+    names = {"stated": ("computed", "stated"), "rate": ("slope", "power")}.get(
+        assertion.call, ("left", "right")
+    )
+    for name, side in zip(names, (assertion.left, assertion.right), strict=True):
+        if side:
+            yield name, side.text + (f" ({side.draws:,} draws)" if side.draws else "")
+    if assertion.interval and assertion.confidence:
+        low, high = assertion.interval
+        level = f"{100 * assertion.confidence:.7g}%"
+        yield "interval", f"[{low:.4g}, {high:.4g}] for {' − '.join(names)}, at {level}"
+    if assertion.tolerance and assertion.call != "stated":
+        yield "tol" if assertion.call in ("close", "rate") else "within", f"{assertion.tolerance:g}"
+
+
+def title(assertion: Assertion) -> str:
+    call = assertion.call if assertion.call == "assert" else f"expect.{assertion.call}"
+    return f"{call}: {assertion.label}" if assertion.label else call
+
+
+def as_junit(reports: Sequence[NoteReport], *, strict: bool) -> str:
+    """A suite for each note and a case for each check. What does not fail the run is skipped."""
+    suites = ElementTree.Element("testsuites", name="kb verify")
+    for report in reports:
+        suite = _element(suites, "testsuite", name=report.note.id, file=report.note.path)
+        setback = "failure" if report.fails(strict=strict) else "skipped"
+        for check in report.checks:
+            result = check.result
+            case = _element(
+                suite,
+                "testcase",
+                classname=report.note.id,
+                name=result.id,
+                line=check.line,
+                time=f"{check.run.seconds:.3f}",
+            )
+            if not result.as_intended:
+                tag = "error" if result.outcome is Outcome.ERROR else setback
+                _element(case, tag, _explanation(report, check), message=_message(check))
+        for name, problem in _note_problems(report):
+            _element(
+                _element(suite, "testcase", classname=report.note.id, name=name),
+                setback,
+                message=problem,
+            )
+    for parent in *suites, suites:
+        for total, tag in (
+            ("tests", "testcase"),
+            ("failures", "failure"),
+            ("errors", "error"),
+            ("skipped", "skipped"),
+        ):
+            parent.set(total, str(len(list(parent.iter(tag)))))
+    ElementTree.indent(suites)
+    return ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True).decode()
+
+
+def _message(check: CheckReport) -> str:
+    if check.result.outcome is Outcome.ERROR and check.run.failure:
+        return check.run.failure.message
+    return (
+        "the control was not refuted" if check.result.role is Role.CONTROL else check.result.outcome
+    )
+
+
+def _explanation(report: NoteReport, check: CheckReport) -> str:
+    lines = (
+        [f"{report.note.path}:{failure.line}: {failure.message}"]
+        if (failure := check.run.failure)
+        else []
+    )
+    for assertion in check.result.assertions:
+        if assertion.outcome is not Outcome.HOLDS:
+            lines.append(
+                f"{report.note.path}:{assertion.line}: {title(assertion)} {assertion.reason}"
+            )
+            lines += [f"  {name}: {value}" for name, value in particulars(assertion)]
+    return "\n".join([*lines, f"seed: {check.result.seed}"])
+
+
+def _note_problems(report: NoteReport) -> Iterator[tuple[str, str]]:
+    if report.verdict is Verdict.PARTIAL and report.unchecked_claims:
+        yield "claims", f"no check for {listing(report.unchecked_claims)}"
+    if report.storage is Storage.OUTDATED:
+        yield "evidence", f"{evidence_path(report.note)} would change"
+
+
+def _element(
+    parent: ElementTree.Element, tag: str, text: str = "", **attributes: object
+) -> ElementTree.Element:
+    element = ElementTree.SubElement(
+        parent, tag, {k: _NOT_IN_XML.sub("\ufffd", str(v)) for k, v in attributes.items()}
+    )
+    element.text = _NOT_IN_XML.sub("\ufffd", text) or None
+    return element

@@ -1,0 +1,47 @@
+"""What a run of `kb verify` found."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from kb.evidence.records import CheckResult, Verdict
+from kb.vault import Note
+from kb.verify.jobs import Run
+
+
+class Storage(StrEnum):
+    """What became of a note's evidence file."""
+
+    UNCHANGED = "unchanged"
+    WRITTEN = "written"
+    OUTDATED = "outdated"  # it would be written, but the run only compares
+    REFUTATION_KEPT = "refutation-kept"
+    NOT_STORED = "not-stored"
+
+
+class CheckReport(Struct, frozen=True):
+    result: CheckResult
+    run: Run
+    line: int
+
+
+class NoteReport(Struct, frozen=True):
+    note: Note
+    verdict: Verdict
+    checks: list[CheckReport]
+    unchecked_claims: list[str]
+    whole: bool  # every check was run
+    storage: Storage
+
+    def fails(self, *, strict: bool) -> bool:
+        if self.storage is Storage.OUTDATED or any(
+            check.result.outcome == "error" for check in self.checks
+        ):
+            return True
+        if self.verdict is Verdict.REFUTED:
+            return not self.note.retired
+        if self.verdict is Verdict.PARTIAL and not self.whole:
+            return False
+        return self.verdict in (Verdict.UNDETERMINED, Verdict.PARTIAL) and (
+            self.note.in_force or strict
+        )

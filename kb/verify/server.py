@@ -1,0 +1,144 @@
+"""A worker process: it loads numpy once, and then watches over one fresh child for each job.
+
+Jobs come in on stdin and runs go out on stdout, a line of JSON each.
+"""
+
+import contextlib
+import faulthandler
+import io
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+import time
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import Any, NoReturn
+
+import msgspec
+import numpy.random  # noqa: F401  # numpy loads this on first use, which would be in every child
+
+from kb.expect.results import CheckError
+from kb.verify.execute import execute
+from kb.verify.jobs import Failure, Job, Run
+
+MOST_OUTPUT = 4 << 20
+_OUTPUT_SHOWN = 2_000
+_POLL_SECONDS = 0.05
+
+_CONTEXT: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
+
+
+def serve() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    parent = os.getppid()
+    with tempfile.TemporaryDirectory(prefix="kb-") as folder:
+        for number, line in enumerate(sys.stdin.buffer):
+            run = _supervise(msgspec.json.decode(line, type=Job), Path(folder, str(number)), parent)
+            sys.stdout.buffer.write(msgspec.json.encode(run) + b"\n")
+            sys.stdout.buffer.flush()
+
+
+def _supervise(job: Job, log: Path, parent: int) -> Run:
+    log.touch()
+    receiver, sender = _CONTEXT.Pipe(duplex=False)
+    child = _CONTEXT.Process(target=_child, args=(job, log, sender))
+    started = time.monotonic()
+    try:
+        child.start()
+        sender.close()
+        run = _await_run(job, child, receiver, log, parent)
+    finally:
+        _kill(child)
+        receiver.close()
+    size = log.stat().st_size
+    with log.open("rb") as file:
+        file.seek(max(0, size - _OUTPUT_SHOWN))
+        output = file.read(_OUTPUT_SHOWN).decode(errors="replace")
+    log.unlink()
+    if size > MOST_OUTPUT:
+        run, output = (
+            _failed(
+                job, "too much output", f"the check printed over {MOST_OUTPUT >> 20} MiB of output"
+            ),
+            "",
+        )
+    return msgspec.structs.replace(run, output=output, seconds=time.monotonic() - started)
+
+
+def _await_run(job: Job, child: BaseProcess, receiver: Connection, log: Path, parent: int) -> Run:
+    deadline = time.monotonic() + job.seconds
+    while not wait([receiver], _POLL_SECONDS) and child.is_alive():
+        if os.getppid() != parent:
+            sys.exit(1)
+        if time.monotonic() > deadline or log.stat().st_size > MOST_OUTPUT:
+            return _failed(job, "time-out", f"timed out after {job.seconds:g} s")
+    with contextlib.suppress(EOFError, OSError, msgspec.DecodeError):
+        if receiver.poll():
+            return msgspec.json.decode(receiver.recv_bytes(), type=Run)
+    child.join(1)
+    code = child.exitcode or 0
+    ending = f"was killed: {signal.strsignal(-code)}" if code < 0 else f"exited with code {code}"
+    return _failed(job, "crash", f"the check's process {ending}")
+
+
+def _failed(job: Job, kind: str, message: str) -> Run:
+    return Run(failure=Failure(kind, message, job.block.line))
+
+
+def _kill(child: BaseProcess) -> None:
+    """The child leads a process group, so that what it started ends with it."""
+    if child.pid is None:
+        return
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(child.pid, signal.SIGKILL)
+    child.kill()
+    child.join()
+    child.close()
+
+
+class _NoInput(io.RawIOBase):
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> NoReturn:
+        raise CheckError("a check cannot read from stdin")
+
+
+def _child(job: Job, log: Path, sender: Connection) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 0)  # so that a read below Python fails too
+    output = os.open(log, os.O_WRONLY | os.O_APPEND)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    sys.stdin = io.TextIOWrapper(io.BufferedReader(_NoInput()))
+    sys.stdout = sys.stderr = open(output, "w", 1, "utf-8", "replace")  # noqa: SIM115
+    faulthandler.enable(output, all_threads=False)
+    _confine(job)
+    pid = os.getpid()
+    run = execute(job)
+    with contextlib.suppress(ValueError, OSError):
+        sys.stdout.flush()
+    if os.getpid() == pid:  # a check may fork
+        sender.send_bytes(msgspec.json.encode(run))
+    os._exit(0)
+
+
+def _confine(job: Job) -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    os.setpgid(0, 0)
+    limits = {resource.RLIMIT_CORE: 0}
+    if sys.platform == "linux":  # macOS accepts this limit, and ignores it
+        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        limits[resource.RLIMIT_AS] = in_use + job.memory
+    # A last resort, should this server be killed before it can end the child.
+    limits[resource.RLIMIT_CPU] = int(job.seconds * (os.cpu_count() or 1)) + 5
+    for limit, value in limits.items():
+        with contextlib.suppress(ValueError):  # the limit is lower already
+            resource.setrlimit(limit, (value, value))

@@ -1,0 +1,157 @@
+"""One run of `kb verify`: from selected checks to a report on each note."""
+
+import hashlib
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from kb.evidence.claims import claims_of, prose_of, sub_claims, unknown_claims
+from kb.evidence.records import CheckResult, Verdict
+from kb.evidence.store import assess
+from kb.evidence.verdicts import unchecked_claims, verdict
+from kb.expect.results import Outcome
+from kb.parse.records import Block, Role
+from kb.parse.sizes import read_bytes, read_seconds
+from kb.vault import Note, Vault
+from kb.vault.reading import usable_cores
+from kb.verify.jobs import Failure, Job, Run
+from kb.verify.recording import record
+from kb.verify.reports import CheckReport, NoteReport, Storage
+from kb.verify.selection import Selected
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int | None = None  # other draws than the usual ones; nothing is stored
+    write: bool = True
+    jobs: int | None = None
+    scheduler: str | None = None
+
+
+def verify(
+    vault: Vault,
+    selection: Sequence[Selected],
+    options: Options,
+    on_check: Callable[[], object] = lambda: None,
+) -> Generator[NoteReport, None, None]:
+    """Reports come in the order of `selection`, each as soon as its checks have ended."""
+    for selected in selection:
+        if (error := assess(vault, selected.note).error) and error.newer:
+            raise error
+    jobs = [
+        _job(vault, selected.note, block, options.seed)
+        for selected in selection
+        for block in selected.blocks
+    ]
+    with closing(_run(jobs, options)) as finished:
+        runs = _in_order(finished, on_check)
+        pending = iter(jobs)
+        for selected in selection:
+            checks = [
+                _check_report(selected.note, next(pending), next(runs)) for _ in selected.blocks
+            ]
+            yield _note_report(
+                vault, selected, checks + list(_obstacles(vault, selected.note)), options
+            )
+
+
+def seed_for(check_id: str, other: int | None = None) -> int:
+    """From the check's own name, so that moving or renaming its note changes no draw."""
+    key = check_id if other is None else f"{check_id} {other}"
+    return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4])
+
+
+def _job(vault: Vault, note: Note, block: Block, seed: int | None) -> Job:
+    limits = vault.config.verify
+    setup = [other for other in note.parsed.blocks if other.role is Role.SETUP]
+    return Job(
+        root=str(vault.root),
+        path=note.path,
+        setup=setup,
+        block=block,
+        prose=prose_of(note),
+        seed=seed_for(block.id, seed),
+        seconds=block.seconds or read_seconds(str(limits.timeout)),
+        memory=block.memory or read_bytes(limits.memory),
+    )
+
+
+def _run(jobs: Sequence[Job], options: Options) -> Generator[tuple[int, Run], None, None]:
+    if options.scheduler:
+        from kb.verify.cluster import run_on_cluster
+
+        return run_on_cluster(jobs, options.scheduler)
+    from kb.verify.workers import run_locally
+
+    return run_locally(jobs, options.jobs or usable_cores())
+
+
+def _in_order(finished: Iterator[tuple[int, Run]], on_check: Callable[[], object]) -> Iterator[Run]:
+    early: dict[int, Run] = {}
+    due = 0
+    for index, run in finished:
+        on_check()
+        early[index] = run
+        while due in early:
+            yield early.pop(due)
+            due += 1
+
+
+def _check_report(note: Note, job: Job, run: Run) -> CheckReport:
+    block = job.block
+    outcomes = [assertion.outcome for assertion in run.assertions]
+    # A counterexample stands whatever happens after it. A control must fail cleanly.
+    if run.failure:
+        outcomes = [Outcome.ERROR, *(outcomes if block.role is Role.CHECK else ())]
+    outcome = max(outcomes, key=lambda outcome: outcome.rank)
+    result = CheckResult(
+        id=block.id,
+        role=block.role,
+        outcome=outcome,
+        assertions=run.assertions,
+        claims=claims_of(block, note.parsed),
+        method=block.method,
+        seed=job.seed,
+        proof=block.exhaustive and outcome is Outcome.HOLDS and not run.no_proof,
+        error=run.failure.kind if run.failure else "",
+        plots=run.plots,
+    )
+    return CheckReport(result, run, block.line)
+
+
+def _obstacles(vault: Vault, note: Note) -> Iterator[CheckReport]:
+    """Faults outside the checks that bar a verdict, each as a check that ended in error."""
+    parsed = note.parsed
+    in_code = {
+        line for b in parsed.blocks for line in range(b.line + 1, b.line + b.code.count("\n") + 2)
+    }
+    found = [
+        Failure(f.flaw, f.message, f.span.line) for f in parsed.faults if f.span.line not in in_code
+    ]
+    found += [
+        Failure("bad-check", message, block.line) for block, message, _ in unknown_claims(parsed)
+    ]
+    if original := vault.names.duplicates.get(note):
+        found.append(Failure("duplicate-id", f"{original.path} is {note.id} too", 1))
+    for failure in found:
+        result = CheckResult(failure.kind, Role.CHECK, Outcome.ERROR, [], error=failure.kind)
+        yield CheckReport(result, Run(failure=failure), failure.line)
+
+
+def _note_report(
+    vault: Vault, selected: Selected, checks: list[CheckReport], options: Options
+) -> NoteReport:
+    note, results = selected.note, [check.result for check in checks]
+    claims = sub_claims(note.parsed)
+    found = verdict(results, claims)
+    if not selected.whole:  # some of the checks can refute a claim, but cannot bear it out
+        if not all(result.as_intended for result in results) and found is Verdict.UNCHECKED:
+            found = Verdict.UNDETERMINED
+        elif found in (Verdict.PROVED, Verdict.SUPPORTED, Verdict.UNCHECKED):
+            found = Verdict.PARTIAL
+    storable = selected.whole and options.seed is None and note not in vault.names.duplicates
+    storage = Storage.NOT_STORED
+    if storable and found is not Verdict.UNCHECKED:
+        storage = record(vault, note, found, checks, write=options.write)
+    missing = unchecked_claims(results, claims) if selected.whole else []
+    return NoteReport(note, found, checks, missing, selected.whole, storage)
