@@ -100,7 +100,8 @@ def as_junit(reports: Sequence[NoteReport], *, strict: bool) -> str:
         ):
             parent.set(total, str(len(list(parent.iter(tag)))))
     ElementTree.indent(suites)
-    return ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True).decode()
+    document: bytes = ElementTree.tostring(suites, encoding="utf-8", xml_declaration=True)
+    return document.decode()
 
 
 def _message(check: CheckReport) -> str:
