@@ -19,7 +19,7 @@ def nearest(typed: str, names: Collection[str], *, fold_names: bool = True) -> s
 
     match = process.extractOne(
         fold(typed),
-        names,
+        names if isinstance(names, list) else list(names),  # it would search a dict's values
         scorer=distance.OSA.distance,
         processor=fold if fold_names else None,
         score_cutoff=min(3, max(1, (len(typed) + 1) // 3)),

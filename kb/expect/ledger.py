@@ -45,9 +45,9 @@ class Ledger:
             Assertion(
                 call,
                 result.outcome,
+                1,
                 _text(label),
                 line,
-                1,
                 sides[0],
                 sides[1],
                 tolerance=tolerance,
@@ -68,7 +68,7 @@ class Ledger:
         self.compared_floats = True
         line, sides = self._current_line(), (describe(left), describe(right))
         assertion = Assertion(
-            call, Outcome.HOLDS, _text(label), line, 1, *sides, tolerance=tolerance
+            call, Outcome.HOLDS, 1, _text(label), line, *sides, tolerance=tolerance
         )
         self._waiting.append(_Waiting(assertion, difference, test))
 

@@ -39,9 +39,9 @@ class Assertion(Struct, frozen=True, omit_defaults=True):
 
     call: str
     outcome: Outcome
+    count: int
     label: str = ""
     line: int = 0  # left out of evidence, where any edit above it would make it wrong
-    count: int = 1
     left: Side | None = None
     right: Side | None = None
     interval: tuple[float, float] | None = None  # for left − right

@@ -19,7 +19,7 @@ _PART_OF_FACT = re.compile(rb"\[[A-Z][0-9]+\]\((?:[ivx]+|[a-z]|[0-9]+)\)")
 _AFTER_PREFIX = re.compile(
     rb"[A-Z][-: ](?=[0-9]|tmp|[a-z-]{2,12}[./][A-Z0-9])|[A-Z][0-9]{1,9}-(?=[0-9t])"
 )
-_PREFIX_BEFORE = re.compile(rb"(?<![A-Za-z0-9/=])(?:[A-Z][A-Z0-9]*-)*[A-Z][A-Z0-9]*\Z")
+_PREFIX_BEFORE = re.compile(rb"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]*-)*[A-Z][A-Z0-9]*\Z")
 _CODE_TAIL = re.compile(rf"([- ])(?:{NUMBER})(?![A-Za-z0-9]|\.[0-9])".encode())
 _OUTSIDE_TAIL = re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
 _IN_URL = re.compile(rb"://[^\s]*\Z")

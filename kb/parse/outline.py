@@ -49,14 +49,15 @@ def read_status_line(layout: Layout, headings: list[Heading], locator: Locator) 
     """The first line under a Status heading, or a `Status: ...` line above the first section."""
     source = layout.source
     starts = [start for start, _, _ in layout.headings] + [len(source)]
-    for index, heading in enumerate(headings):
-        if heading.text.lower().rstrip(":") == "status":
-            position = layout.headings[index][1]
-            while line := _FIRST_LINE.search(source, position, starts[index + 1]):
-                comment = next((r for r in layout.html if r[0] <= line.start() < r[1]), None)
-                if not comment:
-                    return _status(line, 0, locator)
-                position = comment[1]
+    index = next(
+        (n for n, h in enumerate(headings) if h.text.lower().rstrip(":") == "status"), None
+    )
+    if index is not None:
+        position, html = layout.headings[index][1], dict(layout.html)
+        while line := _FIRST_LINE.search(source, position, starts[index + 1]):
+            if line.start() not in html:
+                return _status(line, 0, locator)
+            position = html[line.start()]
     preamble = starts[1] if headings and headings[0].level == 1 else starts[0]
     item = _STATUS_ITEM.search(source, 0, min(preamble, 2000))
     return _status(item, 1, locator) if item and layout.plain[item.start()] != BLANK[0] else None

@@ -21,6 +21,7 @@ from kb.parse import limits
 from kb.parse.records import Span, Text
 from kb.wording import shorten
 
+_TOO_DEEP = f"nested deeper than the limit of {limits.FRONTMATTER_DEPTH} levels"
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 # libyaml counts these as line ends, and editors do not.
 _OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
@@ -181,8 +182,7 @@ class Loader:
         if depth > self._deepest:
             self._deepest = depth
             if depth > limits.FRONTMATTER_DEPTH:
-                message = f"nested deeper than the limit of {limits.FRONTMATTER_DEPTH} levels"
-                raise YamlError(message, _point(event.start_mark), past_limit=True)
+                raise YamlError(_TOO_DEEP, _point(event.start_mark), past_limit=True)
 
 
 def _is_matrix(text: str) -> bool:
@@ -199,6 +199,8 @@ def _point(mark: Any) -> Span:
 
 def _explain(error: yaml.MarkedYAMLError) -> YamlError:
     """libyaml notices an unclosed quote, bracket or key lines later; the fault is at its start."""
+    if "nesting depth" in (error.problem or ""):  # its own limit, met while it looks ahead
+        return YamlError(_TOO_DEEP, _point(error.problem_mark), past_limit=True)
     context = error.context or ""
     unclosed = any(word in context for word in ("quoted scalar", "flow ", "simple key"))
     mark = error.context_mark if unclosed and error.context_mark else error.problem_mark

@@ -3,6 +3,7 @@
 import re
 import typing
 from pathlib import Path
+from types import NoneType, UnionType
 from typing import Any
 
 import msgspec
@@ -42,6 +43,10 @@ def line_of(path: Path, keys: Keys) -> int:
 
 def explain_invalid(value: Any, expected: Any, keys: Keys = ()) -> tuple[Keys, str, str]:
     """Descends to the innermost value that does not convert: its keys, a message and help."""
+    if isinstance(expected, UnionType) and isinstance(value, dict):
+        expected = next(
+            (t for t in typing.get_args(expected) if t not in (str, NoneType)), expected
+        )
     is_table = isinstance(expected, type) and issubclass(expected, msgspec.Struct)
     if isinstance(value, dict) and (is_table or typing.get_origin(expected) is dict):
         if is_table:

@@ -1,0 +1,25 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+from support import PROJECT, Folder
+
+settings.register_profile("kb", derandomize=True, deadline=None, database=None, max_examples=200)
+settings.load_profile("kb")
+
+
+@pytest.fixture(autouse=True)
+def own_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("KB_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("KB_DEBUG", "1")
+    monkeypatch.delenv("KB_VAULT", raising=False)
+
+
+@pytest.fixture
+def vault(tmp_path):
+    return Folder(tmp_path.resolve() / "vault")
+
+
+@pytest.fixture
+def example(tmp_path):
+    return Folder(shutil.copytree(PROJECT / "vault", tmp_path.resolve() / "example"))

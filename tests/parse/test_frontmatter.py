@@ -1,0 +1,120 @@
+from datetime import date
+
+import pytest
+
+from kb.parse.dates import read_date
+from kb.parse.note import parse_bytes, parse_text
+
+
+def fields(yaml):
+    parsed = parse_text(f"---\n{yaml}\n---\n")
+    assert parsed.faults == ()
+    return {name: field.value for name, field in parsed.fields.items()}
+
+
+@pytest.mark.parametrize(
+    ("yaml", "expected"),
+    [
+        (
+            "arxiv: 2008.10150\nok: no\nagent: 007",
+            {"arxiv": "2008.10150", "ok": "no", "agent": "007"},
+        ),
+        ("Status: Active\nTAGS: [a]", {"status": "Active", "tags": ["a"]}),
+        ("content: honey\n2031: x\non: y", {"content": "honey", "2031": "x", "on": "y"}),
+        ("tags:\n- a\n-\n- ''\n- null\n- b", {"tags": ["a", "b"]}),
+        ("a:\nb: ~\nc: 'null'", {"a": None, "b": None, "c": "null"}),
+        (
+            "created: {{date}}\nday: {{date:YYYY-MM-DD}}",
+            {"created": "{{date}}", "day": "{{date:YYYY-MM-DD}}"},
+        ),
+        ("up: [[Home page]]\nm: [[1, 2]]", {"up": "[[Home page]]", "m": [["1", "2"]]}),
+        ("a: &x [1]\nb: *x", {"a": ["1"], "b": ["1"]}),
+        (
+            "a: &x {p: 1, q: 2}\nb: {<<: *x, q: 3}",
+            {"a": {"p": "1", "q": "2"}, "b": {"p": "1", "q": "3"}},
+        ),
+        ("a: !!python/object/apply:os.system [ls]", {"a": ["ls"]}),
+        ("# only a comment", {}),
+    ],
+)
+def test_values_stay_as_typed(yaml, expected):
+    assert fields(yaml) == expected
+
+
+@pytest.mark.parametrize(
+    ("yaml", "line", "words"),
+    [
+        ("a: 1\ntitle: Soup: quick\nb: 2", 3, "quotes around"),
+        ('a: 1\ntitle: "open\nb: 2\nc: 3', 3, "close the quote"),
+        ("tags: [a, b\nb: 2\nc: 3", 2, "close the bracket"),
+        ("a: 1\nstatus:Active\nb: 2", 3, "space after the colon"),
+        ("a:\n\t- b", 3, "spaces"),
+        ("a: 1\nb: 2\nA: 3", 4, "line 2"),
+        ("a:\n  b: 1\n  b: 2", 4, "repeated"),
+        ("a: *emphasis*", 2, "quotes"),
+        ("é: ü\nb: \x07", 3, "control characters"),
+        ("- a list", 2, "key: value"),
+    ],
+)
+def test_an_error_is_reported_once_at_its_own_line(yaml, line, words):
+    parsed = parse_text(f"---\n{yaml}\n---\n[[body]]\n")
+    (fault,) = parsed.faults
+    assert (fault.flaw, fault.span.line) == ("bad-frontmatter", line)
+    assert words in fault.message + fault.help
+    assert [link.target for link in parsed.links] == ["body"]
+
+
+def test_sound_fields_survive_a_broken_one():
+    parsed = parse_text("---\nstatus: Active\ntitle: a: b\naliases:\n- old\n---\n")
+    assert (parsed.text("status"), parsed.items("aliases"), parsed.span("aliases").line) == (
+        "Active",
+        ["old"],
+        5,
+    )
+
+
+def test_unclosed_frontmatter_is_a_fault_but_a_rule_is_not():
+    assert (
+        parse_text("---\nstatus: Active\n\n# Title\n").faults[0].message
+        == "the frontmatter is never closed"
+    )
+    assert parse_text("---\n\nSome text.\n").faults == ()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_line_ends_and_a_byte_order_mark_change_nothing(newline, mark):
+    text = "---\nsource:\n- LIT-1\n---  \n\n# H\n```\n[[no]]\n```\n[[yes]] ^id\n"
+    assert parse_bytes((mark + text.replace("\n", newline)).encode()) == parse_text(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-10-14",
+        "2026-10-14T09:30:00Z",
+        "2026-10-14 09:30",
+        "14 Oct 2026",
+        "October 14th, 2026",
+        "14/10/2026",
+        "10/14/2026",
+        "2026/10/14",
+        "14.10.2026",
+    ],
+)
+def test_dates_with_one_reading(text):
+    assert read_date(text) == date(2026, 10, 14)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("03/04/2026", "4 March or 3 April"),
+        ("14/10/26", "four-digit year"),
+        ("2026-02-30", "not a date"),
+        ("soon", "year"),
+    ],
+)
+def test_dates_without(text, reason):
+    with pytest.raises(ValueError, match=reason):
+        read_date(text)

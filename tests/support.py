@@ -1,0 +1,91 @@
+"""What the tests share: a vault on disk, and the real `kb` command to run in it."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from kb.lint.engine import lint
+from kb.vault import load_vault
+
+PROJECT = Path(__file__).parent.parent
+SHARED = PROJECT.parent / "shared"
+KB = [sys.executable, "-m", "kb"]
+
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir(), reason="the reference vaults are not beside this checkout"
+)
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks, signals or fork")
+
+
+def note(body="", **fields):
+    """A note's text. Field values are YAML."""
+    lines = "".join(f"{key}: {value}\n" for key, value in fields.items())
+    return f"---\n{lines}---\n{textwrap.dedent(body)}"
+
+
+def block(info, code):
+    return f"\n```python {info}\n{textwrap.dedent(code).strip()}\n```\n"
+
+
+class Folder:
+    def __init__(self, root):
+        self.root = root
+        root.mkdir(parents=True, exist_ok=True)
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return self
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def edit(self, name, old, new):
+        text = self.read(name)
+        assert old in text
+        return self.write({name: text.replace(old, new)})
+
+    def snapshot(self):
+        return {
+            p.relative_to(self.root).as_posix(): p.read_bytes()
+            for p in self.root.rglob("*")
+            if p.is_file()
+        }
+
+    def open(self):
+        return load_vault(self.root)
+
+    def lint(self, **options):
+        return lint(self.open(), **options)
+
+    def findings(self, **options):
+        return [(f.rule, f.path, f.span.line) for f in self.lint(**options)]
+
+    def edges(self):
+        vault = self.open()
+        return {(n.id, c.relation, c.target.id) for n in vault.notes for c in vault.citations(n)}
+
+    def kb(self, *arguments, env=None, cwd=None, **options):
+        result = subprocess.run(
+            [*KB, *map(str, arguments)],
+            cwd=cwd or self.root,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            **options,
+        )
+        assert "Traceback" not in result.stderr
+        return result
+
+    def json(self, *arguments, **options):
+        result = self.kb(*arguments, "--format", "json", **options)
+        assert result.returncode in (0, 1), result.stderr
+        return json.loads(result.stdout)
