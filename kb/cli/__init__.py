@@ -31,3 +31,5 @@ def main() -> None:
         help = "this is a bug in kb: KB_DEBUG=1 shows where, for a report" if is_ours else ""
         print_error(f"{type(error).__name__}: {error}", help)
         sys.exit(2)
+    finally:
+        gc.freeze()  # Python would otherwise search the whole vault for garbage as it exits

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cached_property
 
 from kb.parse.records import ParsedNote
 from kb.spelling import fold
@@ -19,21 +20,29 @@ class Anchors:
     """A heading matches by its words, by its GitHub slug, or by its path: `A#B`."""
 
     def __init__(self, parsed: ParsedNote) -> None:
-        self._levels = [heading.level for heading in parsed.headings]
-        self._ids = {fold(anchor) for anchor in parsed.anchors}
-        self._headings: dict[str, set[int]] = defaultdict(set)
+        self._outline = parsed.headings
+        self._as_written = {
+            *_ALWAYS_THERE,
+            *map(fold, parsed.anchors),
+            *(fold(h.text) for h in parsed.headings),
+        }
+
+    @cached_property
+    def _headings(self) -> dict[str, set[int]]:
+        headings = defaultdict(set)
         repeats: Counter[str] = Counter()
-        for index, heading in enumerate(parsed.headings):
+        for index, heading in enumerate(self._outline):
             text = fold(heading.text)
             bare = _PUNCTUATION.sub("", text)
             slug = f"{bare}-{repeats[bare]}" if repeats[bare] else bare
             repeats[bare] += 1
-            for spelling in text, bare, slug:
-                self._headings[_key(spelling)].add(index)
+            for spelling in {text, bare, slug}:
+                headings[_key(spelling)].add(index)
+        return dict(headings)
 
     def __contains__(self, fragment: str) -> bool:
         fragment = fold(fragment).partition(":~:")[0]  # what follows is text for a browser to find
-        if fragment in self._ids or fragment in _ALWAYS_THERE:
+        if fragment in self._as_written:
             return True
         if fragment.startswith("^"):
             return False
@@ -47,6 +56,8 @@ class Anchors:
         return bool(reached)
 
     def _section(self, index: int) -> range:
-        levels = self._levels
-        ends = (n for n in range(index + 1, len(levels)) if levels[n] <= levels[index])
-        return range(index + 1, next(ends, len(levels)))
+        outline = self._outline
+        ends = (
+            n for n in range(index + 1, len(outline)) if outline[n].level <= outline[index].level
+        )
+        return range(index + 1, next(ends, len(outline)))

@@ -147,9 +147,10 @@ class CitationReader:
         specs = note.kind.references if note.kind else {}
         successor_line = note.status_span.line if note.status_says_by else 0
         seen_markdown = self._seen[folder, LinkStyle.MARKDOWN]
+        markdown = LinkStyle.MARKDOWN  # looking up an enum's member is slow, and this loop is hot
         for link in note.parsed.links:
             style = link.style
-            match = seen_markdown.get(link.target) if style is LinkStyle.MARKDOWN else None
+            match = seen_markdown.get(link.target) if style is markdown else None
             if match is None:
                 if link.field in specs or not self._counts(link, found):
                     continue
@@ -159,7 +160,7 @@ class CitationReader:
                 continue
             if match.rivals:
                 found.misses.append(Miss(Trouble.AMBIGUOUS, link, link.target, "", match))
-            elif match.other_case and style is LinkStyle.MARKDOWN:
+            elif match.other_case and style is markdown:
                 found.misses.append(Miss(Trouble.OTHER_CASE, link, link.target, "", match))
             if match.note is not None:
                 relation = link.field or MENTIONS

@@ -152,7 +152,8 @@ def retired_mention(note: Note, vault: Vault) -> Iterator[Finding]:
         Start from LIT-114, which replaces LIT-090.
     """
     citations = vault.links(note).citations
-    retired = [citation for citation in citations if citation.target.standing is Standing.RETIRED]
+    standing = Standing.RETIRED
+    retired = [citation for citation in citations if citation.target.standing is standing]
     if not retired or note.retired or vault.folder_settings(note).historical:
         return
     related = {end for c in vault.references(note).citations for end in (c.source, c.target)}
