@@ -22,7 +22,7 @@ def nearest(typed: str, names: Collection[str], *, fold_names: bool = True) -> s
         names if isinstance(names, list) else list(names),  # it would search a dict's values
         scorer=distance.OSA.distance,
         processor=fold if fold_names else None,
-        score_cutoff=min(3, max(1, (len(typed) + 1) // 3)),
+        score_cutoff=min(3, (len(typed) + 1) // 4 + (len(typed) > 4)),
     )
     return match[0] if match else None
 

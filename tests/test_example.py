@@ -82,7 +82,7 @@ def test_computed_values(example):
         ),
         ("theory/THEORY-319.md", "εX + 2√(εX εZ) + εZ.", "εX − 2√(εX εZ) + εZ."),
         ("theory/THEORY-319.md", "error = 7/24", "error = 7/25"),
-        ("theory/THEORY-001.md", "k**2 - 2 * PAIRS", "k**2 + 2 * PAIRS"),
+        ("theory/THEORY-001.md", "| −2 k |", "| +2 k |"),
         ("theory/THEORY-005.md", "CHI_SQUARED + constant_share", "CHI_SQUARED"),
         (INFONCE, "np.log(sizes) - loss", "-loss"),
         ("items/ex-negative-collides-with-positive-class.md", "risk is $3/4$", "risk is $1/4$"),

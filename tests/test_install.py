@@ -8,7 +8,7 @@ import zipfile
 from support import PROJECT
 
 
-def test_the_wheel_runs_the_three_commands_outside_the_checkout(example, tmp_path):
+def test_the_wheel_runs_the_three_commands_outside_the_checkout(vault, tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
         cwd=PROJECT,
@@ -27,5 +27,6 @@ def test_the_wheel_runs_the_three_commands_outside_the_checkout(example, tmp_pat
         text=True,
     )
     assert where.startswith(str(site))
+    assert vault.kb("init", "--example", env=env).returncode == 0
     for command in ["lint"], ["graph", "THEORY-319"], ["verify", "THEORY-319"]:
-        assert example.kb(*command, env=env).returncode == 0
+        assert vault.kb(*command, env=env).returncode == 0

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import kb
-from kb.cli import graph, lint, prov, rule, verify
+from kb.cli import add, graph, init, lint, mv, new, prov, rule, verify
 from kb.cli.options import VaultOption
 
 app = typer.Typer(
@@ -38,5 +38,9 @@ def root(
 app.command()(lint.lint)
 app.command()(graph.graph)
 app.command()(verify.verify)
+app.command()(init.init)
+app.command()(new.new)
+app.command()(add.add)
+app.command()(mv.mv)
 app.command()(rule.rule)
 app.add_typer(prov.app, name="prov")

@@ -72,7 +72,7 @@ class Tree:
                 if rows:
                     sections += 1
                     yield from ("", join(paint(title, "bold"), paint(detail, "dim")), *rows)
-        if not sections:
+        if not sections and around.walks[0].depth:
             yield from ("", "No other note is linked to it in this way.")
 
     def _walk(self, walk: Walk, subject: Note) -> Iterator[str]:

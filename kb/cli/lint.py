@@ -1,11 +1,13 @@
 """`kb lint`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from kb.cli.options import VaultOption, comma_separated, complete_rule, named_vault
-from kb.cli.terminal import print_json, print_lines
+from kb.cli.options import VaultOption, comma_separated, complete_rule, load, named_vault
+from kb.cli.terminal import print_json, print_lines, print_note
+from kb.cli.writing import print_diff, turn_at
 from kb.errors import KbError
 from kb.wording import count
 
@@ -43,20 +45,31 @@ def lint(
     no_baseline: Annotated[
         bool, typer.Option("--no-baseline", help="Show the findings in the baseline too.")
     ] = False,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Make the fixes that cannot change meaning.")
+    ] = False,
+    diff: Annotated[
+        bool, typer.Option("--diff", "--dry-run", help="Print those fixes, and write nothing.")
+    ] = False,
     vault: VaultOption = None,
 ) -> None:
     """Check links, fields, statuses, premises and evidence."""
     from kb.cli import lint_text
     from kb.cli.excerpts import Excerpts
     from kb.lint import baseline, engine, formats
-    from kb.lint.scope import notes_at
-    from kb.vault import find_root, load_vault
+    from kb.lint.scope import notes_at, remarks
+    from kb.vault import find_root
 
     if write_baseline and (paths or select or ignore):
         raise KbError("a baseline is of the whole vault", "leave out paths, --select and --ignore")
     named = named_vault(context, vault)
-    opened = load_vault(find_root(named, paths[0] if paths else None))
+    root = find_root(named, paths[0] if paths else None)
+    if fix or diff:
+        _fix(root, paths, comma_separated(select), comma_separated(ignore), diff)
+    opened = load(root)
     notes = notes_at(opened, paths) if paths else None
+    for remark in remarks(opened, notes):
+        print_note(remark)
     found = engine.lint(
         opened, notes, select=comma_separated(select), ignore=comma_separated(ignore)
     )
@@ -85,3 +98,21 @@ def lint(
         )
         print_lines([*body, lint_text.summary(findings, linted, known)])
     raise typer.Exit(any(strict or finding.severity == "error" for finding in findings))
+
+
+def _fix(
+    root: Path, paths: list[str] | None, select: list[str], ignore: list[str], only_show: bool
+) -> None:
+    from kb.edit.transaction import apply
+    from kb.lint.fixes import plan_fixes
+    from kb.lint.scope import notes_at
+
+    with turn_at(root, only_show):
+        vault = load(root)
+        plan, mended = plan_fixes(vault, notes_at(vault, paths) if paths else None, select, ignore)
+        if only_show:
+            print_diff(plan)
+            raise typer.Exit(bool(mended))
+        apply(plan)
+    if mended:
+        print_note(f"mended {count(len(mended), 'finding')}")

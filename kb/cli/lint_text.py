@@ -57,7 +57,9 @@ def summary(found: Sequence[Finding], notes: int, in_baseline: int) -> str:
     counts = " and ".join(
         count(totals[severity], severity) for severity in Severity if totals[severity]
     )
-    colour = next((_COLOURS[severity] for severity in Severity if totals[severity]), "green")
+    colour = next((_COLOURS[severity] for severity in _COLOURS if totals[severity]), "green")
     known = f" ({in_baseline:,} more in the baseline)" if in_baseline else ""
+    fixes = sum(bool(finding.fix) for finding in found)
+    fixable = f" `kb lint --fix` mends {fixes:,}." if fixes else ""
     verdict = counts or f"No {'new ' * bool(in_baseline)}findings"
-    return join(paint(verdict, "bold", colour), f" in {count(notes, 'note')}{known}.")
+    return join(paint(verdict, "bold", colour), f" in {count(notes, 'note')}{known}.", fixable)

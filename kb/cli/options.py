@@ -30,9 +30,26 @@ def named_vault(context: typer.Context, option: Path | None) -> Path | None:
 
 
 def open_vault(context: typer.Context, option: Path | None) -> Vault:
-    from kb.vault import find_root, load_vault
+    from kb.vault import find_root
 
-    return load_vault(find_root(named_vault(context, option)))
+    return load(find_root(named_vault(context, option)))
+
+
+def load(root: Path) -> Vault:
+    from kb.cli.terminal import print_note
+    from kb.vault import load_vault
+    from kb.vault.root import PENDING_FILE, STAGING_FILE
+
+    if any(os.path.lexists(root / name) for name in (PENDING_FILE, STAGING_FILE)):
+        print_note("an interrupted change is pending: the next command that writes settles it")
+    return load_vault(root)
+
+
+def shown_path(root: Path, path: str) -> str:
+    """A path that works from the current folder."""
+    here = Path.cwd()
+    is_near = root.is_relative_to(here) or here.is_relative_to(root)
+    return os.path.relpath(root / path) if is_near else str(root / path)
 
 
 def comma_separated(values: Iterable[str] | None) -> list[str]:

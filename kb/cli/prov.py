@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from kb.cli.options import VaultOption, comma_separated, complete_note, open_vault
-from kb.cli.terminal import print_json, print_lines
+from kb.cli.options import VaultOption, complete_note, open_vault, shown_path
+from kb.cli.terminal import print_json
+from kb.cli.writing import Assignments, DryRun, Format, carry_out, remind_of_blanks, vault_to_write
 
 app = typer.Typer(
     help="Exchange a claim and its evidence as W3C PROV-JSON.",
@@ -35,29 +36,24 @@ def export(
 def import_(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A PROV-JSON record of a claim.")],
-    source: Annotated[
-        list[str] | None,
-        typer.Option(metavar="IDS", help="What the claim rests on. By default the record's DOI."),
-    ] = None,
+    assignments: Assignments = None,
     kind: Annotated[str, typer.Option(help="The kind of note to make.")] = "THEORY",
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")
-    ] = False,
-    format: Annotated[
-        Literal["text", "json"], typer.Option(help="How to print the result.")
-    ] = "text",
+    dry_run: DryRun = False,
+    format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
     """Make a pending note from a record. Its verdict is kept as someone else's word."""
-    from kb.exchange.prov_import import plan_import
+    from kb.edit.assignments import read_assignments
+    from kb.edit.creation import choose_kind
+    from kb.edit.plan import Plan
+    from kb.exchange.prov_import import import_prov
 
-    opened = open_vault(context, vault)
-    new = plan_import(opened, file, kind, comma_separated(source))
-    if not dry_run:
-        new.write(opened.root)
-    if format == "json":
-        print_json(
-            {"id": new.id, "path": new.path, "written": not dry_run, "diff": "\n".join(new.diff())}
+    with vault_to_write(context, vault, dry_run) as opened:
+        plan, choice = Plan(opened.root), choose_kind(opened, kind)
+        note = import_prov(
+            opened, plan, choice, file, read_assignments(assignments or [], choice.kind, opened)
         )
-    else:
-        print_lines(new.diff() if dry_run else [new.path])
+        carry_out(
+            plan, dry_run, format, [shown_path(opened.root, note.path)], id=note.id, path=note.path
+        )
+    remind_of_blanks(note)

@@ -60,8 +60,8 @@ def columns() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
-def print_lines(lines: Iterable[str]) -> None:
-    _write("".join(f"{safe(line).rstrip()}\n" for line in lines))
+def print_lines(lines: Iterable[str], *, trim: bool = True) -> None:
+    _write("".join(f"{safe(line).rstrip() if trim else safe(line)}\n" for line in lines))
 
 
 def print_json(value: Any) -> None:
@@ -79,6 +79,10 @@ def print_error(message: str, help: str = "") -> None:
     print(join(paint("error", "bold", "red", stream=sys.stderr), ": ", message), file=sys.stderr)
     if help:
         print(join("  ", paint("help", "cyan", stream=sys.stderr), ": ", help), file=sys.stderr)
+
+
+def print_note(message: str) -> None:
+    print(join(paint("note", "bold", "yellow", stream=sys.stderr), ": ", message), file=sys.stderr)
 
 
 def _write(text: str) -> None:

@@ -1,47 +1,205 @@
-"""A new numbered note."""
+"""New notes: their numbers, their places and their first text."""
 
-import difflib
+import os
 import posixpath
+import random
+import re
+import string
+import unicodedata
 from collections import Counter
-from pathlib import Path
-from typing import NamedTuple
+from datetime import date, datetime
+from typing import Any, NamedTuple
 
+from kb.edit.fields import set_field
+from kb.edit.markup import as_heading
+from kb.edit.plan import Plan
+from kb.edit.templates import find_template
 from kb.errors import KbError
 from kb.parse.codes import as_code, make_code
-from kb.vault import Vault
+from kb.parse.note import parse_text
+from kb.spelling import fold, suggest_or_list
+from kb.vault import Note, Vault
+from kb.vault.files import would_list
+from kb.vault.notes import Classifier
 from kb.vault.schema import Kind
 
+_NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]\x00-\x1f]+')  # on Windows, or in a wikilink
+_RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(?:com|lpt)\d")
 
-class NewNote(NamedTuple):
-    id: str
-    path: str
-    text: str
 
-    def diff(self) -> list[str]:
-        return list(
-            difflib.unified_diff(
-                [], self.text.split("\n")[:-1], "/dev/null", f"b/{self.path}", lineterm=""
+class KindChoice(NamedTuple):
+    kind: Kind
+    variety: str = ""  # such as theorem, for an item
+
+
+def choose_kind(vault: Vault, name: str) -> KindChoice:
+    choices = {
+        kind.name: KindChoice(kind) for kind in vault.config.kinds.values() if not kind.prefixes
+    }
+    choices |= {
+        v: KindChoice(kind, v) for kind in vault.config.kinds.values() for v in kind.prefixes
+    }
+    for known, choice in choices.items():
+        if fold(known) == fold(name):
+            return choice
+    raise KbError(f"there is no kind {name}", suggest_or_list(name, choices))
+
+
+class Numbering:
+    """Hands out codes after the highest that is or was in use, or that evidence is left of."""
+
+    def __init__(self, vault: Vault) -> None:
+        names = [*vault.names.by_id, *vault.names.by_alias]
+        # Files that the vault skips may hold numbers too.
+        names += [
+            "-".join(posixpath.basename(path).partition(".")[0].split("-")[:2])
+            for path in vault.listing.others
+        ]
+        self._highest: Counter[str] = Counter()
+        for prefix, _, number in (code.partition("-") for code in map(as_code, names) if code):
+            if number.isdecimal():
+                self._highest[prefix] = max(self._highest[prefix], int(number))
+
+    def take(self, kind: Kind) -> str:
+        self._highest[kind.name] += 1
+        return make_code(kind.name, str(self._highest[kind.name]))
+
+
+class Creator:
+    """Adds new notes to one plan."""
+
+    def __init__(self, vault: Vault, plan: Plan) -> None:
+        self._vault, self._plan = vault, plan
+        self._numbering = Numbering(vault)
+        self._classifier = Classifier(vault.config)
+        self._folders = Counter((note.kind, posixpath.dirname(note.path)) for note in vault.notes)
+        self._with_number = {note.kind for note in vault.notes if "number" in note.parsed.fields}
+
+    def typed(
+        self,
+        choice: KindChoice,
+        title: str,
+        fields: dict[str, Any],
+        *,
+        temporary: bool = False,
+        body: str | None = None,
+    ) -> Note:
+        """`body`, if given, goes below the heading in place of the template's."""
+        kind, title = choice.kind, _one_line(title)
+        id, name = self._id_and_name(choice, title, temporary)
+        number = id.partition("-")[2].lstrip("0") if kind.numbered else ""
+        first: dict[str, Any] = {name: id for name, _ in kind.fields_with("is_id")}
+        if kind in self._with_number and number.isdecimal():
+            first["number"] = int(number)
+        if choice.variety:
+            first[kind.shown_as] = choice.variety
+        status = kind.new_status or next(iter(kind.pending + kind.in_force), None)
+        first |= {"title": title, "status": status, "date": date.today()}
+        folder = self._folder(kind)
+        heading = f"# {id}: {as_heading(title)}\n\n" if kind.numbered else ""
+        values = {"id": id, "number": number, "title": title, "date": date.today().isoformat()}
+        template = find_template(self._plan, kind, folder)
+        body = template.body(values) if body is None else body
+        body = body if body.startswith("# ") else heading + body
+        text = f"{template.frontmatter(first, values)}\n{body}".rstrip() + "\n"
+        blanks = [name for name, spec in kind.fields.items() if spec.required and not spec.derive]
+        present = parse_text(text).fields
+        fields = {
+            name: None for name in (*blanks, *kind.has_fields) if name not in present
+        } | fields
+        note = self._add(posixpath.normpath(posixpath.join(folder, f"{name}.md")), text, fields)
+        if note.kind is not kind:
+            raise KbError(
+                f"{note.path} would not be of kind {kind.name}", "check file_name in kb.toml"
             )
+        return note
+
+    def plain(self, title: str, fields: dict[str, Any]) -> Note:
+        title = _one_line(title)
+        name = (
+            _clipped(" ".join(_NOT_IN_NAMES.sub(" ", title).split()).strip(". "), 200) or "Untitled"
+        )
+        if (
+            _RESERVED_ON_WINDOWS.fullmatch(name)
+            or self._classifier.note(f"{name}.md", parse_text("")).kind
+        ):
+            name = f"About {name}"
+        if fold(f"{name}.md") in map(fold, os.listdir(self._vault.root)):
+            raise KbError(f"{name}.md exists already, and kb overwrites nothing")
+        return self._add(
+            f"{name}.md",
+            f"# {as_heading(title)}\n",
+            ({} if name == title else {"title": title}) | fields,
         )
 
-    def write(self, root: Path) -> None:
-        """Never over another file."""
-        file = root / self.path
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("xb") as stream:
-                stream.write(self.text.encode(errors="replace"))
-        except OSError as error:
-            raise KbError(f"cannot write {self.path}: {error.strerror}") from None
+    def journal(self, title: str | None, fields: dict[str, Any]) -> Note:
+        """Today's entry, which may exist already."""
+        now, journal = datetime.now().replace(microsecond=0), self._vault.config.journal
+        path = posixpath.normpath(now.strftime(journal.path))
+        if note := self._vault.by_path.get(path):
+            return note
+        title = _one_line(title or now.date().isoformat())
+        if journal.time_field:
+            return self._add(
+                path, "", {"title": title, journal.time_field: now.isoformat()} | fields
+            )
+        return self._add(path, f"# {as_heading(title)}\n", fields)
+
+    def _add(self, path: str, text: str, fields: dict[str, Any]) -> Note:
+        if os.path.isabs(path) or not would_list(self._vault.root, self._vault.config, path):
+            raise KbError(
+                f"{path} would be no note of the vault: it is outside, ignored or excluded"
+            )
+        for name, value in fields.items():
+            text = set_field(text, name, value)
+        self._plan.create(path, text)
+        return self._classifier.note(path, parse_text(text))
+
+    def _id_and_name(self, choice: KindChoice, title: str, temporary: bool) -> tuple[str, str]:
+        kind = choice.kind
+        if temporary and kind.file_name:
+            raise KbError(f"the files of kind {kind.name} have no room for a temporary code")
+        if temporary:
+            tail = "".join(random.choices(string.ascii_lowercase + string.digits, k=5))
+            id = f"{kind.name}-tmp{tail}"
+            return id, id
+        words = re.findall(
+            r"[^\W_]+",
+            "".join(
+                c
+                for c in unicodedata.normalize("NFKD", title.lower())
+                if not "\u0300" <= c <= "\u036f"
+            ),
+        )
+        slug = _clipped(unicodedata.normalize("NFC", "-".join(words)), 80).strip("-") or "untitled"
+        if not kind.numbered:
+            id = f"{kind.prefixes[choice.variety]}-{slug}" if choice.variety else slug
+            if holder := self._vault.names.typed(id):
+                raise KbError(f"{id} is taken by {holder.path}", "choose another title")
+            return id, id
+        id = self._numbering.take(kind)
+        names = (
+            [f"{id.partition('-')[2].zfill(width)}-{slug}" for width in (4, 3, 5)]
+            if kind.file_name
+            else []
+        )
+        return id, next((name for name in names if re.fullmatch(kind.file_name, name)), id)
+
+    def _folder(self, kind: Kind) -> str:
+        usual = next(
+            (folder for (of, folder), _ in self._folders.most_common() if of is kind), None
+        )
+        return kind.folder or (usual if usual is not None else kind.new_folder or kind.name.lower())
 
 
-def next_place(vault: Vault, kind: Kind) -> tuple[str, str]:
-    """The id after the highest that is or was in use, and a path beside the kind's other notes."""
-    codes = [as_code(name) for name in (*vault.names.by_id, *vault.names.by_alias)]
-    numbers = [
-        code.partition("-")[2] for code in codes if code and code.startswith(f"{kind.name}-")
-    ]
-    id = make_code(kind.name, str(1 + max(map(int, filter(str.isdecimal, numbers)), default=0)))
-    folders = Counter(posixpath.dirname(note.path) for note in vault.notes if note.kind is kind)
-    folder = kind.folder or max(folders, key=folders.__getitem__, default=kind.name.lower())
-    return id, posixpath.normpath(posixpath.join(folder, f"{id}.md"))
+def _one_line(title: str) -> str:
+    line = " ".join(
+        "".join(c if unicodedata.category(c) not in ("Cc", "Cs") else " " for c in title).split()
+    )
+    if not line:
+        raise KbError("a note needs a title")
+    return line
+
+
+def _clipped(name: str, size: int) -> str:
+    return name.encode()[:size].decode(errors="ignore").rstrip()

@@ -12,7 +12,7 @@ from kb.vault import Note
 
 def fingerprint(note: Note, stated: dict[str, bool], files: dict[str, str]) -> Fingerprint:
     return Fingerprint(
-        _claim(note), _code(note), dict(sorted(stated.items())), dict(sorted(files.items()))
+        claim_digest(note), _code(note), dict(sorted(stated.items())), dict(sorted(files.items()))
     )
 
 
@@ -21,7 +21,7 @@ def changes(note: Note, stored: Fingerprint, digest: Callable[[str], str]) -> It
     if not note.parsed.blocks:
         yield "its checks are gone"
         return
-    if stored.claim != _claim(note):
+    if stored.claim != claim_digest(note):
         yield "the claim changed"
     if stored.code != _code(note):
         yield "the code changed"
@@ -34,7 +34,7 @@ def changes(note: Note, stored: Fingerprint, digest: Callable[[str], str]) -> It
             yield f"{path} {'is gone' if now == ABSENT else 'changed'}"
 
 
-def _claim(note: Note) -> str:
+def claim_digest(note: Note) -> str:
     parsed = note.parsed
     section = parsed.prose.claim if parsed.prose else ""
     named = [f"{name}: {text}" for name, text in sorted(sub_claims(parsed).items())]

@@ -1,5 +1,6 @@
 """The evidence file. docs/evidence.md describes it; a change that old kb misreads raises FORMAT."""
 
+import datetime
 from enum import StrEnum
 
 from msgspec import Struct
@@ -51,7 +52,7 @@ class Evidence(Struct, frozen=True):
     format: int
     note: str
     verdict: Verdict
-    date: str
+    date: datetime.date
     kb: str
     fingerprint: Fingerprint
     checks: list[CheckResult]

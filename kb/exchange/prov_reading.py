@@ -48,6 +48,7 @@ def read_prov(path: Path) -> ImportedClaim:
         )
         for e in _of_type(entities, "evidence", suffix=True)
     ]
+    evidence.sort()  # the order of a JSON object's keys means nothing
     sub_claims = {
         e.get("label", e["@id"]): e.get("value", "") for e in _of_type(entities, "subclaim")
     }
@@ -59,7 +60,7 @@ def read_prov(path: Path) -> ImportedClaim:
     return ImportedClaim(
         title=label if label != statement else _title_from_prefix(document, claims[0]) or label,
         statement=statement,
-        sub_claims=sub_claims,
+        sub_claims=dict(sorted(sub_claims.items())),
         evidence=evidence,
         verdict=verdict.get("value", ""),
         doi=re.sub(

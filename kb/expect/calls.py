@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import pairwise
+from functools import partial
+from itertools import accumulate, pairwise
 from numbers import Rational
 from typing import Any
 
@@ -17,6 +18,8 @@ from kb.expect.ledger import Ledger
 from kb.expect.results import CheckError, Outcome, Plot, Series
 from kb.expect.values import ROUNDING, Comparison
 
+_WORST_FIT = 0.25  # on the log scale
+_ROUNDING_AT_ZERO = 1e-15  # in the mean of differences that are all but zero
 _MOST_POINTS = 10_000
 _FRACTION_ROUNDING = Fraction(1, 10**9)  # for a float against a printed fraction
 
@@ -68,13 +71,30 @@ class Expect:
         self, values: Iterable[Any], label: str = "", *, within: float = 0, decreasing: bool = False
     ) -> None:
         """No value is below the one before it; with `decreasing`, none is above."""
-        items = list(values)
+        items, call = _series(values), "ge" if decreasing else "le"
         if len(items) < 2:
             raise CheckError("a trend needs at least two values")
         for index, (earlier, later) in enumerate(pairwise(items)):
             step = f"{_label(label)}{', ' if label else ''}step {index + 1}"
-            paired = -values.steps[index] if isinstance(values, Estimates) else None
-            self._ordered("ge" if decreasing else "le", earlier, later, step, within, paired)
+            paired = (
+                -values.steps[index] if isinstance(values, Estimates) and values.steps else None
+            )
+            self._ordered(call, earlier, later, step, within, paired)
+        if within and _is_sampled(items):
+            self._no_drift(list(map(as_estimate, items)), call, label, within)
+
+    def _no_drift(self, points: list[Estimate], call: str, label: str, within: float) -> None:
+        """Steps that each stay within the margin may add up to a fall that is beyond doubt."""
+        sign = 1 if call == "le" else -1
+        peaks = accumulate(points, partial(max, key=lambda point: sign * point.value))
+        peak, trough = max(
+            zip(peaks, points, strict=True), key=lambda pair: sign * (pair[0].value - pair[1].value)
+        )
+        if sign * (peak.value - trough.value) > within:
+            name = f"{label}{', ' if label else ''}over several steps"
+            self._ledger.test(
+                call, peak, trough, peak - trough, Ordered(sign, math.inf, 0), name, None
+            )
 
     def rate(
         self,
@@ -86,7 +106,7 @@ class Expect:
         tol: float = 0.1,
     ) -> None:
         """`errors` go as `sizes` to the `power`: the least-squares slope on log-log axes."""
-        x, points = np.array(list(sizes), dtype=float), [as_estimate(error) for error in errors]
+        x, points = np.array(list(sizes), dtype=float), list(map(as_estimate, _series(errors)))
         if len(x) != len(points) or len(set(x)) < 2:
             raise CheckError("a rate needs one error for each size, and at least two sizes")
         if not (x > 0).all() or any(point.value <= 0 for point in points):
@@ -98,12 +118,21 @@ class Expect:
             as_estimate(0),
         )
         self._close("rate", slope if slope.draws else slope.value, power, label, tol)
+        logs = np.log([point.value for point in points])
+        if (miss := abs(logs - logs.mean() - slope.value * centred).max()) > max(
+            _WORST_FIT, tol * np.ptp(centred)
+        ):
+            reason = f"no power law fits: one error is {math.exp(miss):.3g} times off the line"
+            self._ledger.record(
+                "rate", Comparison(Outcome.INCONCLUSIVE, slope.value, power, reason), label
+            )
 
     def stated(self, phrase: str, value: Any, label: str = "") -> None:
         """The note's prose has `phrase`, and `value` rounds to the last figure in it."""
         figure = last_figure(phrase)
         if figure is None:
-            raise CheckError(f'there is no figure in "{phrase}"')
+            help = "end it with a decimal, a fraction or a power"
+            raise CheckError(f'kb cannot read the last figure in "{phrase}": {help}')
         self._ledger.stated[phrase] = states(self._prose, phrase)
         if not self._ledger.stated[phrase]:
             advice = "" if phrase.isprintable() else '; write r"..." to keep its backslashes'
@@ -113,7 +142,13 @@ class Expect:
         if isinstance(value, Estimate):
             half_unit = float(figure.half_unit)
             self._ledger.test(
-                "stated", value, printed, value - figure.value, Meets(half_unit), label, half_unit
+                "stated",
+                value,
+                printed,
+                value - figure.value,
+                Meets(half_unit, float(figure.value)),
+                label,
+                half_unit,
             )
             return
         self._ledger.observe(value)
@@ -122,6 +157,8 @@ class Expect:
         if not isinstance(number, Rational):
             allowed += _FRACTION_ROUNDING * (allowed or abs(figure.value))
         holds = abs(number) != math.inf and abs(Fraction(number) - figure.value) <= allowed
+        if holds and figure.text.lstrip("-−").isdecimal() and number != figure.value:
+            self._ledger.compared_floats = True  # 3/2 rounds to 1 or 2, and proves neither
         reason = "" if holds else "the computed value does not round to the stated figure"
         self._ledger.record(
             "stated",
@@ -174,9 +211,8 @@ class Expect:
             self._ledger.record(call, result, _label(label))
             return
         for left, right, name in _pairs(a, b, label):
-            rounding = ROUNDING * (
-                max(abs(x.value) if x.value else 1 for x in map(as_estimate, (left, right)))
-            )
+            sizes = [abs(as_estimate(side).value) for side in (left, right)]
+            rounding = ROUNDING * max(sizes) if all(sizes) else _ROUNDING_AT_ZERO
             difference = as_estimate(left) - right if paired is None else paired
             self._ledger.test(
                 call, left, right, difference, Ordered(sign, within, rounding), name, within
@@ -218,6 +254,10 @@ def _pairs(a: Any, b: Any, label: str) -> list[tuple[Any, Any, str]]:
         raise CheckError(f"one side has {len(lefts)} values and the other {len(rights)}")
     names = [f"{_label(label)}[{index}]" for index in range(size)] if size > 1 else [_label(label)]
     return [(lefts[i % len(lefts)], rights[i % len(rights)], names[i]) for i in range(size)]
+
+
+def _series(values: Iterable[Any]) -> list[Any]:
+    return list(values.values() if isinstance(values, Mapping) else values)
 
 
 def _label(label: str) -> str:

@@ -1,6 +1,7 @@
 """Means of random draws, with their standard errors."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -25,24 +26,33 @@ class Estimate:
     standard_error: float
     draws: int | None  # None for a constant
     guard: str = ""
+    lean: float = 0.0  # how far skewness may push the interval: |third moment| / (variance × draws)
 
     __array_ufunc__ = None  # so that numpy's scalars defer to the operators below
 
     def __repr__(self) -> str:
         return f"{self.value:.6g} ± {self.standard_error:.2g}"
 
+    def __format__(self, spec: str) -> str:
+        return f"{self.value:{spec}} ± {self.standard_error:{spec}}" if spec else repr(self)
+
     def __add__(self, other: "Estimate | SupportsFloat") -> "Estimate":
         """Standard errors add. That is safe however the two are correlated."""
         other = as_estimate(other)
         draws = min((n for n in (self.draws, other.draws) if n is not None), default=None)
         error = self.standard_error + other.standard_error
-        return Estimate(self.value + other.value, error, draws, self.guard or other.guard)
+        return Estimate(
+            self.value + other.value,
+            error,
+            draws,
+            self.guard or other.guard,
+            self.lean + other.lean,
+        )
 
     def __mul__(self, factor: SupportsFloat) -> "Estimate":
         factor = _finite(factor)
-        return replace(
-            self, value=self.value * factor, standard_error=self.standard_error * abs(factor)
-        )
+        error, lean = self.standard_error * abs(factor), self.lean * abs(factor)
+        return replace(self, value=self.value * factor, standard_error=error, lean=lean)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -69,7 +79,31 @@ class Estimate:
 class Estimates(tuple[Estimate, ...]):
     """One for each column of a table of draws. `steps` are the paired differences of neighbours."""
 
-    steps: tuple[Estimate, ...]
+    steps: tuple[Estimate, ...] = ()
+
+    __array_ufunc__ = None
+
+    # A tuple's own + and * would join and repeat it.
+    def __add__(self, other: Any) -> Any:
+        return Estimates(a + b for a, b in self._with(other))
+
+    def __mul__(self, other: Any) -> Any:
+        return Estimates(a * b for a, b in self._with(other))
+
+    def __sub__(self, other: Any) -> Any:
+        return Estimates(a - b for a, b in self._with(other))
+
+    def __rsub__(self, other: Any) -> Any:
+        return Estimates(b - a for a, b in self._with(other))
+
+    def __truediv__(self, other: Any) -> Any:
+        return Estimates(a / b for a, b in self._with(other))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def _with(self, other: Any) -> Iterator[tuple[Estimate, Any]]:
+        return zip(self, other if isinstance(other, Iterable) else [other] * len(self), strict=True)
 
 
 def as_estimate(value: "Estimate | SupportsFloat") -> Estimate:
@@ -86,11 +120,12 @@ def _finite(value: SupportsFloat) -> float:
 def mean(draws: Any) -> Estimate | Estimates:
     """Takes one chunk at a time, so the draws need never be in memory together."""
     columns, steps = _Moments(), _Moments()
-    shape = None
+    shape, lengths = None, Counter[int]()
     for chunk in _chunks(draws):
         if chunk.ndim > 2 or shape not in (None, chunk.shape[1:]):
             raise CheckError("each chunk must be a row of draws, or a table with the same columns")
         shape = chunk.shape[1:]
+        lengths[len(chunk)] += 1
         if chunk.size:
             rows = np.ascontiguousarray(chunk.reshape(len(chunk), -1).T)
             columns.add(rows)
@@ -98,6 +133,11 @@ def mean(draws: Any) -> Estimate | Estimates:
     if not columns.count:
         raise CheckError("there are no draws to take the mean of")
     if not shape:
+        (length, chunks), *others = lengths.most_common()
+        if not others and 1 < length <= 16 and chunks >= 100:
+            raise CheckError(
+                f"these could be chunks of {length} draws, or rows of a table: pass one array"
+            )
         return next(columns.estimates())
     estimates = Estimates(columns.estimates())
     estimates.steps = tuple(steps.estimates())
@@ -128,19 +168,25 @@ def _floats(chunk: Any) -> Floats:
 
 
 class _Moments:
-    """Running mean, squared deviations and extremes of each row, by Chan's pairwise update."""
+    """Running mean, second and third moments and extremes of each row, merged chunk by chunk."""
 
     def __init__(self) -> None:
         self.count = 0
         self._mean: Any = 0.0
         self._squares: Any = 0.0
+        self._cubes: Any = 0.0
         self._low: Any = np.inf
         self._high: Any = -np.inf
 
     def add(self, rows: Floats) -> None:
         size, means = rows.shape[1], rows.mean(axis=1)
         shift, total = means - self._mean, self.count + size
-        self._squares += rows.var(axis=1) * size + shift**2 * (self.count * size / total)
+        deviations = rows - means[:, None]
+        squared = deviations**2
+        squares, cubes = squared.sum(axis=1), (squared * deviations).sum(axis=1)
+        self._cubes += cubes + shift**3 * (self.count * size * (self.count - size) / total**2)
+        self._cubes += 3 * shift * (self.count * squares - size * self._squares) / total
+        self._squares += squares + shift**2 * (self.count * size / total)
         self._mean += shift * (size / total)
         self._low, self._high = (
             np.minimum(self._low, rows.min(axis=1)),
@@ -150,11 +196,11 @@ class _Moments:
 
     def estimates(self) -> Iterator[Estimate]:
         n = self.count
-        for value, squares, low, high in zip(
-            self._mean, self._squares, self._low, self._high, strict=True
+        for value, squares, cubes, low, high in zip(
+            self._mean, self._squares, self._cubes, self._low, self._high, strict=True
         ):
-            if not math.isfinite(squares):
-                raise CheckError("the draws are too large to square: rescale them")
+            if not math.isfinite(cubes):
+                raise CheckError("the draws are too large to take their moments: rescale them")
             guard = ""
             if n < FEWEST_DRAWS:
                 guard = f"too few draws: {n:,} is fewer than {FEWEST_DRAWS:,}, so draw more"
@@ -165,4 +211,7 @@ class _Moments:
                     f"heavy tail: one draw has {share:.0%} of the squared deviations, over the "
                     f"{LARGEST_SHARE:.0%} allowed, so draw more, or integrate instead of sampling"
                 )
-            yield Estimate(float(value), math.sqrt(squares / max(n - 1, 1) / n), n, guard)
+            error = math.sqrt(squares / max(n - 1, 1) / n)
+            yield Estimate(
+                float(value), error, n, guard, float(abs(cubes) / squares / n) if squares else 0.0
+            )

@@ -6,18 +6,24 @@ from fractions import Fraction
 from typing import NamedTuple
 
 _INTEGER = r"[0-9]{1,3}(?:(?:,|\{,\}|\\,)[0-9]{3})+(?![0-9])|[0-9]+"
+_POWER = r"\^\{?[-+−]?[0-9]{1,3}\}?|⁻?[⁰¹²³⁴-⁹]{1,3}"
+# What makes a figure part of a formula, as in 1/√2, m^2, 3½, 3π or 1 - τ.
+_FORMULA_BEFORE = re.compile(r"(?:[√^/]|\\sqrt ?)[{(]?$")
+_FORMULA_AFTER = re.compile(r"[\^√π²³]|/\S| ?\\(?:pi|sqrt)| [-+−] (?:[0-9\\]|[^\W\d]\b)")
+_MARGIN = re.compile(r"(?:±|\\pm|\+/-) ?[0-9.]+$")
 _FIGURE = re.compile(
     rf"""
-    (?P<minus>(?<![\w)\]}}])[-−–])?
+    (?P<minus>(?<![\w)\]}}])[-−–]|(?<=[=≈]\ )[-−]\ )?
     (?:
         \\[dt]?frac\ ?(?P<top>\{{\ ?-?[0-9]+\ ?\}}|[0-9])\ ?(?P<bottom>\{{\ ?[0-9]+\ ?\}}|[0-9])
+      | (?P<base>[0-9]{{1,3}})(?P<raised>{_POWER})
       | (?P<vulgar>[¼-¾⅐-⅞])
       | (?P<numerator>[0-9]+)\ ?[/⁄]\ ?(?P<denominator>[0-9]+)(?!\.?[0-9])
       | (?P<decimal>(?:{_INTEGER})(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)
         (?:
             [eE](?P<exponent>[-+−]?[0-9]{{1,3}})
           | \ ?(?:[×·x]|\\times|\\cdot)\ ?10
-            (?P<power>\^\{{?[-+−]?[0-9]{{1,3}}\}}?|⁻?[⁰¹²³⁴-⁹]{{1,3}})
+            (?P<power>{_POWER})
         )?
         (?P<percent>(?:\ |\\,)?\\?%)?
     )
@@ -35,7 +41,7 @@ class Figure(NamedTuple):
 
 def last_figure(phrase: str) -> Figure | None:
     match = _last_match(_without_markup(phrase))
-    if match is None:
+    if match is None or _FORMULA_BEFORE.search(match.string[: match.start()]):
         return None
     sign, half_unit = -1 if match["minus"] else 1, Fraction(0)
     if match["decimal"]:
@@ -45,6 +51,10 @@ def last_figure(phrase: str) -> Figure | None:
         )
         value = Fraction(digits) * scale
         half_unit = scale / 10 ** len(digits.partition(".")[2]) / 2
+    elif match["base"] and int(match["base"]):
+        value = Fraction(int(match["base"])) ** _integer(match["raised"])
+    elif match["base"] or (match["vulgar"] and match.string[: match.start()][-1:].isdigit()):
+        return None
     elif match["vulgar"]:
         value = Fraction(unicodedata.numeric(match["vulgar"])).limit_denominator(10)
     elif denominator := _integer(match["bottom"] or match["denominator"]):
@@ -61,6 +71,8 @@ def states(prose: str, phrase: str) -> bool:
     start = -1
     while figure and (start := prose.find(phrase, start + 1)) >= 0:
         span = start + figure.start(), start + figure.end()
+        if figure.end() == len(phrase) and _FORMULA_AFTER.match(prose, span[1]):
+            continue
         if any(
             near.span() == span
             for near in _FIGURE.finditer(prose, max(0, span[0] - 40), span[1] + 40)
@@ -74,7 +86,7 @@ def _without_markup(text: str) -> str:
 
 
 def _last_match(text: str) -> re.Match[str] | None:
-    return max(_FIGURE.finditer(text), key=re.Match.start, default=None)
+    return max(_FIGURE.finditer(_MARGIN.sub("", text)), key=re.Match.start, default=None)
 
 
 def _integer(text: str) -> int:

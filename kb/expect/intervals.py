@@ -15,13 +15,15 @@ _HOLDS = Outcome.HOLDS, ""
 
 
 def interval(estimate: Estimate, alpha: float) -> Interval:
-    """Student's two-sided interval. From 1,000 draws on, one term of its expansion is enough."""
+    """Student's two-sided interval, widened by the first Edgeworth term for skewness.
+
+    Without that term, a true claim about a rare event is refuted several times too often.
+    From 1,000 draws on, one term of the expansion of Student's quantile is enough too.
+    """
     z = -NormalDist().inv_cdf(alpha / 2)
     t = z + (z**3 + z) / (4 * max((estimate.draws or 0) - 1, 1))
-    return (
-        estimate.value - t * estimate.standard_error,
-        estimate.value + t * estimate.standard_error,
-    )
+    reach = t * estimate.standard_error + estimate.lean * (2 * z**2 + 1) / 6
+    return estimate.value - reach, estimate.value + reach
 
 
 class Ordered(NamedTuple):
@@ -65,10 +67,13 @@ class Meets(NamedTuple):
     """The interval meets the range of values that round to a printed figure."""
 
     half_unit: float
+    figure: float
 
     def judge(self, bounds: Interval) -> Judgement:
         if bounds[0] > self.half_unit or bounds[1] < -self.half_unit:
             return Outcome.REFUTED, "no value in the interval rounds to the stated figure"
+        if bounds[1] - bounds[0] > max(abs(self.figure), 20 * self.half_unit) > 0:
+            return Outcome.INCONCLUSIVE, "the interval is wider than the figure itself: draw more"
         return _HOLDS
 
 

@@ -1,5 +1,6 @@
 """Everything that one check asserted."""
 
+import os
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 
 from kb.expect.estimates import Estimate
 from kb.expect.intervals import ALPHA, Test, interval
-from kb.expect.results import Assertion, Outcome, Plot
+from kb.expect.results import Assertion, CheckError, Outcome, Plot
 from kb.expect.values import Comparison, describe, has_floats
 from kb.wording import shorten
 
@@ -22,9 +23,14 @@ class _Waiting(NamedTuple):
 
 
 class Ledger:
-    """`current_line` tells which line of the note is running."""
+    """`current_line` tells which line of the note runs. `on_refuted` hears of failures at once."""
 
-    def __init__(self, current_line: Callable[[], int]) -> None:
+    def __init__(
+        self,
+        current_line: Callable[[], int],
+        on_refuted: Callable[[Assertion], object] = lambda _: None,
+    ) -> None:
+        self._pid, self._on_refuted = os.getpid(), on_refuted
         self._current_line = current_line
         self._listed: dict[tuple[int, str, str], Assertion] = {}
         self._waiting: list[_Waiting] = []
@@ -36,11 +42,16 @@ class Ledger:
         """Notes values that are about to be compared. Raises if one is NaN."""
         self.compared_floats |= has_floats(values)
 
+    def _line(self) -> int:
+        if os.getpid() != self._pid:
+            raise CheckError("an assertion in another process is lost: return the values instead")
+        return self._current_line()
+
     def record(
         self, call: str, result: Comparison, label: object, tolerance: float | None = None
     ) -> None:
         sides = [None if side is None else describe(side) for side in (result.left, result.right)]
-        line, reason = self._current_line(), result.reason
+        line, reason = self._line(), result.reason
         self._list(
             Assertion(
                 call,
@@ -66,7 +77,7 @@ class Ledger:
         tolerance: float | None,
     ) -> None:
         self.compared_floats = True
-        line, sides = self._current_line(), (describe(left), describe(right))
+        line, sides = self._line(), (describe(left), describe(right))
         assertion = Assertion(
             call, Outcome.HOLDS, 1, _text(label), line, *sides, tolerance=tolerance
         )
@@ -90,6 +101,8 @@ class Ledger:
         return assertions
 
     def _list(self, assertion: Assertion) -> None:
+        if assertion.outcome is Outcome.REFUTED:
+            self._on_refuted(assertion)
         key = assertion.line, assertion.call, assertion.label
         if len(self._listed) >= _MOST_LISTED and key not in self._listed:
             key = assertion.line, assertion.call, ""

@@ -1,6 +1,6 @@
 """Comparing numbers and arrays: exactly where they are exact, else allowing for rounding."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
@@ -13,6 +13,7 @@ from kb.expect.estimates import Estimate
 from kb.expect.results import CheckError, Outcome, Side
 from kb.wording import shorten
 
+_EPSILON = float(np.finfo(float).eps)
 ROUNDING = 1e-12  # relative; absolute where one side is exactly 0 and so gives no scale
 
 Array = NDArray[Any]
@@ -70,8 +71,21 @@ def _inexact_parts(value: Any) -> Iterator[Any]:
             yield from _inexact_parts(array.ravel().tolist())
 
 
+def conditions(value: Any) -> list[Any] | None:
+    """The items of a collection of truth values, which Python calls true whatever they are."""
+    if (
+        not isinstance(value, Collection)
+        or isinstance(value, str | bytes)
+        or hasattr(value, "__array__")
+    ):
+        return None
+    items = list(value.values() if isinstance(value, Mapping) else value)
+    return items if items and all(isinstance(item, bool | np.bool_) for item in items) else None
+
+
 def truth(value: Any) -> bool:
     """Refuses what would be true whatever it held."""
+    value = conditions(value) or value
     if isinstance(value, list | tuple) or hasattr(value, "__array__"):
         array = np.asarray(value)
         if array.dtype.kind in "US":
@@ -107,12 +121,16 @@ def ordered(left: Any, right: Any, sign: int, *, strict: bool) -> Comparison:
 
 
 def close(left: Any, right: Any, tolerance: Any) -> Comparison:
+    """A tolerance is final. Without one, what is rounding for the largest element is for all."""
+    if np.iscomplexobj(left) or np.iscomplexobj(right):
+        left, right = (np.stack([np.real(z), np.imag(z)], axis=-1) for z in (left, right))
     a, b, tied = _operands(left, right)
-    if a.dtype.kind in "iub" or b.dtype.kind in "iub":  # unsigned and small integers would wrap
-        a, b = a.astype(object), b.astype(object)
-    with np.errstate(invalid="ignore"):
-        slack = tolerance if a.dtype.kind == "O" else float(tolerance) * (1 + 1e-9)
-        return _first_failure(a, b, np.asarray(abs(a - b) > slack) & ~tied)
+    if a.dtype.kind != "f":  # exact; and unsigned and small integers would wrap
+        return _first_failure(a, b, abs(a.astype(object) - b.astype(object)) > tolerance)
+    size = np.nan_to_num(np.maximum(abs(a), abs(b)), posinf=0)
+    if tolerance:
+        return _first_failure(a, b, abs(a - b) > float(tolerance) + 2 * _EPSILON * size)
+    return _first_failure(a, b, (abs(a - b) > 16 * _EPSILON * size.max()) & ~tied)
 
 
 def _operands(left: Any, right: Any) -> tuple[Array, Array, Array]:
@@ -125,9 +143,11 @@ def _operands(left: Any, right: Any) -> tuple[Array, Array, Array]:
     if not has_floats((left, right)):
         return a, b, np.zeros(a.shape, dtype=bool)
     rounding = max(
-        [ROUNDING, *(16 * float(np.finfo(x.dtype).eps) for x in (a, b) if x.dtype.kind == "f")]
+        [ROUNDING, *(4 * float(np.finfo(x.dtype).eps) for x in (a, b) if x.dtype.kind == "f")]
     )
     a, b = a.astype(float), b.astype(float)
+    if np.any(np.isinf(a) & (a == b)):
+        raise CheckError("both sides are infinite: if they overflowed, compare their logarithms")
     scale = np.where((a == 0) | (b == 0), 1.0, np.maximum(abs(a), abs(b)))
     with np.errstate(invalid="ignore"):
         return (

@@ -4,6 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -11,6 +12,9 @@ from kb.errors import KbError
 from kb.lint.findings import Finding
 from kb.vault.atomic import write_atomically
 from kb.vault.sources import Sources
+
+if TYPE_CHECKING:
+    from kb.edit.moving import Move
 
 BASELINE_FILE = "kb-baseline.json"
 FORMAT = 1
@@ -38,17 +42,35 @@ class _Baseline(_Header):
 def write_baseline(root: Path, findings: Iterable[Finding]) -> None:
     sources = Sources(root)
     entries = [
-        msgspec.json.encode(
-            _Entry(*key, sorted(_line_digest(finding, sources) for finding in group))
-        )
-        for key, group in sorted(_grouped(findings).items())
+        _Entry(*key, sorted(_line_digest(f, sources) for f in group))
+        for key, group in _grouped(findings).items()
     ]
-    # One entry a line, so that it merges and reads well in a diff.
-    parts = b'{"format": %d, "findings": [\n' % FORMAT, b",\n".join(entries), b"\n]}\n"
     try:
-        write_atomically(root / BASELINE_FILE, *parts)
+        write_atomically(root / BASELINE_FILE, _text(entries).encode())
     except OSError as error:
         raise KbError(f"cannot write {BASELINE_FILE}: {error.strerror}") from None
+
+
+def follow_move(move: "Move") -> None:
+    """Adds to a move's plan what keeps the baseline's entries about the same findings."""
+    entries = _read(move.plan.root)
+    moved = []
+    for entry in entries:
+        name, mark, fragment = entry.target.partition("#")
+        name = move.respelt.get((entry.path, name)) or move.ids.get(name, name)
+        moved.append(
+            _Entry(
+                move.plan.destination(entry.path), entry.rule, name + mark + fragment, entry.lines
+            )
+        )
+    if moved != entries:
+        move.plan.write(BASELINE_FILE, _text(moved))
+
+
+def _text(entries: list[_Entry]) -> str:
+    """One entry a line, so that it merges and reads well in a diff."""
+    lines = ",\n".join(sorted(msgspec.json.encode(entry).decode() for entry in entries))
+    return f'{{"format": {FORMAT}, "findings": [\n{lines}\n]}}\n'
 
 
 def new_findings(root: Path, findings: list[Finding]) -> list[Finding]:
@@ -86,7 +108,8 @@ def _read(root: Path) -> list[_Entry]:
         return []
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
         raise KbError(
-            f"cannot read {BASELINE_FILE}: {error}", "run `kb lint --write-baseline`"
+            f"cannot read {BASELINE_FILE}: {error}",
+            "mend or restore it; --write-baseline would accept every new fault too",
         ) from None
 
 

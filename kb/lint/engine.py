@@ -8,6 +8,7 @@ from kb.lint.acknowledgements import read_acknowledgements, silence
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import Rule, all_rules, require_rule, unknown_rule_help
 from kb.lint.rules.acknowledgements import UNUSED, unused
+from kb.lint.rules.ids import OLD_CODE
 from kb.parse.records import ACKNOWLEDGEMENT
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE
@@ -23,13 +24,19 @@ def lint(
     select: Iterable[str] = (),
     ignore: Iterable[str] = (),
     today: date | None = None,
+    fixing: bool = False,
 ) -> list[Finding]:
     """The findings in `notes`, or in the whole vault, in order of path and position.
 
-    A rule in `select` runs even if the configuration turns it off.
+    A rule in `select` runs even if it is off. `fixing` also runs `old-code`, and
+    keeps a finding that its line repeats, since each has its own fix.
     """
     selected = {require_rule(name).name for name in select}
-    severities = {name: all_rules()[name].severity for name in selected} | _configured(vault)
+    severities = dict.fromkeys(
+        selected | ({OLD_CODE} - vault.config.severity.keys() if fixing else set()),
+        Severity.WARNING,
+    )
+    severities |= _configured(vault)
     reported = (selected or severities.keys()) - {require_rule(name).name for name in ignore}
     # Only the rule that an acknowledgement names can tell whether it is used.
     needed = reported | (
@@ -47,7 +54,7 @@ def lint(
     findings = [
         finding
         for path in sorted(paths)
-        for finding in _once_each(by_path[path])
+        for finding in (by_path[path] if fixing else _once_each(by_path[path]))
         if finding.rule in reported
     ]
     for finding in findings:

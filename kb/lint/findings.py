@@ -4,21 +4,24 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from kb.edit.changes import Change
 from kb.parse.records import Span
 
 
 class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
+    OFF = "off"  # for a rule that runs only when asked for
 
 
 class Finding(Struct, gc=False):
-    """A rule gives the first four fields, and a vault rule `path` too. The engine adds the rest."""
+    """The engine adds `rule` and `severity`, and `path` unless the rule is a vault rule."""
 
     span: Span
     message: str
     help: str = ""
     target: str = ""  # the note, link or field that it is about: what an acknowledgement names
     path: str = ""
+    fix: tuple[Change, ...] = ()
     rule: str = ""
     severity: Severity = Severity.ERROR

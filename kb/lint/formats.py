@@ -27,6 +27,7 @@ def as_json(findings: Sequence[Finding]) -> list[dict[str, Any]]:
             "message": finding.message,
             "help": finding.help,
             "target": finding.target,
+            "fixable": bool(finding.fix),
         }
         for finding in findings
     ]

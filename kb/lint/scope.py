@@ -1,38 +1,35 @@
 """Which notes the paths on a command line mean."""
 
-import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from kb.errors import KbError
 from kb.vault import Note, Vault
+from kb.vault.config import LURIA_FILE
+from kb.vault.files import is_note_name
+from kb.vault.root import path_from_root
 
 
 def notes_at(vault: Vault, names: Sequence[str]) -> list[Note]:
-    """Each name is a file or a folder, from the current folder or the root, or else a note's id."""
+    """Each name is a file or a folder, or else a note's id."""
     chosen: dict[Note, None] = {}
     for name in names:
-        places = [base / name for base in (Path.cwd(), vault.root) if os.path.lexists(base / name)]
-        inside = [path for place in places if (path := _from_root(vault.root, place)) is not None]
-        if places and not inside:
-            raise KbError(
-                f"{name} is outside the vault {vault.root}", "name its vault with --vault"
-            )
-        if not inside:
+        path = path_from_root(vault.root, name)
+        if path is None:
             chosen[vault.require(name)] = None
-        elif note := vault.by_path.get(inside[0]):
+        elif note := vault.by_path.get(path):
             chosen[note] = None
         else:
-            prefix = f"{inside[0]}/" if inside[0] else ""
+            prefix = f"{path}/" if path else ""
             chosen.update((note, None) for note in vault.notes if note.path.startswith(prefix))
     return list(chosen)
 
 
-def _from_root(root: Path, place: Path) -> str | None:
-    """A symlink in the vault counts where it stands, and a folder around the vault as all of it."""
-    for path in Path(os.path.abspath(place)), place.parent.resolve() / place.name, place.resolve():
-        if root.is_relative_to(path):
-            return ""
-        if path.is_relative_to(root) and ".." not in path.parts:
-            return path.relative_to(root).as_posix()
-    return None
+def remarks(vault: Vault, notes: Sequence[Note] | None) -> Iterator[str]:
+    """Reasons to doubt a clean result: what the user expects to be checked may not be."""
+    if notes is not None and not notes:
+        yield "those paths hold no note: they are not .md, or are hidden, ignored or excluded"
+    elif not vault.notes and any(map(is_note_name, vault.listing.others)):
+        yield "every .md file here is ignored, excluded, or outside the configured folders"
+    # git keeps no empty folder, and luria declares a folder for every kind.
+    for kind in () if (vault.root / LURIA_FILE).exists() else vault.config.kinds.values():
+        if kind.folder and not (vault.root / kind.folder.strip("/")).is_dir():
+            yield f"the folder of {kind.name}, {kind.folder}, does not exist"

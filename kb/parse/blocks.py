@@ -11,7 +11,7 @@ from kb.parse.sizes import read_bytes, read_seconds
 from kb.spelling import nearest, suggest_or_list
 from kb.wording import shorten
 
-_LANGUAGES = ("python", "py", "python3")
+_LANGUAGES = ("python", "py", "python3", "{python}")
 _OPTION = re.compile(r"""([^\s=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|“([^”]*)”|(\S*)))?""")
 _ID = re.compile(r"\w[\w.-]*")
 _OPTIONS = ("claim", "method", "exhaustive", "timeout", "memory", "reads")
@@ -28,12 +28,15 @@ def read_blocks(layout: Layout, locator: Locator) -> tuple[list[Block], list[Fau
     faults = []
     lines_by_id: dict[str, int] = {}
     for fence in layout.fences:
-        language, info = fence.info.split(maxsplit=1)
-        if language.lower() not in _LANGUAGES:
+        language, _, info = " ".join(fence.info.split()).partition(" ")
+        has_no_language = language.lower().startswith(("check=", "control="))
+        if language.lower() not in _LANGUAGES and not has_no_language:
             continue
         opening = layout.source[fence.start : fence.end].partition(b"\n")[0]
         span = Span(*locator.locate(fence.start, fence.start + len(opening)))
         try:
+            if has_no_language:
+                raise _BadBlockError("this block names no language", f"write python {language}")
             if block := _block(fence, info, span):
                 if block.id and lines_by_id.setdefault(block.id, span.line) != span.line:
                     message = (
@@ -53,7 +56,11 @@ def _block(fence: Fence, info: str, span: Span) -> Block | None:
     roles = [role for role in Role if role in options]
     if not roles:
         first = next(iter(options), "")
-        if len(first) > 3 and (meant := nearest(first, [role.value for role in Role])):
+        if (
+            len(first) > 3
+            and first.isalpha()
+            and (meant := nearest(first, [role.value for role in Role]))
+        ):
             raise _BadBlockError(f"{first} is no kind of block", f"did you mean {meant}?")
         return None
     if len(roles) > 1:

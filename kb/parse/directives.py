@@ -12,7 +12,8 @@ from kb.parse.records import ACKNOWLEDGEMENT, Directive
 _HEAD = r"[ \t]*(?P<name>[a-z]+-ok|unlinted|ref::\w+)(?:-(?P<scope>block|file))?:"
 _IN_BODY = re.compile(rf"<!--\s*{_HEAD}".encode(), re.IGNORECASE)
 _IN_YAML = re.compile(rf"^[ \t]*#{_HEAD}(?P<rest>.*)", re.IGNORECASE | re.MULTILINE)
-_REASON = re.compile(r"[—–]|(?<=\s)--?(?=\s|$)")
+# The surest of these that is there starts the reason, since a note's name may hold a hyphen.
+_REASONS = [re.compile(dash) for dash in ("—", r"\s--(?=\s|$)", "–", r"\s-(?=\s|$)")]
 _UNTIL = re.compile(r"(?:^|\s)until\s+(?=.*\d)", re.IGNORECASE)
 _BLANK_LINE = re.compile(rb"\n(?=[ \t]*\n)")
 _TEXT = re.compile(rb"\S")
@@ -106,7 +107,8 @@ class _Scopes:
 
 
 def _directive(position: Position, name: str, text: str, covered: tuple[int, int]) -> Directive:
-    arguments, *reason = _REASON.split(text, maxsplit=1)
+    dash = next((dash for dash in _REASONS if dash.search(text)), _REASONS[0])
+    arguments, *reason = dash.split(text, maxsplit=1)
     arguments, *until = _UNTIL.split(" ".join(arguments.split())[:4000], maxsplit=1)
     return Directive(
         *position,

@@ -23,7 +23,7 @@ _ADVICE = {
     "quoted scalar": "close the quote; inside double quotes, write a backslash as \\\\",
     "flow ": "close the bracket, or put quotes around the value",
     "simple key": "write `key: value`, with a space after the colon",
-    "block mapping": "check the indentation, and quote a value that starts with [, { or a quote",
+    "block mapping": 'check the indentation; write several links as ["[[a]]", "[[b]]"]',
     "alias": "put quotes around a value that starts with * or &",
 }
 

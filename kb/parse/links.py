@@ -9,7 +9,7 @@ from kb.parse.markdown import PARSER, Layout, RawLink
 from kb.parse.positions import Locator, Position
 from kb.parse.records import Link, LinkStyle, Text
 
-_PLACEHOLDER = re.compile(r"\{\{|<%|\$\{|\$FOAM_")
+_PLACEHOLDER = re.compile(r"\{\{|<%|^%.*%$|\$\{|\$FOAM_")
 _WIKILINK = re.compile(r"(!?)\[\[([^|\n]+?)(?:\\?\|([^\n]*))?\]\]")
 # A label that is a code, alone or before a title.
 _LABEL_CODE = re.compile(rf"[*_`]*({PREFIX}-(?:{NUMBER}))[*_`]*(?:\]|$|:| [-–—] )".encode())
@@ -22,15 +22,26 @@ _AFTER_PREFIX = re.compile(
 _PREFIX_BEFORE = re.compile(rb"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]*-)*[A-Z][A-Z0-9]*\Z")
 _CODE_TAIL = re.compile(rf"([- ])(?:{NUMBER})(?![A-Za-z0-9]|\.[0-9])".encode())
 _OUTSIDE_TAIL = re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
+_BRACKETS = re.compile(rb"\[[^\[\]]{2,1000}\]")
+_CITEKEY = re.compile(rb"(?<=[\[\s;-])@((?:[\w\x80-\xff]+[:.+/-])*[\w\x80-\xff]+)")
+_HTML_ADDRESS = re.compile(rb"""\s(?:href|src)\s*=\s*(["'])([^"'<>\n]+)\1""", re.IGNORECASE)
 _IN_URL = re.compile(rb"://[^\s]*\Z")
 
 
-def read_links(layout: Layout, locator: Locator) -> list[Link]:
+def read_links(layout: Layout, locator: Locator, definitions: dict[str, Text]) -> list[Link]:
     """Every link to something in the vault, in order, and then every bare code."""
-    definitions = _definitions(layout, locator) if b"]:" in layout.plain else {}
     links = [link for raw in layout.links if (link := _link(raw, layout, locator, definitions))]
     links += _bare_codes(layout.plain, locator)
+    if b"@" in layout.plain:
+        links += _citekeys(layout.plain, locator)
     return links
+
+
+def read_addresses(layout: Layout, locator: Locator) -> Iterator[Text]:
+    for start, end in layout.html:
+        if not layout.source.startswith(b"<!--", start):
+            for match in _HTML_ADDRESS.finditer(layout.source, start, end):
+                yield Text(*locator.locate(*match.span(2)), match[2].decode())
 
 
 def field_link(value: Text, field: str) -> Link | None:
@@ -91,7 +102,7 @@ def _wikilink(
         return None
     target, _, fragment = name.removesuffix("\\").partition("#")
     target, fragment = target.strip(), fragment.strip()
-    if not target and not fragment:
+    if (not target and not fragment) or target in ("TOC", "_TOC_"):  # a forge's table of contents
         return None
     code = _LABEL_CODE.match(label) if label else None
     label_code = code[1].decode() if code else ""
@@ -102,9 +113,11 @@ def _label_key(label: str) -> str:
     return " ".join(label.casefold().split())
 
 
-def _definitions(layout: Layout, locator: Locator) -> dict[str, Text]:
+def read_definitions(layout: Layout, locator: Locator) -> dict[str, Text]:
     """The reference definitions by label. They are blanked in `layout.plain`: they are no prose."""
-    found = {}
+    found: dict[str, Text] = {}
+    if b"]:" not in layout.plain:
+        return found
     for label, definition in PARSER.reference_definitions(layout.source.decode()).items():
         start, end = definition["span"]["start"], definition["span"]["end"]
         layout.plain[start:end] = b" " * (end - start)
@@ -130,6 +143,13 @@ def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
         yield Link(
             *locator.locate(prefix.start(), end), style, plain[prefix.start() : end].decode()
         )
+
+
+def _citekeys(plain: bytearray, locator: Locator) -> Iterator[Link]:
+    """Pandoc's bracketed citations: [@a], [see @a, p. 3; -@b]."""
+    for brackets in _BRACKETS.finditer(plain):
+        for key in _CITEKEY.finditer(plain, *brackets.span()):
+            yield Link(*locator.locate(*key.span()), LinkStyle.CITEKEY, key[1].decode())
 
 
 def _without_punctuation(tail: bytes) -> bytes:

@@ -20,9 +20,17 @@ PARSER = Markdown(
 BLANK = b"\x1a"
 _KEEP_LINES = bytes(byte if byte == ord("\n") else BLANK[0] for byte in range(256))
 
-# What CommonMark does not hide: Obsidian's comments, and comments and display math that run
-# across a blank line.
-_OPENER = re.compile(rb"%%|<!--|^[ \t>]*\$\$", re.MULTILINE)
+# What CommonMark does not hide: Obsidian's comments, a template's code, and comments and display
+# math that run across a blank line.
+_OPENER = re.compile(rb"%%|<%|<!--|^[ \t>]*\$\$", re.MULTILINE)
+
+_MORE_THAN_A_LANGUAGE = re.compile(r"[\s=]")
+_CLOSERS = {b"<!--": b"-->", b"<%": b"%>"}
+_WIKILINK = re.compile(rb"(?<!\\)(!?)\[\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
+_NOT_PROSE = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$",
+    re.I | re.S,
+)
 
 Range = tuple[int, int]
 
@@ -66,7 +74,7 @@ def blank_out(data: bytes, ranges: list[Range]) -> bytes:
 def lay_out(data: bytes) -> Layout:
     layout = _scan(data)
     plain = layout.plain
-    if b"%%" in plain or b"<!--" in plain or b"$$" in plain:
+    if any(opener in plain for opener in (b"%%", b"<%", b"<!--", b"$$")):
         regions = list(_delimited(layout))
         if regions:
             layout = _scan(blank_out(data, regions))
@@ -80,7 +88,7 @@ def _delimited(layout: Layout) -> Iterator[Range]:
     while match := _OPENER.search(layout.plain, position):
         opener = bytes(match[0]).lstrip(b" \t>")
         start, position = match.end() - len(opener), match.end()
-        closer = b"-->" if opener == b"<!--" else opener
+        closer = _CLOSERS.get(opener, opener)
         end = -1 if opener in unclosed else data.find(closer, position)
         if end >= 0:
             position = end + len(closer)
@@ -95,6 +103,7 @@ def _delimited(layout: Layout) -> Iterator[Range]:
 def _scan(data: bytes) -> Layout:
     layout = Layout(data, bytearray(data))
     plain, links = layout.plain, layout.links
+    tables: list[Range] = []
     events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())
     for event, where in events:
         if type(event) is str or "Text" in event or "End" in event:
@@ -108,21 +117,41 @@ def _scan(data: bytes) -> Layout:
                 layout.html.append((start, end))
         elif tag == "HtmlBlock":
             layout.html.append((start, end))
+            links += _missed_wikilinks(data, start, end)
         elif link := tag.get("Link") or tag.get("Image"):
             links.append(RawLink(start, end, link, "Image" in tag))
         elif "CodeBlock" in tag:
             layout.code_blocks.append((start, end))
             kind = tag["CodeBlock"]
-            if kind != "Indented" and len(kind["Fenced"].split(maxsplit=1)) > 1:
+            if kind != "Indented" and _MORE_THAN_A_LANGUAGE.search(kind["Fenced"]):
                 layout.fences.append(Fence(start, end, kind["Fenced"], "".join(_code(events))))
         else:
-            if "Heading" in tag:
+            if "Table" in tag:
+                tables.append((start, end))
+            elif "Heading" in tag:
                 layout.headings.append((start, end, int(tag["Heading"]["level"][1])))
             continue
         plain[start:end] = BLANK * (end - start)
         if plain[end - 1 : end] and data[end - 1] == 10:  # the next line still starts a line
             plain[end - 1] = 10
+    for start, end in tables:
+        if plain.find(b"[[", start, end) >= 0:
+            for missed in _missed_wikilinks(bytes(plain[start:end]), 0, end - start):
+                links.append(missed._replace(start=start + missed.start, end=start + missed.end))
+    if tables:
+        links.sort(key=lambda link: link.start)
     return layout
+
+
+def _missed_wikilinks(data: bytes, start: int, end: int) -> Iterator[RawLink]:
+    """CommonMark sees none in a block of HTML, nor in a table one whose `|` is not escaped."""
+    if data.find(b"[[", start, end) < 0:
+        return
+    text = _NOT_PROSE.sub(lambda match: BLANK * len(match[0]), data[start:end])
+    for match in _WIKILINK.finditer(text):
+        if BLANK not in match[2]:
+            link: dict[str, Any] = {"link_type": {}, "dest_url": match[2].decode()}
+            yield RawLink(start + match.start(), start + match.end(), link, bool(match[1]))
 
 
 def _code(events: Iterator[tuple[Any, Any]]) -> Iterator[str]:

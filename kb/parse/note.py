@@ -8,7 +8,7 @@ from kb.parse import limits
 from kb.parse.blocks import read_blocks
 from kb.parse.directives import body_directives, frontmatter_directives
 from kb.parse.frontmatter import Frontmatter, split_frontmatter
-from kb.parse.links import field_link, read_links
+from kb.parse.links import field_link, read_addresses, read_definitions, read_links
 from kb.parse.markdown import BLANK, Layout, lay_out
 from kb.parse.outline import read_anchors, read_headings, read_status_line, read_tags
 from kb.parse.positions import Locator
@@ -50,7 +50,8 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     data = body.encode()
     layout = lay_out(data)
     locator = Locator(data, first_line=frontmatter.source.count("\n") + 1)
-    links = [*_frontmatter_links(frontmatter), *read_links(layout, locator)]
+    definitions = read_definitions(layout, locator)
+    links = [*_frontmatter_links(frontmatter), *read_links(layout, locator, definitions)]
     headings, heading_ids = read_headings(layout, locator)
     blocks, block_faults = read_blocks(layout, locator)
     entries = frontmatter.entries
@@ -61,7 +62,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     return ParsedNote(
         fields={
             name: Field(key.line, key.column, key.end_line, key.end_column, value, tuple(spans))
-            for name, (key, value, spans, _) in entries.items()
+            for name, (key, value, spans, _, _) in entries.items()
         },
         links=tuple(links),
         headings=tuple(headings),
@@ -72,6 +73,8 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         ),
         anchors=(*heading_ids, *read_anchors(layout)),
         status_line=None if "status" in entries else read_status_line(layout, headings, locator),
+        definitions=tuple(definitions.values()),
+        addresses=tuple(read_addresses(layout, locator)),
         faults=tuple(faults),
         damaged=bool(frontmatter.faults),
         blocks=tuple(blocks),
@@ -95,7 +98,7 @@ def _prose_links(source: str, value: Span) -> list[Link]:
     # Blanking the key makes the value one paragraph, whatever its indentation.
     lines[0] = BLANK.decode() * (value.column - 1) + lines[0][value.column - 1 :]
     data = "\n".join(line if line.strip() else "." for line in lines).encode()
-    return read_links(lay_out(data), Locator(data, value.line))
+    return read_links(lay_out(data), Locator(data, value.line), {})
 
 
 def _conflicts(frontmatter: Frontmatter, layout: Layout, locator: Locator) -> Iterator[Fault]:

@@ -7,13 +7,17 @@ from kb.parse.positions import Locator
 from kb.parse.records import Heading, Text
 
 _SIMPLE_HEADING = re.compile(rb"#+[ \t]+([^\n#*_`\[<&\\~\x1a]*)\n?")
-_HEADING_ID = re.compile(r"\s*\{:? ?#([\w:.-]+) ?\}$")
+_HEADING_ID = re.compile(r"\s*\{:? ?#([\w:.-]+) ?\}$|\s(\^[A-Za-z0-9-]+)$")
 _BLOCK_ID = re.compile(rb"\^([A-Za-z0-9-]+)[ \t|]*$", re.MULTILINE)
 _HTML_ID = re.compile(rb"""\s(?:id|name)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
 _TAG = re.compile(rb"#(?<![^\s]#)([\w/\x80-\xff-]+)")
 _TAG_NAME = re.compile(r"[\w/-]+")
 _FIRST_LINE = re.compile(rb"[^\s\x1a][^\n]*")
-_STATUS_ITEM = re.compile(rb"^(?:[-*+] +)?[*_]*status[*_]*:[*_]* +([^\n]+)", re.I | re.MULTILINE)
+# "Superseded by ...", which may wrap, and may be said again for a second successor.
+_BY_SUCCESSORS = re.compile(rb"(\w+ by)\s+[^\n]+(?:\s+\1\s+[^\n]+)*")
+_STATUS_ITEM = re.compile(
+    rb"^(?:[-*+|] +|#+ )?[*_]*status[*_]*(?::| +\|)[*_]* +([^\n|]+)", re.I | re.MULTILINE
+)
 
 
 def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list[str]]:
@@ -24,8 +28,8 @@ def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list
             text = simple[1].decode().strip()
         else:
             text = plain_text(layout.source[start:end].decode())
-        if text.endswith("}") and (own_id := _HEADING_ID.search(text[-200:])):
-            ids.append(own_id[1])
+        if ("{" in text or "^" in text) and (own_id := _HEADING_ID.search(text[-200:])):
+            ids.append(own_id[1] or own_id[2])
             text = text.removesuffix(own_id[0])
         headings.append(Heading(locator.locate(start, start)[0], level, text))
     return headings, ids
@@ -56,9 +60,12 @@ def read_status_line(layout: Layout, headings: list[Heading], locator: Locator) 
         position, html = layout.headings[index][1], dict(layout.html)
         while line := _FIRST_LINE.search(source, position, starts[index + 1]):
             if line.start() not in html:
-                return _status(line, 0, locator)
+                by = _BY_SUCCESSORS.match(source, line.start(), starts[index + 1])
+                return _status(by or line, 0, locator)
             position = html[line.start()]
-    preamble = starts[1] if headings and headings[0].level == 1 else starts[0]
+    first = int(bool(headings) and headings[0].level == 1)
+    is_status = len(headings) > first and headings[first].text.lower().startswith("status:")
+    preamble = starts[first + is_status]
     item = _STATUS_ITEM.search(source, 0, min(preamble, 2000))
     return _status(item, 1, locator) if item and layout.plain[item.start()] != BLANK[0] else None
 

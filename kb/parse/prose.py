@@ -6,7 +6,8 @@ from kb.parse.markdown import BLANK, Layout, blank_out
 from kb.parse.records import Heading, Prose
 
 _CLAIM_HEADING = re.compile(
-    r"(?:\d+\.? )?(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?", re.I
+    r"(?:\d+\.? |the |main )?(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
+    re.I,
 )
 _COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
 

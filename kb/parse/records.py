@@ -34,6 +34,7 @@ class LinkStyle(IntEnum):
     CODE = 2  # LIT-251 in prose
     SPACED_CODE = 3  # LIT 251, which counts only where the configuration says so
     OUTSIDE = 4  # ARXIV-2008.10150, or anything else of that shape
+    CITEKEY = 5  # [@tosh2021]
 
 
 class Link(Span, frozen=True):
@@ -138,6 +139,10 @@ class ParsedNote(Record, frozen=True):
     directives: tuple[Directive, ...] = ()
     anchors: tuple[str, ...] = ()  # `^block` ids and HTML ids
     status_line: Text | None = None  # where a decision log states its status in the body
+    definitions: tuple[Text, ...] = ()  # each `[name]: destination`, used or not
+    addresses: tuple[
+        Text, ...
+    ] = ()  # `href` and `src` in HTML: no links, but a move keeps them right
     faults: tuple[Fault, ...] = ()
     damaged: bool = False  # some of the frontmatter could not be read
     blocks: tuple[Block, ...] = ()

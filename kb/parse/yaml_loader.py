@@ -27,6 +27,9 @@ _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
 # Legal YAML for nested collections, but meant as a wikilink or a template's placeholder.
 _MEANT_AS_TEXT = re.compile(r"\[\[[^\[\]\n\"']+\]\]|\{\{[^{}\n]*\}\}")
+# `{{date}} {{time}}` is no YAML until it is filled in, so its first brace is hidden from libyaml.
+_TEXT_AFTER_PLACEHOLDER = re.compile(r"(?<=[:-] )\{(?=\{[^{}\n]{0,99}\}\} *[^\s,\]}#])")
+_MASK = "\ufdd0"  # a code point that Unicode sets aside for such private use
 
 
 class YamlError(Exception):
@@ -44,6 +47,7 @@ class Entry(NamedTuple):
     key: Text
     value: Any
     spans: list[Span]  # of the value, or of each item of a list
+    marks: tuple[Any, Any]  # libyaml's, at the start and the end of the value
     wikilinks: list[Text]  # the strings in it, at any depth, that look like one
 
 
@@ -52,7 +56,9 @@ class Loader:
 
     def __init__(self, source: str) -> None:
         self._source = source if source.isascii() else _OTHER_BREAKS.sub(" ", source)
-        self._parser = yaml.CBaseLoader(self._source)
+        self._masked = "{{" in source
+        masked = _TEXT_AFTER_PLACEHOLDER.sub(_MASK, self._source) if self._masked else self._source
+        self._parser = yaml.CBaseLoader(masked)
         self._next: Any = self._parser.get_event
         self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, size and height
         self._values = 0
@@ -90,7 +96,7 @@ class Loader:
             if value and not spans:
                 span = Span(*_position(event.start_mark, self._end))
                 spans = [span] * (len(value) if type(value) is list else 1)
-            entries.append(Entry(key, value, spans, self._wikilinks))
+            entries.append(Entry(key, value, spans, (event.start_mark, self._end), self._wikilinks))
         self._next()
         if isinstance(event := self._next(), DocumentStartEvent):
             raise YamlError("a second YAML document starts here", _point(event.start_mark))
@@ -106,6 +112,8 @@ class Loader:
         self._count(event, 1, depth)
         if kind is ScalarEvent:
             value, height = event.value, 0
+            if self._masked:
+                value = value.replace(_MASK, "{")
             if value in _NULLS and (not event.style or not value):
                 value = None
         else:

@@ -8,8 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from kb.parse.codes import as_code
 from kb.parse.destinations import split_destination
 from kb.parse.records import Link, LinkStyle, Span
+from kb.spelling import fold
 from kb.vault.names import Names
 from kb.vault.notes import Note
 from kb.vault.resolver import Match, Resolver
@@ -19,6 +21,7 @@ MENTIONS = "mentions"
 
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]+)\]\(<?([^<>]*)>?\)")
 _WIKILINK = re.compile(r"\[\[([^|#\[\]]+)[^\n]*\]\]")
+_SUCCESSOR_IN_WORDS = re.compile(r"([A-Za-z]+[- ])?[0-9]+")
 _STATED_EDGE = "ref::"
 
 
@@ -38,6 +41,7 @@ class Trouble(Enum):
     AMBIGUOUS = auto()
     OTHER_CASE = auto()
     WRONG_KIND = auto()
+    OTHER_LABEL = auto()
 
 
 class Miss(Struct, frozen=True, gc=False):
@@ -83,6 +87,10 @@ class CitationReader:
             if spec := specs.get(name):
                 for value, span in zip(field.items, field.spans, strict=True):
                     yield name, spec, value, span
+        successor = _SUCCESSOR_IN_WORDS.match(note.status_says_by or "")
+        if successor and (field_name := note.kind.successor_field) and not _links_in_status(note):
+            code = successor[0] if successor[1] else f"{note.kind.name}-{successor[0]}"
+            yield field_name, specs[field_name], code, note.status_span
         for directive in note.parsed.directives:
             if directive.name.startswith(_STATED_EDGE) and (
                 spec := specs.get(name := directive.name[len(_STATED_EDGE) :])
@@ -102,7 +110,15 @@ class CitationReader:
     ) -> None:
         written = value.strip() if isinstance(value, str) else str(value)
         if (target := self._names.by_id.get(written)) is None:
-            match, written = self._follow_value(written, folder)
+            match, written, linked = self._follow_value(written, folder)
+            if (
+                linked
+                and linked.note
+                and linked.note.kind
+                and match
+                and linked.note is not match.note
+            ):
+                found.misses.append(Miss(Trouble.OTHER_LABEL, span, written, name, linked))
             target = match.note if match else None
             if match and match.rivals:
                 found.misses.append(Miss(Trouble.AMBIGUOUS, span, written, name, match))
@@ -127,25 +143,24 @@ class CitationReader:
         else:
             found.citations.append(Citation(note, target, name, span, spec.premise))
 
-    def _follow_value(self, written: str, folder: str) -> tuple[Match | None, str]:
-        """A value is a name, a wikilink, or a Markdown link to a note."""
+    def _follow_value(self, written: str, folder: str) -> tuple[Match | None, str, Match | None]:
+        """What a value names, that name, and, if it is a Markdown link, where that leads."""
         resolver = self._resolver
         if link := _WIKILINK.fullmatch(written):
             name = link[1].strip()
-            return resolver.wikilink(name, folder), name
+            return resolver.wikilink(name, folder), name, None
         if link := _MARKDOWN_LINK.fullmatch(written):
             parts = split_destination(link[2])
-            return resolver.code(link[1]) or (
-                resolver.markdown(parts[0], folder) if parts else None
-            ), link[1]
-        return resolver.name(written, folder), written
+            linked = resolver.markdown(parts[0], folder) if parts else None
+            return resolver.code(link[1]) if as_code(link[1]) else linked, link[1], linked
+        return resolver.name(written, folder), written, None
 
     def links(self, note: Note, folder: str) -> Resolved:
         """What its links and bare codes say. A link to the note itself is kept, for its anchor."""
         found = Resolved()
         cite = found.citations.append
         specs = note.kind.references if note.kind else {}
-        successor_line = note.status_span.line if note.status_says_by else 0
+        in_status = _links_in_status(note) if note.status_says_by else ()
         seen_markdown = self._seen[folder, LinkStyle.MARKDOWN]
         markdown = LinkStyle.MARKDOWN  # looking up an enum's member is slow, and this loop is hot
         for link in note.parsed.links:
@@ -164,7 +179,7 @@ class CitationReader:
                 found.misses.append(Miss(Trouble.OTHER_CASE, link, link.target, "", match))
             if match.note is not None:
                 relation = link.field or MENTIONS
-                if link.line == successor_line and note.kind:
+                if in_status and link in in_status and note.kind:
                     relation = note.kind.successor_field or relation
                 cite(Citation(note, match.note, relation, link))
         return found
@@ -173,6 +188,8 @@ class CitationReader:
         """Whether this is meant as a link to a note. An outside reference goes to `found`."""
         if link.style is LinkStyle.MARKDOWN:
             return True
+        if link.style is LinkStyle.CITEKEY:
+            return bool(self._names.by_citekey)
         prefix = link.target.replace(" ", "-").partition("-")[0]
         if link.style is LinkStyle.SPACED_CODE:
             return self._config.spaced_codes and prefix in self._names.prefixes
@@ -199,9 +216,22 @@ class CitationReader:
                 seen[link.target] = resolver.markdown(link.target, folder)
             elif link.style is LinkStyle.WIKI:
                 seen[link.target] = resolver.wikilink(link.target, folder)
+            elif link.style is LinkStyle.CITEKEY:
+                note = self._names.by_citekey.get(fold(link.target))
+                seen[link.target] = Match(note.path, note) if note else None
             else:
                 seen[link.target] = resolver.code(link.target)
         return seen[link.target]
+
+
+def _links_in_status(note: Note) -> list[Link]:
+    status = note.status_span
+    written = (LinkStyle.MARKDOWN, LinkStyle.WIKI)
+    return [
+        link
+        for link in note.parsed.links
+        if status.line <= link.line <= status.end_line and link.style in written
+    ]
 
 
 def _takes(spec: FieldSpec, kind: str) -> bool:

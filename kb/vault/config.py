@@ -11,7 +11,7 @@ import msgspec
 from kb.errors import KbError
 from kb.parse.codes import PREFIX
 from kb.parse.sizes import read_bytes, read_seconds
-from kb.spelling import suggest_or_list
+from kb.spelling import did_you_mean, suggest_or_list
 from kb.vault.config_errors import Keys, explain_invalid, read_config_text, setting_error
 from kb.vault.schema import ANY_KIND, Config, Kind, Standing
 
@@ -95,7 +95,9 @@ def _convert(raw: Raw, path: Path) -> Config:
 def _inconsistencies(config: Config) -> Iterator[tuple[Keys, str, str]]:
     """What is wrong though each value has the right type."""
     patterns: list[tuple[Keys, str]] = [(("unchecked_links",), p) for p in config.unchecked_links]
-    patterns += [(("outside", name, "pattern"), o.pattern) for name, o in config.outside.items()]
+    patterns += [
+        (("outside", name, "pattern"), name + o.pattern) for name, o in config.outside.items()
+    ]
     patterns += [(("kinds", name, "file_name"), k.file_name) for name, k in config.kinds.items()]
     for keys, pattern in patterns:
         try:
@@ -131,6 +133,15 @@ def _kind_inconsistencies(name: str, kind: Kind, config: Config) -> Iterator[tup
                 )
         if not spec.refers_to and (spec.premise or spec.successor or spec.converse_of):
             yield ("fields", field), f"{field} is not a reference field", 'add refers_to = ["*"]'
+        for key in "required_when", "forbidden_when":
+            for status in getattr(spec, key).get("status", ()):
+                # The built-in rule may name a status that this vault has dropped.
+                if (
+                    kind.statuses
+                    and status.casefold() not in kind.statuses
+                    and (help := did_you_mean(status, [s for s, _ in kind.statuses.values()]))
+                ):
+                    yield ("fields", field, key), f"{status} is not a status of {name}", help
         followed = spec.derive_from.partition("[")[0]
         if followed and followed not in kind.references:
             yield ("fields", field, "derive_from"), f"{followed} is not a reference field", ""

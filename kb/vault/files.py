@@ -14,6 +14,9 @@ from kb.vault.schema import Config
 Stamp = tuple[int, int, int, int]
 
 
+TEMPLATE_FILE = "_template.md"
+
+
 class Obstacle(NamedTuple):
     """A path that the walk could not go into."""
 
@@ -29,7 +32,18 @@ class Listing:
     unreadable: dict[str, str] = field(default_factory=dict)  # notes too, each with the reason
     others: list[str] = field(default_factory=list)  # link targets that are never read
     skipped_folders: list[str] = field(default_factory=list)
+    symlinks: list[str] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    # On Windows a folder's listing gives no inode.
+    return (
+        status.st_size,
+        status.st_mtime_ns,
+        status.st_ctime_ns,
+        status.st_ino * (os.name == "posix"),
+    )
 
 
 def is_note_name(name: str) -> bool:
@@ -38,6 +52,11 @@ def is_note_name(name: str) -> bool:
 
 def list_files(root: Path, config: Config) -> Listing:
     return _Walk(root, config).run()
+
+
+def would_list(root: Path, config: Config, path: str) -> bool:
+    """Whether a file at `path` would be a note of the vault."""
+    return _Walk(root, config).would_list(path)
 
 
 def files_below(root: Path, folders: list[str]) -> Iterator[str]:
@@ -57,7 +76,13 @@ class _Walk:
     def __init__(self, root: Path, config: Config) -> None:
         self._root = root
         self._listing = Listing()
-        self._excluded = Patterns([*config.exclude, *config.generated])
+        self._excluded = Patterns(
+            [
+                *config.exclude,
+                *config.generated,
+                *(f"/{k.template}" for k in config.kinds.values() if k.template),
+            ]
+        )
         self._included = Patterns(config.include)
         self._entered = [root]  # the real places of the root and of the symlinks followed
 
@@ -85,6 +110,8 @@ class _Walk:
             entry, path = entries[name], folder + name
             if name[0] == ".":
                 continue
+            if entry.is_symlink():
+                listing.symlinks.append(path)
             if not name.isascii() and (shown := os.fsencode(path).decode(errors="replace")) != path:
                 listing.obstacles.append(Obstacle(shown, "this name is not UTF-8"))
             elif os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
@@ -99,8 +126,19 @@ class _Walk:
             else:
                 listing.others.append(path)
 
+    def would_list(self, path: str) -> bool:
+        ignores, folder = list(ignore_files_above(self._root)), ""
+        for name in path.split("/"):
+            ignores.append(read_ignore_file(self._root / folder / ".gitignore", folder))
+            folder += f"{name}/"
+            if _is_hidden(name) or self._skips(path if folder == f"{path}/" else folder, ignores):
+                return False
+        return is_note_name(path) and bool(not self._included or self._included.verdict(path))
+
     def _skips(self, path: str, ignores: list[Patterns]) -> bool:
         is_note = path[-1] != "/"
+        if path.rpartition("/")[2] == TEMPLATE_FILE:
+            return True
         if self._excluded.verdict(path, folder_passed=is_note):
             return True
         for patterns in reversed(ignores):
@@ -134,11 +172,6 @@ class _Walk:
             self._listing.unreadable[path] = f"cannot {what}: {error.strerror}"
             return
         if stat.S_ISREG(status.st_mode):
-            self._listing.notes[path] = (
-                status.st_size,
-                status.st_mtime_ns,
-                status.st_ctime_ns,
-                status.st_ino,
-            )
+            self._listing.notes[path] = stamp_of(status)
         else:
             self._listing.unreadable[path] = "this is a pipe or a device, not a file"

@@ -60,7 +60,13 @@ def read_luria(path: Path) -> tuple[dict[str, Any], list[str]]:
             ),
             *(_rooted(folder) for folder, table in folders.items() if table.get("historical")),
         ],
-        "exclude": ["_template.md"],
+        "journal": next(
+            (
+                {"path": f"{j.dir}/%Y/%m/%d/%H%M%S.md", "time_field": "created"}
+                for j in luria.journals.values()
+            ),
+            {},
+        ),
         "generated": list(_generated(luria, schemes)),
         "folders": folders,
         "unchecked_links": ["^/", r"[{}\\|()\[\]*?<>]"],

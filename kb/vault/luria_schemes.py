@@ -36,6 +36,10 @@ def kind_table(prefix: str, schemes: dict[str, Scheme], luria: Luria) -> Table:
         "folder": posixpath.normpath(scheme.dir),
         "alias": scheme.alias,
         "versioned": True,
+        "new_status": next(
+            (s for s in standings if standings[s] is Standing.PENDING and s != "Deferred"),
+            scheme.active,
+        ),
         "fields": fields,
         "field_groups": {
             name: {"fields": group.fields, "require": group.require}

@@ -52,6 +52,11 @@ class Names:
                     found[key].append(note)
         return dict(found)
 
+    @cached_property
+    def by_citekey(self) -> dict[str, Note]:
+        keyed = [note for note in reversed(self._notes) if "citekey" in note.parsed.fields]
+        return {fold(note.parsed.text("citekey").removeprefix("@")): note for note in keyed}
+
     def outside(self, text: str) -> tuple[str, str] | None:
         """The prefix and the address of an outside reference such as ARXIV-2008.10150."""
         for prefix, pattern, url in self._outside:

@@ -10,7 +10,7 @@ from kb.parse.records import ParsedNote, Span
 from kb.vault.schema import Config, Kind, Standing
 
 # A number that goes on as a date, as in NOTE-2026-10-14, is no code.
-_CODE_NAME = re.compile(rf"({PREFIX})-({NUMBER})(?!-\d\d-\d\d(?!\d))(?:[-_ .].*)?", re.I | re.ASCII)
+CODE_NAME = re.compile(rf"({PREFIX})-({NUMBER})(?!-\d\d-\d\d(?!\d))(?:[-_ .].*)?", re.I | re.ASCII)
 _CODE_BEFORE_TITLE = re.compile(r"(\S+?)(?::|\.| [-–—]) +")
 
 
@@ -102,7 +102,7 @@ class Classifier:
         return Note(path, id, parsed, kind, *_status(parsed, kind))
 
     def _identify(self, folder: str, stem: str, parsed: ParsedNote) -> tuple[Kind, str] | None:
-        code = _CODE_NAME.fullmatch(stem)
+        code = CODE_NAME.fullmatch(stem)
         if code and (kind := self._by_prefix.get(code[1].upper())):
             # `question-1.md` in a diary is a plain note; with a status, it is meant as typed.
             has_status = "status" in parsed.fields or parsed.status_line
@@ -117,7 +117,7 @@ class Classifier:
 
 
 def _admits(kind: Kind, folder: str, parsed: ParsedNote) -> bool:
-    if kind.folder is not None and posixpath.normpath(kind.folder) != (folder or "."):
+    if kind.folder is not None and posixpath.normpath(kind.folder.strip("/")) != (folder or "."):
         return False
     return not kind.has_fields or all(name.lower() in parsed.fields for name in kind.has_fields)
 

@@ -64,23 +64,23 @@ class Resolver:
         """`folder` is the one that the link is written in."""
         name = name.replace("\\", "/")
         if name.startswith(("./", "../")):
-            return self._one_file(_join(folder, name))
+            return self._one_file(join(folder, name))
         rooted = name.lstrip("/")
         if match := self._exact.get(f"{rooted}.md"):
             return match
-        return self._search(rooted, [rooted, _join(folder, name)])
+        return self._search(rooted, [rooted, join(folder, name)])
 
     def markdown(self, path: str, folder: str) -> Match | None:
-        beside = _join(folder, path)
+        beside = join(folder, path)
         if match := self._exact.get(beside):
             return match
         if path.startswith(("./", "../", "/")):
             match = self._one_file(beside)
         else:
             match = (
-                self._search(path, [beside, _join("", path)])
+                self._search(path, [beside, join("", path)])
                 or self._unlisted(beside)
-                or self._unlisted(_join("", path))
+                or self._unlisted(join("", path))
             )
         if match is None and any(re.search(p, path) for p in self._config.unchecked_links):
             return Match(path)
@@ -167,7 +167,8 @@ class Resolver:
         return Patterns(self._config.generated)
 
 
-def _join(folder: str, path: str) -> str:
+def join(folder: str, path: str) -> str:
+    """The path from the root that a link in `folder` spells out."""
     return posixpath.normpath(
         path.lstrip("/") if not folder or path.startswith("/") else f"{folder}/{path}"
     )

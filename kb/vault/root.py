@@ -8,6 +8,10 @@ from kb.vault.config import CONFIG_FILE, LURIA_FILE
 
 _MARKERS = (CONFIG_FILE, LURIA_FILE, ".obsidian", ".zk")
 
+# The journal of a change to several files, while it is being prepared and while it is being made.
+STAGING_FILE = ".kb-staging.json"
+PENDING_FILE = ".kb-pending.json"
+
 
 def find_root(given: Path | None = None, about: str | None = None) -> Path:
     """`given`, else KB_VAULT, else the vault that the current folder is in or holds.
@@ -31,3 +35,22 @@ def _marked_around(start: Path) -> Path | None:
         if any(os.path.exists(folder / marker) for marker in _MARKERS):
             return folder
     return (start / "vault").resolve() if os.path.exists(start / "vault" / CONFIG_FILE) else None
+
+
+def path_from_root(root: Path, typed: str) -> str | None:
+    """The path in the vault of something that exists, typed from the current folder or the root."""
+    places = [base / typed for base in (Path.cwd(), root) if os.path.lexists(base / typed)]
+    inside = [path for place in places if (path := _from_root(root, place)) is not None]
+    if places and not inside:
+        raise KbError(f"{typed} is outside the vault {root}", "name its vault with --vault")
+    return inside[0] if inside else None
+
+
+def _from_root(root: Path, place: Path) -> str | None:
+    """A symlink counts where it stands. `.`, where it holds the vault, is all of the vault."""
+    for path in Path(os.path.abspath(place)), place.parent.resolve() / place.name, place.resolve():
+        if root == path or (root.is_relative_to(path) and path == Path.cwd()):
+            return ""
+        if path.is_relative_to(root) and ".." not in path.parts:
+            return path.relative_to(root).as_posix()
+    return None

@@ -76,6 +76,12 @@ class Kind(Table, frozen=True, dict=True, eq=False):
     status_line: bool = False
     versioned: bool = False
     alias: str = ""
+    prefixes: dict[str, str] = {}  # each value of the `shown_as` field, and how its ids start
+    # For `kb new`:
+    new_status: str = ""
+    new_folder: str = ""
+    template: str = ""
+    skeleton: str = ""
     fields: dict[str, FieldSpec] = {}
     field_groups: dict[str, FieldGroup] = {}
 
@@ -124,6 +130,11 @@ class Folder(Table, frozen=True):
     links_from: str | None = None
 
 
+class Journal(Table, frozen=True):
+    path: str = "journal/%Y-%m-%d.md"
+    time_field: str = ""
+
+
 class Verify(Table, frozen=True):
     timeout: str | float = "120s"
     memory: str = "4GiB"
@@ -140,4 +151,5 @@ class Config(Table, frozen=True):
     kinds: dict[str, Kind] = {}
     outside: dict[str, Outside] = {}
     folders: dict[str, Folder] = {}
+    journal: Journal = field(default_factory=Journal)
     verify: Verify = field(default_factory=Verify)

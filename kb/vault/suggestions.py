@@ -43,6 +43,14 @@ class Suggestions:
                 if key in self._known
                 else affordable and nearest(key, self._keys, fold_names=False)
             )
+            # One code is a slip for another only if one digit is off, or two are swapped.
+            if (
+                match
+                and as_code(name)
+                and as_code(match)
+                and nearest(key[-4:], [match[-4:]]) is None
+            ):
+                match = None
             self._answers[key] = self._known[match] if match else None
         return self._answers[key]
 

@@ -1,20 +1,16 @@
 """What a rewritten `assert` calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any
 
 from kb.expect.ledger import Ledger
 from kb.expect.results import CheckError, Outcome
-from kb.expect.values import Comparison, truth
+from kb.expect.values import Comparison, conditions, truth
 from kb.verify.rewriting import ANY_OPERAND, ASSERT, OPERAND
 
 
 class FailedAssertError(AssertionError):
-    """Ends the check as refuted, unless the check's own code catches it."""
-
-    def __init__(self, result: Comparison, message: object) -> None:
-        super().__init__(message)
-        self.result = result
+    """Ends the check. It is recorded already, so catching it does not undo the refutation."""
 
 
 class Asserts:
@@ -40,13 +36,18 @@ class Asserts:
         self, condition: Any, source: str, sides: tuple[Any, Any]
     ) -> Callable[[object], FailedAssertError] | None:
         self._ledger.observe(condition)
-        holds = (
-            truth(condition)
-            if hasattr(condition, "__array__") or not hasattr(condition, "__len__")
-            else bool(condition)
-        )
-        result = Comparison(Outcome.HOLDS if holds else Outcome.REFUTED, *sides)
-        if not holds:
-            return lambda message: FailedAssertError(result, message)
-        self._ledger.record("assert", result, source)
-        return None
+        # `assert items` asks whether there are any, unless they are all truth values.
+        is_plain_collection = isinstance(condition, Sized) and not hasattr(condition, "__array__")
+        if (
+            bool(condition)
+            if is_plain_collection and not conditions(condition)
+            else truth(condition)
+        ):
+            self._ledger.record("assert", Comparison(Outcome.HOLDS, *sides), source)
+            return None
+
+        def fail(message: object) -> FailedAssertError:
+            self._ledger.record("assert", Comparison(Outcome.REFUTED, *sides), message)
+            return FailedAssertError(message)
+
+        return fail

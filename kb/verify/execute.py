@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import FrameType, ModuleType
 
@@ -17,28 +18,31 @@ from kb.verify.asserts import Asserts, FailedAssertError
 from kb.verify.inputs import Inputs
 from kb.verify.jobs import LIBRARY, Failure, Job, Run
 from kb.verify.randomness import Randomness
-from kb.verify.rewriting import compile_block, names_randomness, names_tolerance
+from kb.verify.rewriting import compile_block, has_float_literal, names_randomness, names_tolerance
 from kb.wording import shorten
 
 _ABSOLUTE_FOLDER = re.compile(r"(?<![^\s'\"(=])(?:[A-Za-z]:\\+|/)(?:[\w.-]+[/\\]+)+")
 
 
-def execute(job: Job) -> Run:
-    return _Execution(job).run()
+def execute(job: Job, on_counterexample: Callable[[Run], object]) -> Run:
+    """The first refutation is passed on at once, in case the process does not live to report."""
+    return _Execution(job, on_counterexample).run()
 
 
 class _Execution:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, on_counterexample: Callable[[Run], object]) -> None:
+        self._on_counterexample = on_counterexample
+        self._in_setup, self._refuted = True, False
         self._job = job
         self._filename = f"<{job.path}>"  # in brackets, so that Python never opens the note for it
         self._failed_line: int | None = None
-        self._ledger = Ledger(self._current_line)
+        self._ledger = Ledger(self._current_line, self._on_refuted)
         self._randomness = Randomness(job.seed)
         self._inputs = Inputs(Path(job.root))
 
     def run(self) -> Run:
         job, ledger = self._job, self._ledger
-        failure, in_setup = None, True
+        failure = None
         try:
             scope = self._prepare()
             for block in job.setup:
@@ -47,21 +51,33 @@ class _Execution:
                 if assertion.outcome is not Outcome.HOLDS:
                     self._failed_line = assertion.line
                     raise CheckError("an expectation in the setup does not hold")
-            in_setup = False
+            self._in_setup = False
             exec(compile_block(job.block, self._filename, watch_all=job.block.exhaustive), scope)
         except BaseException as error:
             self._failed_line = self._failed_line or self._line_of(error)
-            if isinstance(error, FailedAssertError) and not in_setup:
-                ledger.record("assert", error.result, error.args[0])
-            else:
+            if self._in_setup or not isinstance(error, FailedAssertError):
                 failure = self._explain(error, self._failed_line)
-        assertions = [] if in_setup else [self._portable(assertion) for assertion in ledger.close()]
+        assertions = (
+            [] if self._in_setup else [self._portable(assertion) for assertion in ledger.close()]
+        )
         if not failure and not assertions:
-            failure = Failure("no assertion", "the check asserted nothing", job.block.line)
+            failure = Failure(
+                "no assertion",
+                "the check asserted nothing: only the note's own assert and expect count",
+                job.block.line,
+            )
         no_proof = "" if failure else self._why_no_proof()
         return Run(
             assertions, ledger.plots, failure, ledger.stated, dict(self._inputs.files), no_proof
         )
+
+    def _on_refuted(self, assertion: Assertion) -> None:
+        if not (self._in_setup or self._refuted):
+            self._refuted = True
+            seen = Run(
+                [self._portable(assertion)], stated=self._ledger.stated, files=self._inputs.files
+            )
+            self._on_counterexample(seen)
 
     def _prepare(self) -> dict[str, object]:
         root = Path(self._job.root)
@@ -105,9 +121,19 @@ class _Execution:
         job = self._job
         if not job.block.exhaustive:
             return ""
-        if self._randomness.used or names_randomness([*job.setup, job.block]):
+        code = [block.code for block in (*job.setup, job.block)]
+        modules = [
+            Path(job.root, p).read_text("utf-8", "replace")
+            for p in [*self._inputs.files]
+            if p.endswith(".py") and Path(job.root, p).is_file()
+        ]
+        if self._randomness.used or names_randomness(code + modules):
             return "it drew random numbers"
-        if self._ledger.compared_floats or names_tolerance(job.block):
+        if (
+            self._ledger.compared_floats
+            or names_tolerance(code + modules)
+            or has_float_literal(modules)
+        ):
             return "it compared floating-point numbers"
         return ""
 

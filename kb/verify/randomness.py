@@ -24,7 +24,11 @@ class Randomness:
 
         def watched_seed(generator: random.Random, a: Any = None, version: int = 2) -> None:
             self._made_another = True
-            reseed(generator, a, version)
+            reseed(
+                generator,
+                int(unseeded.spawn(1)[0].generate_state(1)[0]) if a is None else a,
+                version,
+            )
 
         np.random.default_rng = seeded_default_rng
         random.Random.seed = watched_seed  # type: ignore[method-assign, assignment]

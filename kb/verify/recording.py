@@ -22,16 +22,20 @@ def record(
         FORMAT,
         note.id,
         verdict,
-        date.today().isoformat(),
+        date.today(),
         kb.__version__,
         fingerprint(note, stated, files),
         results,
     )
-    stored = assess(vault, note).evidence
+    assessment = assess(vault, note)
+    stored = assessment.evidence
     if stored and _gist(stored) == _gist(new):
         return Storage.UNCHANGED
-    if stored and stored.verdict is Verdict.REFUTED and verdict is Verdict.ERROR:
+    if verdict in (Verdict.ERROR, Verdict.UNCHECKED) and assessment.verdict is Verdict.REFUTED:
         return Storage.REFUTATION_KEPT
+    # A damaged file may hold a refutation too.
+    if verdict is Verdict.UNCHECKED or (verdict is Verdict.ERROR and assessment.error):
+        return Storage.NOT_STORED
     if not write:
         return Storage.OUTDATED
     write_evidence(vault.root, note, new)

@@ -1,6 +1,8 @@
 """Compiling a block so that `assert` is counted and comparisons can be seen."""
 
 import ast
+import contextlib
+from collections.abc import Iterator
 from types import CodeType
 
 from kb.parse.records import Block
@@ -17,7 +19,7 @@ _RANDOM_NAMES = {
     "urandom",
     "uuid4",
 }
-_INEXACT_NAMES = {"allclose", "isclose"}
+_INEXACT_NAMES = {"allclose", "isclose", "assert_allclose"}
 
 
 def compile_block(block: Block, path: str, *, watch_all: bool) -> CodeType:
@@ -27,17 +29,29 @@ def compile_block(block: Block, path: str, *, watch_all: bool) -> CodeType:
     return compile(tree, path, "exec", dont_inherit=True, optimize=0)
 
 
-def names_randomness(blocks: list[Block]) -> bool:
-    return not _RANDOM_NAMES.isdisjoint(_names(blocks))
+def names_randomness(sources: list[str]) -> bool:
+    return not _RANDOM_NAMES.isdisjoint(_names(sources))
 
 
-def names_tolerance(block: Block) -> bool:
-    return not _INEXACT_NAMES.isdisjoint(_names([block]))
+def names_tolerance(sources: list[str]) -> bool:
+    return not _INEXACT_NAMES.isdisjoint(_names(sources))
 
 
-def _names(blocks: list[Block]) -> set[str]:
-    nodes = (node for block in blocks for node in ast.walk(ast.parse(block.code)))
-    return {getattr(node, key, "") for node in nodes for key in ("id", "attr")}
+def has_float_literal(sources: list[str]) -> bool:
+    """For imported modules, whose comparisons are not watched."""
+    return any(
+        isinstance(node, ast.Constant) and isinstance(node.value, float) for node in _nodes(sources)
+    )
+
+
+def _names(sources: list[str]) -> set[str]:
+    return {getattr(node, key, "") for node in _nodes(sources) for key in ("id", "attr", "name")}
+
+
+def _nodes(sources: list[str]) -> Iterator[ast.AST]:
+    for source in sources:
+        with contextlib.suppress(SyntaxError):  # a .py file that was read, and not imported
+            yield from ast.walk(ast.parse(source.removeprefix("\ufeff")))
 
 
 def _call(name: str, *arguments: ast.expr) -> ast.Call:

@@ -61,7 +61,10 @@ def _supervise(job: Job, log: Path, parent: int) -> Run:
     if size > MOST_OUTPUT:
         run, output = (
             _failed(
-                job, "too much output", f"the check printed over {MOST_OUTPUT >> 20} MiB of output"
+                job,
+                run,
+                "too much output",
+                f"the check printed over {MOST_OUTPUT >> 20} MiB of output",
             ),
             "",
         )
@@ -69,23 +72,25 @@ def _supervise(job: Job, log: Path, parent: int) -> Run:
 
 
 def _await_run(job: Job, child: BaseProcess, receiver: Connection, log: Path, parent: int) -> Run:
-    deadline = time.monotonic() + job.seconds
-    while not wait([receiver], _POLL_SECONDS) and child.is_alive():
-        if os.getppid() != parent:
-            sys.exit(1)
-        if time.monotonic() > deadline or log.stat().st_size > MOST_OUTPUT:
-            return _failed(job, "time-out", f"timed out after {job.seconds:g} s")
+    deadline, so_far = time.monotonic() + job.seconds, Run()
     with contextlib.suppress(EOFError, OSError, msgspec.DecodeError):
-        if receiver.poll():
-            return msgspec.json.decode(receiver.recv_bytes(), type=Run)
+        while wait([receiver], _POLL_SECONDS) or child.is_alive() or receiver.poll():
+            if receiver.poll():
+                is_final, so_far = msgspec.json.decode(receiver.recv_bytes(), type=tuple[bool, Run])
+                if is_final:
+                    return so_far
+            if os.getppid() != parent:
+                sys.exit(1)
+            if time.monotonic() > deadline or log.stat().st_size > MOST_OUTPUT:
+                return _failed(job, so_far, "time-out", f"timed out after {job.seconds:g} s")
     child.join(1)
     code = child.exitcode or 0
     ending = f"was killed: {signal.strsignal(-code)}" if code < 0 else f"exited with code {code}"
-    return _failed(job, "crash", f"the check's process {ending}")
+    return _failed(job, so_far, "crash", f"the check's process {ending}")
 
 
-def _failed(job: Job, kind: str, message: str) -> Run:
-    return Run(failure=Failure(kind, message, job.block.line))
+def _failed(job: Job, so_far: Run, kind: str, message: str) -> Run:
+    return msgspec.structs.replace(so_far, failure=Failure(kind, message, job.block.line))
 
 
 def _kill(child: BaseProcess) -> None:
@@ -119,11 +124,11 @@ def _child(job: Job, log: Path, sender: Connection) -> None:
     faulthandler.enable(output, all_threads=False)
     _confine(job)
     pid = os.getpid()
-    run = execute(job)
+    run = execute(job, lambda so_far: sender.send_bytes(msgspec.json.encode((False, so_far))))
     with contextlib.suppress(ValueError, OSError):
         sys.stdout.flush()
     if os.getpid() == pid:  # a check may fork
-        sender.send_bytes(msgspec.json.encode(run))
+        sender.send_bytes(msgspec.json.encode((True, run)))
     os._exit(0)
 
 

@@ -151,7 +151,7 @@ def _note_report(
             found = Verdict.PARTIAL
     storable = selected.whole and options.seed is None and note not in vault.names.duplicates
     storage = Storage.NOT_STORED
-    if storable and found is not Verdict.UNCHECKED:
+    if storable:
         storage = record(vault, note, found, checks, write=options.write)
     missing = unchecked_claims(results, claims) if selected.whole else []
     return NoteReport(note, found, checks, missing, selected.whole, storage)

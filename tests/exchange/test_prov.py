@@ -75,7 +75,7 @@ def test_an_import_is_someone_elses_word_and_stays_text(example):
 
 def test_an_export_can_be_imported(example, vault):
     vault.write({"r.json": example.kb("prov", "export", "THEORY-319").stdout}).kb(
-        "prov", "import", "r.json", "--source", "ARXIV-2008.10150"
+        "prov", "import", "r.json", "--set", "source=ARXIV-2008.10150"
     )
     original, (copy,) = example.open().find("THEORY-319"), vault.open().notes
     assert (copy.title, copy.parsed.items("claims"), vault.findings()) == (

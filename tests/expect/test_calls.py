@@ -35,7 +35,7 @@ def outcome(code, prose=""):
 
 HOLD = """
 e.true([True, 1]); e.equal(F(1, 2), 0.5); e.equal({1: (2,)}, {1: (2,)}); e.equal(np.zeros(3), 0)
-e.le(0.1 + 0.2, 0.3); e.ge(-1e-17, 0); e.le(1e300, inf); e.le(inf, inf); e.lt(1e-30, 1e-20)
+e.le(0.1 + 0.2, 0.3); e.ge(-1e-17, 0); e.le(1e300, inf); e.lt(1e-30, 1e-20)
 e.le(np.float32(0.1), 0.1); e.le([1, 2], [[2, 2], [3, 3]]); e.lt(F(1, 3), F(1, 3) + F(1, 10**30))
 e.close(1.1, 1, tol=0.1); e.close(np.uint8(1), np.uint8(2), tol=1); e.close(0.1 + 0.2, 0.3)
 e.monotone([1, 1, 2]); e.monotone([3, 2], decreasing=True); e.rate([1, 4, 16], [8, 4, 2], power=-0.5, tol=0)
@@ -43,6 +43,7 @@ e.le(est(-0.034), 0)
 e.gt(1, est(0.9))
 e.le(est(0), 0, within=0.034)
 e.ge(np.float64(2) * est(1) - 1, 0.9)
+e.close(np.exp(1j * np.pi), -1); e.close([1, 1e-17], [1, -1e-16])
 e.close(est(1.01), 1, tol=0.05)
 e.rate([1, 10, 100], [est(1), est(0.1, 1e-3), est(0.01, 1e-4)], power=-1, tol=0.05)
 """
@@ -53,6 +54,13 @@ e.equal(np.ones(2), np.ones(3))
 e.le(1 + 1e-9, 1)
 e.le(2e-20, 1e-20)
 e.le(inf, 1e300)
+e.true({1: True, 2: False})
+e.monotone({1: 0.9, 2: 0.5})
+e.le(e.mean(rng.normal([0, 10], 1, (2000, 2))) * 2, 11)
+e.monotone(e.mean(rng.normal(0, 0.05, (2000, 200)) - 0.001 * np.arange(200)), within=0.02)
+e.close(6.6e-34, 0, tol=1e-40)
+e.close(1e15 + 500, 1e15, tol=1)
+e.close(1j, -1j, tol=1)
 e.le(10**30 + 1, 10**30)
 e.lt(1.0, 1.0)
 e.gt(F(1, 3), F(1, 3))
@@ -71,6 +79,8 @@ e.le([est(-1), est(1)], 0)
 """
 INCONCLUSIVE = """
 e.lt(0.3, 0.1 + 0.2)
+e.rate([1, 10, 100], [1, 1000, 0.01], power=-1)
+e.ge(e.mean(np.arange(1000) < 27), 0.045, within=0.001)
 e.le(est(0.032), 0)
 e.le(est(-0.032), 0)
 for _ in range(10): e.le(est(-0.034), 0)
@@ -89,6 +99,11 @@ e.true(x for x in [False])
 e.true([])
 e.equal([1, nan], [1, nan])
 e.le(nan, 1)
+e.le(inf, inf)
+e.mean(rng.normal(size=(2000, 2)).tolist())
+e.stated("1/√2", 0.7)
+e.stated("12.5 m^2", 12.5)
+e.stated("π/4", 0.78)
 e.le([], [])
 e.le("a", "b")
 e.close(1, 2, 0.5)
@@ -165,6 +180,10 @@ def test_a_loop_is_one_entry_shown_by_its_first_failure():
         (r"1.2 \times 10^{-3}", F("0.0012"), F("0.00005")),
         ("1.2 × 10⁻³", F("0.0012"), F("0.00005")),
         ("µ = −.625", F("-0.625"), F("0.0005")),
+        ("10^{-3}", F(1, 1000), 0),
+        ("2¹⁰", 1024, 0),
+        ("0.32 ± 0.01", F("0.32"), F("0.005")),
+        ("slope = - 0.5", F("-0.5"), F("0.05")),
         ("pages 3-4", 4, F(1, 2)),
         ("100,000 draws", 100_000, F(1, 2)),
     ],
@@ -174,7 +193,22 @@ def test_figures(phrase, value, half_unit):
 
 
 @pytest.mark.parametrize(
-    "prose", ["1/25", "−1/2", "11/2", "0.1/2", "1/2.5", "0.55", "10.5", "-0.5", "0.5%", "0.5e3"]
+    "prose",
+    [
+        "1/25",
+        "−1/2",
+        "11/2",
+        "0.1/2",
+        "1/2.5",
+        "0.55",
+        "10.5",
+        "-0.5",
+        "0.5%",
+        "0.5e3",
+        "0.5π",
+        "0.5^2",
+        "1/2 - τ",
+    ],
 )
 def test_part_of_a_figure_is_not_stated(prose):
     assert not states(f"it is {prose} here", "1/2")
@@ -191,6 +225,7 @@ def test_part_of_a_figure_is_not_stated(prose):
         ("gap 0.317", "0.3164", "refuted"),
         ("gap 0.317", "-0.317", "refuted"),
         ("gap 0.317", "est(0.35)", "holds"),
+        ("gap 0.317", "est(0.3, 0.3)", "inconclusive"),
         ("gap 0.317", "est(0.352)", "refuted"),
     ],
 )

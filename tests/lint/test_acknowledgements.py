@@ -31,7 +31,7 @@ def findings(vault):
         (f"{OK}\n# Heading\nLIT-1", [("unused-acknowledgement", 1), ("retired-mention", 3)]),
         ("LIT-1\n\n<!-- kb-ok-file: retired-mention lit-1 -- why -->\n\nLIT-1", []),
         ("<!--\n  KB-OK: Retired-Mention [[LIT-1]]\n  - why\n-->\nLIT-1", []),
-        ("<!-- kb-ok: unwritten-note my next note — soon -->\n[[My next note#Part]]", []),
+        ("<!-- kb-ok: unwritten-note my next - note — soon -->\n[[My next - note#Part]]", []),
         (f"```\n{OK}\n```\nLIT-1", [("retired-mention", 4)]),
         (
             "<!-- kb-ok: retired-mention LIT-1 -->\nLIT-1",

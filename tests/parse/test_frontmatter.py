@@ -28,6 +28,7 @@ def fields(yaml):
             {"created": "{{date}}", "day": "{{date:YYYY-MM-DD}}"},
         ),
         ("up: [[Home page]]\nm: [[1, 2]]", {"up": "[[Home page]]", "m": [["1", "2"]]}),
+        ("at: {{date}} {{time}}", {"at": "{{date}} {{time}}"}),
         ("a: &x [1]\nb: *x", {"a": ["1"], "b": ["1"]}),
         (
             "a: &x {p: 1, q: 2}\nb: {<<: *x, q: 3}",

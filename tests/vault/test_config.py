@@ -88,3 +88,25 @@ def test_a_decision_log(vault):
         ("unknown-status", "0006-odd.md", 5),
         ("missing-field", "0007-silent.md", 5),
     ]
+
+
+@pytest.mark.parametrize(
+    ("status", "successors", "rules"),
+    [
+        ("Superseded by\n[2. B](ADR-2.md)", ["ADR-002"], []),
+        ("Superseded by [B](ADR-2.md)\n\nSuperseded by [C](ADR-3.md)", ["ADR-002", "ADR-003"], []),
+        ("Superseded by 0002", ["ADR-002"], []),
+        ("Superseded by 0099", [], ["unknown-reference"]),
+    ],
+)
+def test_successors_in_a_status_section(vault, status, successors, rules):
+    vault.write(
+        {
+            "ADR-1.md": f"## Status\n\n{status}\n",
+            "ADR-2.md": "## Status: Accepted",
+            "ADR-3.md": "# C\n\n| Status | Accepted |\n|-|-|",
+        }
+    )
+    opened = vault.open()
+    assert [note.id for note in opened.successors(opened.notes[0])] == successors
+    assert [finding.rule for finding in vault.lint()] == rules

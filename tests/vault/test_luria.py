@@ -145,6 +145,8 @@ def test_a_sound_record_has_no_finding(record):
         ("NOTE-002", {"tags": "[optics]"}, "forbidden-field"),
         ("NOTE-002", {"paper": "[LIT-001]"}, "bad-field"),
         ("NOTE-002", {"paper": "LIT-404"}, "unknown-reference"),
+        ("NOTE-002", {"paper": "'[LIT-404](../lit.d/LIT-001.md)'"}, "unknown-reference"),
+        ("NOTE-002", {"paper": "'[LIT-009](../lit.d/LIT-001.md)'"}, "label-mismatch"),
         ("NOTE-002", {"paper": "ADR-001"}, "wrong-kind"),
         ("NOTE-002", {"paper": "ANTH-LIT-001"}, "wrong-kind"),
         ("THEORY-002", {"status": "Deferred"}, "missing-field"),

@@ -18,6 +18,16 @@ def test_each_verdict(vault):
         "unchecked": theory(block("control=c", FALSE)),
         "refuted": theory(block("check=a", FALSE), block("check=b", "1 / 0")),
         "refuted before an error": theory(block("check=a", "expect.true(False)\n1 / 0")),
+        "refuted by a list": theory(block("check=a", "assert [x > 5 for x in range(3)]")),
+        "refuted before a crash": theory(
+            block("check=a", "expect.le(2, 1)\nimport os; os._exit(0)")
+        ),
+        "error in another process": theory(
+            block(
+                "check=a",
+                f"from multiprocessing import Pool\ndef f(n): assert n\nwith Pool(1) as p: p.map(f, [0])\n{TRUE}",
+            )
+        ),
         "error": theory(block("check=a", "1 / 0"), block("check=b", WEAK)),
         "error in a control": theory(
             block("check=a", TRUE), block("control=c", "expect.true(False)\n1 / 0")
@@ -39,7 +49,7 @@ def test_each_verdict(vault):
         "supported": theory(
             block("check=a claim=SC1,SC2", TRUE), block("check=b exhaustive", TRUE), claims=claims
         ),
-        "supported caught": theory(
+        "refuted though caught": theory(
             block("check=a", f"try:\n    {FALSE}\nexcept AssertionError:\n    {TRUE}")
         ),
         "proved": theory(
@@ -54,6 +64,8 @@ def test_each_verdict(vault):
         "assert np.random.Generator(np.random.PCG64(0)).integers(2) < 2",
         "import random\nassert random.Random(0).randrange(2) < 2",
         "assert 0.1 < 0.2",
+        "from numpy.random import RandomState as R\nassert R(0).randint(2) < 2",
+        "import inexact\nassert inexact.vanishes(60)",
         "ok = all(x / 2 < 9 for x in range(3))\nexpect.true(ok)",
         "expect.equal([1.0], [1])",
         "assert np.allclose(1, 1)",
@@ -63,6 +75,7 @@ def test_each_verdict(vault):
         for n, code in enumerate(no_proofs)
     }
     vault.write({f"{name}.md": text for name, text in cases.items()})
+    vault.write({"lib/inexact.py": "def vanishes(n):\n    return 1 + 0.5**n == 1"})
     assert {n["id"]: n["verdict"] for n in vault.json("verify")["notes"]} == {
         name: name.split()[0] for name in cases
     }

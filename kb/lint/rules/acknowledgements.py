@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from kb.edit.changes import Deletion
 from kb.lint.acknowledgements import Acknowledgement, read_acknowledgements
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule, vault_rule
@@ -77,4 +78,12 @@ def unused(
             finding = f"{name} {near.target}".strip()
             help = f"line {near.span.line} has {finding}: say that above it, or in kb-ok-file"
         message = f"there is no {found.directive.arguments} here to acknowledge"
-        yield Finding(found.directive, message, help, found.directive.arguments, note.path, UNUSED)
+        yield Finding(
+            found.directive,
+            message,
+            help,
+            found.directive.arguments,
+            note.path,
+            () if near else (Deletion(found.directive),),
+            UNUSED,
+        )

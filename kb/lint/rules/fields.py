@@ -27,10 +27,9 @@ def _is_filled(note: Note, name: str, vault: Vault) -> bool:
     field = note.parsed.fields.get(name)
     if field is not None and field.value:
         return not isinstance(field.value, str) or not field.value.isspace()
-    is_successor = note.kind is not None and name == note.kind.successor_field
-    return bool(vault.values(note, name)) or (
-        is_successor and bool(note.status_says_by or vault.successors(note))
-    )
+    if note.kind and name == note.kind.successor_field:
+        return bool(note.status_says_by or vault.successors(note))
+    return bool(vault.values(note, name))
 
 
 def _why_required(spec: FieldSpec, note: Note, vault: Vault) -> tuple[str, Span] | None:
@@ -75,12 +74,12 @@ def missing_field(note: Note, vault: Vault) -> Iterator[Finding]:
         and (why := _why_required(spec, note, vault))
         and not _is_filled(note, name, vault)
     ]
-    if missing and not fields:  # one fault, however many fields it lacks
+    if missing and not fields and not note.status:  # one fault, however many fields it lacks
         names = listing((name for name, _ in missing), limit=12)
         yield Finding(
             missing[0][1][1],
             f"{note.id} needs {names}, and has no frontmatter",
-            "start line 1 with ---",
+            "start line 1 with ---" + ", or add a Status section" * kind.status_line,
             missing[0][0],
         )
         return

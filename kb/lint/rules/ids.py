@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 
+from kb.edit.changes import Change, Word
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule, vault_rule
+from kb.lint.rules.links import point_at
 from kb.parse.codes import as_code
-from kb.parse.records import Span
+from kb.parse.records import Link, LinkStyle, Span
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.names import name_key, other_names
 from kb.wording import shorten
+
+OLD_CODE = "old-code"
 
 
 @vault_rule("duplicate-id", Severity.ERROR)
@@ -106,3 +110,57 @@ def id_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
             f"{name} is {shorten(parsed.text(name))}, but the file's name makes this {note.id}"
         )
         yield Finding(parsed.span(name), message, "correct the field, or rename the file", name)
+
+
+@rule(OLD_CODE, Severity.OFF)
+def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A note is cited by a code that it had before, and lists under `formerly`.
+
+    Such a citation works, so this rule is off. `kb lint --fix` updates them all the same, outside
+    historical folders, unless `kb.toml` turns the rule off by name.
+
+    Wrong:
+
+        ==> kb.toml <==
+        severity.old-code = "warning"
+        ==> LIT-007.md <==
+        ---
+        status: Active
+        formerly: LIT-tmp4k2x9
+        ---
+        ==> plan.md <==
+        Read LIT-tmp4k2x9.
+
+    Right:
+
+        ==> plan.md <==
+        Read LIT-007.
+    """
+    if vault.folder_settings(note).historical:
+        return
+    values = {
+        span: value
+        for field in note.parsed.fields.values()
+        for span, value in zip(field.spans, field.items, strict=False)
+    }
+    for citation in vault.references(note).citations + vault.links(note).citations:
+        span, target = citation.span, citation.source if citation.converse else citation.target
+        # A note's own earlier code is most likely there to tell its history.
+        if target is note or not (earlier := target.parsed.items("formerly")):
+            continue
+        names = (
+            (span.target.removesuffix(".md"), span.label_code)
+            if isinstance(span, Link)
+            else (str(values.get(span)).strip("[]"),)
+        )
+        for name in dict.fromkeys(names):
+            if (
+                as_code(name)
+                and name_key(name) in (name_key(str(code)) for code in earlier)
+                and not vault.names.typed(name)
+            ):
+                fix: list[Change] = [Word(span, name, target.id)]
+                if isinstance(span, Link) and span.style in (LinkStyle.WIKI, LinkStyle.MARKDOWN):
+                    fix = fix if name == span.label_code else []
+                    fix += point_at(span, target, note, vault) if name == names[0] else ()
+                yield Finding(span, f"{name} is now {target.id}", "", name, fix=tuple(fix))

@@ -1,9 +1,12 @@
 """Rules on links and bare codes."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from kb.edit.changes import Change, Destination, WikiName, Word
+from kb.edit.retargeting import relative
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
 from kb.parse.records import Flaw, Link, LinkStyle, Span
@@ -11,6 +14,9 @@ from kb.spelling import did_you_mean
 from kb.vault import Note, Vault
 from kb.vault.anchors import Anchors
 from kb.vault.citations import Trouble
+from kb.vault.files import is_note_name
+from kb.vault.notes import CODE_NAME
+from kb.vault.resolver import join
 from kb.wording import listing, shorten
 
 _ATTACHMENT = re.compile(
@@ -40,6 +46,44 @@ def _place(link: Link) -> Span:
     return link.definition if link.definition and link.style is LinkStyle.MARKDOWN else link
 
 
+def point_at(link: Link, target: Note, note: Note, vault: Vault) -> tuple[Change, ...]:
+    """Makes a link lead to a typed note."""
+    if link.style is LinkStyle.WIKI:
+        return (WikiName(link, posixpath.basename(target.path)[:-3]),)
+    return _respelt_path(link, target.path, note, vault)
+
+
+def _respelt_path(link: Link, path: str, note: Note, vault: Vault) -> tuple[Change, ...]:
+    new = f"/{path}" if link.target.startswith("/") else relative(path, vault.link_folder(note))
+    if link.target.startswith("./") and not new.startswith("../"):
+        new = f"./{new}"
+    return (
+        Destination(
+            _place(link), link.target, new if is_note_name(link.target) else new.removesuffix(".md")
+        ),
+    )
+
+
+def _fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
+    """A typed note's file name says which note was meant, wherever that file is now."""
+    stem = posixpath.basename(link.target).removesuffix(".md")
+    code = CODE_NAME.fullmatch(stem) if "." not in stem else None
+    match = vault.resolver.code(f"{code[1]}-{code[2]}" if code else stem)
+    target = match.note if match and not match.rivals else None
+    is_inside = not join(vault.link_folder(note), link.target).startswith("../")
+    if not (target and target.kind and is_inside) or target in vault.names.duplicates.values():
+        return ()
+    label = vault.resolver.code(link.label_code) if link.label_code else match
+    if label != match:
+        return ()
+    old_label = (
+        [Word(link, link.label_code, target.id)]
+        if link.label_code and not vault.names.typed(link.label_code)
+        else []
+    )
+    return (*point_at(link, target, note, vault), *old_label)
+
+
 @rule("broken-link", Severity.ERROR)
 def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
     """A Markdown link, an embedded attachment, or a wikilink in a typed note leads to no file.
@@ -63,7 +107,11 @@ def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
         else:
             help = vault.suggestions.for_path(link.target, vault.link_folder(note))
         yield Finding(
-            _place(link), f"{shorten(link.target, 200)} does not exist", help, link.target
+            _place(link),
+            f"{shorten(link.target, 200)} does not exist",
+            help,
+            link.target,
+            fix=_fix_for_moved(link, note, vault),
         )
 
 
@@ -85,15 +133,21 @@ def unwritten_note(note: Note, vault: Vault) -> Iterator[Finding]:
     for link in _dead(note, vault, LinkStyle.WIKI):
         if _is_unwritten(link, note):
             message = f"there is no note named {shorten(link.target, 200)}"
-            yield Finding(link, message, vault.suggestions.for_name(link.target), link.target)
+            yield Finding(
+                link,
+                message,
+                vault.suggestions.for_name(link.target),
+                link.target,
+                fix=_fix_for_moved(link, note, vault),
+            )
 
 
 @rule("unknown-code", Severity.WARNING)
 def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
-    """A bare code in prose names no note.
+    """A bare code or a `[@citekey]` in prose names no note.
 
-    A code counts only if the vault has notes of its kind. Historical folders are exempt. To write
-    a code that is no citation, put it in backticks.
+    A code counts only if the vault has notes of its kind, and a key only if some note has a
+    `citekey`. Historical folders are exempt. To write one that is no citation, use backticks.
 
     Wrong:
 
@@ -109,8 +163,13 @@ def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
         ==> plan.md <==
         Read LIT-001 first.
     """
-    for link in _dead(note, vault, LinkStyle.CODE, LinkStyle.SPACED_CODE):
-        if not vault.folder_settings(note).historical:
+    for link in _dead(note, vault, LinkStyle.CODE, LinkStyle.SPACED_CODE, LinkStyle.CITEKEY):
+        if vault.folder_settings(note).historical:
+            continue
+        if link.style is LinkStyle.CITEKEY:
+            help = did_you_mean(link.target, vault.names.by_citekey)
+            yield Finding(link, f"no note has the citekey {link.target}", help, link.target)
+        else:
             yield Finding(
                 link,
                 f"there is no note {link.target}",
@@ -168,7 +227,10 @@ def link_case(note: Note, vault: Vault) -> Iterator[Finding]:
     for miss in vault.links(note).misses:
         if miss.trouble is Trouble.OTHER_CASE and miss.match and isinstance(miss.span, Link):
             message = f"{miss.written} differs in letter case from {miss.match.path}"
-            yield Finding(_place(miss.span), message, "spell it as the file does", miss.written)
+            fix = _respelt_path(miss.span, miss.match.path, note, vault)
+            yield Finding(
+                _place(miss.span), message, "spell it as the file does", miss.written, fix=fix
+            )
 
 
 def _anchors(vault: Vault) -> Callable[[Note], Anchors]:
@@ -229,6 +291,9 @@ def label_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
         ==> plan.md <==
         Read [LIT-001](LIT-001.md).
     """
+    for miss in vault.references(note).misses:
+        if miss.trouble is Trouble.OTHER_LABEL and miss.match and miss.match.note:
+            yield _mislabelled(miss.span, miss.written, miss.match.note)
     for citation in vault.links(note).citations:
         link, target = citation.span, citation.target
         if not (isinstance(link, Link) and link.label_code and link.label_code != target.id):
@@ -241,9 +306,9 @@ def label_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
             and link.target
             and not (named and named.note and named.note.id == target.id)
         ):
-            yield Finding(
-                link,
-                f"the label says {label}, but the link leads to {target.id}",
-                "correct the label or the target",
-                label,
-            )
+            yield _mislabelled(link, label, target)
+
+
+def _mislabelled(span: Span, label: str, target: Note) -> Finding:
+    message = f"the label says {label}, but the link leads to {target.id}"
+    return Finding(span, message, "correct the label or the target", label)

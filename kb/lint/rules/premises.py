@@ -205,3 +205,31 @@ def premise_cycle(vault: Vault) -> Iterator[Finding]:
         yield Finding(
             _place(citation), message, "drop one of these premises", premise.id, note.path
         )
+
+
+@rule("successor-cycle", Severity.ERROR)
+def successor_cycle(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A note is superseded by itself, directly or through others.
+
+    Wrong:
+
+        ==> LIT-001.md <==
+        ---
+        status: Superseded
+        superseded_by: LIT-001
+        ---
+
+    Right:
+
+        ==> LIT-001.md <==
+        ---
+        status: Rejected
+        ---
+    """
+    later = _replacements(note, vault) if note.retired else []
+    if note in later and note is min((n for n in later if n.retired), key=lambda n: n.path):
+        assert note.kind and note.kind.successor_field
+        span = note.parsed.status_line or note.parsed.span(note.kind.successor_field)
+        yield Finding(
+            span, f"{note.id} ends up superseded by itself", "name the note that stands", note.id
+        )

@@ -33,17 +33,18 @@ def unknown_reference(note: Note, vault: Vault) -> Iterator[Finding]:
         if miss.trouble is Trouble.MISSING:
             written = shorten(miss.written)
             parts = written.replace(",", " ").replace(";", " ").split()
-            is_list = len(parts) > 1 and all(map(vault.find, parts))
-            help = (
-                f"write a list: [{', '.join(parts)}]"
-                if is_list
-                else vault.suggestions.for_name(written)
-            )
+            message, help = f"{miss.field} names {written}, and there is no such note", ""
+            if len(parts) > 1 and all(map(vault.find, parts)):
+                message, help = (
+                    f"{miss.field} names several notes as one",
+                    f"write a list: [{', '.join(parts)}]",
+                )
+            elif len(parts) > 1 and vault.find(parts[0]):
+                help = f"write {parts[0]} alone, and the rest in a # comment"
+            elif "doi.org/" in written:
+                help = f"write DOI:{written.partition('doi.org/')[2]}"
             yield Finding(
-                miss.span,
-                f"{miss.field} names {written}, and there is no such note",
-                help,
-                miss.written,
+                miss.span, message, help or vault.suggestions.for_name(written), miss.written
             )
 
 

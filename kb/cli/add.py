@@ -1,0 +1,64 @@
+"""`kb add`."""
+
+from typing import Annotated
+
+import typer
+
+from kb.cli.options import VaultOption, shown_path
+from kb.cli.terminal import join, paint, print_error
+from kb.cli.writing import Assignments, DryRun, Format, Temporary, carry_out, vault_to_write
+from kb.errors import KbError
+from kb.wording import shorten
+
+
+def add(
+    context: typer.Context,
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCES", help="BibTeX files, DOIs, and arXiv ids or addresses."),
+    ],
+    assignments: Assignments = None,
+    kind: Annotated[str, typer.Option(help="The kind of note that a paper is.")] = "LIT",
+    temporary: Temporary = False,
+    doi_server: Annotated[
+        str, typer.Option(metavar="URL", help="Where DOIs are looked up.")
+    ] = "https://doi.org",
+    arxiv_server: Annotated[
+        str, typer.Option(metavar="URL", help="Where arXiv ids are looked up.")
+    ] = "https://export.arxiv.org/api/query",
+    dry_run: DryRun = False,
+    format: Format = "text",
+    vault: VaultOption = None,
+) -> None:
+    """Make a note for each paper that the vault does not have yet."""
+    from kb.edit.assignments import read_assignments
+    from kb.edit.creation import choose_kind
+    from kb.edit.plan import Plan
+    from kb.exchange.papers import add_papers
+    from kb.exchange.sources import gather
+
+    found = list(gather(sources, doi_server, arxiv_server))
+    errors = [item for item in found if isinstance(item, KbError)]
+    papers = [item for item in found if not isinstance(item, KbError)]
+    with vault_to_write(context, vault, dry_run) as opened:
+        plan, choice = Plan(opened.root), choose_kind(opened, kind)
+        fields = read_assignments(assignments or [], choice.kind, opened)
+        added = add_papers(opened, plan, choice, papers, fields, temporary=temporary)
+        lines = [
+            join(
+                shown_path(opened.root, note.path),
+                "  ",
+                paint("added" if is_new else "already there", "green" if is_new else "dim"),
+                "  ",
+                shorten(paper.title),
+            )
+            for paper, note, is_new in added
+        ]
+        notes = [
+            {"id": note.id, "path": note.path, "title": note.title, "new": is_new}
+            for _, note, is_new in added
+        ]
+        carry_out(plan, dry_run, format, lines, notes=notes, errors=list(map(str, errors)))
+    for error in errors:
+        print_error(str(error), error.help)
+    raise typer.Exit(0 if not errors else 1 if papers else 2)

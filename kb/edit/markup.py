@@ -1,0 +1,18 @@
+"""Someone's words as Markdown that stays text."""
+
+import re
+
+_MARKUP = re.compile(
+    r"[\\`*_\[\]<>|$~#&%]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=[A-Z])-(?=\d|tmp)"
+)
+_ACTS_IN_A_HEADING = re.compile(r"\[\[|\]\(|\[@|<\S|%%|(?:^|\s)#+(?:$|[^\s\d])")
+
+
+def as_text(text: str) -> str:
+    """One line that can make no link, citation, comment or check."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def as_heading(title: str) -> str:
+    """As it is, math and emphasis included, unless that would make a link, a tag or HTML."""
+    return as_text(title) if _ACTS_IN_A_HEADING.search(title) else title

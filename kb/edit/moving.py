@@ -1,0 +1,185 @@
+"""Renaming, renumbering and moving, with everything that names what moves."""
+
+import os
+import posixpath
+import re
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from kb.edit.creation import Numbering
+from kb.edit.fields import add_item, remove_item, set_field
+from kb.edit.plan import Plan
+from kb.edit.relinking import Relinker
+from kb.edit.respelling import respell
+from kb.edit.restamping import carry_evidence
+from kb.edit.transaction import is_inside
+from kb.errors import KbError
+from kb.parse.codes import as_code
+from kb.spelling import fold
+from kb.vault import Note, Vault
+from kb.vault.files import is_note_name, would_list
+from kb.vault.root import path_from_root
+
+_CODE_IN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*-(?:[0-9]+|tmp[a-z0-9]{5})|[0-9]+")
+
+
+class Move(NamedTuple):
+    plan: Plan
+    ids: dict[str, str]  # those that change
+    respelt: dict[tuple[str, str], str]  # by note and old spelling
+
+
+def plan_move(vault: Vault, old: str, new: str) -> Move:
+    """`old` is a path or an id. `new` is a path, a folder, a bare name or a code."""
+    given = path_from_root(vault.root, old)
+    path = given or vault.require(old).path
+    return _plan(vault, {path: _destination(vault, path, new, as_typed=bool(given))})
+
+
+def plan_numbering(vault: Vault) -> Move:
+    """Gives every temporary note the next number of its kind, oldest first."""
+    numbering, moves = Numbering(vault), {}
+    for note in sorted(vault.notes, key=lambda note: note.parsed.text("date")):
+        if note.kind and note.kind.numbered and "-tmp" in note.id:
+            moves[note.path] = _renumbered(note, numbering.take(note.kind))
+    return _plan(vault, moves)
+
+
+def _renumbered(note: Note, code: str) -> str:
+    """The file's name keeps its words. In a decision log it starts with the number alone."""
+    folder, name = posixpath.split(note.path)
+    number = code.partition("-")[2]
+    return posixpath.join(
+        folder,
+        _CODE_IN_NAME.sub(
+            lambda old: number.zfill(len(old[0])) if old[0].isdecimal() else code, name, count=1
+        ),
+    )
+
+
+def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
+    note, folder = vault.by_path.get(path), posixpath.dirname(path)
+    if note and note.kind and note.kind.numbered and (code := as_code(new)):
+        return _renumbered(note, code)
+    existing = path_from_root(vault.root, new)
+    # On macOS a folder that is changing its letter case seems to exist already.
+    if existing is not None and (vault.root / existing).is_dir() and fold(existing) != fold(path):
+        return posixpath.join(existing, posixpath.basename(path))
+    if new.endswith(("/", os.sep)) and not (vault.root / path).is_dir():
+        new += posixpath.basename(path)
+    is_bare = Path(new).name == new
+    if note and not is_note_name(new):
+        new, as_typed = f"{new}.md", False
+    if is_bare and not as_typed:
+        return posixpath.join(folder, new)
+    base = Path.cwd() if Path.cwd().is_relative_to(vault.root) else vault.root
+    typed = Path(os.path.abspath(new))
+    place = typed if typed.is_relative_to(vault.root) else Path(os.path.abspath(base / new))
+    if not place.is_relative_to(vault.root):
+        raise KbError(f"{new} is outside the vault")
+    return place.relative_to(vault.root).as_posix()
+
+
+def _plan(vault: Vault, moves: dict[str, str]) -> Move:
+    plan = Plan(vault.root)
+    plan.moves = dict(moves)
+    for old, new in moves.items():
+        _refuse_bad_place(vault, old, new)
+    _refuse_broken_symlinks(vault, plan)
+    relinker = Relinker(vault, plan)
+    for was, now in relinker.moved.items():
+        _refuse_lost_identity(relinker, was, now, with_folder=was.path not in moves)
+    for note in vault.notes:
+        if changes := list(relinker.changes(note)):
+            respell(plan, vault, note, changes)
+    renamed = {was: now for was, now in relinker.moved.items() if was.id != now.id}
+    for was, now in renamed.items():
+        if was.kind and not was.parsed.damaged:
+            plan.change(vault, was, partial(_with_new_id, relinker=relinker, was=was, now=now))
+    carry_evidence(plan, vault, renamed)
+    return Move(
+        plan,
+        {was.id: now.id for was, now in renamed.items() if was not in vault.names.duplicates},
+        relinker.respelt,
+    )
+
+
+def _refuse_bad_place(vault: Vault, old: str, new: str) -> None:
+    root = vault.root
+    if old == new or new.startswith(f"{old}/"):
+        raise KbError(
+            f"cannot move {old} to {'where it is' if old == new else 'a place inside itself'}"
+        )
+    if any(part.startswith(".") for path in (old, new) for part in path.split("/")):
+        raise KbError("kb does not move hidden files, or files into hiding")
+    if not (is_inside(root, old) and is_inside(root, new)):
+        raise KbError(f"cannot move {old} to {new}: a symlink leads one of them out of the vault")
+    folder = (root / new).parent
+    neighbours = [
+        posixpath.join(posixpath.dirname(new), name)
+        for name in (os.listdir(folder) if folder.is_dir() else ())
+    ]
+    if taken := next(
+        (path for path in neighbours if fold(path) == fold(new) and path != old), None
+    ):
+        raise KbError(f"{taken} exists already, and kb overwrites nothing")
+
+
+def _refuse_broken_symlinks(vault: Vault, plan: Plan) -> None:
+    for path in vault.listing.symlinks:
+        link = os.readlink(vault.root / path)
+        target = os.path.abspath((vault.root / path).parent / link)
+        if Path(target).is_relative_to(vault.root):
+            target = str(
+                vault.root / plan.destination(Path(target).relative_to(vault.root).as_posix())
+            )
+        if os.path.abspath((vault.root / plan.destination(path)).parent / link) != target:
+            raise KbError(
+                f"this move would break the symlink {path}",
+                "remove it first, and make it anew afterwards",
+            )
+
+
+def _refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_folder: bool) -> None:
+    before, after = relinker.before, relinker.after
+    if not would_list(before.root, before.config, now.path):
+        raise KbError(
+            f"{now.path} would be no note of the vault: it is ignored, excluded or not .md"
+        )
+    if was.kind and was.kind is not now.kind:
+        raise KbError(
+            f"{was.path} is of kind {was.kind.name}, and {now.path} would not be",
+            "keep its prefix, and its folder if the kind has one",
+        )
+    if with_folder and before.folder_settings(was) != after.folder_settings(now):
+        raise KbError(
+            f"kb.toml has other settings for the folder of {now.path}",
+            "add it under [folders] first",
+        )
+    if (
+        now.kind
+        and was.id != now.id
+        and (holder := before.resolver.code(now.id))
+        and holder.note is not was
+    ):
+        raise KbError(f"{now.id} is taken by {holder.path}", "choose another")
+
+
+def _with_new_id(text: str, relinker: Relinker, was: Note, now: Note) -> str:
+    assert was.kind
+    parsed, number = was.parsed, now.id.partition("-")[2]
+    for name, _ in was.kind.fields_with("is_id"):
+        text = set_field(text, name, now.id) if name in parsed.fields else text
+    if not was.kind.numbered:
+        return text
+    if as_code(parsed.text("id")) == was.id:
+        text = set_field(text, "id", now.id)
+    if "number" in parsed.fields and number.isdecimal():
+        text = set_field(text, "number", int(number))
+    earlier = [as_code(str(code)) for code in parsed.items("formerly")]
+    if was.id not in earlier and not relinker.after.names.typed(
+        was.id
+    ):  # not if a duplicate keeps it
+        text = add_item(text, "formerly", was.id)
+    return remove_item(text, "formerly", earlier.index(now.id)) if now.id in earlier else text

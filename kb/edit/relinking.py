@@ -1,0 +1,202 @@
+"""Every place in a vault that a move must rewrite."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+from kb.edit.changes import Change, Destination, WikiName, Word
+from kb.edit.plan import Plan
+from kb.edit.retargeting import Retarget, code_like
+from kb.errors import KbError
+from kb.parse.codes import as_code
+from kb.parse.destinations import split_destination
+from kb.parse.records import ACKNOWLEDGEMENT, Link, LinkStyle, Span
+from kb.vault import Note, Vault
+from kb.vault.files import is_note_name
+from kb.vault.names import name_key, other_names
+from kb.vault.resolver import Match, Resolver, join
+
+_LINKED_VALUE = re.compile(r"\[([^\[\]]+)\]\(<?([^<>]*)>?\)")
+_NOTE_IN_RULE = re.compile(r"""\bnote\(\s*["']([^"']+)["']""")
+_BARE = (LinkStyle.CODE, LinkStyle.SPACED_CODE)
+
+
+def _key(name: str) -> str:
+    last = name.rstrip("/").rpartition("/")[2]
+    return name_key(last[:-3] if is_note_name(last) else last)
+
+
+class Relinker:
+    """Compares what each link reaches now with what it would reach after the moves.
+
+    So it finds the links that a new name would capture just as it finds those that would break.
+    """
+
+    def __init__(self, vault: Vault, plan: Plan) -> None:
+        self.before, self._destination = vault, plan.destination
+        parsed = {plan.destination(note.path): note.parsed for note in vault.notes}
+        listing = replace(vault.listing, others=list(map(plan.destination, vault.listing.others)))
+        self.after = Vault(vault.root, vault.config, listing, parsed, [])
+        self.moved = {
+            note: self.after.by_path[path]
+            for note in vault.notes
+            if (path := plan.destination(note.path)) != note.path
+        }
+        self.respelt: dict[tuple[str, str], str] = {}  # by note and old spelling
+        files = [*vault.listing.others, *plan.moves]
+        names = [
+            path
+            for file in files
+            if (moved := plan.destination(file)) != file
+            for path in (file, moved)
+        ]
+        names += [
+            name
+            for pair in self.moved.items()
+            for n in pair
+            for name in (n.path, n.id, *other_names(n))
+        ]
+        keys = {_key(name) for name in names}
+        folders = {
+            part
+            for old in plan.moves
+            if (vault.root / old).is_dir()
+            for part in old.split("/")[-1:]
+        }
+        # Only a link that ends in one of the names, or passes through a moved folder, can change.
+        self._at_risk = cache(
+            lambda name: _key(name) in keys or not folders.isdisjoint(name.split("/"))
+        )
+
+    def changes(self, note: Note) -> Iterator[Change]:
+        parsed, at_risk, is_moved = note.parsed, self._at_risk, note in self.moved
+        for link in parsed.links:
+            if link.target and (
+                is_moved or at_risk(link.target) or (link.label_code and at_risk(link.label_code))
+            ):
+                yield from self._link(note, link)
+        for text in *parsed.definitions, *parsed.addresses:
+            if parts := split_destination(text.text):
+                yield from self._markdown(note, text, parts[0])
+        for name in note.kind.references.keys() & parsed.fields.keys() if note.kind else ():
+            for value, span in zip(
+                parsed.fields[name].items, parsed.fields[name].spans, strict=True
+            ):
+                if isinstance(value, str) and not value.startswith("[["):
+                    yield from self._value(note, span, value.strip())
+        if field := parsed.fields.get("promote_when"):
+            for condition, span in zip(field.items, field.spans, strict=True):
+                for name in _NOTE_IN_RULE.findall(
+                    str(condition.get("rule")) if isinstance(condition, dict) else ""
+                ):
+                    yield from self._name(note, span, name)
+        for directive in parsed.directives:
+            is_own = directive.name == ACKNOWLEDGEMENT
+            for name in (
+                [directive.arguments.partition(" ")[2]]
+                if is_own
+                else re.split(r"[,\s]+", directive.arguments)
+            ):
+                yield from self._acknowledged(
+                    note, directive, name.strip("[]`\"'").partition("#")[0]
+                )
+
+    def _link(self, note: Note, link: Link) -> Iterator[Change]:
+        if link.style in _BARE:
+            yield from self._bare_code(note, link)
+            return
+        if link.label_code:
+            yield from self._code(link, link.label_code)
+        if link.style is LinkStyle.MARKDOWN and not link.definition:
+            yield from self._markdown(note, link, link.target)
+        elif link.style is LinkStyle.WIKI and (
+            new := self._spelling(note, link, link.target, "wikilink")
+        ):
+            yield WikiName(link, new)
+            if link.definition:
+                yield Word(
+                    Span(
+                        link.definition.line,
+                        link.definition.column,
+                        link.definition.line,
+                        link.definition.column + len(link.target) + 2,
+                    ),
+                    link.target,
+                    new,
+                )
+
+    def _bare_code(self, note: Note, link: Link) -> Iterator[Change]:
+        if link.style is LinkStyle.SPACED_CODE and not self.before.config.spaced_codes:
+            return
+        # The heading of a second file with one id speaks of that file, and not of the first.
+        in_heading = bool(note.parsed.headings) and link.line == note.parsed.headings[0].line
+        if note in self.before.names.duplicates and in_heading and as_code(link.target) == note.id:
+            if note in self.moved and self.moved[note].id != note.id:
+                yield Word(link, link.target, code_like(link.target, self.moved[note].id))
+        else:
+            yield from self._code(link, link.target)
+
+    def _code(self, span: Span, written: str) -> Iterator[Change]:
+        old = self.before.names.typed(written)
+        if old in self.moved and as_code(written) and (new := self.moved[old].id) != old.id:
+            yield Word(span, written, code_like(written, new))
+
+    def _markdown(self, note: Note, span: Span, path: str) -> Iterator[Change]:
+        if new := self._spelling(note, span, path, "markdown"):
+            yield Destination(span, path, new)
+
+    def _value(self, note: Note, span: Span, value: str) -> Iterator[Change]:
+        if not (link := _LINKED_VALUE.fullmatch(value)):
+            yield from self._name(note, span, value)
+            return
+        yield from self._code(span, link[1])
+        if parts := split_destination(link[2]):
+            yield from self._markdown(note, span, parts[0])
+
+    def _name(self, note: Note, span: Span, name: str) -> Iterator[Change]:
+        if new := self._spelling(note, span, name, "name"):
+            yield Word(span, name, new)
+
+    def _acknowledged(self, note: Note, span: Span, name: str) -> Iterator[Change]:
+        """It names a link as the note spells it, or else a note."""
+        if new := self.respelt.get((note.path, name)):
+            yield Word(span, name, new)
+        else:
+            yield from self._name(note, span, name)
+
+    def _spelling(self, note: Note, span: Span, written: str, style: str) -> str | None:
+        """What to write instead; None if it can stay. `style` names a method of `Resolver`."""
+        if not written or not (note in self.moved or self._at_risk(written)):
+            return None
+        folders = self.before.link_folder(note), self.after.link_folder(self.moved.get(note, note))
+        follow = getattr(Resolver, style)
+        match: Match | None = follow(self.before.resolver, written, folders[0])
+        is_markdown = style == "markdown"
+        if match is None or (
+            match.note is None
+            and match.path == written
+            and not (self.before.root / written).exists()
+        ):
+            # A dead path goes on pointing at the same place, where the file may yet turn up.
+            if written.startswith("/") or not (is_markdown or written.startswith(("./", "../"))):
+                return None
+            match = Match(join(folders[0], written))
+        old = match.note
+        notes = (old, self.moved.get(old, old)) if old else None
+        retarget = Retarget(
+            written, folders, (match.path, self._destination(match.path)), markdown=is_markdown
+        )
+        new = retarget.spelling(
+            partial(follow, self.after.resolver, folder=folders[1]), match, notes
+        )
+        if new is None:
+            name = posixpath.basename(self._destination(match.path))
+            raise KbError(
+                f"{note.path}:{span.line}: no link here could reach {name}", "choose another name"
+            )
+        if new == written:
+            return None
+        self.respelt[note.path, written] = new
+        return new

@@ -1,0 +1,136 @@
+"""Giving a link, a code or a field's value another target, and leaving the rest of it as it is."""
+
+import html
+import re
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from kb.edit.changes import Change, Deletion, Destination, WikiName
+from kb.edit.plan import Plan
+from kb.edit.text import MARK, Edit, Source
+from kb.errors import KbError
+from kb.parse.destinations import split_destination
+from kb.parse.note import parse_text
+from kb.parse.records import Link, LinkStyle, ParsedNote, Span
+from kb.vault import Note, Vault
+
+_WIKI_NAME = re.compile(r"\[\[\s*([^#|\]]*?)\s*(?:#|\\?\||\]\])")
+_DESTINATION = re.compile(
+    r"\s*(?:>\s*)*(?:<(?P<angled>[^<>\n]*)>|(?P<bare>(?:[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))+))"
+)
+_PATH_END = re.compile(r"(?<!&)#|\?|$")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+def respell(plan: Plan, vault: Vault, note: Note, changes: list[Change]) -> None:
+    """Call it before any other change to the note, since the spans are of its original text."""
+    source = Source(plan.read_note(vault, note))
+    found = (edit for change in changes for edit in _edits(change, source, note))
+    edits: list[Edit] = []
+    # A wikilink's name may hold the code that its label shows: the wider edit has it covered.
+    for edit in sorted(found, key=lambda edit: (edit.start, -edit.end)):
+        if not edits or edit.end > edits[-1].end:
+            edits.append(edit)
+    text = source.apply(edits)
+    _read_back(note, parse_text(text.removeprefix(MARK)), changes)
+    plan.write(note.path, text)
+
+
+def _edits(change: Change, source: Source, note: Note) -> Iterator[Edit]:
+    if isinstance(change, Deletion):
+        yield source.deletion(change.span)
+        return
+    start, end = source.range(change.span)
+    quote_mark = _yaml_quote(change.span, source, note.parsed)
+    if isinstance(change, Destination):
+        edits = list(_destination(change, source.text, start, end, quote_mark))[:1]
+    elif isinstance(change, WikiName):
+        match = _WIKI_NAME.search(source.text, start, end)
+        edits = [Edit(*match.span(1), _quoted(change.new, quote_mark))] if match else []
+    else:
+        end = destination if (destination := source.text.rfind("](", start, end)) >= 0 else end
+        word = re.compile(rf"(?<![^\W_]){re.escape(_quoted(change.old, quote_mark))}(?![^\W_])")
+        edits = [
+            Edit(*match.span(), _quoted(change.new, quote_mark))
+            for match in word.finditer(source.text, start, end)
+        ]
+    if not edits:
+        raise _refusal(note, change.span)
+    yield from edits
+
+
+def _destination(
+    change: Destination, text: str, start: int, end: int, quote_mark: str
+) -> Iterator[Edit]:
+    openings = [match.end() for match in re.compile(r"\][(:]").finditer(text, start, end)]
+    places = [m for opening in reversed(openings) if (m := _DESTINATION.match(text, opening, end))]
+    spans = [(match.span(match.lastgroup or 0), match.lastgroup == "angled") for match in places]
+    for (first, last), is_angled in spans or [((start, end), False)]:
+        written = text[first:last]
+        parts = split_destination(
+            html.unescape(
+                _ESCAPE.sub(r"\1", written.replace("''", "'") if quote_mark == "'" else written)
+            )
+        )
+        if parts and parts[0] == change.old and (path_end := _PATH_END.search(written)):
+            unsafe = (
+                r"[%#?<>\\\x00-\x1f]|&(?=\w+;)"
+                + ("" if is_angled else r"|[\s()|\"]")
+                + "|['\"]" * bool(quote_mark or not spans)
+            )
+            if re.search(r"%[89A-Fa-f]", written):
+                unsafe += r"|[^\x00-\x7f]"
+            yield Edit(
+                first,
+                first + path_end.start(),
+                re.sub(unsafe, lambda m: quote(m[0], safe=""), change.new),
+            )
+
+
+def _yaml_quote(span: Span, source: Source, parsed: ParsedNote) -> str:
+    """The quote that a frontmatter value around the span opens with, if any."""
+    place = span.line, span.column
+    for field in parsed.fields.values():
+        for value in field.spans:
+            if (value.line, value.column) <= place < (value.end_line, value.end_column):
+                marks = source.text[source.range(value)[0]], source.text[source.range(span)[0]]
+                return next((mark for mark in marks if mark in "'\""), "")
+    return ""
+
+
+def _quoted(text: str, mark: str) -> str:
+    if mark == '"':
+        return text.replace("\\", "\\\\").replace('"', '\\"')
+    return text.replace("'", "''") if mark else text
+
+
+def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
+    """The note has the same links in the same order, with the targets that were meant."""
+    before = note.parsed
+    wanted = {c.span: c.new for c in changes if isinstance(c, Destination | WikiName)}
+    old_links, new_links = _links(before), _links(after)
+    if (
+        before.fields.keys() != after.fields.keys()
+        or len(after.faults) > len(before.faults)
+        or len(old_links) != len(new_links)
+    ):
+        raise _refusal(note, changes[0].span)
+    for old, new in zip(old_links, new_links, strict=True):
+        place = old.definition if old.definition and old.style is LinkStyle.MARKDOWN else old
+        if (new.target, new.fragment, new.embed) != (
+            wanted.get(place, old.target),
+            old.fragment,
+            old.embed,
+        ):
+            raise _refusal(note, old)
+
+
+def _links(parsed: ParsedNote) -> list[Link]:
+    return [link for link in parsed.links if link.style in (LinkStyle.MARKDOWN, LinkStyle.WIKI)]
+
+
+def _refusal(note: Note, span: Span) -> KbError:
+    message = (
+        f"{note.path}:{span.line}:{span.column}: cannot rewrite this safely, so nothing was written"
+    )
+    return KbError(message, "write it in a plainer form, or choose a plainer name")

@@ -1,0 +1,100 @@
+"""A new vault: its kb.toml, or the example."""
+
+import json
+import posixpath
+import re
+from collections import Counter
+from pathlib import Path
+
+import kb
+from kb.edit.plan import Plan
+from kb.vault import Note, Standing, Vault
+from kb.vault.config import CONFIG_FILE
+
+_CONFIG = """\
+# This file marks the folder as a kb vault. Everything in it is optional.
+
+# Files that are not notes, as in .gitignore:
+# exclude = ["drafts/"]
+
+# A journal may mention notes that were retired later.
+[folders.journal]
+historical = true
+
+# Each rule is "error", "warning" or "off". `kb rule` lists them.
+[severity]
+# unwritten-note = "off"
+
+# Change a built-in kind, or add your own:
+# [kinds.EXP]
+# in_force = ["Done"]
+# pending = ["Planned"]
+# fields.tests = { refers_to = ["THEORY"], required = true }
+"""
+_DECISION = re.compile(r"(\d{3,5})-(?!\d\d-\d\d).+\.md")
+_GUESSES = {
+    Standing.IN_FORCE: re.compile(
+        r"(?i)accept|activ|approv|adopt|agreed|decided|done|implement|part|amend"
+    ),
+    Standing.RETIRED: re.compile(
+        r"(?i)super[sc]e|reject|deprecat|obsolet|withdraw|abandon|replac|retir|declin"
+    ),
+}
+
+
+def plan_config(vault: Vault) -> Plan:
+    plan = Plan(vault.root)
+    plan.create(CONFIG_FILE, _CONFIG + _decision_log(vault))
+    return plan
+
+
+def plan_example(root: Path) -> Plan:
+    package = Path(kb.__file__).parent
+    example = (
+        package / "example" if (package / "example").is_dir() else package.parent / "vault"
+    )  # in a checkout
+    plan = Plan(root)
+    for file in sorted(example.rglob("*")):
+        if file.is_file() and "__pycache__" not in file.parts:
+            plan.create(file.relative_to(example).as_posix(), file.read_bytes())
+    return plan
+
+
+def _decision_log(vault: Vault) -> str:
+    """Settings for a folder of files such as 0007-use-x.md that state a status, if there is one."""
+    records = [
+        n
+        for n in vault.notes
+        if not n.kind and _DECISION.fullmatch(posixpath.basename(n.path)) and _status(n)
+    ]
+    if not records:
+        return ""
+    folder = Counter(posixpath.dirname(note.path) for note in records).most_common(1)[0][0]
+    records = [note for note in records if posixpath.dirname(note.path) == folder]
+    statuses: dict[Standing, list[str]] = {standing: [] for standing in Standing}
+    for status in sorted(set(map(_status, records))):
+        statuses[
+            next((s for s, guess in _GUESSES.items() if guess.match(status)), Standing.PENDING)
+        ].append(status)
+    digits = posixpath.basename(records[0].path).index("-")
+    known = vault.config.kinds.get("ADR")
+    lines = [
+        "\n# A decision log, with its statuses and the usual ones. Check their standings.",
+        "[kinds.ADR]",
+        f"folder = {json.dumps(folder or '.', ensure_ascii=False)}",
+        f"file_name = '(?P<number>\\d{{{digits}}})-(?!template$).*'",
+    ]
+    for standing, found in statuses.items():
+        listed = dict.fromkeys([*(getattr(known, standing) if known else ()), *found])
+        lines.append(f"{standing} = {json.dumps(list(listed), ensure_ascii=False)}")
+    return "\n".join(lines) + "\n"
+
+
+def _status(note: Note) -> str:
+    """Its first words, without "by ...", a date or a remark."""
+    line = note.parsed.status_line
+    words = re.match(
+        r"\W*((?:(?!(?:by|on|in|at|as|with)\b)[^\W\d]+ ?){1,2})",
+        line.text if line else note.parsed.text("status"),
+    )
+    return words[1].strip().capitalize() if words else ""

@@ -1,0 +1,69 @@
+"""The first text of a typed note. A template is plain substitution, and runs nothing."""
+
+import posixpath
+import re
+from typing import Any, NamedTuple
+
+from kb.edit.fields import set_field
+from kb.edit.markup import as_heading
+from kb.edit.plan import Plan
+from kb.edit.text import MARK
+from kb.errors import KbError
+from kb.parse.frontmatter import split_frontmatter
+from kb.parse.note import with_unix_newlines
+from kb.vault.files import TEMPLATE_FILE
+from kb.vault.schema import Kind
+
+_PLACEHOLDER = re.compile(r"\{\{\s*(id|number|title|date)\s*\}\}")
+
+
+class Template(NamedTuple):
+    yaml: str
+    fields: dict[str, Any]
+    markdown: str
+
+    def frontmatter(self, usual: dict[str, Any], values: dict[str, str]) -> str:
+        """The `usual` fields that the template lacks, and then its own, comments and all."""
+        text = "---\n---\n"
+        for name, value in usual.items():
+            text = text if name in self.fields else set_field(text, name, value)
+        text = f"{text[:-4]}{self.yaml}---\n"
+        for name, value in self.fields.items():
+            if name in usual and not (name == "status" and value):
+                text = set_field(text, name, usual[name])
+            elif _PLACEHOLDER.search(str(value)):
+                text = set_field(text, name, _filled(value, values))
+        return text
+
+    def body(self, values: dict[str, str]) -> str:
+        text: str = _filled(self.markdown, values | {"title": as_heading(values["title"])})
+        return text.lstrip("\n")
+
+
+def find_template(plan: Plan, kind: Kind, folder: str) -> Template:
+    """The kind's `template`, else `_template.md` in its folder, else its `skeleton`."""
+    path = kind.template or posixpath.join(folder, TEMPLATE_FILE)
+    text = kind.skeleton
+    if kind.template or (plan.root / path).is_file():
+        if not (plan.root / path).resolve().is_relative_to(plan.root):
+            raise KbError(f"the template {path} is outside the vault")
+        text = with_unix_newlines(plan.read(path).removeprefix(MARK))
+    frontmatter, markdown = split_frontmatter(text)
+    for fault in frontmatter.faults:
+        raise KbError(
+            f"{path}:{fault.span.line}: {fault.message}",
+            "put quotes around a value that holds a placeholder",
+        )
+    fields = {name: entry.value for name, entry in frontmatter.entries.items()}
+    # A blank form, with a sample title for a placeholder, is full of values that are only samples.
+    if fields.get("title") and not _PLACEHOLDER.search(text):
+        return Template("", {}, re.sub(r"(?m)^# .*\n", "", markdown, count=1))
+    return Template(frontmatter.source[1:], fields, markdown)
+
+
+def _filled(value: Any, values: dict[str, str]) -> Any:
+    if isinstance(value, list):
+        return [_filled(item, values) for item in value]
+    if isinstance(value, dict):
+        return {key: _filled(item, values) for key, item in value.items()}
+    return _PLACEHOLDER.sub(lambda match: values[match[1]], value) if value else value

@@ -1,0 +1,116 @@
+"""BibTeX and BibLaTeX files as papers."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pybtex import errors
+from pybtex.database import BibliographyData
+from pybtex.database.input.bibtex import Parser
+from pybtex.exceptions import PybtexError
+from pylatexenc.latex2text import LatexNodes2Text
+
+from kb.errors import KbError
+from kb.exchange.papers import Paper, arxiv_id, bare_doi
+
+_MOST_BYTES = 64 << 20
+_ENTRY = re.compile(r"^(?=[ \t]*@\w+\s*[{(])", re.MULTILINE)
+_NOT_ENTRIES = re.compile(r"\s*@(?:string|comment|preamble)\b", re.IGNORECASE)
+_VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "publisher")
+_DECODER = LatexNodes2Text(math_mode="verbatim", strict_latex_spaces=True)
+
+
+def read_bibtex(path: Path) -> Iterator[Paper | KbError]:
+    """Entries are parsed one at a time, so that a bad one, or a repeated key, costs no other."""
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise KbError(f"{path} is over the limit of {_MOST_BYTES >> 20} MiB")
+        preamble, *chunks = _ENTRY.split(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise KbError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise KbError(f"{path} is not UTF-8", "export it again with that encoding") from None
+    if not chunks:
+        raise KbError(f"{path} has no BibTeX entry")
+    parser, line = Parser(), preamble.count("\n") + 1
+    for chunk in chunks:
+        parser.data = BibliographyData()
+        try:
+            with errors.capture() as problems:
+                entries = parser.parse_string(re.sub(r"(?m)^[ \t]*%.*", "", chunk)).entries
+            # A repeated field or an unknown macro loses that field only.
+            fatal = [
+                p
+                for p in problems
+                if type(p).__name__ not in ("DuplicateField", "UndefinedMacro", "InvalidNameString")
+            ]
+            if fatal and not (_NOT_ENTRIES.match(chunk) and "string" not in chunk[:12].lower()):
+                raise fatal[0]
+            yield from [_paper(entry) for entry in entries.values()]
+        except (PybtexError, RecursionError) as error:
+            yield KbError(
+                f"{path}:{line}: cannot read this entry: {error.args[0]}",
+                "check its braces and commas",
+            )
+        except KbError as error:
+            yield KbError(f"{path}:{line}: {error}")
+        line += chunk.count("\n")
+
+
+def _text(latex: str) -> str:
+    """A bare % or & is meant as itself here."""
+    if re.search(r"[\\{}~]|--|``|''", latex):
+        latex = _DECODER.latex_to_text(re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", latex))
+    return " ".join(latex.split())
+
+
+def _verbatim(text: str) -> str:
+    return re.sub(r"\\url|\\(?=[_%&#~$])|[{}]", "", text).strip()
+
+
+def _paper(entry: Any) -> Paper:
+    def field(name: str) -> str:
+        return str(entry.fields.get(name, ""))
+
+    if not (title := _text(field("title"))):
+        raise KbError(f"the entry {entry.key} has no title")
+    people = entry.persons.get("author") or entry.persons.get("editor") or []
+    names = [
+        _text(
+            " ".join(
+                p.first_names + p.middle_names + p.prelast_names + p.last_names + p.lineage_names
+            )
+        )
+        for p in people
+    ]
+    url, venue = _verbatim(field("url")), _text(next(filter(None, map(field, _VENUES)), ""))
+    doi = bare_doi(_verbatim(field("doi"))) or bare_doi(url)
+    year = re.search(r"\d{4}", field("year") or field("date"))
+    return Paper(
+        title=title,
+        authors=["et al." if name == "others" else name for name in names],
+        family_name=_text(" ".join(people[0].last_names)) if people else "",
+        year=year[0] if year else "",
+        published=_day(field("date")),
+        venue=venue,
+        doi=doi,
+        arxiv=next(
+            filter(
+                None,
+                map(arxiv_id, (field("eprint"), url, doi, venue, field("note"), field("volume"))),
+            ),
+            "",
+        ),
+        url=url,
+        citekey=entry.key,
+        abstract=_text(field("abstract")),
+    )
+
+
+def _day(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        return None

@@ -1,0 +1,138 @@
+import sys
+import tomllib
+from datetime import date
+
+import pytest
+import yaml
+from support import PROJECT, Folder, note, posix_only
+
+from kb.edit.creation import Creator, choose_kind
+from kb.edit.plan import Plan
+from kb.edit.transaction import apply
+
+
+def test_a_new_theory(example):
+    result = example.kb(
+        "new", "theory", "Views: a sequel", "--set", "source=lit-251,LIT-258", "--set", "tags=a"
+    )
+    assert (result.stdout.strip().replace("\\", "/"), result.stderr, example.findings()) == (
+        "theory/THEORY-321.md",
+        "",
+        [],
+    )
+    assert example.read("theory/THEORY-321.md") == (
+        f"---\ntitle: 'Views: a sequel'\nstatus: Proposed\ndate: {date.today()}\n"
+        "promote_when:\n  - rule: verified and all(premise.in_force for premise in premises)\n"
+        "source:\n  - LIT-251\n  - LIT-258\ntags:\n  - a\n---\n\n# THEORY-321: Views: a sequel\n\n## Claim\n\n## Checks\n"
+    )
+    assert "still needs paper" in example.kb("new", "NOTE", "T").stderr
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "a: b, 'c' \"d\" #e",
+        "no",
+        "1.10",
+        "- [x]",
+        "[[a]] <!-- %% [b](c)",
+        "漢字 😀 é",
+        "../../x",
+        "{{id}} \\1",
+        "LIT-1",
+        "x" * 500,
+    ],
+)
+def test_any_title_is_safe(vault, title):
+    plan, opened = Plan(vault.root), vault.open()
+    creator = Creator(opened, plan)
+    made = [creator.typed(choose_kind(opened, kind), title, {}) for kind in ("adr", "theorem")] + [
+        creator.plain(title, {})
+    ]
+    apply(plan)
+    assert ([n.title for n in vault.open().notes], vault.findings(), vault.edges()) == (
+        [title] * 3,
+        [],
+        set(),
+    )
+    assert next(yaml.safe_load_all(vault.read(made[0].path)))["title"] == title
+
+
+def test_a_vaults_own_template(vault):
+    vault.write(
+        {
+            "q/QUESTION-004.md": note(number=4, status="Open", formerly="QUESTION-009"),
+            "q/_template.md": "---\r\n# ask\r\ntitle: {{title}}\r\nstatus: Deferred\r\nlog: ['{{id}} {{title}}']\r\n---\r\n# {{title}}?\r\n",
+        }
+    )
+    vault.kb("new", "question", "It's: so")
+    assert vault.read("q/QUESTION-010.md") == (
+        f"---\nnumber: 10\ndate: {date.today()}\n# ask\ntitle: 'It''s: so'\nstatus: Deferred\nlog: ['QUESTION-010 It''s: so']\n---\n\n# It's: so?\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["theroy", "T"], "did you mean THEORY?"),
+        (["theory", "Two", "words"], "quotes"),
+        (["theory", " "], "needs a title"),
+        (["theory", "T", "--set", "source=LIT-215"], "did you mean LIT-251?"),
+        (["theory", "T", "--set", "source=ADR-1"], "takes LIT"),
+        (["theory", "T", "--set", "status=Activ"], "did you mean Active?"),
+        (["--plain", "readme"], "exists already"),
+    ],
+)
+def test_mistakes_write_nothing(example, arguments, words):
+    before, result = example.snapshot(), example.kb("new", *arguments)
+    assert (result.returncode, words in result.stderr, example.snapshot()) == (2, True, before)
+
+
+@posix_only
+def test_the_journal_and_the_editor(vault):
+    editor = {
+        "VISUAL": "",
+        "EDITOR": f"{sys.executable} -c \"import sys; open(sys.argv[1], 'a').write('more')\"",
+    }
+    for _ in range(2):
+        assert (
+            vault.kb("new", "--journal", "--edit", env=editor).stdout
+            == f"journal/{date.today()}.md\n"
+        )
+    assert vault.read(f"journal/{date.today()}.md") == f"# {date.today()}\nmoremore"
+
+
+def test_init_overwrites_nothing(vault):
+    assert vault.kb("init", "notes").returncode == 0
+    assert vault.kb("lint", "-C", "notes").returncode == 0
+    before = vault.write({"notes/kb.toml": "# mine"}).snapshot()
+    assert [vault.kb("init", *options, "notes").returncode for options in ([], ["--example"])] == [
+        2,
+        2,
+    ]
+    assert vault.snapshot() == before
+
+
+def test_init_writes_the_example(vault):
+    vault.kb("init", "--example")
+    assert vault.snapshot() == Folder(PROJECT / "vault").snapshot()
+
+
+def test_init_sees_a_decision_log_and_new_follows_its_style(vault):
+    statuses = ["Approved on Monday", "Superceded by [x](0001-x.md)", "Mulling (since May)"]
+    vault.write(
+        {
+            f"doc/adr/000{n}-x.md": f"# {n}. X\n\n## Status\n\n{status}\n"
+            for n, status in enumerate(statuses, 1)
+        }
+    )
+    vault.write({"2026-10-14.md": note(status="draft")}).kb("init")
+    kind = tomllib.loads(vault.read("kb.toml"))["kinds"]["ADR"]
+    assert (kind["in_force"][-1], kind["retired"][-1], kind["pending"][-1]) == (
+        "Approved",
+        "Superceded",
+        "Mulling",
+    )
+    assert vault.json("new", "adr", "Buy a café")["path"] == "doc/adr/0004-buy-a-cafe.md"
+    assert vault.json("mv", "ADR-1", "ADR-9")["moved"] == {"doc/adr/0001-x.md": "doc/adr/0009-x.md"}
+    assert vault.findings() == []

@@ -1,0 +1,277 @@
+import posixpath
+import tempfile
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from support import Folder, note
+
+from kb.edit.moving import plan_move
+from kb.edit.transaction import apply
+from kb.errors import KbError
+
+
+def move(vault, old, new):
+    apply(plan_move(vault.open(), old, new).plan)
+    return {name: data.decode() for name, data in vault.snapshot().items()}
+
+
+@pytest.mark.parametrize(
+    ("before", "new", "after"),
+    [
+        (
+            "[[old|old]] [old](old.md) old `[[old]]`",
+            "new",
+            "[[new|old]] [old](new.md) old `[[old]]`",
+        ),
+        (
+            "![[old#H|x]] [[ OLD.md#^b ]] [a](<old.md#H> 't') [b](./old?x#H)",
+            "new",
+            "![[new#H|x]] [[ new.md#^b ]] [a](<new.md#H> 't') [b](./new?x#H)",
+        ),
+        ("| a |\n|-|\n| [[old\\|x]] |", "new", "| a |\n|-|\n| [[new\\|x]] |"),
+        (
+            "[a](old.md) [b](<old.md>) [[old]]",
+            "né w (2)%",
+            "[a](né%20w%20%282%29%25.md) [b](<né w (2)%25.md>) [[né w (2)%]]",
+        ),
+        (
+            "[a][r] [[old]]\n\n[r]: old.md 'T'\n[old]: old.md\n[unused]:\n  <old.md#H>",
+            "new",
+            "[a][r] [[new]]\n\n[r]: new.md 'T'\n[new]: new.md\n[unused]:\n  <new.md#H>",
+        ),
+        (
+            "---\nb: '[[old]]' # c\na: [\"[[old|x]]\"]\nsummary: 'see [x](old.md)'\n---\n",
+            "it's",
+            "---\nb: '[[it''s]]' # c\na: [\"[[it's|x]]\"]\nsummary: 'see [x](it%27s.md)'\n---\n",
+        ),
+        (
+            "[[old]] [a](old.md) [b](/old.md) <a href='old.md'>",
+            "sub/old.md",
+            "[[old]] [a](sub/old.md) [b](/sub/old.md) <a href='sub/old.md'>",
+        ),
+        ("[[old]] [a](old.md)", "Old", "[[Old]] [a](Old.md)"),
+        ("[![old](pic.png)](old.md)", "new", "[![old](pic.png)](new.md)"),
+        ("\ufeffé😀\r\n[[old]]\r\n", "new", "\ufeffé😀\r\n[[new]]\r\n"),
+        ("[[twin]] [[old]]", "twin", "[[deep/twin]] [[twin]]"),
+        ("[[nickname]]", "nickname", "[[twin]]"),
+        (
+            "<!-- kb-ok: broken-anchor old#No — x -->\n[[old#No]]",
+            "new",
+            "<!-- kb-ok: broken-anchor new#No — x -->\n[[new#No]]",
+        ),
+    ],
+)
+def test_links_keep_their_style(vault, before, new, after):
+    vault.write(
+        {
+            "old.md": "# H\nx ^b",
+            "from.md": before,
+            "deep/twin.md": note(aliases="nickname"),
+            "pic.png": "",
+        }
+    )
+    assert move(vault, "old.md", new)["from.md"] == after
+    assert vault.findings() == []
+
+
+def test_a_moved_notes_own_links(vault):
+    vault.write(
+        {
+            "a.md": "[[a#H]] [me](a.md) [b](b.md) ![p](img/p.png) [out](../x.tf) [dead](gone.md) [[./b]] [d](img/)\n# H",
+            "b.md": "",
+            "img/p.png": "",
+            "../x.tf": "",
+        }
+    )
+    before = vault.snapshot()
+    assert move(vault, "a.md", "sub/c.md")["sub/c.md"] == (
+        "[[c#H]] [me](c.md) [b](../b.md) ![p](../img/p.png) [out](../../x.tf) [dead](../gone.md) [[../b]] [d](../img/)\n# H"
+    )
+    move(vault, "sub/c.md", "a.md")
+    assert vault.snapshot() == before
+
+
+def test_a_folder_and_an_attachment(vault):
+    vault.write(
+        {
+            "top.md": "[[f/a]] [[a]] [f](f) ![[p.png]] ![p](f/p.png)",
+            "f/a.md": "[t](../top.md) [b](b.md)",
+            "f/b.md": "",
+            "f/p.png": "",
+            "f/.keep": "",
+        }
+    )
+    files = move(vault, "f", "x/g")
+    assert (files["top.md"], files["x/g/a.md"]) == (
+        "[[x/g/a]] [[a]] [f](x/g) ![[p.png]] ![p](x/g/p.png)",
+        "[t](../../top.md) [b](b.md)",
+    )
+    assert "x/g/.keep" in files
+    assert move(vault, "x/g/p.png", "q.png")["top.md"].endswith("![[q.png]] ![p](q.png)")
+
+
+def test_renumbering(vault):
+    citing = "LIT-007, LIT-0070 and [LIT-007](../lit/LIT-007-x.md), [[lit-7]] `LIT-007`\n<!-- kb-ok-file: retired-premise LIT-007 — x -->\n"
+    vault.write(
+        {
+            "lit/LIT-007-x.md": note("# LIT-007: T\n", number=7, status="Rejected"),
+            "lit/LIT-070.md": note(status="Active"),
+            "t/THEORY-001.md": note(
+                citing, status="Active", source='["LIT-007", LIT-070] # LIT-007'
+            ),
+        }
+    )
+    files = move(vault, "LIT-7", "LIT-12")
+    assert (
+        files["lit/LIT-012-x.md"]
+        == "---\nnumber: 12\nstatus: Rejected\nformerly:\n- LIT-007\n---\n# LIT-012: T\n"
+    )
+    assert files["t/THEORY-001.md"] == note(
+        "LIT-012, LIT-0070 and [LIT-012](../lit/LIT-012-x.md), [[lit-12]] `LIT-007`\n<!-- kb-ok-file: retired-premise LIT-012 — x -->\n",
+        status="Active",
+        source='["LIT-012", LIT-070] # LIT-007',
+    )
+    assert vault.findings() == []
+
+
+def test_a_duplicate_gets_a_new_number_and_takes_no_citation(vault):
+    vault.write(
+        {
+            "LIT-001.md": note(status="Active"),
+            "LIT-001-b.md": note("# LIT-001: B\n", status="Active"),
+            "a.md": "LIT-001",
+        }
+    )
+    files = move(vault, "LIT-001-b.md", "LIT-2")
+    assert (files["a.md"], files["LIT-002-b.md"]) == (
+        "LIT-001",
+        note("# LIT-002: B\n", status="Active"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("a", "B", "exists already"),
+        ("a", "../a.md", "outside"),
+        ("a", ".a", "hid"),
+        ("a", "drafts/a.md", "no note of the vault"),
+        ("a", "x#y", "cannot rewrite"),
+        ("LIT-1", "LIT-9", "taken by"),
+        ("LIT-1", "paper", "of kind LIT"),
+        ("sub", "sub/inner", "inside itself"),
+    ],
+)
+def test_what_is_refused(vault, old, new, words):
+    files = {
+        "a.md": "",
+        "b.md": "[[a]]",
+        "kb.toml": "exclude = ['drafts']",
+        "LIT-1.md": note(status="Active"),
+        "sub/LIT-2.md": note(status="Active", formerly="LIT-9"),
+    }
+    before = vault.write(files).snapshot()
+    with pytest.raises(KbError, match=words):
+        move(vault, old, new)
+    assert vault.snapshot() == before
+
+
+def test_evidence_and_the_baseline_follow(example):
+    example.write({"journal/old.md": "[x](gone.md) [[THEORY-001#No]]"}).kb(
+        "lint", "--write-baseline"
+    )
+    for old, new in (
+        ("THEORY-001", "THEORY-900"),
+        ("ex-negative-collides-with-positive-class", "ex-collision"),
+        ("journal/old", "notes/"),
+    ):
+        assert example.kb("mv", old, new).returncode == 0
+    assert example.kb("lint", "--strict").returncode == 0
+    assert (
+        example.kb("verify", "--check", "THEORY-900", "THEORY-005", "ex-collision").returncode == 0
+    )
+
+
+def test_temporary_codes_are_numbered_after_a_merge(example):
+    first = example.json("new", "lit", "A", "--temporary", "--set", "date=2026-01-01")["id"]
+    second = example.json("new", "lit", "B", "--temporary", "--set", f"extends={first}")["id"]
+    before = example.snapshot()
+    assert "+extends: LIT-259" in example.kb("mv", "--number", "--dry-run").stdout
+    assert example.snapshot() == before
+    assert example.json("mv", "--number")["ids"] == {first: "LIT-259", second: "LIT-260"}
+    assert (example.open().find(second).id, example.findings()) == ("LIT-260", [])
+
+
+FOLDERS = st.sampled_from(["", "a", "a/b", "c d"])
+PATHS = st.builds(
+    lambda folder, name: posixpath.join(folder, f"{name}.md"),
+    FOLDERS,
+    st.sampled_from(["x", "y", "é (1)", "v1.2", "LIT-001", "LIT-002"]),
+)
+FORMS = {
+    "relative": lambda source, target: (
+        f"[l]({quote(posixpath.relpath(target, posixpath.dirname(source) or '.')).replace('%C3%A9', 'é')})"
+    ),
+    "angled": lambda source, target: f"![l](</{target}#top>)",
+    "dotted": lambda source, target: (
+        f"[[{('./' + posixpath.relpath(target, posixpath.dirname(source) or '.')).replace('./../', '../', 1)[:-3]}|l]]"
+    ),
+    "name": lambda source, target: f"[[{posixpath.basename(target)[:-3]}]]",
+    "path": lambda source, target: f"[[{target[:-3]}]]",
+}
+
+
+@settings(max_examples=300)
+@given(st.lists(PATHS, min_size=2, max_size=5, unique=True), PATHS, st.data())
+def test_any_move_keeps_the_graph_and_can_be_undone(paths, new, data):
+    links = st.lists(st.tuples(st.sampled_from(sorted(FORMS)), st.sampled_from(paths)), max_size=4)
+    chosen = {path: data.draw(links) for path in paths}
+    old, names = paths[0], [posixpath.basename(path) for path in paths]
+    assume(new not in paths and ("LIT" in old) == ("LIT" in new))
+    assume(
+        all(
+            [*names[1:], posixpath.basename(moved)].count(f"LIT-00{n}.md") < 2
+            for n in (1, 2)
+            for moved in (old, new)
+        )
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        vault = Folder(Path(folder).resolve())
+        vault.write(
+            {
+                path: note(
+                    "\n".join(FORMS[form](path, to) for form, to in chosen[path]), status="Active"
+                )
+                for path in paths
+            }
+        )
+
+        def graph():
+            opened = vault.open()
+            return [
+                (n.path, [c.target.path for c in opened.links(n).citations]) for n in opened.notes
+            ]
+
+        before, edges, findings = vault.snapshot(), graph(), len(vault.lint())
+        move(vault, old, f"./{new}")
+        renamed = {old: new}
+        assert dict(graph()) == {
+            renamed.get(s, s): [renamed.get(t, t) for t in targets] for s, targets in edges
+        }
+        assert len(vault.lint()) <= findings
+        files = move(vault, new, f"./{old}")
+        assert graph() == edges
+        # A link that had to grow to stay unambiguous, or that lost its folder, cannot know its past.
+        is_distinct = len(set(names)) == len(names) and posixpath.basename(new) not in names[1:]
+        if is_distinct and (
+            "/" in new or all(form != "path" for found in chosen.values() for form, _ in found)
+        ):
+            assert {
+                p: t.replace(
+                    t[t.find("formerly") : t.find("---", 4)] if "formerly" in t else "\0", ""
+                ).encode()
+                for p, t in files.items()
+            } == before
