@@ -35,7 +35,7 @@ STATED = {
 
 def test_the_three_commands_pass_and_change_nothing(example):
     before = example.snapshot()
-    assert example.kb("lint", "--strict").stdout == "No findings in 19 notes.\n"
+    assert example.kb("lint", "--strict").stdout == "No findings in 20 notes.\n"
     assert "THEORY-319  [Active, supported]" in example.kb("graph", "THEORY-319").stdout
     assert example.kb("verify", "--strict").returncode == 0
     assert example.snapshot() == before

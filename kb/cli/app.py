@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import kb
-from kb.cli import add, graph, init, lint, mv, new, prov, rule, verify
+from kb.cli import add, graph, init, lint, listing, mv, new, next, prov, rule, status, verify
 from kb.cli.options import VaultOption
 
 app = typer.Typer(
@@ -38,6 +38,12 @@ def root(
 app.command()(lint.lint)
 app.command()(graph.graph)
 app.command()(verify.verify)
+app.command("list")(listing.list_notes)
+app.command("next")(next.next_steps)
+app.command()(status.promote)
+app.command()(status.supersede)
+app.command()(status.status)
+app.command()(status.review)
 app.command()(init.init)
 app.command()(new.new)
 app.command()(add.add)

@@ -41,14 +41,14 @@ def graph(
 ) -> None:
     """Show what a note rests on, its other relations, and what cites it."""
     from kb.cli import graph_text
-    from kb.graph.edges import Direction, relations_in
+    from kb.graph.edges import Direction
     from kb.graph.neighbourhood import neighbourhood
 
     steps = _steps(depth)
     opened = open_vault(context, vault)
     relations = [name.lower() for name in comma_separated(relation)] or None
     for name in relations or ():
-        if name not in (known := relations_in(opened)):
+        if name not in (known := opened.relations()):
             raise KbError(f"there is no relation named {name}", suggest_or_list(name, known))
     if id is None:
         notes = list(opened.notes)

@@ -82,7 +82,7 @@ def lint(
         report = {"notes": linted, "findings": formats.as_json(findings), "in_baseline": known}
         print_json(report | {"statistics": formats.statistics(findings)})
     elif format == "sarif":
-        print_json(formats.as_sarif(findings, opened.root))
+        print_json(formats.as_sarif(findings, opened))
     elif format == "github":
         print_lines(formats.as_github(findings, opened.root))
     elif write_baseline:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from kb.cli.options import complete_rule
+from kb.cli.options import VaultOption, complete_rule, load, named_vault
 from kb.cli.terminal import join, paint, print_json, print_lines
 
 _PAGE_HEAD = """\
@@ -20,6 +20,7 @@ _PAGE_HEAD = """\
 
 
 def rule(
+    context: typer.Context,
     name: Annotated[
         str | None,
         typer.Argument(metavar="[NAME]", autocompletion=complete_rule, help="The rule to explain."),
@@ -27,14 +28,19 @@ def rule(
     format: Annotated[
         Literal["text", "json", "markdown"], typer.Option(help="How to print it.")
     ] = "text",
+    vault: VaultOption = None,
 ) -> None:
     """Explain a lint rule, or list them all."""
     from kb.lint.registry import all_rules, require_rule
+    from kb.vault import find_root
+    from kb.vault.config import load_config
 
+    root = find_root(named_vault(context, vault))
+    opened = load(root) if load_config(root)[0].rules else None
     rules = (
-        [require_rule(name)]
+        [require_rule(name, opened)]
         if name
-        else sorted(all_rules().values(), key=lambda r: (r.severity, r.name))
+        else sorted(all_rules(opened).values(), key=lambda r: (r.severity, r.name))
     )
     if format == "json":
         print_json(

@@ -7,7 +7,7 @@ from typing import Any
 from kb.errors import KbError
 from kb.spelling import suggest_or_list
 from kb.vault import Vault
-from kb.vault.schema import ANY_KIND, FieldSpec, Kind
+from kb.vault.schema import FieldSpec, Kind
 
 _LISTS = ("tags", "aliases")
 
@@ -46,8 +46,7 @@ def require_status(kind: Kind, status: str) -> str:
 def _reference(name: str, field: str, spec: FieldSpec, vault: Vault) -> str:
     outside = vault.names.outside(name)
     note = None if outside else vault.require(name)
-    kind = outside[0] if outside else note.kind.name if note and note.kind else None
-    if not {kind, ANY_KIND} & {*spec.refers_to}:
+    if not spec.takes(outside[0] if outside else note.kind if note else None):
         raise KbError(f"{field} takes {' or '.join(spec.refers_to)}, and {name} is not one")
     return note.id if note else name
 

@@ -11,7 +11,7 @@ from kb.edit.text import Edit, Source
 from kb.edit.yaml_text import as_parsed, in_block, in_flow
 from kb.errors import KbError
 from kb.parse.frontmatter import Frontmatter, split_frontmatter
-from kb.parse.note import with_unix_newlines
+from kb.parse.note import normalised
 from kb.parse.records import Span
 from kb.parse.yaml_loader import Entry
 
@@ -74,7 +74,7 @@ def remove_field(text: str, name: str) -> str:
 
 
 def _split(text: str) -> tuple[Frontmatter, str]:
-    return split_frontmatter(with_unix_newlines(text.removeprefix("\ufeff")))
+    return split_frontmatter(normalised(text))
 
 
 def _values(frontmatter: Frontmatter) -> dict[str, Any]:

@@ -2,15 +2,15 @@
 
 import re
 
-_MARKUP = re.compile(
-    r"[\\`*_\[\]<>|$~#&%]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|(?<=[A-Z])-(?=\d|tmp)"
-)
+_MARKUP = re.compile(r"[\\`*_\[\]<>|$~#&%]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_CODE_DASH = re.compile(r"(?<=[A-Z])-(?=\d|tmp)")
 _ACTS_IN_A_HEADING = re.compile(r"\[\[|\]\(|\[@|<\S|%%|(?:^|\s)#+(?:$|[^\s\d])")
 
 
-def as_text(text: str) -> str:
+def as_text(text: str, *, keep_codes: bool = False) -> str:
     """One line that can make no link, citation, comment or check."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return escaped if keep_codes else _CODE_DASH.sub(r"\\-", escaped)
 
 
 def as_heading(title: str) -> str:

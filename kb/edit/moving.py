@@ -12,7 +12,7 @@ from kb.edit.fields import add_item, remove_item, set_field
 from kb.edit.plan import Plan
 from kb.edit.relinking import Relinker
 from kb.edit.respelling import respell
-from kb.edit.restamping import carry_evidence
+from kb.edit.restamping import restamp
 from kb.edit.transaction import is_inside
 from kb.errors import KbError
 from kb.parse.codes import as_code
@@ -97,7 +97,7 @@ def _plan(vault: Vault, moves: dict[str, str]) -> Move:
     for was, now in renamed.items():
         if was.kind and not was.parsed.damaged:
             plan.change(vault, was, partial(_with_new_id, relinker=relinker, was=was, now=now))
-    carry_evidence(plan, vault, renamed)
+    restamp(plan, vault)
     return Move(
         plan,
         {was.id: now.id for was, now in renamed.items() if was not in vault.names.duplicates},

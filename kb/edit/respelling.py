@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from kb.edit.changes import Change, Deletion, Destination, WikiName
 from kb.edit.plan import Plan
-from kb.edit.text import MARK, Edit, Source
+from kb.edit.text import Edit, Source
 from kb.errors import KbError
 from kb.parse.destinations import split_destination
 from kb.parse.note import parse_text
@@ -32,7 +32,7 @@ def respell(plan: Plan, vault: Vault, note: Note, changes: list[Change]) -> None
         if not edits or edit.end > edits[-1].end:
             edits.append(edit)
     text = source.apply(edits)
-    _read_back(note, parse_text(text.removeprefix(MARK)), changes)
+    _read_back(note, parse_text(text), changes)
     plan.write(note.path, text)
 
 

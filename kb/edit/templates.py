@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from kb.edit.fields import set_field
 from kb.edit.markup import as_heading
 from kb.edit.plan import Plan
-from kb.edit.text import MARK
 from kb.errors import KbError
 from kb.parse.frontmatter import split_frontmatter
-from kb.parse.note import with_unix_newlines
+from kb.parse.note import normalised
 from kb.vault.files import TEMPLATE_FILE
 from kb.vault.schema import Kind
 
@@ -47,7 +46,7 @@ def find_template(plan: Plan, kind: Kind, folder: str) -> Template:
     if kind.template or (plan.root / path).is_file():
         if not (plan.root / path).resolve().is_relative_to(plan.root):
             raise KbError(f"the template {path} is outside the vault")
-        text = with_unix_newlines(plan.read(path).removeprefix(MARK))
+        text = normalised(plan.read(path))
     frontmatter, markdown = split_frontmatter(text)
     for fault in frontmatter.faults:
         raise KbError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kb.evidence.digests import digest_text
 from kb.parse.records import Block, ParsedNote
 from kb.spelling import suggest_or_list
 from kb.vault import Note
@@ -17,6 +18,12 @@ def sub_claims(parsed: ParsedNote) -> dict[str, str]:
         if isinstance(item, dict)
         for name, text in item.items()
     }
+
+
+def claim_digest(note: Note) -> str:
+    """Of its title, its sub-claims and its claim section."""
+    named = [f"{name}: {text}" for name, text in sorted(sub_claims(note.parsed).items())]
+    return digest_text(note.stated_title, note.parsed.claim_digest, *named)
 
 
 def claims_of(block: Block, parsed: ParsedNote) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from kb.evidence.claims import prose_of, sub_claims
+from kb.evidence.claims import claim_digest, prose_of
 from kb.evidence.digests import ABSENT, digest_text
 from kb.evidence.records import Fingerprint
 from kb.expect.figures import states
@@ -32,13 +32,6 @@ def changes(note: Note, stored: Fingerprint, digest: Callable[[str], str]) -> It
     for path, was in stored.files.items():
         if (now := digest(path)) != was:
             yield f"{path} {'is gone' if now == ABSENT else 'changed'}"
-
-
-def claim_digest(note: Note) -> str:
-    parsed = note.parsed
-    section = parsed.prose.claim if parsed.prose else ""
-    named = [f"{name}: {text}" for name, text in sorted(sub_claims(parsed).items())]
-    return digest_text(note.stated_title, section, *named)
 
 
 def _code(note: Note) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
 
-from kb.vault import MENTIONS, Citation, Note, Vault
+from kb.vault import Citation, Note, Vault
 
 
 class Direction(StrEnum):
@@ -48,12 +48,6 @@ def cited_by(vault: Vault, note: Note) -> list[Citation]:
         if citation.target is note
     }
     return list(edges.values())
-
-
-def relations_in(vault: Vault) -> list[str]:
-    declared = {name for kind in vault.config.kinds.values() for name in kind.references}
-    linked = {link.field for note in vault.notes for link in note.parsed.links if link.field}
-    return sorted({MENTIONS, *declared, *linked})
 
 
 def _dependents(vault: Vault) -> dict[Note, list[Citation]]:

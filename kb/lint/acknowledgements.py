@@ -1,11 +1,14 @@
 """Comments that accept a finding: `kb-ok`, and any others that the configuration maps."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date
 from urllib.parse import unquote
+
+from msgspec.structs import replace
 
 from kb.lint.findings import Finding
 from kb.lint.registry import all_rules, unknown_rule_help
@@ -22,7 +25,7 @@ _EVERY_TARGET = "unlinted"
 class Acknowledgement:
     directive: Directive
     rules: Collection[str]
-    targets: list[str]
+    targets: list[str]  # none means any
     until: date = date.max
     flaw: tuple[str, str] | None = None  # a message and help; a flawed one silences nothing
     used: bool = False
@@ -37,10 +40,20 @@ def read_acknowledgements(note: Note, vault: Vault) -> Iterator[Acknowledgement]
         if directive.name == ACKNOWLEDGEMENT:
             rule, _, target = directive.arguments.partition(" ")
             found = Acknowledgement(
-                directive, [rule.lower()], [target.strip("[]`\"'")], flaw=_flaw(directive, rule)
+                directive,
+                [rule.lower()],
+                [target.strip("[]`\"'")] if target or rule not in vault.config.rules else [],
+                flaw=_flaw(directive, rule, vault),
             )
-        elif rules := vault.config.directives.get(directive.name):
-            found = Acknowledgement(directive, rules, re.split(r"[,\s]+", directive.arguments))
+        elif (rules := vault.config.directives.get(directive.name)) is not None:
+            arguments = re.split(r"[,\s]+", directive.arguments)
+            found = Acknowledgement(
+                directive, rules, [] if directive.name == _EVERY_TARGET else arguments
+            )
+            if not rules:  # its arguments are the rules, and it covers the whole note
+                found = Acknowledgement(
+                    replace(directive, first_line=1, last_line=sys.maxsize), arguments, []
+                )
         else:
             continue
         try:
@@ -53,11 +66,11 @@ def read_acknowledgements(note: Note, vault: Vault) -> Iterator[Acknowledgement]
         yield found
 
 
-def _flaw(directive: Directive, rule: str) -> tuple[str, str] | None:
+def _flaw(directive: Directive, rule: str, vault: Vault) -> tuple[str, str] | None:
     if not rule:
         return "this acknowledgement names no rule", _FORM
-    if rule.lower() not in all_rules():
-        return f"there is no rule named {rule}", unknown_rule_help(rule)
+    if rule.lower() not in all_rules(vault):
+        return f"there is no rule named {rule}", unknown_rule_help(rule, vault)
     return None if directive.reason else ("this acknowledgement gives no reason", _FORM)
 
 
@@ -67,7 +80,7 @@ def silence(
     """The findings of one note that are not acknowledged. Marks the acknowledgements that apply."""
     by_target: dict[str | None, list[Acknowledgement]] = defaultdict(list)
     for acknowledgement in acknowledgements:
-        if acknowledgement.directive.name == _EVERY_TARGET:
+        if not acknowledgement.targets and not acknowledgement.flaw:
             by_target[None].append(acknowledgement)
         elif not acknowledgement.flaw:
             for target in acknowledgement.targets:

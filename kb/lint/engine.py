@@ -31,18 +31,18 @@ def lint(
     A rule in `select` runs even if it is off. `fixing` also runs `old-code`, and
     keeps a finding that its line repeats, since each has its own fix.
     """
-    selected = {require_rule(name).name for name in select}
+    selected = {require_rule(name, vault).name for name in select}
     severities = dict.fromkeys(
         selected | ({OLD_CODE} - vault.config.severity.keys() if fixing else set()),
         Severity.WARNING,
     )
     severities |= _configured(vault)
-    reported = (selected or severities.keys()) - {require_rule(name).name for name in ignore}
+    reported = (selected or severities.keys()) - {require_rule(name, vault).name for name in ignore}
     # Only the rule that an acknowledgement names can tell whether it is used.
     needed = reported | (
         _acknowledged_rules(vault) & severities.keys() if UNUSED in reported else set()
     )
-    rules = [rule for rule in all_rules().values() if rule.name in needed]
+    rules = [rule for rule in all_rules(vault).values() if rule.name in needed]
     linted = vault.notes if notes is None else notes
     by_path = _run(rules, vault, linted)
     for note in linted:
@@ -64,7 +64,7 @@ def lint(
 
 def _configured(vault: Vault) -> Severities:
     """The severity of each rule that is on."""
-    config, rules = vault.config, all_rules()
+    config, rules = vault.config, all_rules(vault)
     named = [(("severity", name), name) for name in config.severity]
     named += [
         (("directives", key), name) for key, names in config.directives.items() for name in names
@@ -75,7 +75,7 @@ def _configured(vault: Vault) -> Severities:
                 vault.root / CONFIG_FILE,
                 keys,
                 f"there is no rule named {name}",
-                unknown_rule_help(name),
+                unknown_rule_help(name, vault),
             )
     levels = {name: config.severity.get(name, rule.severity) for name, rule in rules.items()}
     return {name: Severity(level) for name, level in levels.items() if level != "off"}
@@ -88,7 +88,7 @@ def _acknowledged_rules(vault: Vault) -> set[str]:
 
 def _run(rules: list[Rule], vault: Vault, notes: Collection[Note]) -> dict[str, list[Finding]]:
     by_path = defaultdict(list)
-    for name, _, check, per_note in rules:
+    for name, _, check, per_note, _ in rules:
         found = (
             ((note.path, f) for note in notes for f in check(note, vault))
             if per_note

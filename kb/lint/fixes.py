@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from kb.edit.changes import Change
 from kb.edit.plan import Plan
 from kb.edit.respelling import respell
-from kb.edit.restamping import carry_evidence
+from kb.edit.restamping import restamp
 from kb.lint.engine import lint
 from kb.lint.findings import Finding
 from kb.vault import Note, Vault
@@ -23,5 +23,5 @@ def plan_fixes(
     plan = Plan(vault.root)
     for path, found in changes.items():
         respell(plan, vault, vault.by_path[path], found)
-    carry_evidence(plan, vault, {})
+    restamp(plan, vault)
     return plan, fixable

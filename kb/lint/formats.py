@@ -9,6 +9,7 @@ from urllib.parse import quote
 import kb
 from kb.lint.findings import Finding
 from kb.lint.registry import all_rules
+from kb.vault import Vault
 
 _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
@@ -57,9 +58,9 @@ def as_github(findings: Sequence[Finding], root: Path) -> Iterator[str]:
         yield f"::{finding.severity} {listed}::{_with_help(finding).translate(_GITHUB_DATA)}"
 
 
-def as_sarif(findings: Sequence[Finding], root: Path) -> dict[str, Any]:
-    prefix = _from_repository(root)
-    rules = [all_rules()[name] for name in sorted({finding.rule for finding in findings})]
+def as_sarif(findings: Sequence[Finding], vault: Vault) -> dict[str, Any]:
+    prefix = _from_repository(vault.root)
+    rules = [all_rules(vault)[name] for name in sorted({finding.rule for finding in findings})]
     descriptions = [
         {
             "id": rule.name,

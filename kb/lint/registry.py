@@ -19,10 +19,7 @@ class Rule(NamedTuple):
     severity: Severity
     check: Callable[..., Iterable[Finding]]
     per_note: bool
-
-    @property
-    def manual(self) -> str:
-        return inspect.cleandoc(self.check.__doc__ or "")
+    manual: str
 
     @property
     def summary(self) -> str:
@@ -44,23 +41,32 @@ def vault_rule(name: str, severity: Severity) -> Callable[[VaultCheck], VaultChe
 
 def _register(name: str, severity: Severity, *, per_note: bool) -> Callable[[Check], Check]:
     def register(check: Check) -> Check:
-        _RULES[name] = Rule(name, severity, check, per_note)
+        _RULES[name] = Rule(name, severity, check, per_note, inspect.cleandoc(check.__doc__ or ""))
         return check
 
     return register
 
 
-def all_rules() -> dict[str, Rule]:
+def all_rules(vault: Vault | None = None) -> dict[str, Rule]:
+    """The built-in rules, and with a vault, its own."""
     import kb.lint.rules  # noqa: F401  # importing them registers them
 
-    return _RULES
+    return vault.analysis(_with_own_rules) if vault and vault.config.rules else _RULES
 
 
-def unknown_rule_help(name: str) -> str:
-    return did_you_mean(name, list(all_rules())) or "`kb rule` lists the rules"
+def _with_own_rules(vault: Vault) -> dict[str, Rule]:
+    from kb.lint.own_rules import own_rules
+
+    for name in vault.config.rules.keys() & _RULES.keys():
+        raise KbError(f"the vault's rule {name} has the name of a built-in rule", "rename it")
+    return _RULES | own_rules(vault)
 
 
-def require_rule(name: str) -> Rule:
-    if found := all_rules().get(name.lower()):
+def unknown_rule_help(name: str, vault: Vault | None = None) -> str:
+    return did_you_mean(name, list(all_rules(vault))) or "`kb rule` lists the rules"
+
+
+def require_rule(name: str, vault: Vault | None = None) -> Rule:
+    if found := all_rules(vault).get(name) or _RULES.get(name.lower()):
         return found
-    raise KbError(f"there is no rule named {name}", unknown_rule_help(name))
+    raise KbError(f"there is no rule named {name}", unknown_rule_help(name, vault))

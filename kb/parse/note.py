@@ -12,7 +12,7 @@ from kb.parse.links import field_link, read_addresses, read_definitions, read_li
 from kb.parse.markdown import BLANK, Layout, lay_out
 from kb.parse.outline import read_anchors, read_headings, read_status_line, read_tags
 from kb.parse.positions import Locator
-from kb.parse.prose import read_prose
+from kb.parse.prose import read_digests, read_prose
 from kb.parse.records import Fault, Field, Flaw, Link, ParsedNote, Span, unreadable
 
 # Fields whose text may hold Markdown links and bare codes.
@@ -31,25 +31,28 @@ def parse_bytes(data: bytes, *, with_prose: bool = False) -> ParsedNote:
     if b"\0" in data:
         return unreadable("the note holds NUL bytes: it is binary, or UTF-16", _SAVE_AS_UTF8)
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode()
     except UnicodeDecodeError as error:
-        *lines, last = with_unix_newlines(error.object[: error.start].decode()).split("\n")
+        *lines, last = normalised(error.object[: error.start].decode()).split("\n")
         span = Span(len(lines) + 1, len(last) + 1, len(lines) + 1, len(last) + 2)
         message = f"the note is not UTF-8: it has the byte {error.object[error.start]:#04x}"
         return unreadable(message, _SAVE_AS_UTF8, span)
     return parse_text(text, with_prose=with_prose)
 
 
-def with_unix_newlines(text: str) -> str:
+def normalised(text: str) -> str:
+    """Without a byte-order mark, and with Unix line ends. Lines and columns stay the same."""
+    text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     """`with_prose` keeps the note's words even if it has no check."""
-    frontmatter, body = split_frontmatter(with_unix_newlines(text))
+    frontmatter, body = split_frontmatter(normalised(text))
     data = body.encode()
     layout = lay_out(data)
-    locator = Locator(data, first_line=frontmatter.source.count("\n") + 1)
+    first_line = frontmatter.source.count("\n") + 1
+    locator = Locator(data, first_line)
     definitions = read_definitions(layout, locator)
     links = [*_frontmatter_links(frontmatter), *read_links(layout, locator, definitions)]
     headings, heading_ids = read_headings(layout, locator)
@@ -59,10 +62,14 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     faults = [*frontmatter.faults, *block_faults]
     if "<<<<<<<" in text:
         faults = list(_conflicts(frontmatter, layout, locator)) or faults
+    status_line = None if "status" in entries else read_status_line(layout, headings, locator)
+    body_digest, claim_digest = read_digests(layout, headings, status_line, first_line)
     return ParsedNote(
+        body_digest=body_digest,
+        claim_digest=claim_digest,
         fields={
             name: Field(key.line, key.column, key.end_line, key.end_column, value, tuple(spans))
-            for name, (key, value, spans, _, _) in entries.items()
+            for name, (key, value, spans, *_) in entries.items()
         },
         links=tuple(links),
         headings=tuple(headings),
@@ -72,7 +79,8 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
             *body_directives(layout, locator),
         ),
         anchors=(*heading_ids, *read_anchors(layout)),
-        status_line=None if "status" in entries else read_status_line(layout, headings, locator),
+        status_line=status_line,
+        rules=tuple(rule for entry in entries.values() for rule in entry.rules),
         definitions=tuple(definitions.values()),
         addresses=tuple(read_addresses(layout, locator)),
         faults=tuple(faults),

@@ -1,29 +1,61 @@
 """A note's words apart from its code and comments, and the part of them that is its claim."""
 
+import hashlib
 import re
 
-from kb.parse.markdown import BLANK, Layout, blank_out
-from kb.parse.records import Heading, Prose
+from kb.parse.markdown import BLANK, Layout, Range, blank_out
+from kb.parse.records import Heading, Prose, Text
 
 _CLAIM_HEADING = re.compile(
     r"(?:\d+\.? |the |main )?(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
     re.I,
 )
+_QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
 _COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
 
 
 def read_prose(layout: Layout, headings: list[Heading]) -> Prose:
-    comments = [
+    comments = _comments(layout)
+    words = blank_out(layout.source, comments + layout.code_blocks)
+    return Prose(_tidy(words), _tidy(_claim(layout, headings, comments)))
+
+
+def read_digests(
+    layout: Layout, headings: list[Heading], status_line: Text | None, first_line: int
+) -> tuple[str, str]:
+    """Of the body, and of the claim if there is one."""
+    comments = _comments(layout)
+    body = blank_out(layout.source, comments) if comments else layout.source
+    if status_line:
+        lines = body.split(b"\n")
+        body = b"\n".join(
+            lines[: status_line.line - first_line] + lines[status_line.end_line - first_line + 1 :]
+        )
+    claim = _claim(layout, headings, comments)
+    return _digest(body), _digest(claim) if claim.strip() else ""
+
+
+def _digest(data: bytes) -> str:
+    if b"\n>" in data:
+        data = _QUOTE_MARKS.sub(b"", data)
+    return hashlib.sha256(data.translate(None, b" \t\n" + BLANK)).hexdigest()[:32]
+
+
+def _comments(layout: Layout) -> list[Range]:
+    return [
         match.span()
         for start, end in layout.html
         for match in _COMMENT.finditer(layout.source, start, end)
     ]
-    # Code under a Claim heading is part of the claim, unless it is there to test it.
-    runnable = [(fence.start, fence.end) for fence in layout.fences]
-    claim_source = blank_out(layout.source, comments + runnable)
-    sections = [claim_source[start:end] for start, end in _claim_sections(layout, headings)]
-    words = blank_out(layout.source, comments + layout.code_blocks)
-    return Prose(_tidy(words), _tidy(b"\n".join(sections)))
+
+
+def _claim(layout: Layout, headings: list[Heading], comments: list[Range]) -> bytes:
+    """Code under a Claim heading is part of the claim, unless it is there to test it."""
+    if not (sections := _claim_sections(layout, headings)):
+        return b""
+    left_out = comments + [(fence.start, fence.end) for fence in layout.fences]
+    source = blank_out(layout.source, left_out) if left_out else layout.source
+    return b"\n".join(source[start:end] for start, end in sections)
 
 
 def _claim_sections(layout: Layout, headings: list[Heading]) -> list[tuple[int, int]]:
@@ -40,5 +72,4 @@ def _claim_sections(layout: Layout, headings: list[Heading]) -> list[tuple[int, 
 
 def _tidy(data: bytes) -> str:
     """One line, so that rewrapping a paragraph or a quotation changes nothing."""
-    text = re.sub(r"(?m)^[ \t]*(?:> ?)+", "", data.replace(BLANK, b"").decode())
-    return " ".join(text.split())
+    return " ".join(_QUOTE_MARKS.sub(b"", data.replace(BLANK, b"")).decode().split())

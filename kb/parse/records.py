@@ -134,6 +134,8 @@ class Prose(Record, frozen=True):
 class ParsedNote(Record, frozen=True):
     fields: dict[str, Field] = {}  # keys in lower case
     links: tuple[Link, ...] = ()
+    body_digest: str = ""  # neither changes with spacing, comments or a status line
+    claim_digest: str = ""  # empty if no section is the claim
     headings: tuple[Heading, ...] = ()
     tags: tuple[str, ...] = ()
     directives: tuple[Directive, ...] = ()
@@ -143,6 +145,7 @@ class ParsedNote(Record, frozen=True):
     addresses: tuple[
         Text, ...
     ] = ()  # `href` and `src` in HTML: no links, but a move keeps them right
+    rules: tuple[Text, ...] = ()  # the value of each `rule:` key, as it is written
     faults: tuple[Fault, ...] = ()
     damaged: bool = False  # some of the frontmatter could not be read
     blocks: tuple[Block, ...] = ()

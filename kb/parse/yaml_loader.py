@@ -49,6 +49,7 @@ class Entry(NamedTuple):
     spans: list[Span]  # of the value, or of each item of a list
     marks: tuple[Any, Any]  # libyaml's, at the start and the end of the value
     wikilinks: list[Text]  # the strings in it, at any depth, that look like one
+    rules: list[Text]  # the source of the value of each `rule` key in it
 
 
 class Loader:
@@ -64,6 +65,7 @@ class Loader:
         self._values = 0
         self._deepest = 0
         self._wikilinks: list[Text] = []
+        self._rules: list[Text] = []
         self._end: Any = None  # the mark after the last value read
 
     def dispose(self) -> None:
@@ -90,13 +92,17 @@ class Loader:
         while type(event := self._next()) is not MappingEndEvent:
             key = Text(*_position(event.start_mark, event.end_mark), self._key(event, 1))
             spans: list[Span] = []
-            self._wikilinks = []
+            self._wikilinks, self._rules = [], []
             event = self._next()
             value = self._value(event, 1, spans)
             if value and not spans:
                 span = Span(*_position(event.start_mark, self._end))
                 spans = [span] * (len(value) if type(value) is list else 1)
-            entries.append(Entry(key, value, spans, (event.start_mark, self._end), self._wikilinks))
+            entries.append(
+                Entry(
+                    key, value, spans, (event.start_mark, self._end), self._wikilinks, self._rules
+                )
+            )
         self._next()
         if isinstance(event := self._next(), DocumentStartEvent):
             raise YamlError("a second YAML document starts here", _point(event.start_mark))
@@ -151,7 +157,11 @@ class Loader:
             if key in mapping:
                 span = Span(*_position(event.start_mark, event.end_mark))
                 raise YamlError(f"the key {shorten(key)} is repeated", span)
-            mapping[key] = self._value(self._next(), depth)
+            event = self._next()
+            mapping[key] = self._value(event, depth)
+            if key == "rule":
+                source = self._source[event.start_mark.index : self._end.index]
+                self._rules.append(Text(*_position(event.start_mark, self._end), source))
         self._close(event)
         merged = mapping.get("<<")
         for other in merged if isinstance(merged, list) else [merged]:

@@ -15,7 +15,7 @@ from kb.spelling import fold
 from kb.vault.names import Names
 from kb.vault.notes import Note
 from kb.vault.resolver import Match, Resolver
-from kb.vault.schema import ANY_KIND, Config, FieldSpec
+from kb.vault.schema import Config, FieldSpec
 
 MENTIONS = "mentions"
 
@@ -124,7 +124,7 @@ class CitationReader:
                 found.misses.append(Miss(Trouble.AMBIGUOUS, span, written, name, match))
         if target is None:
             outside = self._names.outside(written)
-            if outside and _takes(spec, outside[0]):
+            if outside and spec.takes(outside[0]):
                 found.outside.append(OutsideCitation(written, outside[1], name))
             else:
                 found.misses.append(
@@ -132,7 +132,7 @@ class CitationReader:
                 )
             return
         # A damaged note's kind is in doubt, and it has its own finding.
-        if not _takes(spec, target.kind.name if target.kind else "") and not target.parsed.damaged:
+        if not spec.takes(target.kind) and not target.parsed.damaged:
             found.misses.append(
                 Miss(Trouble.WRONG_KIND, span, written, name, Match(target.path, target))
             )
@@ -232,7 +232,3 @@ def _links_in_status(note: Note) -> list[Link]:
         for link in note.parsed.links
         if status.line <= link.line <= status.end_line and link.style in written
     ]
-
-
-def _takes(spec: FieldSpec, kind: str) -> bool:
-    return kind in spec.refers_to or ANY_KIND in spec.refers_to

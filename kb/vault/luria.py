@@ -12,6 +12,7 @@ import yaml
 from kb.errors import KbError
 from kb.parse.yaml_loader import Loader, YamlError
 from kb.vault.config_errors import explain_invalid, read_config_text, setting_error
+from kb.vault.luria_patterns import as_expression
 from kb.vault.luria_schema import Luria, Page, Scheme
 from kb.vault.luria_schemes import kind_table
 
@@ -22,6 +23,7 @@ _DIRECTIVES = {
     "unresolved-ok": _UNRESOLVED,
     "mention-ok": [*_RETIRED, "unsettled-premise", *_UNRESOLVED],
     "target-ok": ["broken-link", "broken-anchor", "link-case"],
+    "pattern-ok": [],  # its arguments are the rules
     "unlinted": [*_RETIRED, "unsettled-premise", *_UNRESOLVED],
 }
 # luria's classes of warning, and the rules of kb that find the same thing.
@@ -49,8 +51,11 @@ def read_luria(path: Path) -> tuple[dict[str, Any], list[str]]:
                 keys = ("schemes", prefix, "fields", name, "vocabulary")
                 raise setting_error(path, keys, f"there is no vocabulary named {field.vocabulary}")
     folders = _folders(luria, schemes)
+    kinds = {prefix: kind_table(prefix, schemes, luria) for prefix in schemes}
+    rules = dict(_rules(luria, kinds))
     tables = {
-        "kinds": {prefix: kind_table(prefix, schemes, luria) for prefix in schemes},
+        "kinds": kinds,
+        "rules": rules,
         "outside": dict(_remotes(luria)),
         "include": [
             *(_rooted(scheme.dir, "*.md") for scheme in schemes.values()),
@@ -74,7 +79,7 @@ def read_luria(path: Path) -> tuple[dict[str, Any], list[str]]:
         "severity": _severities(luria),
         "directives": _DIRECTIVES,
     }
-    return tables, list(_unsupported(luria))
+    return tables, list(_unsupported(luria, rules))
 
 
 def _read(path: Path) -> Luria:
@@ -169,12 +174,31 @@ def _severities(luria: Luria) -> dict[str, str]:
     return severities
 
 
-def _unsupported(luria: Luria) -> Iterator[str]:
-    reported = [
-        name for name, page in luria.patterns.items() if isinstance(page, Page) and page.report
-    ]
+def _reported(luria: Luria) -> dict[str, Page]:
+    return {
+        name: page
+        for name, page in luria.patterns.items()
+        if isinstance(page, Page) and page.report
+    }
+
+
+def _rules(luria: Luria, kinds: dict[str, Any]) -> Iterator[tuple[str, dict[str, str]]]:
+    for name, pattern in _reported(luria).items():
+        if where := as_expression(pattern.match, kinds):
+            severity = (
+                "off"
+                if name in luria.lint.mute
+                else "error"
+                if name in luria.lint.fail_on
+                else "warning"
+            )
+            about = " ".join(pattern.blurb.split()).rstrip(".") or f"matches the pattern {name}"
+            yield name, {"where": where, "message": f"{about} ({{notes}})", "severity": severity}
+
+
+def _unsupported(luria: Luria, rules: dict[str, Any]) -> Iterator[str]:
+    yield from (f"patterns.{name}" for name in _reported(luria) if name not in rules)
     settings = {
-        "patterns.*.report": reported,
         "chains.*.invariant": any(chain.invariant for chain in luria.chains.values()),
         "load_bearing": luria.load_bearing,
         "include_records": luria.include_records,

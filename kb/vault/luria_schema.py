@@ -87,6 +87,8 @@ class Page(Struct):
     """A chain, a view or a pattern."""
 
     output: str = ""
+    match: str = ""
+    blurb: str = ""
     report: bool = False
     invariant: str = ""
 

@@ -30,7 +30,7 @@ def kind_table(prefix: str, schemes: dict[str, Scheme], luria: Luria) -> Table:
     fields["status"].pop("values", None)
     vocabulary = scheme.fields.get("status", Field()).vocabulary
     statuses = list(_terms(luria, vocabulary)) if vocabulary else _USUAL_STATUSES
-    standings = {s: _STANDINGS.get(s.lower(), Standing.PENDING) for s in statuses}
+    standings = {s: _STANDINGS.get(s.lower(), Standing.PENDING) for s in (scheme.active, *statuses)}
     standings[scheme.active] = Standing.IN_FORCE
     return {
         "folder": posixpath.normpath(scheme.dir),
@@ -104,6 +104,7 @@ def _reference(prefix: str, name: str, schemes: dict[str, Scheme], luria: Luria)
         "status_rules": name != "paper" and (prefix, name) != ("LIT", "extends"),
         "successor": name == (scheme.successor or "superseded_by"),
         "converse_of": reference.converse if backwards else "",
+        "stored": not reference.derived,
         "explain": bool(reference.explain),
         "shares": reference.invariant,
     }

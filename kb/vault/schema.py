@@ -51,8 +51,13 @@ class FieldSpec(Table, frozen=True):
     status_rules: bool = True
     successor: bool = False
     converse_of: str = ""
+    stored: bool = False  # of a converse: kb's own writes keep it up to date
     explain: bool = False
     shares: str = ""
+
+    def takes(self, kind: "Kind | str | None") -> bool:
+        """A kind, an outside prefix, or None for a plain note."""
+        return ANY_KIND in self.refers_to or getattr(kind, "name", kind) in self.refers_to
 
 
 class FieldGroup(Table, frozen=True):
@@ -77,6 +82,7 @@ class Kind(Table, frozen=True, dict=True, eq=False):
     versioned: bool = False
     alias: str = ""
     prefixes: dict[str, str] = {}  # each value of the `shown_as` field, and how its ids start
+    promote_when: list[str | dict[str, str]] = []
     # For `kb new`:
     new_status: str = ""
     new_folder: str = ""
@@ -130,6 +136,12 @@ class Folder(Table, frozen=True):
     links_from: str | None = None
 
 
+class OwnRule(Table, frozen=True):
+    where: str
+    message: str
+    severity: Literal["error", "warning", "off"] = "warning"
+
+
 class Journal(Table, frozen=True):
     path: str = "journal/%Y-%m-%d.md"
     time_field: str = ""
@@ -147,6 +159,7 @@ class Config(Table, frozen=True):
     unchecked_links: list[str] = []
     spaced_codes: bool = False
     severity: dict[str, Literal["error", "warning", "off"]] = {}
+    rules: dict[str, OwnRule] = {}
     directives: dict[str, list[str]] = {}
     kinds: dict[str, Kind] = {}
     outside: dict[str, Outside] = {}

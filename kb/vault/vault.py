@@ -8,12 +8,12 @@ from typing import Any, TypeVar, cast
 
 from kb.errors import KbError
 from kb.parse.records import ParsedNote
-from kb.vault.citations import Citation, CitationReader, Resolved
+from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolved
 from kb.vault.files import Listing
 from kb.vault.names import Names
 from kb.vault.notes import Classifier, Note
 from kb.vault.resolver import Resolver
-from kb.vault.schema import Config, Folder
+from kb.vault.schema import Config, Folder, Standing
 from kb.vault.suggestions import Suggestions
 from kb.vault.templates import fill
 from kb.wording import listing as in_words
@@ -96,6 +96,23 @@ class Vault:
 
     def premises(self, note: Note) -> list[Citation]:
         return [citation for citation in self._declared.get(note, ()) if citation.premise]
+
+    def premises_that_are(self, standing: Standing, note: Note) -> list[Citation]:
+        """Those of that standing whose status the note answers for."""
+        return [
+            citation
+            for citation in self._declared.get(note, ())
+            if citation.premise
+            and citation.target.standing is standing
+            and note.kind
+            and note.kind.references[citation.relation].status_rules
+            and note not in self.successors(citation.target)
+        ]
+
+    def relations(self) -> list[str]:
+        declared = {name for kind in self.config.kinds.values() for name in kind.references}
+        linked = {link.field for note in self.notes for link in note.parsed.links if link.field}
+        return sorted({MENTIONS, *declared, *linked})
 
     def citations(self, note: Note) -> list[Citation]:
         """The edges from a note: one for each target and relation."""

@@ -16,14 +16,14 @@ def test_a_new_theory(example):
         "new", "theory", "Views: a sequel", "--set", "source=lit-251,LIT-258", "--set", "tags=a"
     )
     assert (result.stdout.strip().replace("\\", "/"), result.stderr, example.findings()) == (
-        "theory/THEORY-321.md",
+        "theory/THEORY-322.md",
         "",
         [],
     )
-    assert example.read("theory/THEORY-321.md") == (
+    assert example.read("theory/THEORY-322.md") == (
         f"---\ntitle: 'Views: a sequel'\nstatus: Proposed\ndate: {date.today()}\n"
         "promote_when:\n  - rule: verified and all(premise.in_force for premise in premises)\n"
-        "source:\n  - LIT-251\n  - LIT-258\ntags:\n  - a\n---\n\n# THEORY-321: Views: a sequel\n\n## Claim\n\n## Checks\n"
+        "source:\n  - LIT-251\n  - LIT-258\ntags:\n  - a\n---\n\n# THEORY-322: Views: a sequel\n\n## Claim\n\n## Checks\n"
     )
     assert "still needs paper" in example.kb("new", "NOTE", "T").stderr
 

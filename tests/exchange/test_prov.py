@@ -57,8 +57,8 @@ def test_an_import_is_someone_elses_word_and_stays_text(example):
     before = example.write({"../r.json": "\ufeff" + json.dumps(RECORD)}).snapshot()
     assert "+status: Proposed" in example.kb("prov", "import", "../r.json", "--dry-run").stdout
     assert example.snapshot() == before
-    assert example.kb("prov", "import", "../r.json").stdout == "theory/THEORY-321.md\n"
-    parsed = example.open().find("THEORY-321").parsed
+    assert example.kb("prov", "import", "../r.json").stdout == "theory/THEORY-322.md\n"
+    parsed = example.open().find("THEORY-322").parsed
     assert (parsed.text("title"), parsed.items("claims"), parsed.blocks) == (
         'Sums: "all" #1',
         [{"SC1": "it | holds"}],
@@ -68,7 +68,7 @@ def test_an_import_is_someone_elses_word_and_stays_text(example):
         parsed.items("imported")[0].items()
         >= {"verdict": "PROVED", "by": "Other Tool 1.2", "date": "2026-04-18"}.items()
     )
-    assert example.json("graph", "THEORY-321")["nodes"][0]["verdict"] == "unchecked"
+    assert example.json("graph", "THEORY-322")["nodes"][0]["verdict"] == "unchecked"
     assert example.findings() == []
     assert "imported before" in example.kb("prov", "import", "../r.json").stderr
 

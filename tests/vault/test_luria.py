@@ -20,11 +20,12 @@ PAIRS = [
     ("LIT", "extends", ["LIT"], "extended_by"),
     ("LIT", "rivals", ["LIT"], "rivals"),
     ("THEORY", "answers", ["QUESTION"], "answered_by"),
+    ("CLAIM", "answers", ["QUESTION"], "answered_by"),
     ("CLAIM", "rests_on", ["CLAIM"], "supports"),
     ("CLAIM", "grounds", ["THEORY", "CASE", "LIT"], "supports"),
     ("CLAIM", "uses", ["TERM"], "used_by"),
     ("ARG", "concludes", ["CLAIM", "TERM"], "argued_by"),
-    ("SYNTHESIS", "integrates", ["CLAIM", "THEORY"], "integrated_by"),
+    ("SYNTHESIS", "integrates", ["CLAIM", "THEORY", "SYNTHESIS"], "integrated_by"),
     ("LEAD", "advances", ["QUESTION"], "advanced_by"),
     ("POSTMORTEM", "reviews", ["ADR"], "reviewed_by"),
 ]
@@ -161,7 +162,7 @@ def test_each_fault_gives_one_finding(record, code, fields, rule):
 def test_standings(record):
     kinds = record.open().config.kinds
     assert (kinds["LEAD"].in_force, kinds["LEAD"].retired, kinds["RETRO"].pending) == (
-        ["Done", "Open"],
+        ["Open", "Done"],
         ["Dropped", "Superseded"],
         ["Draft"],
     )
@@ -285,3 +286,64 @@ def test_kb_toml_is_laid_over_it(record):
 def test_a_bad_luria_yaml(vault, text, message):
     with pytest.raises(KbError, match=message):
         vault.write({"luria.yaml": text}).open()
+
+
+PATTERNS = [
+    ("SYNTHESIS", "Current", "integrates", "CLAIM", "Superseded"),
+    ("SYNTHESIS", "Current", "integrates", "SYNTHESIS", "Superseded"),
+    ("CLAIM", "Active", "rests_on", "CLAIM", "Proposed"),
+    ("CLAIM", "Active", "grounds", "THEORY", "Proposed"),
+    ("QUESTION", "Open", "<answers", "CLAIM", "Active"),
+    ("QUESTION", "Open", "<answers", "THEORY", "Active"),
+    ("QUESTION", "Open", "answered_by", "THEORY", "Active"),
+    *(
+        ("NOTE", "Read", "paper", "LIT", status)
+        for status in ("Unavailable", "Unfetched", "Deferred")
+    ),
+]
+
+
+@pytest.mark.parametrize(("kind", "status", "field", "other", "other_status"), PATTERNS)
+def test_a_reported_pattern_is_a_rule(record, kind, status, field, other, other_status):
+    hop = f"<-[:{field[1:]}]-" if field[0] == "<" else f"-[:{field}]->"
+    match = f"(a:{kind} {{status: '{status}'}}){hop}(b:{other} {{status: '{other_status}'}})"
+    record.write(
+        config(
+            patterns={"odd": {"match": match, "report": True}, "quiet": match},
+            lint={"fail_on": ["odd"]},
+        )
+    )
+    assert rules(record) == []
+    is_answer = "answer" in field
+    first = {"status": status} | ({} if is_answer else {field: f"{other}-003"})
+    record.write(
+        entry(f"{kind}-002", **first)
+        | entry(
+            f"{other}-003", status=other_status, **{"answers": f"{kind}-002"} if is_answer else {}
+        )
+    )
+    assert [(f.severity, f.path, f.target) for f in record.lint(select=["odd"])] == [
+        ("error", f"record/{kind.lower()}.d/{kind}-002.md", f"{other}-003")
+    ]
+    assert (
+        record.write(
+            entry(f"{kind}-002", "text\n\n<!-- pattern-ok: odd — known -->", **first)
+        ).lint(select=["odd"])
+        == []
+    )
+
+
+def test_longer_patterns_and_those_that_kb_cannot_read(record):
+    two_hops = "(t:THEORY)-[:source]->(l:LIT)<-[:paper]-(n:NOTE) where not (n {status: 'Skimmed'})"
+    record.write(
+        config(
+            patterns={
+                "read": {"match": two_hops, "report": True},
+                "far": {"match": "(a:LIT)-[:extends*]->(b:LIT)", "report": True},
+            }
+        )
+    )
+    assert [f.message for f in record.lint()] == [
+        "kb does not apply patterns.far",
+        "matches the pattern read (NOTE-001)",
+    ]

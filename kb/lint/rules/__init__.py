@@ -12,6 +12,7 @@ from kb.lint.rules import (
     ids,
     links,
     premises,
+    promotion,
     references,
     values,
 )
@@ -24,6 +25,7 @@ __all__ = [
     "ids",
     "links",
     "premises",
+    "promotion",
     "references",
     "values",
 ]

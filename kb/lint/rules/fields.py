@@ -27,6 +27,8 @@ def _is_filled(note: Note, name: str, vault: Vault) -> bool:
     field = note.parsed.fields.get(name)
     if field is not None and field.value:
         return not isinstance(field.value, str) or not field.value.isspace()
+    if note.kind and name == "promote_when" and note.kind.promote_when:
+        return True
     if note.kind and name == note.kind.successor_field:
         return bool(note.status_says_by or vault.successors(note))
     return bool(vault.values(note, name))

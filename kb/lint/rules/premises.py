@@ -17,16 +17,6 @@ def _place(citation: Citation) -> Span:
     return citation.source.status_span if citation.converse else citation.span
 
 
-def _premises_that_are(standing: Standing, note: Note, vault: Vault) -> Iterator[Citation]:
-    if not (note.in_force and note.kind):
-        return
-    for citation in vault.declared(note):
-        if citation.premise and citation.target.standing is standing:
-            spec = note.kind.references[citation.relation]
-            if spec.status_rules and note not in vault.successors(citation.target):
-                yield citation
-
-
 def _replacements(note: Note, vault: Vault) -> list[Note]:
     """A note's successors, then theirs, and so on."""
     found = dict.fromkeys(vault.successors(note))
@@ -79,7 +69,7 @@ def retired_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         source: LIT-114
         ---
     """
-    for citation in _premises_that_are(Standing.RETIRED, note, vault):
+    for citation in vault.premises_that_are(Standing.RETIRED, note) if note.in_force else ():
         target = citation.target
         help = (
             _replacement_help(target, vault) or "drop this premise, or take the note out of force"
@@ -114,7 +104,7 @@ def unsettled_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         status: Active
         ---
     """
-    for citation in _premises_that_are(Standing.PENDING, note, vault):
+    for citation in vault.premises_that_are(Standing.PENDING, note) if note.in_force else ():
         target = citation.target
         help = f"settle {target.id}, or take this note out of force"
         yield Finding(

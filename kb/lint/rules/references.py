@@ -6,7 +6,6 @@ from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
-from kb.vault.schema import ANY_KIND
 from kb.wording import listing, shorten
 
 
@@ -81,11 +80,7 @@ def wrong_kind(note: Note, vault: Vault) -> Iterator[Finding]:
                 f"of kind {kind}" if kind else "a plain note" if target else "an outside reference"
             )
             takes = listing(note.kind.references[miss.field].refers_to, "or", limit=12)
-            others = [
-                name
-                for name, spec in note.kind.references.items()
-                if {kind, ANY_KIND} & {*spec.refers_to}
-            ]
+            others = [name for name, spec in note.kind.references.items() if spec.takes(kind)]
             help = f"it could go in {listing(others, 'or')}" if others else ""
             yield Finding(
                 miss.span,

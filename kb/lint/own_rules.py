@@ -1,0 +1,73 @@
+"""The rules that a vault defines for itself in kb.toml."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from kb.errors import KbError
+from kb.lint.findings import Finding, Severity
+from kb.lint.registry import Rule
+from kb.parse.records import Span
+from kb.query.attributes import UnresolvedError
+from kb.query.evaluation import evaluate
+from kb.query.explanation import witnesses
+from kb.query.expressions import Expression, ExpressionError, read_expression
+from kb.query.listing import value_of
+from kb.query.values import EvaluationError
+from kb.vault import Note, Vault
+from kb.vault.config import CONFIG_FILE, LURIA_FILE
+from kb.vault.config_errors import setting_error
+from kb.vault.templates import fill
+from kb.wording import listing
+
+
+def own_rules(vault: Vault) -> dict[str, Rule]:
+    return {
+        name: Rule(
+            name,
+            Severity(own.severity),
+            partial(_check, _expression(vault, name), own.message),
+            True,
+            f"{own.message}\n\n    {own.where}",
+        )
+        for name, own in vault.config.rules.items()
+    }
+
+
+def _expression(vault: Vault, name: str) -> Expression:
+    try:
+        return read_expression(vault.config.rules[name].where, vault)
+    except ExpressionError as error:
+        raise _at_its_line(vault, name, error) from None
+
+
+def _at_its_line(vault: Vault, name: str, error: ExpressionError) -> KbError:
+    toml = vault.root / CONFIG_FILE
+    if toml.exists() and name in toml.read_text("utf-8"):
+        return setting_error(
+            toml, ("rules", name, "where"), f"at character {error.start + 1}: {error}", error.help
+        )
+    return setting_error(vault.root / LURIA_FILE, ("patterns", name), str(error), error.help)
+
+
+def _check(expression: Expression, message: str, note: Note, vault: Vault) -> Iterator[Finding]:
+    try:
+        if note.parsed.damaged or not evaluate(expression.tree, note, vault):
+            return
+        others = witnesses(expression, note, vault)
+    except UnresolvedError:
+        return  # the reference has its own finding
+    except EvaluationError as error:
+        yield Finding(note.status_span, f"this rule does not fit this note: {error}")
+        return
+
+    def lookup(name: str) -> str:
+        value = [other.id for other in others] if name == "notes" else value_of(note, name, vault)
+        return (listing(map(str, value)) if isinstance(value, list) else str(value or "")) or "none"
+
+    places: dict[Note, Span] = {
+        c.target: c.span for c in vault.references(note).citations if not c.converse
+    }
+    span = places.get(others[0], note.status_span) if others else note.status_span
+    yield Finding(
+        span, fill(message, lookup) or message, target=others[0].id if len(others) == 1 else ""
+    )

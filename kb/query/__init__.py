@@ -1,0 +1,1 @@
+"""Asking questions of a vault: the expression language, and lists of notes."""

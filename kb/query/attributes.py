@@ -1,0 +1,137 @@
+"""What each name means for a note."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from kb.evidence.records import Verdict
+from kb.evidence.reviews import is_reviewed
+from kb.evidence.store import assess
+from kb.query.values import EvaluationError, Word, day, from_yaml
+from kb.vault import Note, Vault
+from kb.vault.citations import Trouble
+
+
+class UnresolvedError(EvaluationError):
+    """The expression reads a reference that leads nowhere, so it is neither true nor false."""
+
+
+def _word(text: str | None) -> Word | None:
+    return Word(text) if text else None
+
+
+def _verified(note: Note, vault: Vault) -> bool:
+    assessment = assess(vault, note)
+    return assessment.fresh and assessment.verdict in (Verdict.PROVED, Verdict.SUPPORTED)
+
+
+def _age_days(note: Note, vault: Vault) -> int | None:
+    written = note.parsed.text("date") or note.parsed.text("created")
+    return (date.today() - day(written)).days if written else None
+
+
+def _premises(note: Note, vault: Vault) -> list[Note]:
+    for name, _ in note.kind.fields_with("premise") if note.kind else ():
+        _require_resolved(note, name, vault)
+    return list(dict.fromkeys(citation.target for citation in vault.premises(note)))
+
+
+def _backlinks(vault: Vault) -> dict[Note, list[Note]]:
+    found: dict[Note, dict[Note, None]] = defaultdict(dict)
+    for note in vault.notes:
+        for citations in vault.declared(note), vault.links(note).citations:
+            for citation in citations:
+                found[citation.target][note] = None
+    return {
+        note: [source for source in sources if source is not note]
+        for note, sources in found.items()
+    }
+
+
+BUILT_IN: dict[str, Callable[[Note, Vault], Any]] = {
+    "id": lambda note, _: Word(note.id),
+    "path": lambda note, _: note.path,
+    "title": lambda note, _: note.title,
+    "kind": lambda note, _: _word(note.kind_name),
+    "status": lambda note, _: _word(note.status),
+    "in_force": lambda note, _: note.in_force,
+    "pending": lambda note, _: note.pending,
+    "retired": lambda note, _: note.retired,
+    "tags": lambda note, vault: list(map(Word, note.tags or vault.values(note, "tags"))),
+    "version": lambda note, _: from_yaml(note.parsed.text("version") or "1"),
+    "verdict": lambda note, vault: _word(assess(vault, note).verdict),
+    "verified": _verified,
+    "reviewed": lambda note, vault: is_reviewed(vault, note),
+    "age_days": _age_days,
+    "premises": _premises,
+    "links": lambda note, vault: list(dict.fromkeys(c.target for c in vault.citations(note))),
+    "backlinks": lambda note, vault: vault.analysis(_backlinks).get(note, []),
+}
+
+
+def attribute(note: Note, name: str, vault: Vault) -> Any:
+    """A field that the note lacks is None, or no notes if it is a reference field."""
+    if built_in := BUILT_IN.get(name):
+        return built_in(note, vault)
+    kind = note.kind
+    if kind and (spec := kind.references.get(name)):
+        _require_resolved(note, name, vault)
+        forward = cites(note, name, vault)
+        return (
+            list(dict.fromkeys(forward + cited_by(note, spec.converse_of, vault)))
+            if spec.converse_of
+            else forward
+        )
+    if (
+        kind
+        and name in kind.fields
+        and (kind.fields[name].derive or name not in note.parsed.fields)
+    ):
+        values = vault.values(note, name)
+        return from_yaml(values[0] if len(values) == 1 else values or None)
+    if (field := note.parsed.fields.get(name)) is None:
+        return None
+    return (cites(note, name, vault) if "[[" in str(field.value) else None) or from_yaml(
+        field.value
+    )
+
+
+def cites(note: Note, relation: str, vault: Vault) -> list[Note]:
+    is_declared = note.kind and relation in note.kind.references and not note.status_says_by
+    citations = vault.declared(note) if is_declared else vault.citations(note)
+    return [citation.target for citation in citations if citation.relation == relation]
+
+
+def cited_by(note: Note, relation: str, vault: Vault) -> list[Note]:
+    by_relation = vault.analysis(_citers)
+    if relation not in by_relation:
+        by_relation[relation] = defaultdict(list)
+        is_declared = any(relation in kind.references for kind in vault.config.kinds.values())
+        for source in vault.notes:
+            # Only a field of that name can state such an edge, which spares resolving most links.
+            may_link = not is_declared or relation in source.parsed.fields or source.status_says_by
+            for target in (
+                cites(source, relation, vault)
+                if may_link or (source.kind and relation in source.kind.references)
+                else ()
+            ):
+                by_relation[relation][target].append(source)
+    return by_relation[relation].get(note, [])
+
+
+def _citers(vault: Vault) -> dict[str, dict[Note, list[Note]]]:
+    """Filled in one relation at a time."""
+    return {}
+
+
+def _require_resolved(note: Note, name: str, vault: Vault) -> None:
+    assert note.kind
+    for miss in vault.references(note).misses:
+        if miss.field == name and miss.trouble is Trouble.MISSING:
+            raise UnresolvedError(
+                f"{note.id}'s {name} names {miss.written}, and there is no such note"
+            )
+    spec = note.kind.references[name]
+    if spec.required and not spec.converse_of and not cites(note, name, vault):
+        raise UnresolvedError(f"{note.id}'s {name} names no note of this vault")

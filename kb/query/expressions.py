@@ -1,0 +1,244 @@
+"""Reading an expression, and finding its mistakes before it is asked about any note."""
+
+import ast
+import warnings
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from kb.errors import KbError
+from kb.evidence.records import Verdict
+from kb.query.attributes import BUILT_IN
+from kb.spelling import did_you_mean, fold, suggest_or_list
+from kb.vault import MENTIONS, Vault
+
+LONGEST = 4_000
+_DEEPEST = 60
+
+AS_LIST = "_as_list"
+FUNCTIONS = ("all", "any", "len", "sum", "min", "max", "abs", "note", "cites", "cited_by")
+NOTE_METHODS = ("cites", "cited_by")
+TEXT_METHODS = ("startswith", "endswith", "lower", "upper")
+DATE_PARTS = ("year", "month", "day")
+CONSTANTS = {"true": True, "false": False, "null": None}
+
+_SYNTAX = (
+    *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub, ast.IfExp, ast.Compare),
+    *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn, ast.Is, ast.IsNot),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
+    *(ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.Load, ast.Store),
+    *(ast.List, ast.Tuple, ast.Set, ast.ListComp, ast.GeneratorExp, ast.comprehension),
+)
+
+
+class ExpressionError(KbError):
+    """`start` and `end` are offsets in the expression's text."""
+
+    def __init__(self, message: str, help: str, text: str, start: int = 0, end: int = 0) -> None:
+        super().__init__(message, help)
+        self.text, self.start, self.end = text, start, end
+
+
+class Expression(NamedTuple):
+    text: str
+    tree: ast.expr
+
+
+def read_expression(text: str, vault: Vault) -> Expression:
+    """Raises ExpressionError. Each distinct text is read once for a vault."""
+    return vault.analysis(_Reader).read(text)
+
+
+def field_names(vault: Vault) -> Collection[str]:
+    return vault.analysis(_Reader).names
+
+
+def known_words(vault: Vault, name: str) -> list[str]:
+    """The values that `status`, `kind` or `verdict` can have."""
+    return vault.analysis(_Reader).words[name]
+
+
+class _Reader:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._known: dict[str, Expression | ExpressionError] = {}
+
+    @cached_property
+    def names(self) -> dict[str, None]:
+        """A name must be built in, or a field that a kind declares or some note has."""
+        declared = [name for kind in self._vault.config.kinds.values() for name in kind.fields]
+        return dict.fromkeys(
+            [
+                *BUILT_IN,
+                *declared,
+                *sorted({name for note in self._vault.notes for name in note.parsed.fields}),
+            ]
+        )
+
+    @cached_property
+    def _inner_keys(self) -> set[str]:
+        return {
+            key.lower()
+            for note in self._vault.notes
+            for field in note.parsed.fields.values()
+            for key in _keys(field.value)
+        }
+
+    @cached_property
+    def words(self) -> dict[str, list[str]]:
+        kinds, notes = self._vault.config.kinds.values(), self._vault.notes
+        statuses = [spelling for kind in kinds for spelling, _ in kind.statuses.values()]
+        return {
+            "status": list(
+                dict.fromkeys([*statuses, *(n.status for n in notes if n.status and not n.kind)])
+            ),
+            "kind": [name for kind in kinds for name in kind.prefixes or [kind.name]],
+            "verdict": list(Verdict),
+        }
+
+    def read(self, text: str) -> Expression:
+        if text not in self._known:
+            try:
+                self._known[text] = self._read(text)
+            except ExpressionError as error:
+                self._known[text] = error
+        if isinstance(found := self._known[text], ExpressionError):
+            raise found
+        return found
+
+    def _read(self, text: str) -> Expression:
+        if len(text) > LONGEST:
+            raise ExpressionError(
+                f"the expression is over the limit of {LONGEST:,} characters", "", text
+            )
+        line = "".join(" " if character.isspace() else character for character in text)
+        indent = len(line) - len(line.lstrip())
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(line[indent:], mode="eval").body
+        except SyntaxError as error:
+            at = indent + max((error.offset or 1) - 1, 0)
+            help = "write == to compare" if line[at : at + 1] == "=" else ""
+            raise ExpressionError(
+                f"invalid expression: {error.msg}", help, text, at, at + 1
+            ) from None
+        except (ValueError, RecursionError, MemoryError):
+            raise ExpressionError(
+                "the expression is nested too deeply, or is not text", "", text
+            ) from None
+        for node, message, help in self._mistakes(tree, frozenset(), tree, 0):
+            encoded = line[indent:].encode()
+            start, end = (
+                indent + len(encoded[:n].decode()) for n in (node.col_offset, node.end_col_offset)
+            )
+            raise ExpressionError(
+                message,
+                help,
+                text,
+                end - len(node.attr) if isinstance(node, ast.Attribute) else start,
+                end,
+            )
+        for loop in ast.walk(tree):
+            if isinstance(
+                loop, ast.comprehension
+            ):  # a lone value, or none, is looped over as a list
+                loop.iter = ast.Call(ast.Name(AS_LIST, ast.Load()), [loop.iter], [])
+        return Expression(text, tree)
+
+    def _mistakes(
+        self, node: ast.AST, bound: frozenset[str], place: ast.expr, depth: int
+    ) -> Iterator[tuple[ast.expr, str, str]]:
+        place = node if isinstance(node, ast.expr) else place
+        children = list(ast.iter_child_nodes(node))
+        if depth > _DEEPEST:
+            yield place, "the expression is nested too deeply", ""
+        elif not isinstance(node, _SYNTAX) or (
+            isinstance(node, ast.comprehension) and not isinstance(node.target, ast.Name)
+        ):
+            yield place, "this is not part of kb's expression language", ""
+        elif isinstance(node, ast.ListComp | ast.GeneratorExp):
+            bound |= {
+                loop.target.id for loop in node.generators if isinstance(loop.target, ast.Name)
+            }
+        elif isinstance(node, ast.Name) and node.id not in bound and node.id not in CONSTANTS:
+            yield from self._unknown_name(node, node.id, bound)
+        elif isinstance(node, ast.Attribute) and node.attr not in DATE_PARTS:
+            yield from self._unknown_name(node, node.attr, ())
+        elif isinstance(node, ast.Compare):
+            yield from self._unknown_words(node)
+        elif isinstance(node, ast.Call):
+            yield from self._bad_call(node)
+            children[:1] = [node.func.value] if isinstance(node.func, ast.Attribute) else []
+        for child in children:
+            yield from self._mistakes(child, bound, place, depth + 1)
+
+    def _unknown_name(
+        self, node: ast.expr, name: str, bound: Collection[str]
+    ) -> Iterator[tuple[ast.expr, str, str]]:
+        is_known = name.lower() in self.names or (
+            isinstance(node, ast.Attribute) and name.lower() in self._inner_keys
+        )
+        if name.startswith("_") or not is_known:
+            is_word = any(fold(name) in map(fold, words) for words in self.words.values())
+            help = (
+                f'put it in quotes: "{name}"'
+                if is_word
+                else did_you_mean(name, [*bound, *self.names])
+            )
+            yield (
+                node,
+                f"no note has a field named {name}",
+                help or "if it is a new field, declare it in kb.toml",
+            )
+
+    def _unknown_words(self, comparison: ast.Compare) -> Iterator[tuple[ast.expr, str, str]]:
+        sides = [comparison.left, *comparison.comparators]
+        names = {
+            str(getattr(side, "id", None) or getattr(side, "attr", "")).lower() for side in sides
+        }
+        for name in names & {"status", "kind", "verdict"}:
+            for word in (item for side in sides for item in getattr(side, "elts", [side])):
+                if (
+                    isinstance(word, ast.Constant)
+                    and isinstance(word.value, str)
+                    and fold(word.value) not in map(fold, self.words[name])
+                ):
+                    yield (
+                        word,
+                        f"there is no {name} {word.value}",
+                        suggest_or_list(word.value, self.words[name]),
+                    )
+
+    def _bad_call(self, call: ast.Call) -> Iterator[tuple[ast.expr, str, str]]:
+        name = str(getattr(call.func, "id", None) or getattr(call.func, "attr", "this"))
+        known = FUNCTIONS if isinstance(call.func, ast.Name) else (*NOTE_METHODS, *TEXT_METHODS)
+        if name not in known:
+            yield call.func, f"there is no function {name}", suggest_or_list(name, known)
+        elif name not in ("min", "max") and len(call.args) != (
+            wanted := int(name not in ("lower", "upper"))
+        ):
+            yield call, f"{name} takes {'one argument' if wanted else 'no arguments'}", ""
+        elif call.args and isinstance(argument := call.args[0], ast.Constant):
+            value = str(argument.value)
+            if name == "note" and not self._vault.find(value):
+                yield argument, f"there is no note {value}", self._vault.suggestions.for_name(value)
+            elif (
+                name in NOTE_METHODS
+                and value.lower() not in self.names
+                and value.lower() != MENTIONS
+            ):
+                yield (
+                    argument,
+                    f"there is no relation {value}",
+                    suggest_or_list(value, self._vault.relations()),
+                )
+
+
+def _keys(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    for item in (
+        value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    ):
+        if not isinstance(item, str):
+            yield from _keys(item)

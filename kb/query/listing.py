@@ -1,0 +1,111 @@
+"""Choosing and ordering notes."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from kb.errors import KbError
+from kb.query.attributes import UnresolvedError, attribute
+from kb.query.expressions import field_names, known_words, read_expression
+from kb.query.values import EvaluationError, sort_key
+from kb.spelling import fold, suggest_or_list
+from kb.vault import Note, Vault
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A note must be of one of `kinds`, have one of `statuses`, and have all of `tags`."""
+
+    where: str | None = None
+    kinds: Collection[str] = ()
+    statuses: Collection[str] = ()
+    tags: Collection[str] = ()
+    orphans: bool = False
+
+
+def choose(
+    vault: Vault, filters: Filters, among: Iterable[Note] | None = None
+) -> tuple[list[Note], list[str]]:
+    """The notes that pass, and a message for each that `where` does not fit."""
+    notes = list(vault.notes if among is None else among)
+    if kinds := _known(
+        "kind", filters.kinds, [*known_words(vault, "kind"), *vault.config.kinds, "plain"]
+    ):
+        notes = [
+            n
+            for n in notes
+            if kinds & ({fold(n.kind.name), fold(n.kind_name or "")} if n.kind else {"plain"})
+        ]
+    if statuses := _known("status", filters.statuses, known_words(vault, "status")):
+        notes = [note for note in notes if fold(note.status or "") in statuses]
+    for tag in filters.tags:  # a tag includes those nested under it
+        wanted = f"{fold(tag.removeprefix('#'))}/"
+        notes = [
+            n
+            for n in notes
+            if any(f"{fold(own)}/".startswith(wanted) for own in attribute(n, "tags", vault))
+        ]
+    if filters.orphans:
+        notes = [note for note in notes if not attribute(note, "backlinks", vault)]
+    return _where(vault, filters.where, notes) if filters.where is not None else (notes, [])
+
+
+def _known(what: str, names: Collection[str], known: list[str]) -> set[str]:
+    for name in names:
+        if fold(name) not in map(fold, known):
+            raise KbError(f"there is no {what} {name}", suggest_or_list(name, known))
+    return set(map(fold, names))
+
+
+def _where(vault: Vault, text: str, notes: list[Note]) -> tuple[list[Note], list[str]]:
+    from kb.query.evaluation import evaluate
+
+    tree, chosen, problems = read_expression(text, vault).tree, [], []
+    for note in notes:
+        try:
+            if evaluate(tree, note, vault):
+                chosen.append(note)
+        except UnresolvedError:
+            pass
+        except EvaluationError as error:
+            problems.append(f"{note.path}: {error}")
+    return chosen, problems
+
+
+def value_of(note: Note, name: str, vault: Vault) -> Any:
+    """For showing: notes as their ids, and what cannot be worked out as it is written."""
+    try:
+        value = attribute(note, name, vault)
+    except EvaluationError:
+        return note.parsed.fields[name].value if name in note.parsed.fields else None
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value.id if isinstance(value, Note) else str(value) if isinstance(value, str) else value
+
+
+def require_fields(vault: Vault, names: Iterable[str]) -> list[str]:
+    names = [name.lower() for name in names]
+    _known("field", names, list(field_names(vault)) if names else [])
+    return names
+
+
+def in_order(vault: Vault, notes: list[Note], keys: Collection[str]) -> list[Note]:
+    """By each key in turn, descending after a `-`; a list by its length; empty values last."""
+    for key in reversed([*keys, "id"]):
+        (name,) = require_fields(vault, [key.removeprefix("-")]) if key != "id" else [key]
+        values = {note: value_of(note, name, vault) for note in notes}
+        ranks = {
+            n: sort_key(len(v) if isinstance(v, list) else v)
+            for n, v in values.items()
+            if v is not None
+        }
+        notes = sorted(ranks, key=ranks.__getitem__, reverse=key.startswith("-")) + [
+            n for n in notes if n not in ranks
+        ]
+    return notes

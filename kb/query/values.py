@@ -1,0 +1,157 @@
+"""The values of the expression language, and how they compare.
+
+Frontmatter keeps every scalar as text. It becomes a number, date or truth value on meeting one.
+"""
+
+import operator
+import re
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from kb.parse.codes import as_code
+from kb.parse.dates import read_date
+from kb.spelling import fold
+from kb.vault import Note
+from kb.wording import shorten
+
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,100}\.?[0-9]{0,100}|\.[0-9]{1,100})(?:[eE][-+]?[0-9]{1,2})?")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}")
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class EvaluationError(Exception):
+    """The expression does not fit this note's values."""
+
+
+class Scalar(str):
+    """A field's value."""
+
+    def __bool__(self) -> bool:
+        return _TRUTHS.get(self.lower(), self not in ("", "0"))
+
+
+class Word(str):
+    """A status, kind, verdict, tag or id: its letter case does not matter."""
+
+
+def from_yaml(value: Any) -> Any:
+    if isinstance(value, list):
+        return [from_yaml(item) for item in value]
+    if isinstance(value, dict):
+        return {key.lower(): from_yaml(item) for key, item in value.items()}
+    return None if value is None else Scalar(value)
+
+
+def as_number(value: Any) -> int | float | None:
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        return int(value) if value.lstrip("+-").isdecimal() else float(value)
+    return None
+
+
+def number(value: Any) -> int | float:
+    if (found := as_number(value)) is None:
+        raise EvaluationError(f"{describe(value)} is not a number")
+    return found
+
+
+def day(value: Any) -> date:
+    try:
+        return value if isinstance(value, date) else read_date(str(value))
+    except ValueError as error:
+        raise EvaluationError(f"{describe(value)} {error}") from None
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, list):
+        return shorten(f"[{', '.join(map(describe, value[:20]))}]")
+    return (
+        value.id
+        if isinstance(value, Note)
+        else "an empty field"
+        if value is None
+        else shorten(str(value))
+    )
+
+
+def _is_date(value: Any) -> bool:
+    return isinstance(value, date) or (isinstance(value, str) and bool(_ISO_DATE.match(value)))
+
+
+def equal(a: Any, b: Any) -> bool:
+    if isinstance(a, list) != isinstance(b, list):  # one value stands for a list of one
+        items, other = (a, b) if isinstance(a, list) else (b, a)
+        return not items if other is None else len(items) == 1 and equal(items[0], other)
+    if isinstance(a, list):
+        return len(a) == len(b) and all(map(equal, a, b))
+    a, b = (Word(side.id) if isinstance(side, Note) else side for side in (a, b))
+    if a is None or b is None:
+        return a is b
+    if isinstance(a, bool) or isinstance(b, bool):
+        return bool(_TRUTHS.get(str(a).lower(), a) == _TRUTHS.get(str(b).lower(), b))
+    if isinstance(a, Word) or isinstance(b, Word):
+        return (as_code(str(a)) or fold(str(a))) == (as_code(str(b)) or fold(str(b)))
+    if isinstance(a, int | float) or isinstance(b, int | float):
+        return as_number(a) == as_number(b)
+    return day(a) == day(b) if _is_date(a) or _is_date(b) else bool(a == b)
+
+
+def contains(container: Any, item: Any) -> bool:
+    if isinstance(container, str) and isinstance(item, str):
+        return fold(item) in fold(container)
+    return any(equal(member, item) for member in as_list(container))
+
+
+def as_list(value: Any) -> list[Any]:
+    return (
+        list(value)
+        if isinstance(value, list | tuple | set | dict)
+        else []
+        if value is None
+        else [value]
+    )
+
+
+def ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    def ordered(a: Any, b: Any) -> bool:
+        if a is None or b is None:  # an empty field is neither less nor more than anything
+            return False
+        if _is_date(a) or _is_date(b):
+            return compare(day(a), day(b))
+        if isinstance(a, str) and isinstance(b, str) and None in (as_number(a), as_number(b)):
+            return compare(fold(a), fold(b))
+        return compare(number(a), number(b))
+
+    return ordered
+
+
+def arithmetic(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """On numbers only, so that nothing can grow; and the days between two dates."""
+
+    def calculate(a: Any, b: Any) -> Any:
+        if a is None or b is None:
+            return None
+        if apply is operator.sub and _is_date(a):
+            return (day(a) - day(b)).days
+        result = apply(number(a), number(b))
+        return float(result) if abs(result) > 10**100 else result
+
+    return calculate
+
+
+def sort_key(value: Any) -> tuple[int, Any]:
+    """Numbers, then dates, then text with its digits in numeric order."""
+    if (found := as_number(value)) is not None:
+        return 0, found
+    try:
+        if (
+            re.search(r"\b[0-9]{4}\b", str(value)[:64])
+            and not as_code(str(value))
+            and not isinstance(value, list)
+        ):
+            return 1, day(value)
+    except EvaluationError:
+        pass
+    return 2, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), fold(describe(value)))

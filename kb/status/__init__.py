@@ -1,0 +1,1 @@
+"""Promotion conditions, the worklist, changes of status, and stamping a review."""

@@ -1,0 +1,155 @@
+"""Promoting, superseding, and any other change of status."""
+
+from collections import Counter
+from functools import partial
+from urllib.parse import quote
+
+from kb.edit.assignments import require_status
+from kb.edit.fields import add_item
+from kb.edit.plan import Plan
+from kb.edit.retargeting import relative
+from kb.errors import KbError
+from kb.status.conditions import Readiness, readiness
+from kb.status.history import with_history, with_status
+from kb.status.repointing import repoint_premises
+from kb.vault import Note, Standing, Vault
+from kb.vault.schema import Kind
+
+
+class NotReadyError(Exception):
+    def __init__(self, found: Readiness) -> None:
+        self.readiness = found
+
+
+def _kind_of(note: Note) -> Kind:
+    if note.kind is None or not note.kind.statuses:
+        raise KbError(f"{note.id} is a plain note, and kb keeps no status for it")
+    return note.kind
+
+
+def _reason(because: str | None) -> str:
+    if not (because and because.strip()):
+        raise KbError("this needs a reason", 'give it with --because "..."')
+    return because
+
+
+def promote(
+    vault: Vault,
+    plan: Plan,
+    note: Note,
+    because: str | None,
+    *,
+    force: bool = False,
+    to: str | None = None,
+) -> str:
+    """The new status. Raises NotReadyError unless the conditions are met or it is forced."""
+    kind = _kind_of(note)
+    if note.in_force or not kind.in_force:
+        raise KbError(
+            f"{note.id} is {note.status} already"
+            if note.in_force
+            else f"{kind.name} has no status in force"
+        )
+    if note.retired:
+        raise KbError(f"{note.id} is {note.status}", "make it pending first, with `kb status`")
+    used = Counter(other.status for other in vault.notes if other.kind is kind)
+    status = require_status(kind, to) if to else max(kind.in_force, key=used.__getitem__)
+    if status not in kind.in_force:
+        raise KbError(f"{status} is not in force", "use `kb status` for that")
+    found = readiness(vault, note)
+    because = _reason(because) if force else (because or "").strip()
+    if not force and (found.obstacles or (found.prose and not because)):
+        raise NotReadyError(found)
+    details = (
+        {"forced": True, "unmet": [s.clause for s in found.obstacles]} if found.obstacles else {}
+    )
+    reason = because or "its conditions are met."
+    what = f"{note.status} → {status}{', forced' * bool(details)}: {reason}"
+    plan.change(
+        vault,
+        note,
+        lambda text: with_history(with_status(text, note, status), note, what, **details),
+    )
+    return status
+
+
+def change_status(vault: Vault, plan: Plan, note: Note, name: str, because: str) -> str:
+    kind = _kind_of(note)
+    status = require_status(kind, name)
+    if status == note.status:
+        raise KbError(f"{note.id} is {status} already")
+    if status in _statuses_with_successor(kind):
+        raise KbError(
+            f"a note that is {status} needs a successor", f"use `kb supersede {note.id} NEW`"
+        )
+    if kind.statuses[status.casefold()][1] is Standing.IN_FORCE and not note.in_force:
+        found = readiness(vault, note)
+        if found.obstacles or found.prose:  # a reason for a change is not a sign-off
+            raise NotReadyError(found)
+    what = f"{note.status} → {status}: {_reason(because)}"
+    if successors := vault.successors(note):
+        what += f" It was superseded by {', '.join(n.id for n in successors)}."
+    plan.change(vault, note, lambda text: with_history(with_status(text, note, status), note, what))
+    return status
+
+
+def _statuses_with_successor(kind: Kind) -> list[str]:
+    return (
+        kind.references[kind.successor_field].required_when.get("status", [])
+        if kind.successor_field
+        else []
+    )
+
+
+def supersede(
+    vault: Vault, plan: Plan, old: Note, new: Note, because: str, *, repoint: bool = False
+) -> tuple[str, list[Note]]:
+    """OLD's new status, and the notes whose premise was moved."""
+    kind, because = _kind_of(old), _reason(because)
+    field = kind.successor_field
+    status = next(iter(_statuses_with_successor(kind) or kind.retired), None)
+    if not (field and status):
+        raise KbError(
+            f"a note of kind {kind.name} cannot be superseded",
+            "give the kind a `successor` field in kb.toml",
+        )
+    if new is old or new.retired or not kind.references[field].takes(new.kind):
+        why = (
+            "it is the same note"
+            if new is old
+            else f"it is {new.status}"
+            if new.retired
+            else f"{field} does not take its kind"
+        )
+        raise KbError(f"{new.id} cannot supersede {old.id}: {why}")
+    is_again = new in vault.successors(old)
+    if is_again and not repoint:
+        raise KbError(
+            f"{old.id} is superseded by {new.id} already", "--repoint moves what rests on it"
+        )
+    moved = repoint_premises(vault, plan, old, new) if repoint else []
+    if not is_again:
+        plan.change(
+            vault,
+            old,
+            partial(_retired, vault=vault, old=old, new=new, status=status, because=because),
+        )
+        plan.change(vault, new, partial(_succeeding, old=old, new=new, because=because))
+    return status, moved
+
+
+def _retired(text: str, vault: Vault, old: Note, new: Note, status: str, because: str) -> str:
+    assert old.kind and old.kind.successor_field
+    link = f"[{new.id}]({quote(relative(new.path, vault.link_folder(old)))})"
+    if not (old.kind.status_line and old.parsed.status_line) or old.status_says_by:
+        text = add_item(text, old.kind.successor_field, new.id)
+    text = text if old.status_says_by else with_status(text, old, status, link)
+    return with_history(text, old, f"{old.status} → {status} by {new.id}: {because}")
+
+
+def _succeeding(text: str, old: Note, new: Note, because: str) -> str:
+    assert old.kind
+    for name, spec in new.kind.references.items() if new.kind else ():
+        if spec.converse_of == old.kind.successor_field and spec.stored:
+            text = add_item(text, name, old.id)
+    return with_history(text, new, f"Supersedes {old.id}: {because}")

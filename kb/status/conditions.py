@@ -1,0 +1,95 @@
+"""What `promote_when` asks of a note, and whether that is met."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from kb.evidence.records import Verdict
+from kb.evidence.store import assess
+from kb.parse.records import Span
+from kb.query.explanation import Shortfall, shortfalls
+from kb.query.expressions import ExpressionError, read_expression
+from kb.spelling import nearest
+from kb.vault import Note, Standing, Vault
+
+FIELD = "promote_when"
+
+
+class Condition(NamedTuple):
+    text: str
+    is_rule: bool
+    span: Span | None = None  # None if it is the kind's
+    mistake: str = ""  # in its form, as opposed to its expression
+
+
+def conditions_of(note: Note) -> list[Condition]:
+    field = note.parsed.fields.get(FIELD)
+    own = zip(field.items, field.spans, strict=True) if field else ()
+    inherited = [(item, None) for item in note.kind.promote_when] if note.kind else []
+    return [_condition(item, span) for item, span in (*own, *inherited)]
+
+
+def _condition(item: Any, span: Span | None) -> Condition:
+    if not isinstance(item, dict):
+        return Condition(" ".join(str(item).split()), False, span)
+    if [key.lower() for key in item] == ["rule"] and isinstance(
+        text := next(iter(item.values())), str
+    ):
+        return Condition(text, True, span)
+    if any(nearest(key, ["rule"]) for key in item):
+        return Condition(
+            str(item), True, span, "write each rule as `- rule: EXPRESSION`, by itself"
+        )
+    # Prose with a colon in it, which YAML takes for a mapping.
+    return Condition(
+        "; ".join(f"{key}: {value or ''}".strip() for key, value in item.items()), False, span
+    )
+
+
+def unmet(condition: Condition, note: Note, vault: Vault) -> list[Shortfall]:
+    """For a rule. One with a mistake is unmet."""
+    if condition.mistake:
+        return [Shortfall(condition.text, condition.mistake)]
+    try:
+        return list(shortfalls(read_expression(condition.text, vault), note, vault))
+    except ExpressionError as error:
+        return [
+            Shortfall(
+                " ".join(condition.text.split()), "; ".join(filter(None, (str(error), error.help)))
+            )
+        ]
+
+
+@dataclass(frozen=True)
+class Readiness:
+    note: Note
+    obstacles: list[Shortfall]
+    prose: list[str]  # only a person's sign-off meets these
+
+    @property
+    def state(self) -> str:
+        return "blocked" if self.obstacles else "needs a sign-off" if self.prose else "ready"
+
+
+def readiness(vault: Vault, note: Note) -> Readiness:
+    conditions = conditions_of(note)
+    obstacles = [shortfall for c in conditions if c.is_rule for shortfall in unmet(c, note, vault)]
+    return Readiness(
+        note,
+        obstacles + list(_barriers(vault, note)),
+        [c.text for c in conditions if not c.is_rule],
+    )
+
+
+def _barriers(vault: Vault, note: Note) -> Iterator[Shortfall]:
+    """What stops any note, whatever its conditions say."""
+    for citation in vault.premises_that_are(Standing.RETIRED, note):
+        premise = citation.target
+        yield Shortfall(f"it rests on {premise.id}, which is {premise.status}", notes=(premise,))
+    assessment = assess(vault, note)
+    if assessment.verdict is Verdict.REFUTED:
+        yield Shortfall("its evidence refutes it")
+    if assessment.error:
+        yield Shortfall(str(assessment.error))
+    if note.parsed.damaged:
+        yield Shortfall("its frontmatter cannot be read")

@@ -1,0 +1,36 @@
+"""Writing a change of status into a note, with its version and history."""
+
+import re
+from datetime import date
+from typing import Any
+
+from kb.edit.fields import FieldError, add_item, remove_field, set_field
+from kb.edit.text import Edit, Source
+from kb.parse.note import parse_text
+from kb.vault import Note
+
+
+def with_history(text: str, note: Note, what: str, **details: Any) -> str:
+    written = note.parsed.text("version") or "1"
+    if not written.isdecimal():
+        raise FieldError(f"version is {written}, which kb cannot raise", "make it a whole number")
+    version = int(written) + 1
+    entry = {"version": version, "date": date.today(), "note": " ".join(what.split()), **details}
+    return add_item(set_field(text, "version", version), "history", entry)
+
+
+def with_status(text: str, note: Note, status: str, successor_link: str = "") -> str:
+    """A status that stands in the body stays there, with `successor_link` after "by"."""
+    assert note.kind
+    if note.retired and note.kind.successor_field and not successor_link:
+        text = remove_field(text, note.kind.successor_field)
+    line = parse_text(text).status_line if note.kind.status_line else None
+    if line is None:
+        return set_field(text, "status", status)
+    source = Source(text)
+    start, end = source.range(line)
+    new = f"{status} by {successor_link}" if successor_link else status
+    old = re.compile(re.escape(note.status or ""), re.IGNORECASE).search(text, start, end)
+    if old and not note.status_says_by:  # a remark after the status is someone's words
+        start, end = old.span()
+    return source.apply([Edit(start, end, new)])

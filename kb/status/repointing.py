@@ -1,0 +1,83 @@
+"""Moving the premises that name one note to another."""
+
+from functools import partial
+
+from kb.edit.changes import Change, Word
+from kb.edit.fields import add_item, remove_item
+from kb.edit.plan import Plan
+from kb.edit.respelling import respell
+from kb.graph.edges import Direction, follow
+from kb.graph.neighbourhood import walk
+from kb.parse.note import parse_text
+from kb.vault import Citation, Note, Vault
+
+
+def dependents(vault: Vault, note: Note) -> list[Citation]:
+    """The edges of notes that rest on `note`, are not retired, and answer for its status."""
+    edges = follow(vault, Direction.IN, None)(note)
+    return [
+        c
+        for c in edges
+        if not c.source.retired
+        and c.source.kind
+        and c.source.kind.references[c.relation].status_rules
+    ]
+
+
+def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Note]:
+    """Leaves a premise where moving it would make a cycle, or its field does not take `new`."""
+    below_new = walk(new, Direction.OUT, 0, vault.premises).distances
+    by_note: dict[Note, list[Citation]] = {}
+    for citation in dependents(vault, old):
+        source = citation.source
+        if (
+            source.kind
+            and source not in below_new
+            and source.kind.references[citation.relation].takes(new.kind)
+        ):
+            by_note.setdefault(source, []).append(citation)
+    for note, citations in by_note.items():
+        has_new = {c.relation for c in vault.premises(note) if c.target is new}
+        simple = [
+            c
+            for c in citations
+            if c.relation not in has_new and old.id in note.parsed.items(c.relation)
+        ]
+        if changes := list[Change](Word(c.span, old.id, new.id) for c in simple):
+            respell(plan, vault, note, changes)
+        for citation in citations:
+            plan.change(
+                vault,
+                note,
+                partial(
+                    _without,
+                    vault=vault,
+                    field=citation.relation,
+                    note=old,
+                    add=None if citation in simple or citation.relation in has_new else new,
+                ),
+            )
+    for note, citations in by_note.items():  # the other ends, where the vault stores them
+        for name, spec in old.kind.references.items() if old.kind else ():
+            if spec.converse_of in {citation.relation for citation in citations}:
+                plan.change(
+                    vault, old, partial(_without, vault=vault, field=name, note=note, add=None)
+                )
+                if (
+                    spec.stored
+                    and new.kind
+                    and name in new.kind.references
+                    and note.id not in new.parsed.items(name)
+                ):
+                    plan.change(vault, new, partial(add_item, name=name, item=note.id))
+    return list(by_note)
+
+
+def _without(text: str, vault: Vault, field: str, note: Note, add: Note | None) -> str:
+    """However `field` spells `note`."""
+    items = parse_text(text).items(field)
+    text = add_item(text, field, add.id) if add else text
+    for index in reversed(range(len(items))):
+        if vault.find(str(items[index]).strip("[]").partition("]")[0].partition("|")[0]) is note:
+            text = remove_item(text, field, index)
+    return text

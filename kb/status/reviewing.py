@@ -1,0 +1,29 @@
+"""Stamping a note as reviewed."""
+
+from datetime import date
+
+from kb.edit.fields import add_item
+from kb.edit.plan import Plan
+from kb.errors import KbError
+from kb.evidence.reviews import FIELD, is_stamp, premise_digests, text_digest
+from kb.vault import Note, Vault
+
+
+def stamp(vault: Vault, plan: Plan, note: Note, by: str, verdict: str, remark: str | None) -> None:
+    if not by.strip():
+        raise KbError("a review needs the reviewer's name")
+    if not all(map(is_stamp, note.parsed.items(FIELD))):
+        raise KbError(
+            f"{note.path} uses the field `{FIELD}` for something else", "rename that field"
+        )
+    entry = {
+        "by": by.strip(),
+        "verdict": verdict,
+        "date": date.today(),
+        "note": remark,
+        "text": text_digest(note),
+        "premises": premise_digests(vault, note),
+    }
+    plan.change(
+        vault, note, lambda text: add_item(text, FIELD, {k: v for k, v in entry.items() if v})
+    )
