@@ -1,11 +1,19 @@
 """kb against public vaults and a generated one, where they lie beside the checkout."""
 
+import contextlib
 import json
+import random
+import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from support import SHARED, Folder, needs_shared
+
+from kb.lint.engine import lint
+from kb.parse.note import parse_text
+from kb.vault import Vault
 
 pytestmark = needs_shared
 
@@ -40,7 +48,19 @@ def test_links_and_findings(file):
 
 def test_the_math_library():
     library = Folder(SHARED / "vaults/math-library")
-    assert library.findings() == []
+    assert Counter(rule for rule, *_ in library.findings()) == {
+        "undeclared-premise": 115,
+        "generated-premise": 2,
+    }
+    arguments = [
+        a for note in library.open().notes if note.parsed.proof for a in note.parsed.proof.arguments
+    ]
+    assert (len(arguments), sum(len(argument.steps) for argument in arguments)) == (2_172, 12_922)
+    marks = [
+        (n["unproved"], "unproved" in n["rests_on"])
+        for n in library.json("graph", "--relation", "deps")["nodes"]
+    ]
+    assert (sum(own for own, _ in marks), marks.count((False, True))) == (116, 80)
     assert len(library.json("graph", "--relation", "deps")["edges"]) == 22_848
     text = library.kb("graph", "thm-bolzano-weierstrass").stdout
     assert "Rests on  5 directly, 23 within 2 steps, 114 in all" in text
@@ -88,3 +108,92 @@ def test_each_planted_fault_is_found_at_its_line(vault, configured):
     assert errors == sorted(
         (fault["path"], fault["line"]) for fault in json.loads(vault.read("faults.json"))
     )
+
+
+def line_of(text, offset):
+    return text.count("\n", 0, offset) + 1
+
+
+def delete_a_fact(text, _):
+    label = re.findall(r"(?m)^\d+\.\d+ .*\[[^\[\]]*\b([A-Z]\d+)[,\]]", text)[0]
+    text = re.sub(rf"(?m)^\[{label}\] .*\n", "", text)
+    return (
+        text,
+        "undeclared-fact",
+        line_of(text, re.search(rf"(?m)^\d+\.\d+ .*[\[ ]{label}[,\]]", text).start()),
+    )
+
+
+def cite_a_later_step(text, _):
+    first, *_, last = re.finditer(r"(?m)^(\d+\.\d+) .*(?=\](?: ∎)?$)", text)
+    return (
+        f"{text[: first.end()]}, step {last[1]}{text[first.end() :]}",
+        "forward-step",
+        line_of(text, first.start()),
+    )
+
+
+def drop_a_premise(text, note):
+    (premise, *_) = [
+        id
+        for id in note.parsed.items("deps")[1:]
+        if re.search(rf"(?m)^\[[A-Z]\d+\] .*\[\[{id}\]\]", text)
+    ]
+    text = re.sub(rf",\s*{premise}(?=[,\]])", "", text, count=1)
+    uses = re.finditer(rf"\[\[{premise}[\]|]", text)
+    used = next(
+        use
+        for use in uses
+        if re.findall(r"(?m)^## (\w+)", text[: use.start()])[-1] not in ("Example", "Definition")
+    )
+    return text, "undeclared-premise", line_of(text, used.start())
+
+
+def remove_the_end_mark(text, _):
+    return (
+        text.replace(" ∎", ""),
+        "unfinished-proof",
+        line_of(text, list(re.finditer(r"(?m)^\d+\.\d+ .*\]", text))[-1].start()),
+    )
+
+
+def test_two_hundred_mutations_of_the_math_library(vault):
+    opened = vault.write(Folder(SHARED / "vaults/math-library").snapshot()).open()
+    before = set(vault.findings())
+    hosts = [note for note in opened.notes if note.parsed.proof and note.parsed.proof.arguments]
+    random.Random(1).shuffle(hosts)
+    planted = []
+    for mutate in [delete_a_fact, cite_a_later_step, drop_a_premise, remove_the_end_mark] * 40:
+        while True:
+            note = hosts.pop()
+            with contextlib.suppress(IndexError, ValueError):  # this note has nothing to mutate
+                text, rule, line = mutate(vault.read(note.path), note)
+                break
+        vault.write({note.path: text})
+        planted.append((rule, note.path, line))
+    # Forty cycles, each between one premise and a note that nothing else rests on.
+    below = {c.target for note in opened.notes for c in opened.premises(note)}
+    pairs = [
+        (note, opened.premises(note)[0].target)
+        for note in hosts
+        if note not in below and opened.premises(note)
+    ]
+    found = set(vault.findings())
+    assert set(planted) <= found
+    assert {(rule, path) for rule, path, _ in found} <= {
+        (rule, path) for rule, path, _ in (*planted, *before)
+    }
+    for note, premise in pairs[:40]:
+        original = vault.read(premise.path)
+        text = original.replace("deps: [", f"deps: [{note.id}, ", 1)
+        mutated = Vault(
+            opened.root,
+            opened.config,
+            opened.listing,
+            {n.path: n.parsed for n in opened.notes} | {premise.path: parse_text(text)},
+            [],
+        )
+        (cycle,) = lint(mutated, select=["premise-cycle"])
+        assert (cycle.path, cycle.span.line) in {
+            (n.path, n.parsed.span("deps").line) for n in (note, premise)
+        }

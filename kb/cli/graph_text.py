@@ -4,9 +4,8 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from kb.cli.labels import badges, paint_badges
+from kb.cli.labels import badges, inherited_lines, paint_badges
 from kb.cli.terminal import columns, join, paint, width_of
-from kb.evidence.store import assess
 from kb.graph.edges import Direction
 from kb.graph.neighbourhood import Neighbourhood, Walk
 from kb.vault import MENTIONS, Citation, Note, Standing, Vault
@@ -31,12 +30,13 @@ class Tree:
         yield join(
             paint(subject.id, "bold", "cyan"),
             "  ",
-            paint_badges(badges(subject, assess(self._vault, subject))),
+            paint_badges(badges(subject, self._vault)),
         )
         yield from (
             paint(line, "bold") for line in textwrap.wrap(subject.title, self._width or 10_000)
         )
         yield paint(subject.path, "dim")
+        yield from inherited_lines(subject, self._vault)
         sections = 0
         for walk in around.walks:
             way = walk.direction
@@ -176,7 +176,7 @@ class Tree:
                 )
 
     def _row(self, stem: str, relation: str, note: Note, *, repeated: bool = False) -> str:
-        found = badges(note, assess(self._vault, note))
+        found = badges(note, self._vault)
         used = width_of(f"{stem}{relation} {note.id}  [{', '.join(text for text, _ in found)}]  ")
         room = max(self._width - used, 12) if self._width else 120
         title = (

@@ -2,14 +2,16 @@
 
 from kb.cli.terminal import Styled, paint
 from kb.evidence.records import Verdict
-from kb.evidence.store import Assessment
-from kb.vault import Note, Standing
+from kb.evidence.store import assess
+from kb.graph.inheritance import Weakness, inherited, is_unproved
+from kb.vault import Note, Standing, Vault
 
 _STANDING_COLOURS = {
     Standing.IN_FORCE: "green",
     Standing.PENDING: "yellow",
     Standing.RETIRED: "red",
 }
+_WEAKNESSES = {Weakness.UNPROVED: "recorded without proof", Weakness.REFUTED: "refuted"}
 VERDICT_COLOURS = {
     Verdict.PROVED: "green",
     Verdict.SUPPORTED: "green",
@@ -21,9 +23,9 @@ VERDICT_COLOURS = {
 }
 
 
-def badges(note: Note, assessment: Assessment) -> list[tuple[str, str]]:
+def badges(note: Note, vault: Vault) -> list[tuple[str, str]]:
     """Each as text and a colour. A note without checks gets no word on them."""
-    found = []
+    found, assessment = [], assess(vault, note)
     if note.status:
         found.append(
             (note.status[:40], _STANDING_COLOURS[note.standing] if note.standing else "dim")
@@ -38,7 +40,19 @@ def badges(note: Note, assessment: Assessment) -> list[tuple[str, str]]:
             else VERDICT_COLOURS[verdict]
         )
         found.append((f"{verdict} (stale)" if assessment.changes else verdict, colour))
-    return found
+    if is_unproved(note, vault):
+        found.append(("unproved", "yellow"))
+    below = inherited(vault, note) if note.in_force else {}
+    return found + [(f"rests on {weakness}", "yellow") for weakness in below]
+
+
+def inherited_lines(note: Note, vault: Vault) -> list[str]:
+    return [
+        paint(
+            f"! rests on {origin.id}, which is {_WEAKNESSES.get(weakness, origin.status)}", "yellow"
+        )
+        for weakness, origin in inherited(vault, note).items()
+    ]
 
 
 def paint_badges(found: list[tuple[str, str]]) -> Styled:

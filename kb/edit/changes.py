@@ -30,4 +30,11 @@ class Deletion(NamedTuple):
     span: Span
 
 
+class NewPremise(NamedTuple):
+    """Unlike a `Change`, this adds to a field."""
+
+    field: str
+    id: str
+
+
 Change = Destination | WikiName | Word | Deletion

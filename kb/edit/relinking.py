@@ -16,6 +16,7 @@ from kb.parse.records import ACKNOWLEDGEMENT, Link, LinkStyle, Span
 from kb.vault import Note, Vault
 from kb.vault.files import is_note_name
 from kb.vault.names import name_key, other_names
+from kb.vault.notes import SOURCE_FIELD
 from kb.vault.resolver import Match, Resolver, join
 
 _LINKED_VALUE = re.compile(r"\[([^\[\]]+)\]\(<?([^<>]*)>?\)")
@@ -86,6 +87,10 @@ class Relinker:
             ):
                 if isinstance(value, str) and not value.startswith("[["):
                     yield from self._value(note, span, value.strip())
+        if note.source_name and "[[" not in parsed.text(SOURCE_FIELD):
+            span = parsed.span(SOURCE_FIELD)
+            if new := self._spelling(note, span, note.source_name, "wikilink"):
+                yield Word(span, note.source_name, new)
         if field := parsed.fields.get("promote_when"):
             for condition, span in zip(field.items, field.spans, strict=True):
                 for name in _NOTE_IN_RULE.findall(

@@ -6,6 +6,7 @@ from typing import Any
 import networkx as nx
 
 from kb.evidence.store import assess
+from kb.graph.inheritance import inherited, is_unproved
 from kb.vault import Citation, Note, Vault
 
 
@@ -27,6 +28,10 @@ def to_networkx(
             standing=note.standing,
             tags=note.tags,
             verdict=assessment.verdict,
+            unproved=is_unproved(note, vault),
+            rests_on={
+                weakness.value: origin.id for weakness, origin in inherited(vault, note).items()
+            },
             stale=bool(assessment.changes),
         )
     for c in citations:

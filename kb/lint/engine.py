@@ -43,7 +43,11 @@ def lint(
         _acknowledged_rules(vault) & severities.keys() if UNUSED in reported else set()
     )
     rules = [rule for rule in all_rules(vault).values() if rule.name in needed]
-    linted = vault.notes if notes is None else notes
+    linted = [
+        note
+        for note in (vault.notes if notes is None else notes)
+        if note.path not in vault.source_texts
+    ]
     by_path = _run(rules, vault, linted)
     for note in linted:
         if note.parsed.directives:

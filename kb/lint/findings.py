@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from kb.edit.changes import Change
+from kb.edit.changes import Change, NewPremise
 from kb.parse.records import Span
 
 
@@ -22,6 +22,6 @@ class Finding(Struct, gc=False):
     help: str = ""
     target: str = ""  # the note, link or field that it is about: what an acknowledgement names
     path: str = ""
-    fix: tuple[Change, ...] = ()
+    fix: tuple[Change | NewPremise, ...] = ()
     rule: str = ""
     severity: Severity = Severity.ERROR

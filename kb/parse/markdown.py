@@ -59,6 +59,7 @@ class Layout:
     headings: list[tuple[int, int, int]] = field(default_factory=list)  # start, end and level
     code_blocks: list[Range] = field(default_factory=list)
     fences: list[Fence] = field(default_factory=list)  # those with more than a language
+    block_quotes: list[Range] = field(default_factory=list)
     html: list[Range] = field(default_factory=list)
     hidden: list[Range] = field(default_factory=list)  # the comments blanked in `source`
 
@@ -128,6 +129,8 @@ def _scan(data: bytes) -> Layout:
         else:
             if "Table" in tag:
                 tables.append((start, end))
+            elif "BlockQuote" in tag:
+                layout.block_quotes.append((start, end))
             elif "Heading" in tag:
                 layout.headings.append((start, end, int(tag["Heading"]["level"][1])))
             continue
@@ -171,6 +174,8 @@ def plain_text(markdown: str) -> str:
         ((kind, content),) = event.items()
         if kind in ("Text", "Code"):
             words.append(str(content))
+        elif kind == "End" and content in ("Paragraph", "Item", "TableCell"):
+            words.append(" ")
         elif kind in ("InlineMath", "DisplayMath"):
             words.append(f"${content}$")
     return "".join(words).replace(BLANK.decode(), "").strip()

@@ -12,7 +12,9 @@ from kb.parse.links import field_link, read_addresses, read_definitions, read_li
 from kb.parse.markdown import BLANK, Layout, lay_out
 from kb.parse.outline import read_anchors, read_headings, read_status_line, read_tags
 from kb.parse.positions import Locator
+from kb.parse.proofs import read_proof
 from kb.parse.prose import read_digests, read_prose
+from kb.parse.quotations import read_quotations
 from kb.parse.records import Fault, Field, Flaw, Link, ParsedNote, Span, unreadable
 
 # Fields whose text may hold Markdown links and bare codes.
@@ -68,8 +70,16 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         body_digest=body_digest,
         claim_digest=claim_digest,
         fields={
-            name: Field(key.line, key.column, key.end_line, key.end_column, value, tuple(spans))
-            for name, (key, value, spans, *_) in entries.items()
+            name: Field(
+                key.line,
+                key.column,
+                key.end_line,
+                key.end_column,
+                value,
+                tuple(spans),
+                inner or None,
+            )
+            for name, (key, value, spans, _, _, inner, _) in entries.items()
         },
         links=tuple(links),
         headings=tuple(headings),
@@ -83,6 +93,8 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         rules=tuple(rule for entry in entries.values() for rule in entry.rules),
         definitions=tuple(definitions.values()),
         addresses=tuple(read_addresses(layout, locator)),
+        proof=read_proof(layout, headings, locator),
+        quotations=tuple(read_quotations(layout, locator)),
         faults=tuple(faults),
         damaged=bool(frontmatter.faults),
         blocks=tuple(blocks),

@@ -2,7 +2,7 @@
 
 import re
 
-from kb.parse.markdown import BLANK, Layout, plain_text
+from kb.parse.markdown import BLANK, Layout, Range, plain_text
 from kb.parse.positions import Locator
 from kb.parse.records import Heading, Text
 
@@ -33,6 +33,19 @@ def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list
             text = text.removesuffix(own_id[0])
         headings.append(Heading(locator.locate(start, start)[0], level, text))
     return headings, ids
+
+
+def sections(layout: Layout, headings: list[Heading], name: re.Pattern[str]) -> list[Range]:
+    """What stands under each heading of that name, down to the next of at least its rank."""
+    found: list[Range] = []
+    open_level = 0
+    for (start, end, level), heading in zip(layout.headings, headings, strict=True):
+        if open_level and level <= open_level:
+            found[-1], open_level = (found[-1][0], start), 0
+        if not open_level and name.fullmatch(heading.text):
+            found.append((end, len(layout.source)))
+            open_level = level
+    return found
 
 
 def read_anchors(layout: Layout) -> list[str]:

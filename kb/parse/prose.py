@@ -4,10 +4,12 @@ import hashlib
 import re
 
 from kb.parse.markdown import BLANK, Layout, Range, blank_out
+from kb.parse.outline import sections
 from kb.parse.records import Heading, Prose, Text
 
 _CLAIM_HEADING = re.compile(
-    r"(?:\d+\.? |the |main )?(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
+    r"(?:\d+\.? |the |main |false )?"
+    r"(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
     re.I,
 )
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
@@ -51,23 +53,11 @@ def _comments(layout: Layout) -> list[Range]:
 
 def _claim(layout: Layout, headings: list[Heading], comments: list[Range]) -> bytes:
     """Code under a Claim heading is part of the claim, unless it is there to test it."""
-    if not (sections := _claim_sections(layout, headings)):
+    if not (found := sections(layout, headings, _CLAIM_HEADING)):
         return b""
     left_out = comments + [(fence.start, fence.end) for fence in layout.fences]
     source = blank_out(layout.source, left_out) if left_out else layout.source
-    return b"\n".join(source[start:end] for start, end in sections)
-
-
-def _claim_sections(layout: Layout, headings: list[Heading]) -> list[tuple[int, int]]:
-    sections: list[tuple[int, int]] = []
-    open_level = 0
-    for (start, end, level), heading in zip(layout.headings, headings, strict=True):
-        if open_level and level <= open_level:
-            sections[-1], open_level = (sections[-1][0], start), 0
-        if not open_level and _CLAIM_HEADING.fullmatch(heading.text):
-            sections.append((end, len(layout.source)))
-            open_level = level
-    return sections
+    return b"\n".join(source[start:end] for start, end in found)
 
 
 def _tidy(data: bytes) -> str:

@@ -58,6 +58,7 @@ class Field(Span, frozen=True):
 
     value: Any
     spans: tuple[Span, ...]
+    inner: dict[str, Span] | None = None  # of a mapping: where each of its values is
 
     @property
     def items(self) -> list[Any]:
@@ -124,6 +125,28 @@ class Fault(Record, frozen=True):
     help: str = ""
 
 
+class Step(Text, frozen=True):
+    """A numbered step, with the facts and steps that it cites. The span is its number's."""
+
+    facts: tuple[Text, ...] = ()
+    steps: tuple[Text, ...] = ()
+
+
+class Argument(Record, frozen=True):
+    steps: tuple[Step, ...]
+    is_finished: bool
+
+
+class Proof(Record, frozen=True):
+    sections: tuple[tuple[int, int], ...]  # the lines of the statement, the facts and the arguments
+    facts: tuple[Text, ...]
+    arguments: tuple[Argument, ...]
+
+
+class Quotation(Text, frozen=True):
+    citation: tuple[int, int]  # the line and column of what follows it
+
+
 class Prose(Record, frozen=True):
     """A note's words, without code blocks and comments."""
 
@@ -146,15 +169,25 @@ class ParsedNote(Record, frozen=True):
         Text, ...
     ] = ()  # `href` and `src` in HTML: no links, but a move keeps them right
     rules: tuple[Text, ...] = ()  # the value of each `rule:` key, as it is written
+    proof: Proof | None = None
+    quotations: tuple[Quotation, ...] = ()
     faults: tuple[Fault, ...] = ()
     damaged: bool = False  # some of the frontmatter could not be read
     blocks: tuple[Block, ...] = ()
     prose: Prose | None = None  # kept only where evidence needs it: in notes with blocks
 
     def items(self, name: str) -> list[Any]:
-        """The values of a field; none if it is absent."""
-        field = self.fields.get(name)
-        return field.items if field else []
+        """The values of a field, or of a key in one, as in `provenance.proof`; none if absent."""
+        if field := self.fields.get(name):
+            return field.items
+        outer, dot, key = name.partition(".")
+        value = field.value if dot and (field := self.fields.get(outer)) else None
+        found = (
+            next((v for k, v in value.items() if k.lower() == key), None)
+            if isinstance(value, dict)
+            else None
+        )
+        return found if isinstance(found, list) else [found] if found else []
 
     def text(self, name: str) -> str:
         """The value of a field that holds one string, else nothing."""
@@ -165,7 +198,8 @@ class ParsedNote(Record, frozen=True):
         """Where a field's first value is, else its key, else the top of the note."""
         field = self.fields.get(name)
         if field is None:
-            return TOP
+            outer, _, key = name.partition(".")
+            return (self.fields[outer].inner or {}).get(key, TOP) if outer in self.fields else TOP
         return field.spans[0] if field.spans else field
 
 

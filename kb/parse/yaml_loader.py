@@ -49,6 +49,7 @@ class Entry(NamedTuple):
     spans: list[Span]  # of the value, or of each item of a list
     marks: tuple[Any, Any]  # libyaml's, at the start and the end of the value
     wikilinks: list[Text]  # the strings in it, at any depth, that look like one
+    inner: dict[str, Span]  # if the value is a mapping: where each of its values is
     rules: list[Text]  # the source of the value of each `rule` key in it
 
 
@@ -65,6 +66,7 @@ class Loader:
         self._values = 0
         self._deepest = 0
         self._wikilinks: list[Text] = []
+        self._inner: dict[str, Span] = {}
         self._rules: list[Text] = []
         self._end: Any = None  # the mark after the last value read
 
@@ -92,7 +94,7 @@ class Loader:
         while type(event := self._next()) is not MappingEndEvent:
             key = Text(*_position(event.start_mark, event.end_mark), self._key(event, 1))
             spans: list[Span] = []
-            self._wikilinks, self._rules = [], []
+            self._wikilinks, self._inner, self._rules = [], {}, []
             event = self._next()
             value = self._value(event, 1, spans)
             if value and not spans:
@@ -100,7 +102,13 @@ class Loader:
                 spans = [span] * (len(value) if type(value) is list else 1)
             entries.append(
                 Entry(
-                    key, value, spans, (event.start_mark, self._end), self._wikilinks, self._rules
+                    key,
+                    value,
+                    spans,
+                    (event.start_mark, self._end),
+                    self._wikilinks,
+                    self._inner,
+                    self._rules,
                 )
             )
         self._next()
@@ -159,6 +167,8 @@ class Loader:
                 raise YamlError(f"the key {shorten(key)} is repeated", span)
             event = self._next()
             mapping[key] = self._value(event, depth)
+            if depth == 2:
+                self._inner[key.lower()] = Span(*_position(event.start_mark, self._end))
             if key == "rule":
                 source = self._source[event.start_mark.index : self._end.index]
                 self._rules.append(Text(*_position(event.start_mark, self._end), source))

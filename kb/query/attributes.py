@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 from typing import Any
 
 from kb.evidence.records import Verdict
 from kb.evidence.reviews import is_reviewed
 from kb.evidence.store import assess
+from kb.graph.inheritance import Weakness, inherited, is_unproved
 from kb.query.values import EvaluationError, Word, day, from_yaml
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
@@ -37,6 +39,10 @@ def _premises(note: Note, vault: Vault) -> list[Note]:
     return list(dict.fromkeys(citation.target for citation in vault.premises(note)))
 
 
+def _inherits(weakness: Weakness, note: Note, vault: Vault) -> bool:
+    return weakness in inherited(vault, note)
+
+
 def _backlinks(vault: Vault) -> dict[Note, list[Note]]:
     found: dict[Note, dict[Note, None]] = defaultdict(dict)
     for note in vault.notes:
@@ -64,6 +70,8 @@ BUILT_IN: dict[str, Callable[[Note, Vault], Any]] = {
     "verified": _verified,
     "reviewed": lambda note, vault: is_reviewed(vault, note),
     "age_days": _age_days,
+    "unproved": is_unproved,
+    **{f"rests_on_{weakness}": partial(_inherits, weakness) for weakness in Weakness},
     "premises": _premises,
     "links": lambda note, vault: list(dict.fromkeys(c.target for c in vault.citations(note))),
     "backlinks": lambda note, vault: vault.analysis(_backlinks).get(note, []),

@@ -15,13 +15,7 @@ from kb.vault import Citation, Note, Vault
 def dependents(vault: Vault, note: Note) -> list[Citation]:
     """The edges of notes that rest on `note`, are not retired, and answer for its status."""
     edges = follow(vault, Direction.IN, None)(note)
-    return [
-        c
-        for c in edges
-        if not c.source.retired
-        and c.source.kind
-        and c.source.kind.references[c.relation].status_rules
-    ]
+    return [c for c in edges if not c.source.retired and vault.answers_for(c)]
 
 
 def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Note]:

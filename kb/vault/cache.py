@@ -35,7 +35,7 @@ class Cache:
     def __init__(self, root: Path) -> None:
         name = os.fsencode(root)
         self._path = (
-            _cache_folder() / f"notes-{zlib.crc32(name):08x}{zlib.adler32(name):08x}.msgpack"
+            cache_folder() / f"notes-{zlib.crc32(name):08x}{zlib.adler32(name):08x}.msgpack"
         )
         self._key = ascii((str(root), *_parser_identity()))
 
@@ -62,7 +62,7 @@ def _checksum(data: bytes | memoryview) -> bytes:
     return zlib.crc32(data).to_bytes(4)
 
 
-def _cache_folder() -> Path:
+def cache_folder() -> Path:
     if named := os.environ.get("KB_CACHE_DIR"):
         return Path(named).expanduser()
     import platformdirs

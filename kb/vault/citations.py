@@ -35,6 +35,11 @@ class Citation(Struct, frozen=True, gc=False):
     premise: bool = False
     converse: bool = False
 
+    @property
+    def place(self) -> Span:
+        """Where to report it in `source`: at its status, if only the other end states it."""
+        return self.source.status_span if self.converse else self.span
+
 
 class Trouble(Enum):
     MISSING = auto()

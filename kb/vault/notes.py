@@ -9,6 +9,8 @@ from kb.parse.codes import NUMBER, PREFIX, as_code, make_code
 from kb.parse.records import ParsedNote, Span
 from kb.vault.schema import Config, Kind, Standing
 
+SOURCE_FIELD = "text"
+
 # A number that goes on as a date, as in NOTE-2026-10-14, is no code.
 CODE_NAME = re.compile(rf"({PREFIX})-({NUMBER})(?!-\d\d-\d\d(?!\d))(?:[-_ .].*)?", re.I | re.ASCII)
 _CODE_BEFORE_TITLE = re.compile(r"(\S+?)(?::|\.| [-–—]) +")
@@ -69,6 +71,11 @@ class Note(Struct, frozen=True, eq=False, gc=False):
         for tag in filter(None, (*tags, *self.parsed.tags)):
             spellings.setdefault(tag.casefold(), tag)
         return list(spellings.values())
+
+    @property
+    def source_name(self) -> str:
+        """The file of a typed note's source text, as the note names it."""
+        return self.parsed.text(SOURCE_FIELD).strip("![]").partition("|")[0] if self.kind else ""
 
     @property
     def status_span(self) -> Span:

@@ -37,9 +37,7 @@ def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading
         from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
         try:
-            pool = ProcessPoolExecutor(
-                workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-            )
+            pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
             try:
                 for readings in pool.map(read, batches):
                     yield from readings
@@ -50,6 +48,20 @@ def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading
             pass  # some containers allow no pool; this process reads the rest
     for batch in batches[done:]:
         yield from read(batch)
+
+
+def _follow_parent() -> None:
+    """A worker that outlived a killed kb would wait for ever, and hold the vault's lock."""
+    import multiprocessing
+    import threading
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:

@@ -52,6 +52,9 @@ class FieldSpec(Table, frozen=True):
     successor: bool = False
     converse_of: str = ""
     stored: bool = False  # of a converse: kb's own writes keep it up to date
+    settled: bool = False
+    rests_on_this: bool = False
+    accounts_for_links: bool = True
     explain: bool = False
     shares: str = ""
 
@@ -82,6 +85,9 @@ class Kind(Table, frozen=True, dict=True, eq=False):
     versioned: bool = False
     alias: str = ""
     prefixes: dict[str, str] = {}  # each value of the `shown_as` field, and how its ids start
+    declares_premises: bool = False
+    unproved_when: Condition = {}
+    unfit_premise_when: Condition = {}
     promote_when: list[str | dict[str, str]] = []
     # For `kb new`:
     new_status: str = ""

@@ -11,9 +11,9 @@ from kb.parse.records import ParsedNote
 from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolved
 from kb.vault.files import Listing
 from kb.vault.names import Names
-from kb.vault.notes import Classifier, Note
+from kb.vault.notes import SOURCE_FIELD, Classifier, Note
 from kb.vault.resolver import Resolver
-from kb.vault.schema import Config, Folder, Standing
+from kb.vault.schema import Condition, Config, Folder, Standing
 from kb.vault.suggestions import Suggestions
 from kb.vault.templates import fill
 from kb.wording import listing as in_words
@@ -97,17 +97,49 @@ class Vault:
     def premises(self, note: Note) -> list[Citation]:
         return [citation for citation in self._declared.get(note, ()) if citation.premise]
 
+    def answers_for(self, citation: Citation) -> bool:
+        """Whether the standing of a premise, or a page's item, matters to the note naming it."""
+        kind = citation.source.kind
+        spec = kind.references.get(citation.relation) if kind else None
+        if spec is None or not (spec.settled or (spec.premise and spec.status_rules)):
+            return False
+        return not citation.target.retired or citation.source not in self.successors(
+            citation.target
+        )
+
     def premises_that_are(self, standing: Standing, note: Note) -> list[Citation]:
-        """Those of that standing whose status the note answers for."""
         return [
-            citation
-            for citation in self._declared.get(note, ())
-            if citation.premise
-            and citation.target.standing is standing
-            and note.kind
-            and note.kind.references[citation.relation].status_rules
-            and note not in self.successors(citation.target)
+            c for c in self.declared(note) if c.target.standing is standing and self.answers_for(c)
         ]
+
+    def meets(self, note: Note, condition: Condition) -> tuple[str, str] | None:
+        """The field and the value by which the note meets a condition of the configuration."""
+        for name, wanted in condition.items():
+            for value in map(str, self.values(note, name.lower())):
+                if value.casefold() in map(str.casefold, wanted):
+                    return name.lower(), value
+        return None
+
+    def source_path(self, note: Note) -> str | None:
+        """The file that a note names as its source text."""
+        match = (
+            self.resolver.wikilink(note.source_name, note.path.rpartition("/")[0])
+            if note.source_name
+            else None
+        )
+        return match.path if match else None
+
+    @cached_property
+    def source_texts(self) -> set[str]:
+        """Other people's words: not linted if they are Markdown, and never to be published."""
+        named = (
+            self.source_path(note) for note in self.notes if SOURCE_FIELD in note.parsed.fields
+        )
+        return {
+            path
+            for path in named
+            if path and not (path in self.by_path and self.by_path[path].kind)
+        }
 
     def relations(self) -> list[str]:
         declared = {name for kind in self.config.kinds.values() for name in kind.references}

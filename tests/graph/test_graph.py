@@ -29,7 +29,7 @@ def chain(vault):
 
 def test_the_tree(chain):
     assert chain.kb("graph", "theory-2").stdout == (
-        "THEORY-002  [Active]\nMid\nTHEORY-002.md\n\n"
+        "THEORY-002  [Active, rests on retired]\nMid\nTHEORY-002.md\n! rests on THEORY-001, which is Rejected\n\n"
         "Rests on  2 directly\n"
         "├── source LIT-001  [Active]  Paper\n"
         "└── extends THEORY-001  [Rejected]  Base\n"
@@ -39,7 +39,7 @@ def test_the_tree(chain):
         "Also cites\n"
         "└── answers QUESTION-001  [Open]  Why?\n\n"
         "Rested on by  1 directly, 2 in all\n"
-        "└── extends THEORY-003  [Active]  Top\n\n"
+        "└── extends THEORY-003  [Active, rests on retired]  Top\n\n"
         "Cited by\n"
         "└── mentions diary\n"
     )

@@ -89,6 +89,12 @@ ACCEPTED = {
     "many comments": lambda: "%% a %% <!-- x-ok: a -->\n" * 50_000,
     "nested quotes": lambda: "> " * 50_000 + "x",
     "many headings": lambda: "## Status\n<!-- a -->\n" * 50_000,
+    "quotations": lambda: '"a b c d e" (AB-1) ' * 20_000,
+    "steps": lambda: (
+        "## Assumptions\n\n[F1] a\n\n## Proof\n\n"
+        + "".join(f"{n // 999}.{n % 999} [F1]\n\n" for n in range(50_000))
+        + "∎"
+    ),
     "hashes": lambda: "#" * MB + " ^" * MB,
     "shown conflict": lambda: "```\n<<<<<<< HEAD\n=======\n>>>>>>> b\n```\n",
 }

@@ -147,3 +147,22 @@ def test_a_pool_starts_only_for_much_work_and_works_with_spawn(vault, notes, poo
         [sys.executable, "-c", script], cwd=notes(vault).root, text=True
     )
     assert output.strip() == f"['n500'] {pools}"
+
+
+def test_a_killed_run_leaves_no_worker_behind(vault):
+    script = """if 1:
+        import os, pathlib
+        from kb.vault import reading
+        reading.usable_cores = lambda: 2
+        readings = reading.read_notes(pathlib.Path.cwd(), dict.fromkeys(os.listdir(), 10**5))
+        next(readings)
+        os._exit(0)
+    """
+    # The pipe stays open for as long as any worker lives.
+    subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=many_notes(vault).root,
+        capture_output=True,
+        timeout=30,
+        check=True,
+    )

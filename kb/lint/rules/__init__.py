@@ -13,6 +13,8 @@ from kb.lint.rules import (
     links,
     premises,
     promotion,
+    proofs,
+    quotations,
     references,
     values,
 )
@@ -26,6 +28,8 @@ __all__ = [
     "links",
     "premises",
     "promotion",
+    "proofs",
+    "quotations",
     "references",
     "values",
 ]

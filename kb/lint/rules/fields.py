@@ -13,14 +13,9 @@ from kb.wording import listing, shorten
 
 def _met(condition: Condition, note: Note, vault: Vault) -> tuple[str, Span] | None:
     """If a condition on a field holds, that in words, and where the field is."""
-    for name, values in condition.items():
-        for value in vault.values(note, name.lower()):
-            if any(str(value).casefold() == wanted.casefold() for wanted in values):
-                return (
-                    f"{name} is {value}",
-                    note.status_span if name == "status" else note.parsed.span(name),
-                )
-    return None
+    if (met := vault.meets(note, condition)) is None:
+        return None
+    return " is ".join(met), note.status_span if met[0] == "status" else note.parsed.span(met[0])
 
 
 def _is_filled(note: Note, name: str, vault: Vault) -> bool:

@@ -70,7 +70,7 @@ def _id_span(note: Note) -> Span:
 
 @rule("id-mismatch", Severity.ERROR)
 def id_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
-    """The `number` or `id` field disagrees with the file's name.
+    """The `number` or `id` field, or an item's `kind`, disagrees with the file's name.
 
     The name decides. It happens when a note is copied to start another.
 
@@ -105,6 +105,19 @@ def id_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
         # An `id` that is no code belongs to another tool.
         if "id" in parsed.fields and as_code(parsed.text("id")) not in (None, note.id):
             wrong.append("id")
+    variety = parsed.text(kind.shown_as) if kind.prefixes else ""
+    if kind.prefixes and not fold(note.id).startswith(f"{kind.prefixes.get(fold(variety))}-"):
+        meant = next(
+            (n for n, start in kind.prefixes.items() if fold(note.id).startswith(f"{start}-")),
+            "another",
+        )
+        message = f"{kind.shown_as} is {shorten(variety) or 'empty'}, but the id says {meant}"
+        yield Finding(
+            parsed.span(kind.shown_as),
+            message,
+            "correct the field, or rename the file",
+            kind.shown_as,
+        )
     for name in wrong:
         message = (
             f"{name} is {shorten(parsed.text(name))}, but the file's name makes this {note.id}"

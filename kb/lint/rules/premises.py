@@ -5,16 +5,10 @@ from collections.abc import Iterator
 from kb.graph.cycles import premise_cycles
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule, vault_rule
-from kb.parse.records import Span
-from kb.vault import Citation, Note, Standing, Vault
+from kb.vault import Note, Standing, Vault
 from kb.wording import listing
 
 _LONGEST_CYCLE_SHOWN = 12
-
-
-def _place(citation: Citation) -> Span:
-    """A premise that only the other end states is reported at this note's status."""
-    return citation.source.status_span if citation.converse else citation.span
 
 
 def _replacements(note: Note, vault: Vault) -> list[Note]:
@@ -75,13 +69,13 @@ def retired_premise(note: Note, vault: Vault) -> Iterator[Finding]:
             _replacement_help(target, vault) or "drop this premise, or take the note out of force"
         )
         yield Finding(
-            _place(citation), f"rests on {target.id}, which is {target.status}", help, target.id
+            citation.place, f"rests on {target.id}, which is {target.status}", help, target.id
         )
 
 
 @rule("unsettled-premise", Severity.WARNING)
 def unsettled_premise(note: Note, vault: Vault) -> Iterator[Finding]:
-    """A note in force rests on one that is still pending.
+    """A note in force rests on one that is still pending, or a published page lists a draft.
 
     Settle the premise first, or make this note pending too.
 
@@ -106,10 +100,11 @@ def unsettled_premise(note: Note, vault: Vault) -> Iterator[Finding]:
     """
     for citation in vault.premises_that_are(Standing.PENDING, note) if note.in_force else ():
         target = citation.target
+        verb = "rests on" if citation.premise else "lists"
         help = f"settle {target.id}, or take this note out of force"
         yield Finding(
-            _place(citation),
-            f"rests on {target.id}, which is still {target.status}",
+            citation.place,
+            f"{verb} {target.id}, which is still {target.status}",
             help,
             target.id,
         )
@@ -192,9 +187,7 @@ def premise_cycle(vault: Vault) -> Iterator[Finding]:
         if len(ids) > _LONGEST_CYCLE_SHOWN:
             ids[_LONGEST_CYCLE_SHOWN - 1 : -1] = [f"({len(ids) - _LONGEST_CYCLE_SHOWN:,} more)"]
         message = f"{note.id} rests on itself: {' → '.join([*ids, note.id])}"
-        yield Finding(
-            _place(citation), message, "drop one of these premises", premise.id, note.path
-        )
+        yield Finding(citation.place, message, "drop one of these premises", premise.id, note.path)
 
 
 @rule("successor-cycle", Severity.ERROR)

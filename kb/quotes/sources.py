@@ -1,0 +1,104 @@
+"""The text that a note names under `text`: plain text, Markdown or PDF, and its cache."""
+
+import contextlib
+import hashlib
+import logging
+import os
+import sys
+from pathlib import Path
+
+import msgspec
+
+import kb
+from kb.errors import KbError
+from kb.quotes.matching import PAGE_BREAK, SourceText
+from kb.vault import Note, Vault
+from kb.vault.atomic import write_atomically
+from kb.vault.cache import cache_folder
+
+_MOST_BYTES = {".pdf": 256 << 20}
+_MOST_TEXT = 16 << 20
+
+
+def source_text(vault: Vault, note: Note) -> SourceText | KbError | None:
+    """None if the note names no source text."""
+    known = vault.analysis(_texts)
+    if note not in known:
+        try:
+            known[note] = _read(vault, note) if note.source_name else None
+        except KbError as error:
+            known[note] = error
+    return known[note]
+
+
+def _texts(vault: Vault) -> dict[Note, SourceText | KbError | None]:
+    return {}
+
+
+def _read(vault: Vault, note: Note) -> SourceText:
+    path = vault.source_path(note)
+    file = Path(os.path.realpath(vault.root / (path or "")))
+    if path is None or not file.is_file() or not file.is_relative_to(vault.root):
+        raise KbError(f"{note.source_name} is no file in the vault")
+    try:
+        if file.stat().st_size > (limit := _MOST_BYTES.get(file.suffix.lower(), _MOST_TEXT)):
+            raise KbError(f"{path} is over the limit of {limit >> 20} MiB")
+        data = file.read_bytes()
+    except OSError as error:
+        raise KbError(f"cannot read {path}: {error.strerror}") from None
+    # By content and by the code that reads it, so an entry can never be stale.
+    code = [
+        kb.__version__,
+        *(
+            os.stat(sys.modules[name].__file__ or "").st_mtime_ns
+            for name in (__name__, SourceText.__module__)
+        ),
+    ]
+    cached = (
+        cache_folder()
+        / f"text-{hashlib.sha256(f'{code}{file.suffix}'.encode() + data).hexdigest()[:32]}.msgpack"
+    )
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        stored = cached.read_bytes()
+        if stored[:32] == hashlib.sha256(stored[32:]).digest():
+            return msgspec.msgpack.decode(stored[32:], type=SourceText)
+    source = SourceText.of(_extract(path, data))
+    if not source.letters:
+        raise KbError(f"{path} holds no text", "if it is a scan, run OCR on it")
+    with contextlib.suppress(OSError):
+        encoded = msgspec.msgpack.encode(source)
+        cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(cached, hashlib.sha256(encoded).digest(), encoded)
+    return source
+
+
+def _extract(path: str, data: bytes) -> str:
+    if path.lower().endswith(".pdf"):
+        return _from_pdf(path, data)
+    try:
+        text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise KbError(f"{path} is not UTF-8", "save it as UTF-8") from None
+    if path.lower().endswith(".md"):
+        from kb.parse.markdown import plain_text
+
+        return plain_text(text)
+    return text
+
+
+def _from_pdf(path: str, data: bytes) -> str:
+    try:
+        import pypdfium2
+    except ImportError:
+        raise KbError(
+            f"reading {path} needs kb's `pdf` extra", "install kb again, with [pdf] after its path"
+        ) from None
+    logging.getLogger("pypdfium2").setLevel(logging.CRITICAL)
+    try:
+        with contextlib.closing(pypdfium2.PdfDocument(data)) as document:
+            text = PAGE_BREAK.join(page.get_textpage().get_text_range() for page in document)
+    except pypdfium2.PdfiumError as error:
+        raise KbError(f"cannot read {path}: {error}") from None
+    return text.replace("\r\n", "\n").replace(
+        "\ufffe", "-\n"
+    )  # its mark for a hyphen at a line's end
