@@ -20,6 +20,7 @@ check: .venv/dev.stamp
 
 docs: .venv/dev.stamp
 	$(BIN)/kb rule --format markdown > docs/rules.md
+	$(BIN)/kb graph THEORY-319 -o docs/graph.svg
 
 lock: .venv/dev.stamp
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -5,7 +5,9 @@ python benchmarks/speed.py verify SCRIPT   SCRIPT does the example's InfoNCE che
 """
 
 import argparse
+import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -43,7 +45,7 @@ def measure(contender: Contender, cache: Path) -> tuple[float, float]:
         _, status, usage = os.wait4(process.pid, 0)
         times.append(time.perf_counter() - started)
         peak = max(peak, usage.ru_maxrss)
-        if contender.command[:1] == KB and os.waitstatus_to_exitcode(status) != 0:
+        if contender.command[:1] == KB and os.waitstatus_to_exitcode(status) not in (0, 1):
             sys.exit(f"{contender.name} failed, so its time means nothing")
     return statistics.median(times[-contender.runs :]), peak / (
         1e6 if sys.platform == "darwin" else 1e3
@@ -69,11 +71,28 @@ def lint_contenders(vault: Path, scratch: Path) -> list[Contender]:
         ),
         Contender("rumdl, cached", [*rumdl, "--cache-dir", str(scratch / "cache"), "."], vault),
     ]
+    most_cited = subprocess.check_output(
+        [*KB, "list", "--sort", "-backlinks", "--limit", "1", "--format", "json"], cwd=vault
+    )
+    id = json.loads(most_cited)["notes"][0]["id"]
+    everyday = [
+        f"graph {id}",
+        f"show {id}",
+        f"impact {id}",
+        "list --where 'pending and premises'",
+        "search kernel",
+        "next",
+        "new --plain Timed --dry-run",
+    ]
     if (vault / "luria.yaml").exists():
         peers.append(Contender("luria", ["luria", "lint"], vault, runs=1))
     return [
         Contender("kb lint, cold", [*KB, "lint"], vault, cold=True),
         Contender("kb lint, warm", [*KB, "lint"], vault),
+        *(
+            Contender(f"kb {command}, warm", [*KB, *shlex.split(command)], vault)
+            for command in everyday
+        ),
         *(peer for peer in peers if shutil.which(peer.command[0])),
     ]
 

@@ -1,3 +1,20 @@
-"""Lint, graph and verify a Markdown knowledge base."""
+"""Lint, graph and verify a Markdown knowledge base. Start with `open_vault`."""
+
+TYPE_CHECKING = False  # importing typing would slow every start
+if TYPE_CHECKING:
+    from kb.api import KnowledgeBase, open_vault
+    from kb.errors import KbError
+    from kb.vault import Note
 
 __version__ = "0.1.0"
+__all__ = ["KbError", "KnowledgeBase", "Note", "open_vault"]
+
+_HOMES = {"KbError": "errors", "KnowledgeBase": "api", "Note": "vault", "open_vault": "api"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kb' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"kb.{_HOMES[name]}"), name)

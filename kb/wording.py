@@ -1,5 +1,6 @@
 """Pieces of the sentences that kb prints."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -20,3 +21,8 @@ def shorten(text: str, width: int = 80) -> str:
     """`text` on one line of at most `width` characters."""
     line = " ".join(text[: width * 8].split())
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def in_xml(text: str) -> str:
+    """Without the characters that XML cannot hold, which are also those that a terminal obeys."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)

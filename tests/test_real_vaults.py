@@ -62,6 +62,18 @@ def test_the_math_library():
     ]
     assert (sum(own for own, _ in marks), marks.count((False, True))) == (116, 80)
     assert len(library.json("graph", "--relation", "deps")["edges"]) == 22_848
+    for id, direct, in_all in (
+        ("thm-bolzano-weierstrass", 9, 471),
+        ("thm-zorn", 20, 162),
+        ("def-axiom-of-choice", 83, 1_084),
+    ):
+        distances = [note["distance"] for note in library.json("impact", id)["notes"]]
+        assert (distances.count(1), len(distances)) == (direct, in_all)
+    for depth, premises in ("1", 6), ("2", 10), ("all", 44):
+        nodes = library.json(
+            "graph", "thm-zorn", "--direction", "out", "--relation", "deps", "--depth", depth
+        )["nodes"]
+        assert len(nodes) == premises + 1
     text = library.kb("graph", "thm-bolzano-weierstrass").stdout
     assert "Rests on  5 directly, 23 within 2 steps, 114 in all" in text
     assert "Rested on by  9 directly, 471 in all" in text

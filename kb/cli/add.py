@@ -5,8 +5,16 @@ from typing import Annotated
 import typer
 
 from kb.cli.options import VaultOption, shown_path
-from kb.cli.terminal import join, paint, print_error
-from kb.cli.writing import Assignments, DryRun, Format, Temporary, carry_out, vault_to_write
+from kb.cli.terminal import join, paint, print_error, print_note
+from kb.cli.writing import (
+    Assignments,
+    DryRun,
+    Format,
+    Temporary,
+    carry_out,
+    remind_of_blanks,
+    vault_to_write,
+)
 from kb.errors import KbError
 from kb.wording import shorten
 
@@ -59,6 +67,11 @@ def add(
             for _, note, is_new in added
         ]
         carry_out(plan, dry_run, format, lines, notes=notes, errors=list(map(str, errors)))
+    for paper, note, is_new in added:
+        if is_new and paper.citekey not in ("", key := note.parsed.text("citekey")):
+            print_note(f"the citekey {paper.citekey} is taken, so {note.id} has {key}")
+    for note in [note for _, note, is_new in added if is_new][:5]:
+        remind_of_blanks(note)
     for error in errors:
         print_error(str(error), error.help)
     raise typer.Exit(0 if not errors else 1 if papers else 2)

@@ -5,7 +5,23 @@ from typing import Annotated
 import typer
 
 import kb
-from kb.cli import add, graph, init, lint, listing, mv, new, next, prov, rule, status, verify
+from kb.cli import (
+    add,
+    graph,
+    impact,
+    init,
+    lint,
+    listing,
+    mv,
+    new,
+    next,
+    prov,
+    rule,
+    search,
+    show,
+    status,
+    verify,
+)
 from kb.cli.options import VaultOption
 
 app = typer.Typer(
@@ -38,7 +54,11 @@ def root(
 app.command()(lint.lint)
 app.command()(graph.graph)
 app.command()(verify.verify)
+app.command()(show.show)
 app.command("list")(listing.list_notes)
+app.command(context_settings={"ignore_unknown_options": True})(search.search)  # any text is a query
+app.command()(impact.impact)
+app.command()(impact.why)
 app.command("next")(next.next_steps)
 app.command()(status.promote)
 app.command()(status.supersede)

@@ -1,14 +1,19 @@
 """`kb graph`."""
 
 import math
+import os
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from kb.cli.options import VaultOption, comma_separated, complete_note, open_vault
-from kb.cli.terminal import print_json, print_lines
+from kb.cli.terminal import json_text, print_lines
 from kb.errors import KbError
 from kb.spelling import suggest_or_list
+
+_EXTENSIONS = {name: name for name in ("svg", "html", "dot", "mermaid", "graphml", "json")}
+_EXTENSIONS |= {"htm": "html", "gv": "dot", "mmd": "mermaid"}
 
 
 def graph(
@@ -33,24 +38,37 @@ def graph(
         list[str] | None,
         typer.Option(metavar="NAMES", help="Follow only these relations, in place of premises."),
     ] = None,
-    show_all: Annotated[bool, typer.Option("--all", help="Do not cut long lists short.")] = False,
+    reduce: Annotated[
+        bool, typer.Option("--reduce", help="Leave out each premise that a longer chain implies.")
+    ] = False,
+    show_all: Annotated[
+        bool, typer.Option("--all", help="Do not cut long lists or columns short.")
+    ] = False,
     format: Annotated[
-        Literal["text", "json"], typer.Option(help="json is networkx's node-link form.")
-    ] = "text",
+        Literal["text", "json", "svg", "html", "dot", "mermaid", "graphml"] | None,
+        typer.Option(help="By default text, or what -o ends in."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to this file.")
+    ] = None,
     vault: VaultOption = None,
 ) -> None:
     """Show what a note rests on, its other relations, and what cites it."""
-    from kb.cli import graph_text
     from kb.graph.edges import Direction
-    from kb.graph.neighbourhood import neighbourhood
+    from kb.graph.neighbourhood import neighbourhood, reduced
 
-    steps = _steps(depth)
+    steps, form = _steps(depth), _format(format, output)
     opened = open_vault(context, vault)
     relations = [name.lower() for name in comma_separated(relation)] or None
     for name in relations or ():
         if name not in (known := opened.relations()):
             raise KbError(f"there is no relation named {name}", suggest_or_list(name, known))
-    if id is None:
+    directions = list(Direction) if direction == "both" else [Direction(direction)]
+    around = neighbourhood(opened, opened.require(id), directions, steps, relations) if id else None
+    if around:
+        around = around.reduced() if reduce else around
+        notes, edges = around.notes, around.edges
+    else:
         notes = list(opened.notes)
         edges = [
             c
@@ -58,18 +76,34 @@ def graph(
             for c in opened.citations(note)
             if not relations or c.relation in relations
         ]
-        lines = graph_text.overview(opened, edges)
-    else:
-        directions = list(Direction) if direction == "both" else [Direction(direction)]
-        around = neighbourhood(opened, opened.require(id), directions, steps, relations)
-        notes, edges = around.notes, around.edges
-        lines = graph_text.Tree(opened, show_all).lines(around, relations)
-    if format == "json":
-        from kb.graph.export import node_link, to_networkx
+        edges = reduced(edges) if reduce else edges
+    if form == "text":
+        from kb.cli.graph_text import Tree, overview
 
-        print_json(node_link(to_networkx(opened, notes, edges)))
-    else:
+        print_lines(
+            Tree(opened, show_all).lines(around, relations) if around else overview(opened, edges)
+        )
+        return
+    from kb.graph.export import node_link, to_networkx
+    from kb.graph.formats import render
+
+    network = to_networkx(opened, notes, edges)
+    base = Path(
+        os.path.relpath(opened.root, output.absolute().parent if output else Path.cwd())
+    ).as_posix()
+    subject = next(iter(network)) if around else None
+    lines = (
+        json_text(node_link(network)).split("\n")
+        if form == "json"
+        else render(network, form, subject, base, show_all=show_all)
+    )
+    if output is None:
         print_lines(lines)
+        return
+    try:
+        output.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    except OSError as error:
+        raise KbError(f"cannot write {output}: {error.strerror}") from None
 
 
 def _steps(depth: str | None) -> float | None:
@@ -78,3 +112,17 @@ def _steps(depth: str | None) -> float | None:
     if depth.lower() != "all":
         raise KbError(f"--depth takes a whole number or `all`, not {depth}")
     return math.inf
+
+
+def _format(format: str | None, output: Path | None) -> str:
+    if output is None:
+        return format or "text"
+    extension = output.suffix.lower().lstrip(".")
+    if extension == "md" and output.exists():
+        raise KbError(f"{output} may be a note, and kb overwrites none")
+    if (found := format or _EXTENSIONS.get(extension, "text")) == "text":
+        raise KbError(
+            f"cannot tell a format from {output.name}",
+            "end it in .svg, .html, .dot, .mmd, .graphml or .json",
+        )
+    return found

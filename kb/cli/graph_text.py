@@ -4,8 +4,8 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from kb.cli.labels import badges, inherited_lines, paint_badges
-from kb.cli.terminal import columns, join, paint, width_of
+from kb.cli.labels import badges, inherited_lines, note_row, paint_badges
+from kb.cli.terminal import columns, join, paint
 from kb.graph.edges import Direction
 from kb.graph.neighbourhood import Neighbourhood, Walk
 from kb.vault import MENTIONS, Citation, Note, Standing, Vault
@@ -176,20 +176,7 @@ class Tree:
                 )
 
     def _row(self, stem: str, relation: str, note: Note, *, repeated: bool = False) -> str:
-        found = badges(note, self._vault)
-        used = width_of(f"{stem}{relation} {note.id}  [{', '.join(text for text, _ in found)}]  ")
-        room = max(self._width - used, 12) if self._width else 120
-        title = (
-            ""
-            if repeated or note.id.rpartition("/")[2] == note.title
-            else shorten(note.title, room)
-        )
-        parts = paint(note.id, "cyan"), paint_badges(found), paint(title)
-        return join(
-            paint(f"{stem}{relation} ", "dim"),
-            *(join(part, "  ") for part in parts[:-1] if part),
-            parts[-1],
-        )
+        return note_row(f"{stem}{relation} ", note, self._vault, with_title=not repeated)
 
 
 def _reach(walk: Walk) -> str:

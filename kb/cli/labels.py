@@ -1,10 +1,11 @@
 """A note's status and verdict, in the same words and colours wherever they are shown."""
 
-from kb.cli.terminal import Styled, paint
+from kb.cli.terminal import Styled, columns, join, paint, width_of
 from kb.evidence.records import Verdict
 from kb.evidence.store import assess
 from kb.graph.inheritance import Weakness, inherited, is_unproved
 from kb.vault import Note, Standing, Vault
+from kb.wording import shorten
 
 _STANDING_COLOURS = {
     Standing.IN_FORCE: "green",
@@ -57,3 +58,13 @@ def inherited_lines(note: Note, vault: Vault) -> list[str]:
 
 def paint_badges(found: list[tuple[str, str]]) -> Styled:
     return Styled(f"[{', '.join(paint(text, colour) for text, colour in found)}]" if found else "")
+
+
+def note_row(lead: str, note: Note, vault: Vault, *, with_title: bool = True) -> str:
+    """Its id, how it stands, and as much of its title as fits."""
+    found, width = badges(note, vault), columns()
+    used = width_of(f"{lead}{note.id}  [{', '.join(text for text, _ in found)}]  ")
+    has_title = with_title and note.id.rpartition("/")[2] != note.title
+    title = shorten(note.title, max(width - used, 12) if width else 120) if has_title else ""
+    parts = (join(part, "  ") for part in (paint(note.id, "cyan"), paint_badges(found)) if part)
+    return join(paint(lead, "dim"), *parts, title)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from kb.cli.options import VaultOption, complete_note
+from kb.cli.terminal import print_note
 from kb.cli.writing import DryRun, Format, carry_out, vault_to_write
 from kb.errors import KbError
 from kb.wording import count
@@ -41,6 +42,9 @@ def mv(
         move = plan_move(opened, old, new) if old and new else plan_numbering(opened)
         follow_move(move)
         plan = move.plan
+        for note in opened.notes:
+            if any(fault.flaw == "unreadable-note" for fault in note.parsed.faults):
+                print_note(f"{note.path} cannot be read, so any links in it are left as they are")
         lines = [f"{was} → {now}" for was, now in plan.moves.items()]
         lines.append(
             f"Rewrote {count(len(plan.rewrites), 'file')}."

@@ -65,6 +65,10 @@ def print_lines(lines: Iterable[str], *, trim: bool = True) -> None:
 
 
 def print_json(value: Any) -> None:
+    _write(f"{json_text(value)}\n")
+
+
+def json_text(value: Any) -> str:
     import msgspec
 
     text = msgspec.json.format(msgspec.json.encode(value)).decode()
@@ -72,7 +76,7 @@ def print_json(value: Any) -> None:
         text = re.sub(
             "[\x80-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: f"\\u{ord(match[0]):04x}", text
         )
-    _write(f"{text}\n")
+    return text
 
 
 def print_error(message: str, help: str = "") -> None:

@@ -95,5 +95,10 @@ def remind_of_blanks(note: Note) -> None:
             or note.status in spec.required_when.get("status", ())
         )
     ]
+    for group in kind.field_groups.values() if kind else ():
+        if group.require in ("at-least-one", "exactly-one") and not any(
+            map(note.parsed.items, group.fields)
+        ):
+            blanks.append(listing(group.fields, "or"))
     if blanks:
         print_note(f"{note.id} still needs {listing(blanks)}")

@@ -26,6 +26,14 @@ class Word(NamedTuple):
     new: str
 
 
+class Fragment(NamedTuple):
+    """A word in what follows a link's `#`."""
+
+    span: Span
+    old: str
+    new: str
+
+
 class Deletion(NamedTuple):
     span: Span
 
@@ -37,4 +45,4 @@ class NewPremise(NamedTuple):
     id: str
 
 
-Change = Destination | WikiName | Word | Deletion
+Change = Destination | WikiName | Word | Fragment | Deletion

@@ -54,7 +54,10 @@ def remove_item(text: str, name: str, index: int) -> str:
         return remove_field(text, name)
     start, end = note.range(entry.spans[index])
     if not note.is_flow(entry):
-        edit = Edit(note.source.line_start(start), note.source.next_line(end), "")
+        comment = text[end : note.source.line_end(end)].strip()  # someone's words, so it stays
+        edit = Edit(
+            note.source.line_start(start), note.source.next_line(end), comment and f"{comment}\n"
+        )
     elif comma := re.compile(r"\s*,[ \t]*").match(text, end):
         edit = Edit(start, comma.end(), "")
     else:

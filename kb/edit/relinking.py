@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from kb.edit.changes import Change, Destination, WikiName, Word
+from kb.edit.changes import Change, Destination, Fragment, WikiName, Word
 from kb.edit.plan import Plan
 from kb.edit.retargeting import Retarget, code_like
 from kb.errors import KbError
 from kb.parse.codes import as_code
 from kb.parse.destinations import split_destination
-from kb.parse.records import ACKNOWLEDGEMENT, Link, LinkStyle, Span
+from kb.parse.records import ACKNOWLEDGEMENT, Link, LinkStyle, Span, is_quoted
 from kb.vault import Note, Vault
 from kb.vault.files import is_note_name
 from kb.vault.names import name_key, other_names
@@ -20,7 +20,10 @@ from kb.vault.notes import SOURCE_FIELD
 from kb.vault.resolver import Match, Resolver, join
 
 _LINKED_VALUE = re.compile(r"\[([^\[\]]+)\]\(<?([^<>]*)>?\)")
-_NOTE_IN_RULE = re.compile(r"""\bnote\(\s*["']([^"']+)["']""")
+_STRING_IN_RULE = re.compile(r"""(\bnote\(\s*)?["']+([^"']+)["']""")
+_FILE_NAME = re.compile(r"[^\n\[\]]+\.[A-Za-z0-9]{2,5}")
+_NAMES = ("title", "aliases", "alias", "formerly", "tags")
+_CODE_IN_FRAGMENT = re.compile(r"[A-Za-z][A-Za-z0-9]*-(?:[0-9]+|tmp[a-z0-9]{5})")
 _BARE = (LinkStyle.CODE, LinkStyle.SPACED_CODE)
 
 
@@ -74,6 +77,8 @@ class Relinker:
     def changes(self, note: Note) -> Iterator[Change]:
         parsed, at_risk, is_moved = note.parsed, self._at_risk, note in self.moved
         for link in parsed.links:
+            if link.fragment:
+                yield from self._fragment(link)
             if link.target and (
                 is_moved or at_risk(link.target) or (link.label_code and at_risk(link.label_code))
             ):
@@ -91,12 +96,7 @@ class Relinker:
             span = parsed.span(SOURCE_FIELD)
             if new := self._spelling(note, span, note.source_name, "wikilink"):
                 yield Word(span, note.source_name, new)
-        if field := parsed.fields.get("promote_when"):
-            for condition, span in zip(field.items, field.spans, strict=True):
-                for name in _NOTE_IN_RULE.findall(
-                    str(condition.get("rule")) if isinstance(condition, dict) else ""
-                ):
-                    yield from self._name(note, span, name)
+        yield from self._other_fields(note)
         for directive in parsed.directives:
             is_own = directive.name == ACKNOWLEDGEMENT
             for name in (
@@ -107,6 +107,34 @@ class Relinker:
                 yield from self._acknowledged(
                     note, directive, name.strip("[]`\"'").partition("#")[0]
                 )
+
+    def _other_fields(self, note: Note) -> Iterator[Change]:
+        """Ids in rules, and values that are the path of a file, as in `cover: img/a.png`."""
+        for name, field in note.parsed.fields.items():
+            if name == SOURCE_FIELD or (note.kind and name in note.kind.references):
+                continue
+            for value, span in zip(field.items, field.spans, strict=True):
+                if type(value) is dict and name == "promote_when":
+                    for in_call, text in _STRING_IN_RULE.findall(str(value.get("rule"))):
+                        if in_call or self.before.names.typed(text):
+                            yield from self._name(note, span, text)
+                elif (
+                    type(value) is str
+                    and name not in _NAMES
+                    and "." in value[-6:]
+                    and _FILE_NAME.fullmatch(value)
+                ):
+                    is_there = (
+                        note in self.moved or self._at_risk(value)
+                    ) and self.before.resolver.wikilink(value, self.before.link_folder(note))
+                    if is_there and (new := self._spelling(note, span, value, "wikilink")):
+                        yield Word(span, value, new)
+
+    def _fragment(self, link: Link) -> Iterator[Change]:
+        """A heading that holds a code changes with it."""
+        for written in _CODE_IN_FRAGMENT.findall(link.fragment):
+            for change in self._code(link, written):
+                yield Fragment(link.definition or link, written, change.new)
 
     def _link(self, note: Note, link: Link) -> Iterator[Change]:
         if link.style in _BARE:
@@ -135,6 +163,8 @@ class Relinker:
     def _bare_code(self, note: Note, link: Link) -> Iterator[Change]:
         if link.style is LinkStyle.SPACED_CODE and not self.before.config.spaced_codes:
             return
+        if is_quoted(link, note.parsed):
+            return
         # The heading of a second file with one id speaks of that file, and not of the first.
         in_heading = bool(note.parsed.headings) and link.line == note.parsed.headings[0].line
         if note in self.before.names.duplicates and in_heading and as_code(link.target) == note.id:
@@ -143,7 +173,7 @@ class Relinker:
         else:
             yield from self._code(link, link.target)
 
-    def _code(self, span: Span, written: str) -> Iterator[Change]:
+    def _code(self, span: Span, written: str) -> Iterator[Word]:
         old = self.before.names.typed(written)
         if old in self.moved and as_code(written) and (new := self.moved[old].id) != old.id:
             yield Word(span, written, code_like(written, new))

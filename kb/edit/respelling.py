@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from kb.edit.changes import Change, Deletion, Destination, WikiName
+from kb.edit.changes import Change, Deletion, Destination, Fragment, WikiName
 from kb.edit.plan import Plan
 from kb.edit.text import Edit, Source
 from kb.errors import KbError
@@ -44,6 +44,11 @@ def _edits(change: Change, source: Source, note: Note) -> Iterator[Edit]:
     quote_mark = _yaml_quote(change.span, source, note.parsed)
     if isinstance(change, Destination):
         edits = list(_destination(change, source.text, start, end, quote_mark))[:1]
+    elif isinstance(change, Fragment):
+        word = re.compile(rf"#[^|\])]*?({re.escape(change.old)})(?![^\W_])")
+        edits = [
+            Edit(*match.span(1), change.new) for match in word.finditer(source.text, start, end)
+        ]
     elif isinstance(change, WikiName):
         match = _WIKI_NAME.search(source.text, start, end)
         edits = [Edit(*match.span(1), _quoted(change.new, quote_mark))] if match else []
@@ -108,6 +113,7 @@ def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
     """The note has the same links in the same order, with the targets that were meant."""
     before = note.parsed
     wanted = {c.span: c.new for c in changes if isinstance(c, Destination | WikiName)}
+    refragmented = {change.span for change in changes if isinstance(change, Fragment)}
     old_links, new_links = _links(before), _links(after)
     if (
         before.fields.keys() != after.fields.keys()
@@ -117,11 +123,11 @@ def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
         raise _refusal(note, changes[0].span)
     for old, new in zip(old_links, new_links, strict=True):
         place = old.definition if old.definition and old.style is LinkStyle.MARKDOWN else old
-        if (new.target, new.fragment, new.embed) != (
+        same_fragment = new.fragment == old.fragment or (old.definition or old) in refragmented
+        if (new.target, new.embed) != (
             wanted.get(place, old.target),
-            old.fragment,
             old.embed,
-        ):
+        ) or not same_fragment:
             raise _refusal(note, old)
 
 

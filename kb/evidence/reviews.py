@@ -19,7 +19,9 @@ class Review(NamedTuple):
 
 
 def text_digest(note: Note) -> str:
-    return digest_text(claim_digest(note), note.parsed.body_digest)[:_LENGTH]
+    return digest_text(
+        claim_digest(note), note.parsed.body_digest, *note.parsed.text("summary").split()
+    )[:_LENGTH]
 
 
 def premise_digest(note: Note) -> str:

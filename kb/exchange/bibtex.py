@@ -10,16 +10,24 @@ from pybtex import errors
 from pybtex.database import BibliographyData
 from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
-from pylatexenc.latex2text import LatexNodes2Text
 
 from kb.errors import KbError
 from kb.exchange.papers import Paper, arxiv_id, bare_doi
+from kb.latex import Decoder
 
 _MOST_BYTES = 64 << 20
 _ENTRY = re.compile(r"^(?=[ \t]*@\w+\s*[{(])", re.MULTILINE)
 _NOT_ENTRIES = re.compile(r"\s*@(?:string|comment|preamble)\b", re.IGNORECASE)
 _VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "publisher")
-_DECODER = LatexNodes2Text(math_mode="verbatim", strict_latex_spaces=True)
+_DETAILS = {
+    "volume": "volume",
+    "number": "issue",
+    "pages": "pages",
+    "keywords": "keywords",
+    "note": "remark",
+    "annote": "annotation",
+}
+_DECODER = Decoder(math_mode="verbatim", strict_latex_spaces=True)
 
 
 def read_bibtex(path: Path) -> Iterator[Paper | KbError]:
@@ -62,6 +70,7 @@ def read_bibtex(path: Path) -> Iterator[Paper | KbError]:
 def _text(latex: str) -> str:
     """A bare % or & is meant as itself here."""
     if re.search(r"[\\{}~]|--|``|''", latex):
+        latex = re.sub(r"(?<![\w.,}\\])~", r"\\textasciitilde{}", latex)  # ~5 ms, and not A.~Ames
         latex = _DECODER.latex_to_text(re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", latex))
     return " ".join(latex.split())
 
@@ -106,6 +115,7 @@ def _paper(entry: Any) -> Paper:
         url=url,
         citekey=entry.key,
         abstract=_text(field("abstract")),
+        details=tuple((name, _text(field(key))) for key, name in _DETAILS.items()),
     )
 
 

@@ -45,6 +45,7 @@ class Paper(NamedTuple):
     url: str = ""
     citekey: str = ""
     abstract: str = ""
+    details: tuple[tuple[str, str], ...] = ()  # volume, pages and the like
 
 
 class Added(NamedTuple):
@@ -87,6 +88,7 @@ def _fields(paper: Paper, citekey: str, choice: KindChoice) -> dict[str, Any]:
         "year": year,
         "published": paper.published or (year if "published" in choice.kind.fields else None),
         "venue": paper.venue,
+        **dict(paper.details),
         "doi": paper.doi,
         "arxiv": paper.arxiv,
         "url": paper.url,
@@ -97,6 +99,13 @@ def _fields(paper: Paper, citekey: str, choice: KindChoice) -> dict[str, Any]:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", fold(text))))
+
+
+def _title_key(title: str) -> str:
+    """Symbols count: C++ is not C."""
+    return "".join(
+        c for c in unicodedata.normalize("NFKD", fold(title)) if c.isalnum() or c in "+#<>=≤≥"
+    )
 
 
 class _Shelf:
@@ -114,13 +123,13 @@ class _Shelf:
         written = [note.parsed.text(name) for name in ("doi", "arxiv", "url")]
         for id in filter(None, (*map(bare_doi, written), *map(arxiv_id, written))):
             self._by_id.setdefault(fold(id), note)
-        self._by_title.setdefault(_letters(note.title), []).append(note)
+        self._by_title.setdefault(_title_key(note.title), []).append(note)
         self._keys.add(fold(note.parsed.text("citekey")))
 
     def find(self, paper: Paper) -> Note | None:
         by_id = (self._by_id.get(fold(id)) for id in (paper.doi, paper.arxiv))
         by_title = (
-            n for n in self._by_title.get(_letters(paper.title), ()) if not _contradicts(n, paper)
+            n for n in self._by_title.get(_title_key(paper.title), ()) if not _contradicts(n, paper)
         )
         return next(filter(None, by_id), None) or next(by_title, None)
 
@@ -144,4 +153,11 @@ def _contradicts(note: Note, paper: Paper) -> bool:
     authors = _letters(str([parsed.items(name) for name in ("authors", "author", "first_author")]))
     year = parsed.text("year")
     is_years_apart = year.isdecimal() and bool(paper.year) and abs(int(year) - int(paper.year)) > 3
+    venues = {
+        _letters(venue)
+        for venue in (parsed.text("venue"), paper.venue)
+        if venue and not re.search("(?i)arxiv|corr", venue)
+    }
+    if len(venues) > 1 and year != paper.year:
+        return True
     return is_years_apart or (bool(authors) and _letters(paper.family_name) not in authors)

@@ -37,8 +37,8 @@ def follow(vault: Vault, direction: Direction, relations: Collection[str] | None
 
 def cited_by(vault: Vault, note: Note) -> list[Citation]:
     """Every edge that ends at `note`. One pass is quicker than an index, for one note."""
-    edges = {
-        (citation.source, citation.relation): citation
+    found = [
+        citation
         for other in vault.notes
         for citations in (
             vault.declared(other),
@@ -46,8 +46,11 @@ def cited_by(vault: Vault, note: Note) -> list[Citation]:
         )
         for citation in citations
         if citation.target is note
-    }
-    return list(edges.values())
+    ]
+    first: dict[tuple[Note, str], Citation] = {}
+    for citation in found:
+        first.setdefault((citation.source, citation.relation), citation)
+    return list(first.values())
 
 
 def _dependents(vault: Vault) -> dict[Note, list[Citation]]:

@@ -1,7 +1,7 @@
 """Notes and citations as a networkx graph, and as its node-link JSON."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import networkx as nx
 
@@ -9,12 +9,12 @@ from kb.evidence.store import assess
 from kb.graph.inheritance import inherited, is_unproved
 from kb.vault import Citation, Note, Vault
 
+Graph: TypeAlias = "nx.MultiDiGraph[str]"
 
-def to_networkx(
-    vault: Vault, notes: Iterable[Note], citations: Iterable[Citation]
-) -> "nx.MultiDiGraph[str]":
+
+def to_networkx(vault: Vault, notes: Iterable[Note], citations: Iterable[Citation]) -> Graph:
     """Nodes are ids. An edge runs from the note that cites, and its key is its relation."""
-    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    graph: Graph = nx.MultiDiGraph()
     # A second file with a note's id must not merge into that note.
     ids = {note: note.path if note in vault.names.duplicates else note.id for note in notes}
     for note, id in ids.items():
@@ -41,6 +41,13 @@ def to_networkx(
     return graph
 
 
-def node_link(graph: "nx.MultiDiGraph[str]") -> dict[str, Any]:
+def node_link(graph: Graph) -> dict[str, Any]:
     data: dict[str, Any] = nx.node_link_data(graph, edges="edges")
     return data
+
+
+def kind_and_status(id: str, node: dict[str, Any]) -> list[str]:
+    """What a label says beside the id. A code says its kind itself."""
+    return [
+        word for word in (node["kind"], node["status"]) if word and not id.startswith(f"{word}-")
+    ]

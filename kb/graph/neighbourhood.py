@@ -1,5 +1,6 @@
 """What `kb graph ID` shows: the notes within reach of one, and the edges among them."""
 
+import math
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -57,6 +58,35 @@ class Neighbourhood:
                 if walk.direction.far_end(c) in shown
             ]
         return list({(c.source, c.target, c.relation): c for c in edges}.values())
+
+    def reduced(self) -> "Neighbourhood":
+        """The same notes, each at its distance along the edges that are left."""
+        kept, walks = set(reduced(self.edges)), []
+        for old in self.walks:
+            edges = {note: [c for c in old.edges_of(note) if c in kept] for note in old.shown}
+            walks.append(walk(self.subject, old.direction, math.inf, edges.__getitem__))
+        return Neighbourhood(
+            self.subject,
+            walks,
+            {way: [c for c in found if c in kept] for way, found in self.others.items()},
+        )
+
+
+def reduced(edges: list[Citation]) -> list[Citation]:
+    """The transitive reduction of the premises, or of all edges if none is one. Cycles stay."""
+    import networkx as nx
+
+    pairs = {(c.source, c.target) for c in edges if c.premise} or {
+        (c.source, c.target) for c in edges
+    }
+    condensed = nx.condensation(nx.DiGraph(pairs))
+    tangle, needed = condensed.graph["mapping"], nx.transitive_reduction(condensed)
+    implied = {
+        (a, b)
+        for a, b in pairs
+        if tangle[a] != tangle[b] and not needed.has_edge(tangle[a], tangle[b])
+    }
+    return [c for c in edges if (c.source, c.target) not in implied]
 
 
 def neighbourhood(

@@ -67,6 +67,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     status_line = None if "status" in entries else read_status_line(layout, headings, locator)
     body_digest, claim_digest = read_digests(layout, headings, status_line, first_line)
     return ParsedNote(
+        body_line=first_line + bool(frontmatter.source),
         body_digest=body_digest,
         claim_digest=claim_digest,
         fields={

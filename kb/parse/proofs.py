@@ -47,7 +47,11 @@ def read_proof(layout: Layout, headings: list[Heading], locator: Locator) -> Pro
         )
     ):
         found = found if facts else []
-    return Proof(tuple((first, last - (column == 1)) for first, _, last, column in lines), labels, tuple(found))
+    return Proof(
+        tuple((first, last - (column == 1)) for first, _, last, column in lines),
+        labels,
+        tuple(found),
+    )
 
 
 def _facts(layout: Layout, section: Range, locator: Locator) -> Iterator[Text]:

@@ -12,6 +12,7 @@ _CLAIM_HEADING = re.compile(
     r"(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
     re.I,
 )
+_SPACES = bytes.maketrans(b"\t\n", b"  ")
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
 _COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
 
@@ -40,7 +41,10 @@ def read_digests(
 def _digest(data: bytes) -> str:
     if b"\n>" in data:
         data = _QUOTE_MARKS.sub(b"", data)
-    return hashlib.sha256(data.translate(None, b" \t\n" + BLANK)).hexdigest()[:32]
+    data = data.translate(_SPACES, BLANK).strip()
+    while b"  " in data:  # several times quicker than splitting into words
+        data = data.replace(b"  ", b" ")
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def _comments(layout: Layout) -> list[Range]:

@@ -10,10 +10,19 @@ from kb.parse.records import Quotation
 FEWEST_WORDS = 5
 _LONGEST = 5_000
 
+_AUTHOR = rb"(?:[^()\[\]\n\"]{1,40}?, )??"  # as in (Doe 2020, LIT-251)
 _CITATION = rb"(?=\[|[A-Z][A-Z0-9]*-[0-9t])"
 _DASH = "(?:—|–|--?)".encode()
 _CLOSING = [
-    re.compile(quote.encode() + rb"[*_]*[.,;]?[\s>]{0,4}(?:\(|" + _DASH + rb" ?)?" + _CITATION)
+    re.compile(
+        quote.encode()
+        + rb"[*_]*[.,;]?[\s>]{0,4}(?:\(|"
+        + _DASH
+        + rb" ?)?(?:(?<=\()"
+        + _AUTHOR
+        + rb")?"
+        + _CITATION
+    )
     for quote in '"”'
 ]
 _OPENING = re.compile(rb'(?<![A-Za-z0-9.,;!?)])"(?=\S)|' + "“".encode())
@@ -22,6 +31,7 @@ _ATTRIBUTION = re.compile(
     rb"(?:\(|"
     + _DASH
     + rb" ?|(?=\[@))"
+    + _AUTHOR
     + _CITATION
     + rb"(?:\[\[?[^\]\n]*\]\]?(?:\([^)\s]*\))?|[A-Z0-9]+-\w+)(?:,[^()\n]{0,60})?\)?\.?\s*\Z"
 )
@@ -54,6 +64,6 @@ def read_quotations(layout: Layout, locator: Locator) -> Iterator[Quotation]:
                 found.append((start, ending.start(), citation.start()))
     for start, end, citation_start in sorted(found):
         text = plain_text(re.sub(r"(?m)^[ \t>]+", "", source[start:end].decode()))
-        if len(re.findall(r"\w[\w'’-]*", text)) >= FEWEST_WORDS:
+        if len(re.findall(r"[\u3040-\u9fff]{2}|\w[\w'’-]*", text)) >= FEWEST_WORDS:
             position = locator.locate(start, end)
             yield Quotation(*position, text, locator.locate(citation_start, citation_start)[:2])

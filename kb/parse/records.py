@@ -157,6 +157,7 @@ class Prose(Record, frozen=True):
 class ParsedNote(Record, frozen=True):
     fields: dict[str, Field] = {}  # keys in lower case
     links: tuple[Link, ...] = ()
+    body_line: int = 1  # the first after the frontmatter
     body_digest: str = ""  # neither changes with spacing, comments or a status line
     claim_digest: str = ""  # empty if no section is the claim
     headings: tuple[Heading, ...] = ()
@@ -206,3 +207,9 @@ class ParsedNote(Record, frozen=True):
 def unreadable(message: str, help: str = "", span: Span = TOP) -> ParsedNote:
     """What stands in for a note that cannot be read, so that links still find it."""
     return ParsedNote(faults=(Fault(Flaw.UNREADABLE, span, message, help),), damaged=True)
+
+
+def is_quoted(span: Span, parsed: ParsedNote) -> bool:
+    """Whether it lies within someone else's words, which kb never rewrites."""
+    place = span.line, span.column
+    return any((q.line, q.column) <= place < (q.end_line, q.end_column) for q in parsed.quotations)

@@ -26,7 +26,7 @@ _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 # libyaml counts these as line ends, and editors do not.
 _OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
 # Legal YAML for nested collections, but meant as a wikilink or a template's placeholder.
-_MEANT_AS_TEXT = re.compile(r"\[\[[^\[\]\n\"']+\]\]|\{\{[^{}\n]*\}\}")
+_MEANT_AS_TEXT = re.compile(r"\[\[(?!')[^\[\]\n\"]+\]\]|\{\{[^{}\n]*\}\}")
 # `{{date}} {{time}}` is no YAML until it is filled in, so its first brace is hidden from libyaml.
 _TEXT_AFTER_PLACEHOLDER = re.compile(r"(?<=[:-] )\{(?=\{[^{}\n]{0,99}\}\} *[^\s,\]}#])")
 _MASK = "\ufdd0"  # a code point that Unicode sets aside for such private use

@@ -1,6 +1,7 @@
 """Reading an expression, and finding its mistakes before it is asked about any note."""
 
 import ast
+import re
 import warnings
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 from kb.errors import KbError
 from kb.evidence.records import Verdict
+from kb.parse.codes import as_code
 from kb.query.attributes import BUILT_IN
 from kb.spelling import did_you_mean, fold, suggest_or_list
 from kb.vault import MENTIONS, Vault
@@ -22,6 +24,8 @@ TEXT_METHODS = ("startswith", "endswith", "lower", "upper")
 DATE_PARTS = ("year", "month", "day")
 CONSTANTS = {"true": True, "false": False, "null": None}
 
+_STRING = re.compile(r""""[^"]*"|'[^']*'""")
+_BARE_DATE = re.compile(r"\b[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}\b")
 _SYNTAX = (
     *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub, ast.IfExp, ast.Compare),
     *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn, ast.Is, ast.IsNot),
@@ -111,6 +115,10 @@ class _Reader:
             raise ExpressionError(
                 f"the expression is over the limit of {LONGEST:,} characters", "", text
             )
+        if date := _BARE_DATE.search(_STRING.sub(lambda string: " " * len(string[0]), text)):
+            raise ExpressionError(
+                "this is a subtraction, not a date", f'write "{date[0]}"', text, *date.span()
+            )
         line = "".join(" " if character.isspace() else character for character in text)
         indent = len(line) - len(line.lstrip())
         try:
@@ -138,11 +146,12 @@ class _Reader:
                 end - len(node.attr) if isinstance(node, ast.Attribute) else start,
                 end,
             )
-        for loop in ast.walk(tree):
-            if isinstance(
-                loop, ast.comprehension
-            ):  # a lone value, or none, is looped over as a list
-                loop.iter = ast.Call(ast.Name(AS_LIST, ast.Load()), [loop.iter], [])
+        for part in ast.walk(tree):
+            if isinstance(part, ast.comprehension):  # a lone value is looped over as a list
+                part.iter = ast.Call(ast.Name(AS_LIST, ast.Load()), [part.iter], [])
+            elif isinstance(part, ast.Constant) and as_code(code := str(part.value)):
+                note = None if self._vault.names.typed(code) else self._vault.find(code)
+                part.value = note.id if note else code  # an earlier code means the note that had it
         return Expression(text, tree)
 
     def _mistakes(
@@ -150,6 +159,16 @@ class _Reader:
     ) -> Iterator[tuple[ast.expr, str, str]]:
         place = node if isinstance(node, ast.expr) else place
         children = list(ast.iter_child_nodes(node))
+        tested = [
+            *getattr(node, "values", ()),
+            getattr(node, "operand", None),
+            node if not depth else None,
+        ]
+        for loop in tested:
+            if isinstance(loop, ast.ListComp | ast.GeneratorExp) and not any(
+                g.ifs for g in loop.generators
+            ):
+                yield loop, "this is true whatever its items are", "put it in all() or any()"
         if depth > _DEEPEST:
             yield place, "the expression is nested too deeply", ""
         elif not isinstance(node, _SYNTAX) or (

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 PAGE_BREAK = "\f"
 
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f]|(?<=\d)\.(?=\d))+|[<>≤≥]")
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f]|(?<=\d)\.(?=\d))+|[<>≤≥]|(?<![^\s(=])[-−](?=\d)")
 # What a quotation leaves out or puts in; and math, which no two sources spell alike.
 _GAP = re.compile(r"…|\. ?\. ?\.|\[[^\]]*\]|\$[^$]*\$")
 # The lines that may part a sentence at a page break: footnotes and a footer, then a header.
@@ -18,6 +18,8 @@ _CLOSE_ENOUGH = 60
 
 
 def _letters(word: str) -> str:
+    if word == "−":
+        return "-"
     if word.isascii():
         return word.lower()
     return "".join(

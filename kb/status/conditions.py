@@ -11,6 +11,7 @@ from kb.query.explanation import Shortfall, shortfalls
 from kb.query.expressions import ExpressionError, read_expression
 from kb.spelling import nearest
 from kb.vault import Note, Standing, Vault
+from kb.vault.citations import Trouble
 
 FIELD = "promote_when"
 
@@ -30,6 +31,10 @@ def conditions_of(note: Note) -> list[Condition]:
 
 
 def _condition(item: Any, span: Span | None) -> Condition:
+    if isinstance(item, str) and item.lower().startswith("rule:"):
+        return Condition(
+            item, True, span, "leave `rule:` outside the quotes, with a space after it"
+        )
     if not isinstance(item, dict):
         return Condition(" ".join(str(item).split()), False, span)
     if [key.lower() for key in item] == ["rule"] and isinstance(
@@ -86,6 +91,15 @@ def _barriers(vault: Vault, note: Note) -> Iterator[Shortfall]:
     for citation in vault.premises_that_are(Standing.RETIRED, note):
         premise = citation.target
         yield Shortfall(f"it rests on {premise.id}, which is {premise.status}", notes=(premise,))
+    for miss in vault.references(note).misses:
+        if (
+            miss.trouble is Trouble.MISSING
+            and note.kind
+            and note.kind.references[miss.field].premise
+        ):
+            yield Shortfall(f"it rests on {miss.written}, and there is no such note")
+    if FIELD not in note.parsed.fields and (slip := nearest(FIELD, list(note.parsed.fields))):
+        yield Shortfall(f"its {slip} is not read", f"write {FIELD}")
     assessment = assess(vault, note)
     if assessment.verdict is Verdict.REFUTED:
         yield Shortfall("its evidence refutes it")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kb.edit.changes import Change, Word
+from kb.edit.changes import Change, WikiName, Word
 from kb.edit.fields import add_item, remove_item
 from kb.edit.plan import Plan
 from kb.edit.respelling import respell
@@ -32,13 +32,13 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
             by_note.setdefault(source, []).append(citation)
     for note, citations in by_note.items():
         has_new = {c.relation for c in vault.premises(note) if c.target is new}
-        simple = [
-            c
+        respelt = {
+            c: change
             for c in citations
-            if c.relation not in has_new and old.id in note.parsed.items(c.relation)
-        ]
-        if changes := list[Change](Word(c.span, old.id, new.id) for c in simple):
-            respell(plan, vault, note, changes)
+            if c.relation not in has_new and (change := _respelt(c, new))
+        }
+        if respelt:
+            respell(plan, vault, note, list(respelt.values()))
         for citation in citations:
             plan.change(
                 vault,
@@ -48,7 +48,7 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
                     vault=vault,
                     field=citation.relation,
                     note=old,
-                    add=None if citation in simple or citation.relation in has_new else new,
+                    add=None if citation in respelt or citation.relation in has_new else new,
                 ),
             )
     for note, citations in by_note.items():  # the other ends, where the vault stores them
@@ -65,6 +65,25 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
                 ):
                     plan.change(vault, new, partial(add_item, name=name, item=note.id))
     return list(by_note)
+
+
+def _respelt(citation: Citation, new: Note) -> Change | None:
+    """In place, where the value is a name or a wikilink."""
+    field = citation.source.parsed.fields.get(citation.relation)
+    if citation.converse or field is None or citation.span not in field.spans:
+        return None
+    value = str(field.items[field.spans.index(citation.span)]).strip()
+    if value.startswith("[["):
+        links = (
+            link
+            for link in citation.source.parsed.links
+            if (link.line, link.column) == (citation.span.line, citation.span.column)
+        )
+        return next(
+            (WikiName(link, new.id) for link in links if not (link.fragment or link.label_code)),
+            None,
+        )
+    return None if value.startswith("[") else Word(citation.span, value, new.id)
 
 
 def _without(text: str, vault: Vault, field: str, note: Note, add: Note | None) -> str:

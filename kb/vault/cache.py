@@ -33,10 +33,7 @@ def is_settled(stamp: Stamp, now_ns: int) -> bool:
 
 class Cache:
     def __init__(self, root: Path) -> None:
-        name = os.fsencode(root)
-        self._path = (
-            cache_folder() / f"notes-{zlib.crc32(name):08x}{zlib.adler32(name):08x}.msgpack"
-        )
+        self._path = cache_file(root, "notes.msgpack")
         self._key = ascii((str(root), *_parser_identity()))
 
     def load(self) -> Entries:
@@ -60,6 +57,11 @@ class Cache:
 
 def _checksum(data: bytes | memoryview) -> bytes:
     return zlib.crc32(data).to_bytes(4)
+
+
+def cache_file(root: Path, name: str) -> Path:
+    vault = os.fsencode(root)
+    return cache_folder() / f"{zlib.crc32(vault):08x}{zlib.adler32(vault):08x}-{name}"
 
 
 def cache_folder() -> Path:

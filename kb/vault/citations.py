@@ -36,6 +36,10 @@ class Citation(Struct, frozen=True, gc=False):
     converse: bool = False
 
     @property
+    def written_in(self) -> Note:
+        return self.target if self.converse else self.source
+
+    @property
     def place(self) -> Span:
         """Where to report it in `source`: at its status, if only the other end states it."""
         return self.source.status_span if self.converse else self.span

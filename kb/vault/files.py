@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import time_ns
 from typing import NamedTuple
 
 from kb.vault.patterns import Patterns, ignore_files_above, read_ignore_file
@@ -28,6 +29,7 @@ class Obstacle(NamedTuple):
 class Listing:
     """Paths are relative to the root, with `/`."""
 
+    time: int = field(default_factory=time_ns)  # before any file was looked at
     notes: dict[str, Stamp] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)  # notes too, each with the reason
     others: list[str] = field(default_factory=list)  # link targets that are never read

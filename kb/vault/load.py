@@ -1,6 +1,5 @@
 """A folder to a `Vault`: list the files, parse those that changed, and update the cache."""
 
-import time
 from pathlib import Path
 
 import msgspec
@@ -15,12 +14,11 @@ from kb.vault.vault import Vault
 
 def load_vault(root: Path) -> Vault:
     config, unsupported = load_config(root)
-    started = time.time_ns()
     listing = list_files(root, config)
-    return Vault(root, config, listing, _parse_all(root, listing, started), unsupported)
+    return Vault(root, config, listing, _parse_all(root, listing), unsupported)
 
 
-def _parse_all(root: Path, listing: Listing, started: int) -> dict[str, ParsedNote]:
+def _parse_all(root: Path, listing: Listing) -> dict[str, ParsedNote]:
     cache = Cache(root)
     stored = cache.load()
     stamps = listing.notes
@@ -34,7 +32,7 @@ def _parse_all(root: Path, listing: Listing, started: int) -> dict[str, ParsedNo
             parsed[path] = unreadable(reading)
             continue
         parsed[path] = decode(reading)
-        if is_settled(stamps[path], started):
+        if is_settled(stamps[path], listing.time):
             entries[path] = stamps[path], msgspec.Raw(reading)
     if len(entries) > kept or stored.keys() - stamps.keys():
         cache.store(entries)

@@ -85,6 +85,7 @@ class Kind(Table, frozen=True, dict=True, eq=False):
     versioned: bool = False
     alias: str = ""
     prefixes: dict[str, str] = {}  # each value of the `shown_as` field, and how its ids start
+    quotable: bool = False
     declares_premises: bool = False
     unproved_when: Condition = {}
     unfit_premise_when: Condition = {}

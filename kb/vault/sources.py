@@ -4,6 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from kb.parse import limits
+from kb.vault.notes import Note
 
 
 class Sources:
@@ -15,6 +16,9 @@ class Sources:
         """Empty if the file has no such line, or is not one that kb reads."""
         lines = self._lines(path)
         return lines[number - 1] if 0 < number <= len(lines) else ""
+
+    def body(self, note: Note) -> str:
+        return "\n".join(self._lines(note.path)[note.parsed.body_line - 1 :])
 
     def _read(self, path: str) -> list[str]:
         file = self._root / path

@@ -52,6 +52,9 @@ class Vault:
             self._analyses[analyse] = analyse(self)
         return cast(T, self._analyses[analyse])
 
+    def forget_analyses(self) -> None:
+        self._analyses.clear()
+
     def find(self, name: str) -> Note | None:
         """The note with this id, path, earlier code or alias."""
         match = self.resolver.name(name.strip())

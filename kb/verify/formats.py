@@ -1,6 +1,5 @@
 """Reports for programs to read, and an assertion in words."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 from xml.etree import ElementTree
@@ -12,9 +11,7 @@ from kb.evidence.store import evidence_path
 from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
 from kb.verify.reports import CheckReport, NoteReport, Storage
-from kb.wording import listing
-
-_NOT_IN_XML = re.compile("[^\t\n\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+from kb.wording import in_xml, listing
 
 
 def as_json(reports: Sequence[NoteReport]) -> dict[str, Any]:
@@ -138,7 +135,7 @@ def _element(
     parent: ElementTree.Element, tag: str, text: str = "", **attributes: object
 ) -> ElementTree.Element:
     element = ElementTree.SubElement(
-        parent, tag, {k: _NOT_IN_XML.sub("\ufffd", str(v)) for k, v in attributes.items()}
+        parent, tag, {k: in_xml(str(v)) for k, v in attributes.items()}
     )
-    element.text = _NOT_IN_XML.sub("\ufffd", text) or None
+    element.text = in_xml(text) or None
     return element

@@ -56,6 +56,11 @@ def move(vault, old, new):
         ("[![old](pic.png)](old.md)", "new", "[![old](pic.png)](new.md)"),
         ("\ufeffé😀\r\n[[old]]\r\n", "new", "\ufeffé😀\r\n[[new]]\r\n"),
         ("[[twin]] [[old]]", "twin", "[[deep/twin]] [[twin]]"),
+        (
+            "---\nfile: old.md\nup: [[old]]\n---\n",
+            "it's",
+            "---\nfile: it's.md\nup: [[it's]]\n---\n",
+        ),
         ("[[nickname]]", "nickname", "[[twin]]"),
         (
             "<!-- kb-ok: broken-anchor old#No — x -->\n[[old#No]]",
@@ -135,6 +140,28 @@ def test_renumbering(vault):
         source='["LIT-012", LIT-070] # LIT-007',
     )
     assert vault.findings() == []
+
+
+def test_a_code_in_a_heading_a_rule_and_a_quotation(vault):
+    rule = "\n- rule: not any(s.id == 'LIT-001' for s in links)"
+    vault.write(
+        {
+            "LIT-001.md": note(status="Active"),
+            "LIT-002.md": note("## On LIT-001", status="Proposed", promote_when=rule),
+        }
+    )
+    vault.write(
+        {
+            "a.md": '[[LIT-002#On LIT-001]] [x](LIT-002.md#on-lit-001) "the part named LIT-001 is broken" (LIT-002)'
+        }
+    )
+    files = move(vault, "LIT-1", "LIT-9")
+    assert (
+        files["a.md"]
+        == '[[LIT-002#On LIT-009]] [x](LIT-002.md#on-lit-009) "the part named LIT-001 is broken" (LIT-002)'
+    )
+    assert ("'LIT-009'" in files["LIT-002.md"], vault.findings()) == (True, [])
+    assert vault.edit("LIT-002.md", "'LIT-009'", "'LIT-001'").kb("promote", "LIT-2").returncode == 1
 
 
 def test_a_duplicate_gets_a_new_number_and_takes_no_citation(vault):

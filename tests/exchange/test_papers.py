@@ -120,6 +120,27 @@ def test_bibtex(example):
     assert [(f.rule, f.help) for f in example.lint()] == [("unknown-code", "did you mean same?")]
 
 
+def test_no_paper_and_no_word_is_dropped(vault):
+    titles = [
+        "Learning C++",
+        "Learning C",
+        r"A {\textless} B in \LaTeX{} and \textbf{\foo{}} at ~5 ms by A.~Ames",
+    ]
+    vault.write(
+        {
+            "r.bib": "".join(
+                f"@book{{k{n}, title={{{title}}}, pages={{1--9}}}}\n"
+                for n, title in enumerate(titles)
+            )
+        }
+    ).kb("add", "r.bib")
+    assert [note.title for note in vault.open().notes] == [
+        *titles[:2],
+        r"A < B in LaTeX and \foo at ~5 ms by A. Ames",
+    ]
+    assert fields(vault, "LIT-1")["pages"] == "1–9"
+
+
 def test_a_doi_and_arxiv(vault, service):
     vault.kb(
         "add",

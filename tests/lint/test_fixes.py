@@ -48,7 +48,7 @@ def test_an_old_code_in_a_field(vault):
 
 
 def test_what_could_change_meaning_is_left(vault):
-    text = "[x](old/coast.md) [[cost]] [LIT-008](old/LIT-007.md) [y](../other/LIT-007.md)"
+    text = "LIT-003 is now LIT-007. [x](old/coast.md) [[cost]] [LIT-008](old/LIT-007.md) [y](../other/LIT-007.md)"
     files = {
         "LIT-007.md": note(status="Active", formerly="LIT-003"),
         "coast.md": "",

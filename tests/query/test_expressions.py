@@ -61,6 +61,12 @@ def test_what_is_true(value, text):
         ("verdict != 'suported'", "'suported'", "did you mean supported?"),
         ("cited_by('papr')", "'papr'", "did you mean paper?"),
         ("note('LIT-0x1').pending", "'LIT-0x1'", "did you mean LIT-001?"),
+        ("date > 2026-12-12", "2026-12-12", 'write "2026-12-12"'),
+        (
+            "pending and (s.retired for s in source)",
+            "(s.retired for s in source)",
+            "put it in all() or any()",
+        ),
         ("anny(source)", "anny", "did you mean any?"),
         ("status = 'Active'", "=", "write == to compare"),
     ],

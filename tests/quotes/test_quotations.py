@@ -4,7 +4,7 @@ from support import note, posix_only
 
 PAPER = """The ﬁrst result is that it is impossible to beat the
 Bayes predictor, and the ratio is the change-of-mea-
-sure from the “marginal” law to the conditional law, at 1.5 bits.
+sure from the “marginal” law to the conditional law, at 1.5 bits, or -3 dB.
 """
 
 
@@ -44,6 +44,7 @@ def test_a_faithful_quotation(misquotes, words):
         "possible to beat the Bayes predictor",
         "to the conditional law … the first result is",
         "the conditional law, at 15 bits",
+        "at 1.5 bits, or 3 dB",
     ],
 )
 def test_a_changed_one(misquotes, words):
@@ -58,6 +59,7 @@ WRONG = "the ratio is the change of scale from the marginal law"
     [
         f"“{WRONG}” ([[LIT-001]])", f'"Yes" and "{WRONG}."\n([LIT-001](lit/LIT-001.md), p. 3)', f'"{WRONG}" [@tosh]', f'**"{WRONG}"** — LIT-001',
         f"> {WRONG}\n> (LIT-001, §2.4)", f"> {WRONG}.\n>\n> — [[LIT-001]]\n\nMore.", f'> "{WRONG}" (LIT-001)',
+        f'"{WRONG}" (Doe 2020, LIT-001)', f"> {WRONG}\n> — Doe et al., [[LIT-001]]",
     ],
 )  # fmt: skip
 def test_each_way_to_cite_shows_the_nearest_passage(misquotes, text):

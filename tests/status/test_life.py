@@ -104,6 +104,14 @@ def test_a_retired_premise_or_a_refutation_blocks_any_note(vault):
     ]
 
 
+def test_a_misspelt_promote_when_is_no_way_round(vault):
+    vault.write({"LIT-1.md": "---\nstatus: Proposed\npromote-when: Words.\nextends: LIT-9\n---\n"})
+    assert vault.json("promote", "LIT-1")["unmet"] == [
+        "it rests on LIT-9, and there is no such note",
+        "its promote-when is not read: write promote_when",
+    ]
+
+
 def test_blockers_are_ranked_by_what_each_alone_holds_back(vault):
     sources = ["LIT-1", "LIT-2", "[LIT-2, LIT-4]", "[LIT-1, LIT-3]", "[LIT-1, LIT-3]", "LIT-4"]
     vault.write(
@@ -135,6 +143,7 @@ def test_blockers_are_ranked_by_what_each_alone_holds_back(vault):
         ("{rule: verifed}", (3, 22)),
         ("\n- Prose.\n- rule: >-\n    pending\n    and verifed", (7, 9)),
         ("\n- rules: pending", (4, 3)),
+        ("'rule: pending'", (3, 15)),
     ],
 )
 def test_a_bad_rule_is_reported_at_the_word_and_is_never_met(vault, rules, place):
@@ -151,7 +160,9 @@ def test_superseding(vault):
             "LIT-002.md": note(status="Active", extends="LIT-001"),
             **{
                 f"THEORY-00{n}.md": note(status="Active", source=s)
-                for n, s in enumerate(["LIT-001 # c", "[lit-1, LIT-002]", "'[[LIT-001|x]]'"], 1)
+                for n, s in enumerate(
+                    ["LIT-001 # c", "\n- lit-1 # why\n- LIT-002", "'[[LIT-001|x]]'"], 1
+                )
             },
         }
     )
@@ -169,6 +180,10 @@ def test_superseding(vault):
         [],
         note(status="Active", source="LIT-002 # c"),
     )
+    assert (
+        "'[[LIT-002|x]]'" in vault.read("THEORY-003.md"),
+        "# why" in vault.read("THEORY-002.md"),
+    ) == (True, True)
     assert {edge[1:] for edge in vault.edges()} == {
         ("paper", "LIT-001"),
         ("extends", "LIT-001"),

@@ -7,7 +7,7 @@ from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule, vault_rule
 from kb.lint.rules.links import point_at
 from kb.parse.codes import as_code
-from kb.parse.records import Link, LinkStyle, Span
+from kb.parse.records import Link, LinkStyle, Span, is_quoted
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.names import name_key, other_names
@@ -151,6 +151,7 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
     """
     if vault.folder_settings(note).historical:
         return
+    bare = {(link.line, link.target) for link in note.parsed.links if link.style is LinkStyle.CODE}
     values = {
         span: value
         for field in note.parsed.fields.values()
@@ -158,6 +159,10 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
     }
     for citation in vault.references(note).citations + vault.links(note).citations:
         span, target = citation.span, citation.source if citation.converse else citation.target
+        # "LIT-001 is now LIT-120" is about the codes themselves.
+        is_bare = isinstance(span, Link) and span.style is LinkStyle.CODE
+        if is_bare and ((span.line, target.id) in bare or is_quoted(span, note.parsed)):
+            continue
         # A note's own earlier code is most likely there to tell its history.
         if target is note or not (earlier := target.parsed.items("formerly")):
             continue

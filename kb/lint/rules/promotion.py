@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 def _may_have_rules(note: Note) -> bool:
     field = note.parsed.fields.get("promote_when")
     return note.kind is not None and bool(
-        note.kind.promote_when or (field and any(type(item) is dict for item in field.items))
+        note.kind.promote_when
+        or (field and any(type(item) is dict or item[:5] == "rule:" for item in field.items))
     )
 
 

@@ -1,0 +1,72 @@
+"""What there is to say about one note: who cites it, and in what words."""
+
+import math
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from kb.graph.edges import cited_by
+from kb.parse.records import Span
+from kb.vault import MENTIONS, Note, Vault
+from kb.vault.sources import Sources
+
+_WORDS_A_MINUTE = 200
+_REACH = 240  # characters on either side of a link
+_SENTENCE_END = re.compile(r"(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\bcf)[.!?。][)\"”*]*\s+(?![a-z])")
+_STARTS_A_BLOCK = re.compile(r"\s*(?:$|[-*+|#>]+\s|\d+[.)]\s|```|---|[\w-]+:(?:\s|$))")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)|!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+
+
+class Backlink(NamedTuple):
+    source: Note
+    span: Span
+
+
+class Citers(NamedTuple):
+    by_relation: dict[str, list[Note]]
+    backlinks: list[Backlink]  # the first mention in each note
+
+
+def citers(vault: Vault, note: Note) -> Citers:
+    by_relation, backlinks = defaultdict(list), []
+    for citation in cited_by(vault, note):
+        if citation.relation == MENTIONS:
+            backlinks.append(Backlink(citation.source, citation.span))
+        else:
+            by_relation[citation.relation].append(citation.source)
+    return Citers(dict(sorted(by_relation.items())), backlinks)
+
+
+def reading_minutes(body: str) -> int:
+    return max(1, math.ceil(len(body.split()) / _WORDS_A_MINUTE))
+
+
+def sentence_around(backlink: Backlink, sources: Sources) -> str:
+    """With links as their labels."""
+    span = backlink.span
+
+    def line(number: int) -> str:
+        return sources.line(backlink.source.path, number)
+
+    before, after = line(span.line)[: span.column - 1], line(span.line)[span.column - 1 :]
+    first = last = span.line
+    while (
+        len(before) < _REACH
+        and not _STARTS_A_BLOCK.match(line(first))
+        and line(first - 1).strip()[:1] not in ("", "#")
+        and line(first - 1) != "---"
+    ):
+        first -= 1
+        before = f"{line(first)} {before}"
+    while len(after) < 2 * _REACH and not _STARTS_A_BLOCK.match(line(last + 1)):
+        last += 1
+        after = f"{after} {line(last)}"
+    head = _SENTENCE_END.split(before[-4 * _REACH :] + "X")[-1][:-1]
+    link = _LINK.match(after)
+    end = _SENTENCE_END.search(f"{after[: 4 * _REACH]} ", link.end() if link else 0)
+    head, tail = (
+        _LINK.sub(lambda m: m[1] or m[2] or "", part)
+        for part in (head, after[: end.end() if end else 4 * _REACH])
+    )
+    text = "…" * (len(head) > _REACH) + head[-_REACH:] + tail[:_REACH] + "…" * (len(tail) > _REACH)
+    return re.sub(r"^(?:[-*+>#|]+\s+|\w+: (?:[>|]-? )?)|\*\*| \|$", "", " ".join(text.split()))

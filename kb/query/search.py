@@ -1,0 +1,166 @@
+"""Ranked full-text search, on an SQLite FTS5 index in the cache."""
+
+import contextlib
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from kb.errors import KbError
+from kb.parse.records import Flaw
+from kb.vault import Note, Vault
+from kb.vault.cache import cache_file, is_settled
+from kb.vault.names import other_names
+from kb.vault.sources import Sources
+
+_SCHEMA = """
+create table if not exists files (id integer primary key, path text unique, stamp text);
+create virtual table if not exists words
+    using fts5(title, about, body, tokenize = "unicode61 remove_diacritics 2");
+"""
+_INDEX_VERSION = 1
+_RANK = "bm25(words, 10, 4, 1)"
+_MOST_TERMS = 200
+
+# Chinese and Japanese put no spaces between words, so each character is indexed as a word, and a
+# query for several is a phrase.
+_UNSPACED = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
+_JOINT = "\u200b"
+# SQLite folds the accents of Latin letters only.
+_GREEK_ACCENTS = str.maketrans("άέήίόύώϊϋΐΰΆΈΉΊΌΎΏёЁ", "αεηιουωιυιυΑΕΗΙΟΥΩеЕ")
+_NOT_WORDS = re.compile(r"(?m)^#+ |\*\*|(?<=\])\([^()\s]{1,500}\)|[\x00-\x08]")
+_TERM = re.compile(r'["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+)')
+_OPEN, _CLOSE = "\x01", "\x02"
+
+
+class Hit(NamedTuple):
+    note: Note
+    parts: list[str]  # of the snippet; every second one is a match
+
+    @property
+    def snippet(self) -> str:
+        return "".join(self.parts)
+
+
+def search(
+    vault: Vault,
+    query: str,
+    keep: Callable[[list[Note]], list[Note]] = list,
+    limit: int | None = None,
+) -> tuple[list[Hit], int]:
+    """The best hits among the notes that `keep` passes, and how many there are in all."""
+    if not (match := _as_fts(query)):
+        return [], 0
+    file = cache_file(vault.root, f"search{_INDEX_VERSION}.sqlite")
+    # An index that is damaged is made anew; where none can be kept, one in memory will do.
+    for place in file, file, ":memory:":
+        try:
+            if isinstance(place, Path):
+                place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with contextlib.closing(
+                sqlite3.connect(place, timeout=300, isolation_level=None)
+            ) as database:
+                _update(database, vault)
+                return _hits(database, vault, match, keep, limit)
+        except (sqlite3.Error, OSError, KeyError) as error:
+            failure = error
+            with contextlib.suppress(OSError):
+                file.unlink()
+    raise KbError(f"cannot search: {failure}", "Python's SQLite must have FTS5")
+
+
+def _indexed(text: str) -> str:
+    text = _NOT_WORDS.sub("", text)
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode()).translate(
+        _GREEK_ACCENTS
+    )
+    return _UNSPACED.sub(rf"{_JOINT}\g<0>{_JOINT}", text)
+
+
+def _as_fts(query: str) -> str:
+    """Every term is quoted, so nothing in a query is FTS5's own syntax."""
+    terms = []
+    for phrase, star, word in _TERM.findall(query)[:_MOST_TERMS]:
+        text = _indexed(phrase or word).replace('"', " ")
+        if any(character.isalnum() for character in text):
+            terms.append(f'"{text}"' + "*" * bool(star or word.endswith("*")))
+    return " ".join(terms)
+
+
+def _update(database: sqlite3.Connection, vault: Vault) -> None:
+    wanted = {
+        path: repr((stamp, vault.by_path[path].id)) for path, stamp in vault.listing.notes.items()
+    }
+    database.executescript(_SCHEMA)
+    if dict(database.execute("select path, stamp from files")) == wanted:
+        return
+    database.execute("begin immediate")
+    for id, path, stamp in database.execute("select * from files").fetchall():
+        if wanted.get(path) == stamp:
+            del wanted[path]
+        else:
+            database.execute("delete from words where rowid = ?", (id,))
+            database.execute("delete from files where id = ?", (id,))
+    sources = Sources(vault.root)
+    for path, stamp in wanted.items():
+        trusted = stamp if is_settled(vault.listing.notes[path], vault.listing.time) else ""
+        id = database.execute(
+            "insert into files (path, stamp) values (?, ?)", (path, trusted)
+        ).lastrowid
+        database.execute(
+            "insert into words (rowid, title, about, body) values (?, ?, ?, ?)",
+            (id, *map(_indexed, _columns(vault.by_path[path], sources))),
+        )
+    database.execute("commit")
+
+
+def _columns(note: Note, sources: Sources) -> tuple[str, str, str]:
+    fields = note.parsed.fields
+    about = [
+        note.id,
+        *other_names(note),
+        *(_words(fields[name].value) for name in fields if name not in ("title", "review")),
+    ]
+    is_readable = all(fault.flaw is not Flaw.UNREADABLE for fault in note.parsed.faults)
+    body = sources.body(note).lstrip() if is_readable else ""
+    heading, _, rest = body.partition("\n")  # a snippet should not just repeat the title
+    is_title = heading.startswith("# ") and heading.endswith(note.title)
+    return note.title, " · ".join(filter(None, about)), rest if is_title else body
+
+
+def _words(value: object) -> str:
+    if isinstance(value, list | dict):
+        return ", ".join(map(_words, value.values() if isinstance(value, dict) else value))
+    return str(value or "")
+
+
+def _hits(
+    database: sqlite3.Connection,
+    vault: Vault,
+    match: str,
+    keep: Callable[[list[Note]], list[Note]],
+    limit: int | None,
+) -> tuple[list[Hit], int]:
+    rows = database.execute(
+        "select path, id from words join files on id = words.rowid "
+        f"where words match ? order by {_RANK}, path",
+        (match,),
+    )
+    ids = {vault.by_path[path]: id for path, id in rows if path in vault.by_path}
+    notes, hits = keep(list(ids)), []
+    snippets = ", ".join(
+        f"snippet(words, {column}, '{_OPEN}', '{_CLOSE}', '…', 24)" for column in (2, 1, 0)
+    )
+    for note in notes[:limit]:
+        found = database.execute(
+            f"select {snippets} from words where words match ? and rowid = ?", (match, ids[note])
+        ).fetchone() or [""]
+        text = next((snippet for snippet in found if _OPEN in snippet), found[0])
+        hits.append(
+            Hit(note, re.split(f"[{_OPEN}{_CLOSE}]", " ".join(text.replace(_JOINT, "").split())))
+        )
+    return hits, len(notes)
