@@ -1,6 +1,7 @@
 """Links and bare codes, from a text's layout."""
 
 import re
+import string
 from collections.abc import Iterator
 
 from kb.parse.codes import NUMBER, PREFIX
@@ -16,9 +17,9 @@ _LABEL_CODE = re.compile(rf"[*_`]*({PREFIX}-(?:{NUMBER}))[*_`]*(?:\]|$|:| [-â€“â
 # `[L2](ii)` cites part (ii) of a fact.
 _PART_OF_FACT = re.compile(rb"\[[A-Z][0-9]+\]\((?:[ivx]+|[a-z]|[0-9]+)\)")
 # Finding the end of a prefix and then looking back is quicker than trying every word in capitals.
-_AFTER_PREFIX = re.compile(
-    rb"[A-Z][-: ](?=[0-9]|tmp|[a-z-]{2,12}[./][A-Z0-9])|[A-Z][0-9]{1,9}-(?=[0-9t])"
-)
+# So is a search for one letter, which is why every capital is first made an A.
+_CAPITALS = bytes.maketrans(string.ascii_uppercase.encode(), b"A" * 26)
+_AFTER_PREFIX = re.compile(rb"A(?:[-: ](?=[0-9]|tmp|[a-z-]{2,12}[./][A0-9])|[0-9]{1,9}-(?=[0-9t]))")
 _PREFIX_BEFORE = re.compile(rb"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]*-)*[A-Z][A-Z0-9]*\Z")
 _CODE_TAIL = re.compile(rf"([- ])(?:{NUMBER})(?![A-Za-z0-9]|\.[0-9])".encode())
 _OUTSIDE_TAIL = re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
@@ -126,8 +127,8 @@ def read_definitions(layout: Layout, locator: Locator) -> dict[str, Text]:
 
 
 def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
-    position = 0
-    while hit := _AFTER_PREFIX.search(plain, position):
+    position, shapes = 0, plain.translate(_CAPITALS)
+    while hit := _AFTER_PREFIX.search(shapes, position):
         position = hit.end()
         mark = position - 1
         prefix = _PREFIX_BEFORE.search(plain, max(0, mark - 40), mark)

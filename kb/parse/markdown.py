@@ -75,7 +75,8 @@ def blank_out(data: bytes, ranges: list[Range]) -> bytes:
 def lay_out(data: bytes) -> Layout:
     layout = _scan(data)
     plain = layout.plain
-    if any(opener in plain for opener in (b"%%", b"<%", b"<!--", b"$$")):
+    # A search for one byte is many times quicker than one for two.
+    if any(opener[0] in plain and opener in plain for opener in (b"%%", b"<%", b"<!--", b"$$")):
         regions = list(_delimited(layout))
         if regions:
             layout = _scan(blank_out(data, regions))

@@ -39,6 +39,8 @@ def sections(layout: Layout, headings: list[Heading], name: re.Pattern[str]) -> 
     """What stands under each heading of that name, down to the next of at least its rank."""
     found: list[Range] = []
     open_level = 0
+    if not any(name.fullmatch(heading.text) for heading in headings):
+        return found
     for (start, end, level), heading in zip(layout.headings, headings, strict=True):
         if open_level and level <= open_level:
             found[-1], open_level = (found[-1][0], start), 0

@@ -12,7 +12,6 @@ _CLAIM_HEADING = re.compile(
     r"(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
     re.I,
 )
-_SPACES = bytes.maketrans(b"\t\n", b"  ")
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
 _COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
 
@@ -39,11 +38,14 @@ def read_digests(
 
 
 def _digest(data: bytes) -> str:
-    if b"\n>" in data:
+    if b">" in data and b"\n>" in data:
         data = _QUOTE_MARKS.sub(b"", data)
-    data = data.translate(_SPACES, BLANK).strip()
-    while b"  " in data:  # several times quicker than splitting into words
-        data = data.replace(b"  ", b" ")
+    if BLANK in data:
+        data = data.replace(BLANK, b"")
+    # The same as joining its words, and for most notes several times quicker.
+    data = b" ".join(filter(None, map(bytes.strip, data.split(b"\n"))))
+    if b"\t" in data or b"  " in data:
+        data = b" ".join(data.split())
     return hashlib.sha256(data).hexdigest()[:32]
 
 
