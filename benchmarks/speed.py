@@ -82,7 +82,7 @@ def lint_contenders(vault: Path, scratch: Path) -> list[Contender]:
         "list --where 'pending and premises'",
         "search kernel",
         "next",
-        "new --plain Timed --dry-run",
+        "new lit Timed --dry-run",
     ]
     if (vault / "luria.yaml").exists():
         peers.append(Contender("luria", ["luria", "lint"], vault, runs=1))

@@ -14,18 +14,28 @@ def premise_cycles(vault: Vault) -> list[list[Note]]:
 
     It starts with an edge whose removal undoes the whole tangle, if there is one.
     """
-    premises = {
+    return _cycles(_premises(vault)) if vault.analysis(premise_heights) is None else []
+
+
+def premise_heights(vault: Vault) -> dict[Note, int] | None:
+    """The length of the longest chain of premises below each note; None if there is a cycle."""
+    return _heights(_premises(vault))
+
+
+def _premises(vault: Vault) -> Premises:
+    return {
         note: [c.target for c in edges] for note in vault.notes if (edges := vault.premises(note))
     }
-    return [] if _is_acyclic(premises) else _cycles(premises)
 
 
-def _is_acyclic(premises: Premises) -> bool:
+def _heights(premises: Premises) -> dict[Note, int] | None:
+    heights: dict[Note, int] = {}
     try:
-        TopologicalSorter(premises).prepare()
+        for note in TopologicalSorter(premises).static_order():
+            heights[note] = 1 + max(map(heights.__getitem__, premises.get(note, ())), default=-1)
     except CycleError:
-        return False
-    return True
+        return None
+    return heights
 
 
 def _cycles(premises: Premises) -> list[list[Note]]:
@@ -44,7 +54,7 @@ def _cycles(premises: Premises) -> list[list[Note]]:
         mending = (
             (source, target)
             for source, target in suspects[:_MOST_TRIED]
-            if _is_acyclic(tangle | {source: [p for p in tangle[source] if p is not target]})
+            if _heights(tangle | {source: [p for p in tangle[source] if p is not target]})
         )
         source, target = next(mending, suspects[0])
         cycles.append([source, *nx.shortest_path(graph, target, source)[:-1]])

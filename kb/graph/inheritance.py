@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Callable
 from enum import StrEnum
-from graphlib import CycleError, TopologicalSorter
 
 from kb.evidence.records import Verdict
 from kb.evidence.store import assess
+from kb.graph.cycles import premise_heights
 from kb.graph.edges import Direction, follow
 from kb.vault import Note, Vault
 
@@ -58,7 +58,7 @@ def _origins(vault: Vault) -> dict[Weakness, dict[Note, Note]]:
 
 def rests_on(vault: Vault, note: Note, other: Note) -> bool:
     """However far. Only a note higher than `other` can lead to it, which keeps this short."""
-    heights = vault.analysis(_heights)
+    heights = vault.analysis(premise_heights)
     seen, waiting = {note}, [note]
     while waiting:
         for citation in vault.premises(waiting.pop()):
@@ -71,17 +71,3 @@ def rests_on(vault: Vault, note: Note, other: Note) -> bool:
                 seen.add(premise)
                 waiting.append(premise)
     return False
-
-
-def _heights(vault: Vault) -> dict[Note, int] | None:
-    """The length of the longest chain of premises below each note; None if there is a cycle."""
-    premises = {
-        note: [c.target for c in edges] for note in vault.notes if (edges := vault.premises(note))
-    }
-    heights: dict[Note, int] = {}
-    try:
-        for note in TopologicalSorter(premises).static_order():
-            heights[note] = 1 + max(map(heights.__getitem__, premises.get(note, ())), default=-1)
-    except CycleError:
-        return None
-    return heights

@@ -117,7 +117,7 @@ class CitationReader:
         span: Span,
         found: Resolved,
     ) -> None:
-        written = value.strip() if isinstance(value, str) else str(value)
+        written = value.strip() if type(value) is str else str(value)
         if (target := self._names.by_id.get(written)) is None:
             match, written, linked = self._follow_value(written, folder)
             if (
@@ -170,11 +170,15 @@ class CitationReader:
         cite = found.citations.append
         specs = note.kind.references if note.kind else {}
         in_status = _links_in_status(note) if note.status_says_by else ()
-        seen_markdown = self._seen[folder, LinkStyle.MARKDOWN]
-        markdown = LinkStyle.MARKDOWN  # looking up an enum's member is slow, and this loop is hot
+        # Looking up an enum's member is slow, and this loop is hot.
+        markdown, wiki = LinkStyle.MARKDOWN, LinkStyle.WIKI
+        seen_markdown, seen_wiki = self._seen[folder, markdown], self._seen[folder, wiki]
         for link in note.parsed.links:
-            style = link.style
-            match = seen_markdown.get(link.target) if style is markdown else None
+            style, match = link.style, None
+            if style is markdown:
+                match = seen_markdown.get(link.target)
+            elif style is wiki and not (link.field or link.definition):
+                match = seen_wiki.get(link.target)
             if match is None:
                 if link.field in specs or not self._counts(link, found):
                     continue

@@ -60,7 +60,7 @@ class FieldSpec(Table, frozen=True):
 
     def takes(self, kind: "Kind | str | None") -> bool:
         """A kind, an outside prefix, or None for a plain note."""
-        return ANY_KIND in self.refers_to or getattr(kind, "name", kind) in self.refers_to
+        return getattr(kind, "name", kind) in self.refers_to or ANY_KIND in self.refers_to
 
 
 class FieldGroup(Table, frozen=True):
