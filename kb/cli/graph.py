@@ -53,7 +53,7 @@ def graph(
     ] = None,
     vault: VaultOption = None,
 ) -> None:
-    """Show what a note rests on, its other relations, and what cites it."""
+    """Show or draw what a note rests on, and what cites it."""
     from kb.graph.edges import Direction
     from kb.graph.neighbourhood import neighbourhood, reduced
 

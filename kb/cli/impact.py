@@ -65,7 +65,7 @@ def why(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Show the shortest chain of premises between two notes, or else of any links."""
+    """Show the shortest chain of premises or links between two notes."""
     from kb.cli.impact_text import chain_lines
     from kb.graph.impact import chain
 

@@ -32,7 +32,7 @@ def mv(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Rename, renumber or move something, and rewrite everything that names it."""
+    """Rename, renumber or move, and rewrite every reference."""
     from kb.edit.moving import plan_move, plan_numbering
     from kb.lint.baseline import follow_move
 

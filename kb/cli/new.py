@@ -39,7 +39,7 @@ def new(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Make a note with the next number of its kind, and print its path."""
+    """Make a note with its kind's next number, and print its path."""
     from kb.edit.assignments import read_assignments
     from kb.edit.creation import Creator, choose_kind
     from kb.edit.plan import Plan

@@ -18,7 +18,7 @@ def next_steps(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Say what can be promoted, what is blocked and by what, and what has gone stale."""
+    """Say what is ready, what is blocked, and what has gone stale."""
     from kb.cli.status_text import worklist_lines
     from kb.status.worklist import worklist
 

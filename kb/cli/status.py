@@ -99,7 +99,7 @@ def supersede(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Replace one note by another, and list what rests on the old one."""
+    """Replace one note by another, and list what rests on it."""
     from kb.edit.plan import Plan
     from kb.status import changes
     from kb.status.repointing import dependents
@@ -127,7 +127,7 @@ def review(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Stamp a note as reviewed, until it or a premise's claim changes."""
+    """Stamp a note as reviewed, until it or a premise changes."""
     from kb.edit.plan import Plan
     from kb.status.reviewing import stamp
 

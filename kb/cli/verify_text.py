@@ -87,7 +87,7 @@ def _check_line(check: CheckReport, width: int) -> str:
         paint(f"{result.outcome:<12}", colour),
         timing,
         "  ",
-        " · ".join(filter(None, about)),
+        shorten(" · ".join(filter(None, about)), max((columns() or 999) - width - 30, 20)),
     )
 
 

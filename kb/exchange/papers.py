@@ -152,7 +152,12 @@ def _contradicts(note: Note, paper: Paper) -> bool:
         return True
     authors = _letters(str([parsed.items(name) for name in ("authors", "author", "first_author")]))
     year = parsed.text("year")
-    is_years_apart = year.isdecimal() and bool(paper.year) and abs(int(year) - int(paper.year)) > 3
+    is_years_apart = (
+        year.isdecimal()
+        and len(year) == 4
+        and bool(paper.year)
+        and abs(int(year) - int(paper.year)) > 3
+    )
     venues = {
         _letters(venue)
         for venue in (parsed.text("venue"), paper.venue)

@@ -4,6 +4,8 @@ import math
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from kb.graph.edges import Direction, Follow, cited_by, follow
 from kb.vault import Citation, Note, Vault
@@ -80,12 +82,13 @@ def reduced(edges: list[Citation]) -> list[Citation]:
         (c.source, c.target) for c in edges
     }
     condensed = nx.condensation(nx.DiGraph(pairs))
-    tangle, needed = condensed.graph["mapping"], nx.transitive_reduction(condensed)
-    implied = {
-        (a, b)
-        for a, b in pairs
-        if tangle[a] != tangle[b] and not needed.has_edge(tangle[a], tangle[b])
-    }
+    # What lies two steps or more below each note, as bits: nx.transitive_reduction walks anew from
+    # every note, which takes seconds on a long chain.
+    tangle, below, far = condensed.graph["mapping"], dict[int, int](), dict[int, int]()
+    for node in reversed(list(nx.topological_sort(condensed))):
+        far[node] = reduce(or_, (below[premise] for premise in condensed[node]), 0)
+        below[node] = far[node] | sum(1 << premise for premise in condensed[node])
+    implied = {(a, b) for a, b in pairs if far[tangle[a]] >> tangle[b] & 1}
     return [c for c in edges if (c.source, c.target) not in implied]
 
 

@@ -8,12 +8,15 @@ from kb.edit.fields import FieldError, add_item, remove_field, set_field
 from kb.edit.text import Edit, Source
 from kb.parse.note import parse_text
 from kb.vault import Note
+from kb.wording import shorten
 
 
 def with_history(text: str, note: Note, what: str, **details: Any) -> str:
     written = note.parsed.text("version") or "1"
-    if not written.isdecimal():
-        raise FieldError(f"version is {written}, which kb cannot raise", "make it a whole number")
+    if not written.isdecimal() or len(written) > 9:
+        raise FieldError(
+            f"version is {shorten(written)}, which kb cannot raise", "make it a whole number"
+        )
     version = int(written) + 1
     entry = {"version": version, "date": date.today(), "note": " ".join(what.split()), **details}
     return add_item(set_field(text, "version", version), "history", entry)

@@ -132,7 +132,7 @@ def _admits(kind: Kind, folder: str, parsed: ParsedNote) -> bool:
 def _written_status(parsed: ParsedNote, kind: Kind) -> str:
     if kind.status_line and parsed.status_line:
         return parsed.status_line.text
-    return parsed.text("status") or ", ".join(map(str, parsed.items("status")))
+    return parsed.text("status") or ", ".join(map(str, parsed.items("status"))).strip()
 
 
 def _status(parsed: ParsedNote, kind: Kind) -> tuple[str | None, Standing | None]:

@@ -1,3 +1,5 @@
+import random
+
 import networkx as nx
 import pytest
 from support import note
@@ -84,3 +86,20 @@ def test_a_hub_is_cut_short(vault):
     vault.write({"hub.md": ""} | {f"n{n}.md": "[[hub]]" for n in range(50)})
     assert "… and 30 more" in vault.kb("graph", "hub").stdout
     assert vault.kb("graph", "hub", "--all").stdout.count("mentions") == 50
+
+
+def test_the_reduction_is_networkxs(vault):
+    rng = random.Random(0)
+    vault.write(
+        {
+            f"LIT-{n}.md": note(
+                status="Active", extends=[f"LIT-{m}" for m in range(n) if rng.random() < 0.15]
+            )
+            for n in range(60)
+        }
+    )
+    whole, reduced = (
+        nx.DiGraph(nx.node_link_graph(vault.json("graph", *options), edges="edges"))
+        for options in ([], ["--reduce"])
+    )
+    assert set(reduced.edges) == set(nx.transitive_reduction(whole).edges) < set(whole.edges)

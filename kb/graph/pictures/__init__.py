@@ -1,1 +1,1 @@
-"""The dependency picture: `columns` chooses and places the notes, and `svg` draws them."""
+"""The dependency picture: `columns` chooses the notes, `geometry` places them, `svg` draws."""

@@ -1,31 +1,21 @@
 """Drawing the dependency picture."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import Counter
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from kb.graph.export import Graph, kind_and_status
+from kb.graph.pictures import geometry
 from kb.graph.pictures.columns import Columns, arrange
+from kb.graph.pictures.geometry import GAP, LINE, MARGIN, PAD, WIDTH
 from kb.graph.pictures.labels import readable, wrapped
 from kb.vault import MENTIONS
 from kb.wording import count, in_xml, listing
 
-_WIDTH, _GAP, _SPACING, _MARGIN, _PAD, _LINE = 236, 120, 12, 28, 10, 15
-_TITLE_EMS, _SMALL_EMS = (_WIDTH - 2 * _PAD) / 12, (_WIDTH - 2 * _PAD) / 10
-
-
-class _Box(NamedTuple):
-    column: int
-    x: float
-    y: float
-    height: float
-
-    @property
-    def middle(self) -> float:
-        return self.y + self.height / 2
+_TITLE_EMS, _SMALL_EMS = (WIDTH - 2 * PAD) / 12, (WIDTH - 2 * PAD) / 10
 
 
 def _add(
@@ -75,9 +65,8 @@ class _Drawing:
             )
             for id in shown
         }
-        self._boxes: dict[str | int, _Box] = {}  # a column's number stands for what it leaves out
-        bottom = self._place(columns)
-        width = max(2 * _MARGIN + len(columns.columns) * (_WIDTH + _GAP) - _GAP + 40, 640)
+        self._boxes, bottom = geometry.place(columns, self._titles)
+        width = max(2 * MARGIN + len(columns.columns) * (WIDTH + GAP) - GAP + 40, 640)
         self.svg = Element("svg", xmlns="http://www.w3.org/2000/svg")
         _add(self.svg, "title", f"The notes around {subject}" if subject else "The vault")
         _add(self.svg, "style", (files(__package__) / "picture.css").read_text("utf-8"))
@@ -102,39 +91,17 @@ class _Drawing:
             if hidden:
                 self._draw_summary(index, hidden)
         lines = [
-            line for caption in captions for line in wrapped(caption, (width - 2 * _MARGIN) / 11, 3)
+            line for caption in captions for line in wrapped(caption, (width - 2 * MARGIN) / 11, 3)
         ]
         for number, line in enumerate(lines):
-            _add(self.svg, "text", line, "caption", x=_MARGIN, y=bottom + 30 + number * _LINE)
-        height = round(bottom + 30 + len(lines) * _LINE)
+            _add(self.svg, "text", line, "caption", x=MARGIN, y=bottom + 30 + number * LINE)
+        height = round(bottom + 30 + len(lines) * LINE)
         background.set("height", str(height))
         self.svg.attrib |= {
             "viewBox": f"0 0 {width} {height}",
             "width": str(width),
             "height": str(height),
         }
-
-    def _place(self, columns: Columns) -> float:
-        """Centres the columns on each other, and gives the lowest edge."""
-        heights: list[dict[str | int, float]] = [
-            {id: 2 * _PAD + 22 + _LINE * len(self._titles[id]) for id in column}
-            for column in columns.columns
-        ]
-        for index, hidden in enumerate(columns.left_out):
-            heights[index] |= {index: 2 * _PAD + 38} if hidden else {}
-        tallest = max(
-            (sum(column.values()) + _SPACING * (len(column) - 1) for column in heights), default=0
-        )
-        for index, column in enumerate(heights):
-            # A short column beside a tall one spreads out, so that its edges stay flat.
-            spacing = min(
-                max((tallest * 0.7 - sum(column.values())) / max(len(column) - 1, 1), _SPACING), 110
-            )
-            y = _MARGIN + (tallest - sum(column.values()) - spacing * (len(column) - 1)) / 2
-            for id, height in column.items():
-                self._boxes[id] = _Box(index, _MARGIN + 20 + index * (_WIDTH + _GAP), y, height)
-                y += height + spacing
-        return _MARGIN + tallest
 
     def _draw_edges(self, columns: Columns) -> list[str]:
         """Gives the caption, which says what was not drawn."""
@@ -150,14 +117,14 @@ class _Drawing:
             if all(end in boxes for end in ends) and ends[0] != ends[1]:
                 edges[ends] = edge  # the firmest relation stands for the pair
         across = [ends for ends in edges if boxes[ends[0]].column < boxes[ends[1]].column]
-        ports = self._ports(across)
+        ports = geometry.ports(boxes, across)
         for cited, citing in across:
             self._draw_edge(
                 cited,
                 citing,
                 edges[cited, citing],
-                _curve(
-                    boxes[cited].x + _WIDTH,
+                geometry.curve(
+                    boxes[cited].x + WIDTH,
                     ports[cited, citing, 0],
                     boxes[citing].x,
                     ports[cited, citing, 1],
@@ -175,7 +142,7 @@ class _Drawing:
                 cited,
                 citing,
                 edges[cited, citing],
-                _detour(
+                geometry.detour(
                     boxes[cited], boxes[citing], boxes[cited].column == len(columns.columns) - 1
                 ),
                 "aside",
@@ -189,21 +156,6 @@ class _Drawing:
         missing = [f"{count(total, 'note')} {why}" for why, total in columns.not_drawn.items()]
         return [legend] + [f"Not drawn: {listing(missing)}."] * bool(missing)
 
-    def _ports(self, across: list[tuple[Any, Any]]) -> dict[tuple[Any, Any, int], float]:
-        """Edges meet a box in the order of their other ends, so they do not cross beside it."""
-        sides, ports = defaultdict(list), {}
-        for ends in across:
-            sides[ends[0], 0].append(ends)
-            sides[ends[1], 1].append(ends)
-        for (id, side), found in sides.items():
-            box = self._boxes[id]
-            step = min(8, (box.height - 16) / max(len(found) - 1, 1))
-            for rank, ends in enumerate(
-                sorted(found, key=lambda ends: self._boxes[ends[1 - side]].middle)
-            ):
-                ports[*ends, side] = box.middle + (rank - (len(found) - 1) / 2) * step
-        return ports
-
     def _draw_edge(
         self, cited: Any, citing: Any, edge: dict[str, Any], path: str, style: str = ""
     ) -> None:
@@ -213,7 +165,7 @@ class _Drawing:
         if not (style or edge["premise"]) and edge["relation"] != MENTIONS:
             is_left = citing == self._subject or cited != self._subject
             box = self._boxes[cited if is_left else citing]
-            x = box.x + _WIDTH + 6 if is_left else box.x - 12
+            x = box.x + WIDTH + 6 if is_left else box.x - 12
             _add(
                 self.svg,
                 "text",
@@ -232,11 +184,11 @@ class _Drawing:
         address = quote(posixpath.normpath(posixpath.join(self._base, node["path"])))
         link = _add(self.svg, "a", "", styles, href=address, data_number=self._numbers[id])
         _add(link, "title", f"{id}: {node['title']}")
-        _add(link, "rect", x=box.x, y=box.y, width=_WIDTH, height=box.height, rx=7)
-        x, y = box.x + _PAD, box.y + _PAD + 7
+        _add(link, "rect", x=box.x, y=box.y, width=WIDTH, height=box.height, rx=7)
+        x, y = box.x + PAD, box.y + PAD + 7
         _add(link, "text", "".join(wrapped(id, _SMALL_EMS * 0.93, 1)), "id", x=x, y=y)
         for number, line in enumerate(self._titles[id], 1):
-            _add(link, "text", line, "title", x=x, y=y + number * _LINE)
+            _add(link, "text", line, "title", x=x, y=y + number * LINE)
         verdict = node["verdict"] if node["verdict"] != "unchecked" else None
         marks = (
             *(kind_and_status(id, node) or ["plain"]),
@@ -251,43 +203,22 @@ class _Drawing:
             "".join(wrapped(" · ".join(filter(None, marks)), _SMALL_EMS, 1)),
             "about",
             x=x,
-            y=box.y + box.height - _PAD + 1,
+            y=box.y + box.height - PAD + 1,
         )
 
     def _draw_summary(self, index: int, hidden: list[str]) -> None:
         box, group = self._boxes[index], _add(self.svg, "g", style="summary")
         kinds = Counter(self._graph.nodes[id]["kind"] or "plain" for id in hidden)
-        _add(group, "rect", x=box.x, y=box.y, width=_WIDTH, height=box.height, rx=7)
+        _add(group, "rect", x=box.x, y=box.y, width=WIDTH, height=box.height, rx=7)
         _add(
             group,
             "text",
             f"… and {len(hidden):,} more, not drawn",
             "title",
-            x=box.x + _PAD,
-            y=box.y + _PAD + 9,
+            x=box.x + PAD,
+            y=box.y + PAD + 9,
         )
         for number, line in enumerate(
             wrapped(", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common()), _SMALL_EMS, 2), 1
         ):
-            _add(group, "text", line, "about", x=box.x + _PAD, y=box.y + _PAD + 11 + number * 13)
-
-
-def _bezier(*points: tuple[float, float]) -> str:
-    start, *rest = (f"{x:.1f},{y:.1f}" for x, y in points)
-    return f"M{start} C{' '.join(rest)}"
-
-
-def _curve(x1: float, y1: float, x2: float, y2: float) -> str:
-    bend = min((x2 - x1) / 2, _GAP)
-    return _bezier((x1, y1), (x1 + bend, y1), (x2 - bend, y2), (x2 - 8, y2)) + " h7"
-
-
-def _detour(cited: _Box, citing: _Box, is_last: bool) -> str:
-    """Within a column, an arc beside it; back to an earlier column, a curve through the gap."""
-    x1, y1, y2 = cited.x, cited.y + cited.height - 9, citing.y + 9
-    if cited.column == citing.column:
-        x1, outward = (x1 + _WIDTH, 1) if is_last else (x1, -1)
-        bulge = x1 + outward * min(12 + abs(y2 - y1) / 14, 52)
-        return _bezier((x1, y1), (bulge, y1), (bulge, y2), (x1 + outward, y2))
-    x2 = citing.x + _WIDTH
-    return _bezier((x1, y1), (x1 - _GAP / 2, y1), (x2 + _GAP / 2, y2), (x2 + 1, y2))
+            _add(group, "text", line, "about", x=box.x + PAD, y=box.y + PAD + 11 + number * 13)

@@ -7,6 +7,7 @@ over them, and expects a clean vault.
 from kb.lint.rules import (
     acknowledgements,
     checks,
+    dependencies,
     fields,
     files,
     ids,
@@ -22,6 +23,7 @@ from kb.lint.rules import (
 __all__ = [
     "acknowledgements",
     "checks",
+    "dependencies",
     "fields",
     "files",
     "ids",

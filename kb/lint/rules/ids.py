@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from kb.edit.changes import Change, Word
 from kb.lint.findings import Finding, Severity
+from kb.lint.link_fixes import point_at
 from kb.lint.registry import rule, vault_rule
-from kb.lint.rules.links import point_at
 from kb.parse.codes import as_code
 from kb.parse.records import Link, LinkStyle, Span, is_quoted
 from kb.spelling import fold

@@ -1,22 +1,17 @@
 """Rules on links and bare codes."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from kb.edit.changes import Change, Destination, WikiName, Word
-from kb.edit.retargeting import relative
 from kb.lint.findings import Finding, Severity
+from kb.lint.link_fixes import fix_for_moved, place_of, respelt_path
 from kb.lint.registry import rule
 from kb.parse.records import Flaw, Link, LinkStyle, Span
 from kb.spelling import did_you_mean
 from kb.vault import Note, Vault
 from kb.vault.anchors import Anchors
 from kb.vault.citations import Trouble
-from kb.vault.files import is_note_name
-from kb.vault.notes import CODE_NAME
-from kb.vault.resolver import join
 from kb.wording import listing, shorten
 
 _ATTACHMENT = re.compile(
@@ -39,49 +34,6 @@ def _dead(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
 def _is_unwritten(link: Link, note: Note) -> bool:
     is_attachment = _ATTACHMENT.search(link.target)
     return link.style is LinkStyle.WIKI and note.kind is None and not is_attachment
-
-
-def _place(link: Link) -> Span:
-    """A reference-style link is mended at its definition."""
-    return link.definition if link.definition and link.style is LinkStyle.MARKDOWN else link
-
-
-def point_at(link: Link, target: Note, note: Note, vault: Vault) -> tuple[Change, ...]:
-    """Makes a link lead to a typed note."""
-    if link.style is LinkStyle.WIKI:
-        return (WikiName(link, posixpath.basename(target.path)[:-3]),)
-    return _respelt_path(link, target.path, note, vault)
-
-
-def _respelt_path(link: Link, path: str, note: Note, vault: Vault) -> tuple[Change, ...]:
-    new = f"/{path}" if link.target.startswith("/") else relative(path, vault.link_folder(note))
-    if link.target.startswith("./") and not new.startswith("../"):
-        new = f"./{new}"
-    return (
-        Destination(
-            _place(link), link.target, new if is_note_name(link.target) else new.removesuffix(".md")
-        ),
-    )
-
-
-def _fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
-    """A typed note's file name says which note was meant, wherever that file is now."""
-    stem = posixpath.basename(link.target).removesuffix(".md")
-    code = CODE_NAME.fullmatch(stem) if "." not in stem else None
-    match = vault.resolver.code(f"{code[1]}-{code[2]}" if code else stem)
-    target = match.note if match and not match.rivals else None
-    is_inside = not join(vault.link_folder(note), link.target).startswith("../")
-    if not (target and target.kind and is_inside) or target in vault.names.duplicates.values():
-        return ()
-    label = vault.resolver.code(link.label_code) if link.label_code else match
-    if label != match:
-        return ()
-    old_label = (
-        [Word(link, link.label_code, target.id)]
-        if link.label_code and not vault.names.typed(link.label_code)
-        else []
-    )
-    return (*point_at(link, target, note, vault), *old_label)
 
 
 @rule("broken-link", Severity.ERROR)
@@ -107,11 +59,11 @@ def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
         else:
             help = vault.suggestions.for_path(link.target, vault.link_folder(note))
         yield Finding(
-            _place(link),
+            place_of(link),
             f"{shorten(link.target, 200)} does not exist",
             help,
             link.target,
-            fix=_fix_for_moved(link, note, vault),
+            fix=fix_for_moved(link, note, vault),
         )
 
 
@@ -138,7 +90,7 @@ def unwritten_note(note: Note, vault: Vault) -> Iterator[Finding]:
                 message,
                 vault.suggestions.for_name(link.target),
                 link.target,
-                fix=_fix_for_moved(link, note, vault),
+                fix=fix_for_moved(link, note, vault),
             )
 
 
@@ -227,9 +179,9 @@ def link_case(note: Note, vault: Vault) -> Iterator[Finding]:
     for miss in vault.links(note).misses:
         if miss.trouble is Trouble.OTHER_CASE and miss.match and isinstance(miss.span, Link):
             message = f"{miss.written} differs in letter case from {miss.match.path}"
-            fix = _respelt_path(miss.span, miss.match.path, note, vault)
+            fix = respelt_path(miss.span, miss.match.path, note, vault)
             yield Finding(
-                _place(miss.span), message, "spell it as the file does", miss.written, fix=fix
+                place_of(miss.span), message, "spell it as the file does", miss.written, fix=fix
             )
 
 
@@ -268,7 +220,7 @@ def broken_anchor(note: Note, vault: Vault) -> Iterator[Finding]:
             help = did_you_mean(
                 link.fragment.replace("-", " "), [h.text for h in target.parsed.headings[:500]]
             )
-            yield Finding(_place(link), message, help, f"{link.target}#{link.fragment}")
+            yield Finding(place_of(link), message, help, f"{link.target}#{link.fragment}")
 
 
 @rule("label-mismatch", Severity.ERROR)

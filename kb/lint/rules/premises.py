@@ -9,13 +9,14 @@ from kb.vault import Note, Standing, Vault
 from kb.wording import listing
 
 _LONGEST_CYCLE_SHOWN = 12
+_MOST_SUCCESSORS = 50  # followed from one note, or a very long line would take quadratic time
 
 
 def _replacements(note: Note, vault: Vault) -> list[Note]:
     """A note's successors, then theirs, and so on."""
     found = dict.fromkeys(vault.successors(note))
     waiting = list(found)
-    while waiting:
+    while waiting and len(found) < _MOST_SUCCESSORS:
         later = [n for n in vault.successors(waiting.pop()) if n not in found]
         found.update(dict.fromkeys(later))
         waiting += later

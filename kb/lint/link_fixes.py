@@ -1,0 +1,56 @@
+"""The changes that mend a link without altering what it means."""
+
+import posixpath
+
+from kb.edit.changes import Change, Destination, WikiName, Word
+from kb.edit.retargeting import relative
+from kb.parse.records import Link, LinkStyle, Span
+from kb.vault import Note, Vault
+from kb.vault.files import is_note_name
+from kb.vault.notes import CODE_NAME
+from kb.vault.resolver import join
+
+
+def place_of(link: Link) -> Span:
+    """A reference-style link is mended at its definition."""
+    return link.definition if link.definition and link.style is LinkStyle.MARKDOWN else link
+
+
+def point_at(link: Link, target: Note, note: Note, vault: Vault) -> tuple[Change, ...]:
+    """Makes a link lead to a typed note."""
+    if link.style is LinkStyle.WIKI:
+        return (WikiName(link, posixpath.basename(target.path)[:-3]),)
+    return respelt_path(link, target.path, note, vault)
+
+
+def respelt_path(link: Link, path: str, note: Note, vault: Vault) -> tuple[Change, ...]:
+    new = f"/{path}" if link.target.startswith("/") else relative(path, vault.link_folder(note))
+    if link.target.startswith("./") and not new.startswith("../"):
+        new = f"./{new}"
+    return (
+        Destination(
+            place_of(link),
+            link.target,
+            new if is_note_name(link.target) else new.removesuffix(".md"),
+        ),
+    )
+
+
+def fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
+    """A typed note's file name says which note was meant, wherever that file is now."""
+    stem = posixpath.basename(link.target).removesuffix(".md")
+    code = CODE_NAME.fullmatch(stem) if "." not in stem else None
+    match = vault.resolver.code(f"{code[1]}-{code[2]}" if code else stem)
+    target = match.note if match and not match.rivals else None
+    is_inside = not join(vault.link_folder(note), link.target).startswith("../")
+    if not (target and target.kind and is_inside) or target in vault.names.duplicates.values():
+        return ()
+    label = vault.resolver.code(link.label_code) if link.label_code else match
+    if label != match:
+        return ()
+    old_label = (
+        [Word(link, link.label_code, target.id)]
+        if link.label_code and not vault.names.typed(link.label_code)
+        else []
+    )
+    return (*point_at(link, target, note, vault), *old_label)
