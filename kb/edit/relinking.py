@@ -49,30 +49,20 @@ class Relinker:
             if (path := plan.destination(note.path)) != note.path
         }
         self.respelt: dict[tuple[str, str], str] = {}  # by note and old spelling
-        files = [*vault.listing.others, *plan.moves]
-        names = [
-            path
-            for file in files
-            if (moved := plan.destination(file)) != file
-            for path in (file, moved)
-        ]
-        names += [
-            name
-            for pair in self.moved.items()
-            for n in pair
-            for name in (n.path, n.id, *other_names(n))
-        ]
-        keys = {_key(name) for name in names}
-        folders = {
-            part
-            for old in plan.moves
-            if (vault.root / old).is_dir()
-            for part in old.split("/")[-1:]
-        }
+        keys = set(map(_key, self._changing_names(plan)))
+        folders = {posixpath.basename(old) for old in plan.moves if (vault.root / old).is_dir()}
         # Only a link that ends in one of the names, or passes through a moved folder, can change.
         self._at_risk = cache(
             lambda name: _key(name) in keys or not folders.isdisjoint(name.split("/"))
         )
+
+    def _changing_names(self, plan: Plan) -> Iterator[str]:
+        """The old and the new names of everything that moves."""
+        for file in *self.before.listing.others, *plan.moves:
+            if (moved := plan.destination(file)) != file:
+                yield from (file, moved)
+        for note in *self.moved, *self.moved.values():
+            yield from (note.path, note.id, *other_names(note))
 
     def changes(self, note: Note) -> Iterator[Change]:
         parsed, at_risk, is_moved = note.parsed, self._at_risk, note in self.moved
@@ -86,16 +76,7 @@ class Relinker:
         for text in *parsed.definitions, *parsed.addresses:
             if parts := split_destination(text.text):
                 yield from self._markdown(note, text, parts[0])
-        for name in note.kind.references.keys() & parsed.fields.keys() if note.kind else ():
-            for value, span in zip(
-                parsed.fields[name].items, parsed.fields[name].spans, strict=True
-            ):
-                if isinstance(value, str) and not value.startswith("[["):
-                    yield from self._value(note, span, value.strip())
-        if note.source_name and "[[" not in parsed.text(SOURCE_FIELD):
-            span = parsed.span(SOURCE_FIELD)
-            if new := self._spelling(note, span, note.source_name, "wikilink"):
-                yield Word(span, note.source_name, new)
+        yield from self._reference_fields(note)
         yield from self._other_fields(note)
         for directive in parsed.directives:
             is_own = directive.name == ACKNOWLEDGEMENT
@@ -107,6 +88,17 @@ class Relinker:
                 yield from self._acknowledged(
                     note, directive, name.strip("[]`\"'").partition("#")[0]
                 )
+
+    def _reference_fields(self, note: Note) -> Iterator[Change]:
+        """Values that name a note or a source text. Wikilinks among them count as links."""
+        parsed = note.parsed
+        for name in note.kind.references.keys() & parsed.fields.keys() if note.kind else ():
+            field = parsed.fields[name]
+            for value, span in zip(field.items, field.spans, strict=True):
+                if isinstance(value, str) and not value.startswith("[["):
+                    yield from self._value(note, span, value.strip())
+        if note.source_name and "[[" not in parsed.text(SOURCE_FIELD):
+            yield from self._file(note, parsed.span(SOURCE_FIELD), note.source_name)
 
     def _other_fields(self, note: Note) -> Iterator[Change]:
         """Ids in rules, and values that are the path of a file, as in `cover: img/a.png`."""
@@ -123,12 +115,10 @@ class Relinker:
                     and name not in _NAMES
                     and "." in value[-6:]
                     and _FILE_NAME.fullmatch(value)
+                    and (note in self.moved or self._at_risk(value))
+                    and self.before.resolver.wikilink(value, self.before.link_folder(note))
                 ):
-                    is_there = (
-                        note in self.moved or self._at_risk(value)
-                    ) and self.before.resolver.wikilink(value, self.before.link_folder(note))
-                    if is_there and (new := self._spelling(note, span, value, "wikilink")):
-                        yield Word(span, value, new)
+                    yield from self._file(note, span, value)
 
     def _fragment(self, link: Link) -> Iterator[Change]:
         """A heading that holds a code changes with it."""
@@ -148,17 +138,10 @@ class Relinker:
             new := self._spelling(note, link, link.target, "wikilink")
         ):
             yield WikiName(link, new)
-            if link.definition:
-                yield Word(
-                    Span(
-                        link.definition.line,
-                        link.definition.column,
-                        link.definition.line,
-                        link.definition.column + len(link.target) + 2,
-                    ),
-                    link.target,
-                    new,
-                )
+            if definition := link.definition:
+                line, column = definition.line, definition.column
+                label = Span(line, column, line, column + len(link.target) + 2)
+                yield Word(label, link.target, new)
 
     def _bare_code(self, note: Note, link: Link) -> Iterator[Change]:
         if link.style is LinkStyle.SPACED_CODE and not self.before.config.spaced_codes:
@@ -192,6 +175,10 @@ class Relinker:
 
     def _name(self, note: Note, span: Span, name: str) -> Iterator[Change]:
         if new := self._spelling(note, span, name, "name"):
+            yield Word(span, name, new)
+
+    def _file(self, note: Note, span: Span, name: str) -> Iterator[Change]:
+        if new := self._spelling(note, span, name, "wikilink"):
             yield Word(span, name, new)
 
     def _acknowledged(self, note: Note, span: Span, name: str) -> Iterator[Change]:
