@@ -15,13 +15,13 @@ from kb.edit.respelling import respell
 from kb.edit.restamping import restamp
 from kb.edit.transaction import is_inside
 from kb.errors import KbError
-from kb.parse.codes import as_code
+from kb.parse.codes import CODE_SHAPED, as_code
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.files import is_note_name, would_list
 from kb.vault.root import path_from_root
 
-_CODE_IN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*-(?:[0-9]+|tmp[a-z0-9]{5})|[0-9]+")
+_CODE_IN_NAME = re.compile(rf"{CODE_SHAPED}|[0-9]+")
 
 
 class Move(NamedTuple):

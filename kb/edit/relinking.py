@@ -10,7 +10,7 @@ from kb.edit.changes import Change, Destination, Fragment, WikiName, Word
 from kb.edit.plan import Plan
 from kb.edit.retargeting import Retarget, code_like
 from kb.errors import KbError
-from kb.parse.codes import as_code
+from kb.parse.codes import CODE_SHAPED, as_code
 from kb.parse.destinations import split_destination
 from kb.parse.records import ACKNOWLEDGEMENT, Link, LinkStyle, Span, is_quoted
 from kb.vault import Note, Vault
@@ -23,7 +23,7 @@ _LINKED_VALUE = re.compile(r"\[([^\[\]]+)\]\(<?([^<>]*)>?\)")
 _STRING_IN_RULE = re.compile(r"""(\bnote\(\s*)?["']+([^"']+)["']""")
 _FILE_NAME = re.compile(r"[^\n\[\]]+\.[A-Za-z0-9]{2,5}")
 _NAMES = ("title", "aliases", "alias", "formerly", "tags")
-_CODE_IN_FRAGMENT = re.compile(r"[A-Za-z][A-Za-z0-9]*-(?:[0-9]+|tmp[a-z0-9]{5})")
+_CODE_IN_FRAGMENT = re.compile(CODE_SHAPED)
 _BARE = (LinkStyle.CODE, LinkStyle.SPACED_CODE)
 
 

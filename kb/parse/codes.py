@@ -4,6 +4,8 @@ import re
 
 PREFIX = r"[A-Z][A-Z0-9]{0,19}"
 NUMBER = r"[0-9]{1,18}|tmp[a-z0-9]{5}"
+# Wider than a code may be, for finding candidates inside a file's name or a link's fragment.
+CODE_SHAPED = r"[A-Za-z][A-Za-z0-9]*-(?:[0-9]+|tmp[a-z0-9]{5})"
 
 _CODE = re.compile(rf"({PREFIX})[- ]({NUMBER})", re.IGNORECASE | re.ASCII)
 

@@ -13,8 +13,7 @@ import kb
 from kb.errors import KbError
 from kb.quotes.matching import PAGE_BREAK, SourceText
 from kb.vault import Note, Vault
-from kb.vault.atomic import write_atomically
-from kb.vault.cache import cache_folder
+from kb.vault.cache import cache_folder, write_cache_file
 
 _MOST_BYTES = {".pdf": 256 << 20}
 _MOST_TEXT = 16 << 20
@@ -65,10 +64,8 @@ def _read(vault: Vault, note: Note) -> SourceText:
     source = SourceText.of(_extract(path, data))
     if not source.letters:
         raise KbError(f"{path} holds no text", "if it is a scan, run OCR on it")
-    with contextlib.suppress(OSError):
-        encoded = msgspec.msgpack.encode(source)
-        cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(cached, hashlib.sha256(encoded).digest(), encoded)
+    encoded = msgspec.msgpack.encode(source)
+    write_cache_file(cached, hashlib.sha256(encoded).digest(), encoded)
     return source
 
 

@@ -48,11 +48,14 @@ class Cache:
 
     def store(self, entries: Entries) -> None:
         payload = msgspec.msgpack.encode((self._key, entries))
-        with contextlib.suppress(OSError):
-            self._path.parent.mkdir(
-                mode=0o700, parents=True, exist_ok=True
-            )  # it holds private notes
-            write_atomically(self._path, _checksum(payload), payload)
+        write_cache_file(self._path, _checksum(payload), payload)
+
+
+def write_cache_file(path: Path, checksum: bytes, payload: bytes) -> None:
+    """A cache that cannot be written only costs time."""
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private notes
+        write_atomically(path, checksum, payload)
 
 
 def _checksum(data: bytes | memoryview) -> bytes:
