@@ -15,12 +15,12 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    from kb.cli.app import app
+    from kb.cli.app import build_app
     from kb.cli.terminal import print_error
     from kb.errors import KbError
 
     try:
-        app(prog_name="kb")
+        build_app(sys.argv[1:])(prog_name="kb")
     except KbError as error:
         print_error(str(error), error.help)
         sys.exit(2)

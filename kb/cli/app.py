@@ -1,35 +1,57 @@
 """The table of commands, and the options that come before one."""
 
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 import kb
-from kb.cli import (
-    add,
-    graph,
-    impact,
-    init,
-    lint,
-    listing,
-    mv,
-    new,
-    next,
-    prov,
-    rule,
-    search,
-    show,
-    status,
-    verify,
-)
 from kb.cli.options import VaultOption
 
-app = typer.Typer(
-    rich_markup_mode=None,  # rich would double the time that --help takes
-    pretty_exceptions_enable=False,
-    no_args_is_help=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+# Each command, with the module of `kb.cli` and the function that it is.
+COMMANDS = {
+    "lint": "lint.lint",
+    "graph": "graph.graph",
+    "verify": "verify.verify",
+    "show": "show.show",
+    "list": "listing.list_notes",
+    "search": "search.search",
+    "impact": "impact.impact",
+    "why": "impact.why",
+    "next": "next.next_steps",
+    "promote": "status.promote",
+    "supersede": "status.supersede",
+    "status": "status.status",
+    "review": "status.review",
+    "init": "init.init",
+    "new": "new.new",
+    "add": "add.add",
+    "mv": "mv.mv",
+    "rule": "rule.rule",
+    "prov": "prov.app",
+}
+
+
+def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
+    """With only the command that `arguments` start with, if they start with one."""
+    app = typer.Typer(
+        rich_markup_mode=None,  # rich would double the time that --help takes
+        pretty_exceptions_enable=False,
+        no_args_is_help=True,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        module, _, attribute = COMMANDS[name].partition(".")
+        command = getattr(import_module(f"kb.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:  # any text is a query, even if it looks like an option
+            app.command(name, context_settings={"ignore_unknown_options": name == "search"})(
+                command
+            )
+    return app
 
 
 def _print_version(asked: bool) -> None:
@@ -38,8 +60,7 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
-def root(
+def _root(
     context: typer.Context,
     vault: VaultOption = None,
     version: Annotated[
@@ -49,24 +70,3 @@ def root(
 ) -> None:
     """Lint, graph and verify a Markdown knowledge base."""
     context.obj = vault
-
-
-app.command()(lint.lint)
-app.command()(graph.graph)
-app.command()(verify.verify)
-app.command()(show.show)
-app.command("list")(listing.list_notes)
-app.command(context_settings={"ignore_unknown_options": True})(search.search)  # any text is a query
-app.command()(impact.impact)
-app.command()(impact.why)
-app.command("next")(next.next_steps)
-app.command()(status.promote)
-app.command()(status.supersede)
-app.command()(status.status)
-app.command()(status.review)
-app.command()(init.init)
-app.command()(new.new)
-app.command()(add.add)
-app.command()(mv.mv)
-app.command()(rule.rule)
-app.add_typer(prov.app, name="prov")

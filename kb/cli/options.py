@@ -23,6 +23,12 @@ VaultOption = Annotated[
 ]
 
 
+# Freeing a large vault at exit would take a tenth of the run. A list that holds itself is left to
+# the garbage collector, which `main` turns off.
+_NEVER_FREED: list[object] = []
+_NEVER_FREED.append(_NEVER_FREED)
+
+
 def named_vault(context: typer.Context, option: Path | None) -> Path | None:
     """--vault may come before the command or after it."""
     named = option or context.find_root().obj or os.environ.get("KB_VAULT")
@@ -42,7 +48,8 @@ def load(root: Path) -> Vault:
 
     if any(os.path.lexists(root / name) for name in (PENDING_FILE, STAGING_FILE)):
         print_note("an interrupted change is pending: the next command that writes settles it")
-    return load_vault(root)
+    _NEVER_FREED.append(vault := load_vault(root))
+    return vault
 
 
 def shown_path(root: Path, path: str) -> str:

@@ -84,24 +84,27 @@ def write_evidence(root: Path, note: Note, evidence: Evidence) -> None:
 
 
 def assess(vault: Vault, note: Note) -> Assessment:
+    if not note.parsed.blocks and note.id not in vault.analysis(stored_ids, traced=False):
+        return _NOTHING
     return vault.analysis(_Assessor).assess(note)
+
+
+def stored_ids(vault: Vault) -> set[str]:
+    top = vault.root / FOLDER
+    return {
+        Path(folder, name).relative_to(top).as_posix().removesuffix(".json")
+        for folder, _, names in os.walk(top)
+        for name in names
+    }
 
 
 class _Assessor:
     def __init__(self, vault: Vault) -> None:
         self._root, self._duplicates = vault.root, vault.names.duplicates
-        top = vault.root / FOLDER
-        self._stored = {
-            Path(folder, name).relative_to(top).as_posix().removesuffix(".json")
-            for folder, _, names in os.walk(top)
-            for name in names
-        }
         self._assessments: dict[Note, Assessment] = {}
         self._digest = cache(partial(_digest_inside, vault.root))
 
     def assess(self, note: Note) -> Assessment:
-        if not note.parsed.blocks and note.id not in self._stored:
-            return _NOTHING
         if note not in self._assessments:
             self._assessments[note] = _NOTHING if note in self._duplicates else self._read(note)
         return self._assessments[note]

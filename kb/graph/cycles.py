@@ -30,11 +30,16 @@ def _premises(vault: Vault) -> Premises:
 
 def _heights(premises: Premises) -> dict[Note, int] | None:
     heights: dict[Note, int] = {}
+    sorter = TopologicalSorter(premises)
     try:
-        for note in TopologicalSorter(premises).static_order():
-            heights[note] = 1 + max(map(heights.__getitem__, premises.get(note, ())), default=-1)
+        sorter.prepare()
     except CycleError:
         return None
+    height = 0
+    while ready := sorter.get_ready():
+        heights |= dict.fromkeys(ready, height)
+        sorter.done(*ready)
+        height += 1
     return heights
 
 

@@ -1,6 +1,5 @@
 """Comments that accept a finding: `kb-ok`, and any others that the configuration maps."""
 
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -46,7 +45,7 @@ def read_acknowledgements(note: Note, vault: Vault) -> Iterator[Acknowledgement]
                 flaw=_flaw(directive, rule, vault),
             )
         elif (rules := vault.config.directives.get(directive.name)) is not None:
-            arguments = re.split(r"[,\s]+", directive.arguments)
+            arguments = directive.arguments.replace(",", " ").split() or [""]
             found = Acknowledgement(
                 directive, rules, [] if directive.name == _EVERY_TARGET else arguments
             )

@@ -1,14 +1,16 @@
-"""Running the rules."""
+"""Which rules run, and which of their findings are reported."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from datetime import date
 
 from kb.lint.acknowledgements import read_acknowledgements, silence
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import Rule, all_rules, require_rule, unknown_rule_help
+from kb.lint.registry import all_rules, require_rule, unknown_rule_help
+from kb.lint.reuse import run_all
 from kb.lint.rules.acknowledgements import UNUSED, unused
 from kb.lint.rules.ids import OLD_CODE
+from kb.lint.running import run
 from kb.parse.records import ACKNOWLEDGEMENT
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE
@@ -48,7 +50,9 @@ def lint(
         for note in (vault.notes if notes is None else notes)
         if note.path not in vault.source_texts
     ]
-    by_path = _run(rules, vault, linted)
+    by_path: dict[str, list[Finding]] = defaultdict(list)
+    for finding in (run_all if notes is None else run)(rules, vault, linted):
+        by_path[finding.path].append(finding)
     for note in linted:
         if note.parsed.directives:
             by_path[note.path] = _acknowledge(
@@ -90,20 +94,6 @@ def _acknowledged_rules(vault: Vault) -> set[str]:
     return {d.arguments.partition(" ")[0].lower() for d in directives if d.name == ACKNOWLEDGEMENT}
 
 
-def _run(rules: list[Rule], vault: Vault, notes: Collection[Note]) -> dict[str, list[Finding]]:
-    by_path = defaultdict(list)
-    for name, _, check, per_note, _ in rules:
-        found = (
-            ((note.path, f) for note in notes for f in check(note, vault))
-            if per_note
-            else ((f.path, f) for f in check(vault))
-        )
-        for path, finding in found:
-            finding.rule, finding.path = name, path
-            by_path[path].append(finding)
-    return by_path
-
-
 def _acknowledge(
     note: Note, vault: Vault, findings: list[Finding], ran: Collection[str], today: date
 ) -> list[Finding]:
@@ -116,10 +106,11 @@ def _acknowledge(
     return remaining + list(unused(note, acknowledgements, remaining, ran))
 
 
-def _once_each(findings: list[Finding]) -> Iterator[Finding]:
+def _once_each(findings: list[Finding]) -> list[Finding]:
     """In order, and without what a line says twice."""
-    seen = set()
-    for finding in sorted(findings, key=lambda f: (f.span.line, f.span.column)):
-        if (key := (finding.rule, finding.span.line, finding.message)) not in seen:
-            seen.add(key)
-            yield finding
+    if len(findings) == 1:
+        return findings
+    first: dict[tuple[str, int, str], Finding] = {}
+    for finding in sorted(findings, key=lambda f: (f.span.line, f.span.column, f.rule)):
+        first.setdefault((finding.rule, finding.span.line, finding.message), finding)
+    return list(first.values())

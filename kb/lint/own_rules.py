@@ -27,7 +27,7 @@ def own_rules(vault: Vault) -> dict[str, Rule]:
             Severity(own.severity),
             partial(_check, _expression(vault, name), own.message),
             True,
-            f"{own.message}\n\n    {own.where}",
+            f"\n{own.message}\n\n    {own.where}",
         )
         for name, own in vault.config.rules.items()
     }

@@ -1,6 +1,5 @@
 """The table of rules. A rule is a decorated generator, and its docstring is its manual page."""
 
-import inspect
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
@@ -19,7 +18,14 @@ class Rule(NamedTuple):
     severity: Severity
     check: Callable[..., Iterable[Finding]]
     per_note: bool
-    manual: str
+    docstring: str
+    reads_heads_only: bool = False
+
+    @property
+    def manual(self) -> str:
+        import inspect
+
+        return inspect.cleandoc(self.docstring)
 
     @property
     def summary(self) -> str:
@@ -34,14 +40,21 @@ def rule(name: str, severity: Severity) -> Callable[[NoteCheck], NoteCheck]:
     return _register(name, severity, per_note=True)
 
 
-def vault_rule(name: str, severity: Severity) -> Callable[[VaultCheck], VaultCheck]:
-    """Registers a rule that looks at the whole vault. Its findings say their own `path`."""
-    return _register(name, severity, per_note=False)
+def vault_rule(
+    name: str, severity: Severity, *, reads_heads_only: bool = False
+) -> Callable[[VaultCheck], VaultCheck]:
+    """Registers a rule that looks at the whole vault. Its findings say their own `path`.
+
+    One that reads only fields, statuses and premises need not run after an edit to a note's prose.
+    """
+    return _register(name, severity, per_note=False, reads_heads_only=reads_heads_only)
 
 
-def _register(name: str, severity: Severity, *, per_note: bool) -> Callable[[Check], Check]:
+def _register(
+    name: str, severity: Severity, *, per_note: bool, reads_heads_only: bool = False
+) -> Callable[[Check], Check]:
     def register(check: Check) -> Check:
-        _RULES[name] = Rule(name, severity, check, per_note, inspect.cleandoc(check.__doc__ or ""))
+        _RULES[name] = Rule(name, severity, check, per_note, check.__doc__ or "", reads_heads_only)
         return check
 
     return register

@@ -1,8 +1,11 @@
 """A note's bytes or text to `ParsedNote`. Whatever the input, nothing here raises."""
 
 import codecs
+import hashlib
 import re
 from collections.abc import Iterator
+
+from msgspec import msgpack
 
 from kb.parse import limits
 from kb.parse.blocks import read_blocks
@@ -15,7 +18,7 @@ from kb.parse.positions import Locator
 from kb.parse.proofs import read_proof
 from kb.parse.prose import read_digests, read_prose
 from kb.parse.quotations import read_quotations
-from kb.parse.records import Fault, Field, Flaw, Link, ParsedNote, Span, unreadable
+from kb.parse.records import STATED_EDGE, Fault, Field, Flaw, Link, ParsedNote, Span, unreadable
 
 # Fields whose text may hold Markdown links and bare codes.
 _PROSE_FIELDS = ("summary", "status_note", "origin", "status")
@@ -66,7 +69,15 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         faults = list(_conflicts(frontmatter, layout, locator)) or faults
     status_line = None if "status" in entries else read_status_line(layout, headings, locator)
     body_digest, claim_digest = read_digests(layout, headings, status_line, first_line)
+    directives = (
+        *frontmatter_directives(frontmatter.source, key_lines),
+        *body_directives(layout, locator),
+    )
+    stated = [directive for directive in directives if directive.name.startswith(STATED_EDGE)]
+    head = f"{frontmatter.source}{frontmatter.faults}{status_line}{stated}".encode()
     return ParsedNote(
+        digest=hashlib.sha256(head + data).digest()[:12],
+        head_digest=hashlib.sha256(head).digest()[:12],
         body_line=first_line + bool(frontmatter.source),
         body_digest=body_digest,
         claim_digest=claim_digest,
@@ -82,14 +93,11 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
             )
             for name, (key, value, spans, _, _, inner, _) in entries.items()
         },
-        links=tuple(links),
+        packed_links=msgpack.encode(links) if links else b"",
         headings=tuple(headings),
         tags=tuple(read_tags(layout)),
-        directives=(
-            *frontmatter_directives(frontmatter.source, key_lines),
-            *body_directives(layout, locator),
-        ),
-        anchors=(*heading_ids, *read_anchors(layout)),
+        directives=directives,
+        anchors=(*heading_ids, *read_anchors(layout, locator)),
         status_line=status_line,
         rules=tuple(rule for entry in entries.values() for rule in entry.rules),
         definitions=tuple(definitions.values()),

@@ -8,7 +8,7 @@ from kb.parse.records import Heading, Text
 
 _SIMPLE_HEADING = re.compile(rb"#+[ \t]+([^\n#*_`\[<&\\~\x1a]*)\n?")
 _HEADING_ID = re.compile(r"\s*\{:? ?#([\w:.-]+) ?\}$|\s(\^[A-Za-z0-9-]+)$")
-_BLOCK_ID = re.compile(rb"\^([A-Za-z0-9-]+)[ \t|]*$", re.MULTILINE)
+_BLOCK_ID = re.compile(rb"(\^[A-Za-z0-9-]+)[ \t|]*$", re.MULTILINE)
 _HTML_ID = re.compile(rb"""\s(?:id|name)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
 _TAG = re.compile(rb"#(?<![^\s]#)([\w/\x80-\xff-]+)")
 _TAG_NAME = re.compile(r"[\w/-]+")
@@ -20,7 +20,7 @@ _STATUS_ITEM = re.compile(
 )
 
 
-def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list[str]]:
+def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list[Text]]:
     """The headings, and the ids that some give themselves with `{#id}`."""
     headings, ids = [], []
     for start, end, level in layout.headings:
@@ -29,7 +29,7 @@ def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list
         else:
             text = plain_text(layout.source[start:end].decode())
         if ("{" in text or "^" in text) and (own_id := _HEADING_ID.search(text[-200:])):
-            ids.append(own_id[1] or own_id[2])
+            ids.append(Text(*locator.locate(start, start), own_id[1] or own_id[2]))
             text = text.removesuffix(own_id[0])
         headings.append(Heading(locator.locate(start, start)[0], level, text))
     return headings, ids
@@ -50,13 +50,13 @@ def sections(layout: Layout, headings: list[Heading], name: re.Pattern[str]) -> 
     return found
 
 
-def read_anchors(layout: Layout) -> list[str]:
+def read_anchors(layout: Layout, locator: Locator) -> list[Text]:
     """Block ids, with their `^`, and the ids of HTML elements."""
-    anchors = ["^" + name.decode() for name in _BLOCK_ID.findall(layout.plain)]
+    found = list(_BLOCK_ID.finditer(layout.plain)) if b"^" in layout.plain else []
     for start, end in layout.html:
         if not layout.source.startswith(b"<!--", start):
-            anchors += [name.decode() for name in _HTML_ID.findall(layout.source, start, end)]
-    return anchors
+            found += _HTML_ID.finditer(layout.source, start, end)
+    return [Text(*locator.locate(*match.span(1)), match[1].decode()) for match in found]
 
 
 def read_tags(layout: Layout) -> list[str]:

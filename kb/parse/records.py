@@ -3,7 +3,7 @@
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 
 class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -49,6 +49,9 @@ class Link(Span, frozen=True):
     definition: Text | None = None  # the `[name]: destination` that it goes through
 
 
+_LINKS = msgpack.Decoder(tuple[Link, ...])
+
+
 class Field(Span, frozen=True):
     """A top-level frontmatter entry. The span is its key's.
 
@@ -75,6 +78,7 @@ class Heading(Record, frozen=True):
     text: str
 
 
+STATED_EDGE = "ref::"  # a directive that stands for a value of a reference field
 ACKNOWLEDGEMENT = "kb-ok"  # a directive of any other name counts if the configuration maps it
 
 
@@ -156,14 +160,16 @@ class Prose(Record, frozen=True):
 
 class ParsedNote(Record, frozen=True):
     fields: dict[str, Field] = {}  # keys in lower case
-    links: tuple[Link, ...] = ()
+    packed_links: bytes = b""
+    digest: bytes = b""  # of the whole text; empty if that could not be read
+    head_digest: bytes = b""  # of the parts that give its fields, its status and its premises
     body_line: int = 1  # the first after the frontmatter
     body_digest: str = ""  # neither changes with spacing, comments or a status line
     claim_digest: str = ""  # empty if no section is the claim
     headings: tuple[Heading, ...] = ()
     tags: tuple[str, ...] = ()
     directives: tuple[Directive, ...] = ()
-    anchors: tuple[str, ...] = ()  # `^block` ids and HTML ids
+    anchors: tuple[Text, ...] = ()  # `^block` ids and HTML ids
     status_line: Text | None = None  # where a decision log states its status in the body
     definitions: tuple[Text, ...] = ()  # each `[name]: destination`, used or not
     addresses: tuple[
@@ -177,12 +183,19 @@ class ParsedNote(Record, frozen=True):
     blocks: tuple[Block, ...] = ()
     prose: Prose | None = None  # kept only where evidence needs it: in notes with blocks
 
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """They are half of a note's objects, and most runs ask for few notes' links."""
+        return _LINKS.decode(self.packed_links) if self.packed_links else ()
+
     def items(self, name: str) -> list[Any]:
         """The values of a field, or of a key in one, as in `provenance.proof`; none if absent."""
         if field := self.fields.get(name):
             return field.items
-        outer, dot, key = name.partition(".")
-        value = field.value if dot and (field := self.fields.get(outer)) else None
+        if "." not in name:
+            return []
+        outer, _, key = name.partition(".")
+        value = field.value if (field := self.fields.get(outer)) else None
         found = (
             next((v for k, v in value.items() if k.lower() == key), None)
             if isinstance(value, dict)
@@ -192,6 +205,8 @@ class ParsedNote(Record, frozen=True):
 
     def text(self, name: str) -> str:
         """The value of a field that holds one string, else nothing."""
+        if (field := self.fields.get(name)) and type(field.value) is str:
+            return field.value.strip()
         items = self.items(name)
         return items[0].strip() if len(items) == 1 and isinstance(items[0], str) else ""
 

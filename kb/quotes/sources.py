@@ -4,16 +4,12 @@ import contextlib
 import hashlib
 import logging
 import os
-import sys
 from pathlib import Path
 
-import msgspec
-
-import kb
 from kb.errors import KbError
 from kb.quotes.matching import PAGE_BREAK, SourceText
 from kb.vault import Note, Vault
-from kb.vault.cache import cache_folder, write_cache_file
+from kb.vault.cache import cache_folder, code_identity, read_cache_file, write_cache_file
 
 _MOST_BYTES = {".pdf": 256 << 20}
 _MOST_TEXT = 16 << 20
@@ -46,26 +42,14 @@ def _read(vault: Vault, note: Note) -> SourceText:
     except OSError as error:
         raise KbError(f"cannot read {path}: {error.strerror}") from None
     # By content and by the code that reads it, so an entry can never be stale.
-    code = [
-        kb.__version__,
-        *(
-            os.stat(sys.modules[name].__file__ or "").st_mtime_ns
-            for name in (__name__, SourceText.__module__)
-        ),
-    ]
-    cached = (
-        cache_folder()
-        / f"text-{hashlib.sha256(f'{code}{file.suffix}'.encode() + data).hexdigest()[:32]}.msgpack"
-    )
-    with contextlib.suppress(OSError, msgspec.DecodeError):
-        stored = cached.read_bytes()
-        if stored[:32] == hashlib.sha256(stored[32:]).digest():
-            return msgspec.msgpack.decode(stored[32:], type=SourceText)
+    key = hashlib.sha256(file.suffix.encode(errors="replace") + data).hexdigest()[:32]
+    cached, code = cache_folder() / f"text-{key}.msgpack", ascii(code_identity(["quotes"])).encode()
+    if stored := read_cache_file(cached, SourceText, code):
+        return stored
     source = SourceText.of(_extract(path, data))
     if not source.letters:
         raise KbError(f"{path} holds no text", "if it is a scan, run OCR on it")
-    encoded = msgspec.msgpack.encode(source)
-    write_cache_file(cached, hashlib.sha256(encoded).digest(), encoded)
+    write_cache_file(cached, source, code)
     return source
 
 

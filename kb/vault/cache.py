@@ -1,11 +1,13 @@
-"""Parsed notes, kept between runs. Any doubt about an entry means parsing again."""
+"""What is kept between runs. Any doubt about it means doing the work again."""
 
 import contextlib
+import hashlib
 import os
 import sys
 import zlib
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import msgspec
 
@@ -13,13 +15,12 @@ import kb
 from kb.vault.atomic import write_atomically
 from kb.vault.files import Stamp
 
-Entries = dict[str, tuple[Stamp, msgspec.Raw]]
+T = TypeVar("T")
 
 # The coarsest clock of a common file system is FAT's. A file changed more recently than this could
 # change again and keep its stamp, so it is not cached yet.
 SETTLING_NS = 2_000_000_000
-
-_DECODER = msgspec.msgpack.Decoder(tuple[str, Entries])
+_CHECKSUM_BYTES = 16
 
 
 def is_settled(stamp: Stamp, now_ns: int) -> bool:
@@ -31,35 +32,38 @@ def is_settled(stamp: Stamp, now_ns: int) -> bool:
     return latest < now_ns - SETTLING_NS
 
 
-class Cache:
-    def __init__(self, root: Path) -> None:
-        self._path = cache_file(root, "notes.msgpack")
-        self._key = ascii((str(root), *_parser_identity()))
+class Cache(Generic[T]):
+    """One file of a vault's cache. It is empty to any other version of the code in `packages`."""
 
-    def load(self) -> Entries:
-        try:
-            data = memoryview(self._path.read_bytes())
-            if data[:4] == _checksum(data[4:]):
-                key, entries = _DECODER.decode(data[4:])
-                return entries if key == self._key else {}
-        except (OSError, msgspec.DecodeError):
-            pass
-        return {}
+    def __init__(self, root: Path, name: str, form: type[T], packages: list[str]) -> None:
+        self._path, self._form = cache_file(root, f"{name}.msgpack"), form
+        self._key = ascii((str(root), *code_identity(packages))).encode()
 
-    def store(self, entries: Entries) -> None:
-        payload = msgspec.msgpack.encode((self._key, entries))
-        write_cache_file(self._path, _checksum(payload), payload)
+    def load(self) -> T | None:
+        return read_cache_file(self._path, self._form, self._key)
+
+    def store(self, value: T) -> None:
+        write_cache_file(self._path, value, self._key)
 
 
-def write_cache_file(path: Path, checksum: bytes, payload: bytes) -> None:
+def read_cache_file(path: Path, form: type[T], key: bytes = b"") -> T | None:
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        data = memoryview(path.read_bytes())
+        if data[:_CHECKSUM_BYTES] == _checksum(key, data[_CHECKSUM_BYTES:]):
+            return msgspec.msgpack.decode(data[_CHECKSUM_BYTES:], type=form)
+    return None
+
+
+def write_cache_file(path: Path, value: object, key: bytes = b"") -> None:
     """A cache that cannot be written only costs time."""
+    payload = msgspec.msgpack.encode(value)
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private notes
-        write_atomically(path, checksum, payload)
+        write_atomically(path, _checksum(key, payload), payload)
 
 
-def _checksum(data: bytes | memoryview) -> bytes:
-    return zlib.crc32(data).to_bytes(4)
+def _checksum(key: bytes, payload: bytes | memoryview) -> bytes:
+    return hashlib.sha256(key).digest()[:12] + zlib.crc32(payload).to_bytes(4)
 
 
 def cache_file(root: Path, name: str) -> Path:
@@ -75,14 +79,15 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("kb", appauthor=False)
 
 
-def _parser_identity() -> list[object]:
-    """Changes whenever the code that parses does, in a checkout as well as between releases."""
-    package = Path(kb.__file__).parent
-    files = [*package.glob("*.py"), *(package / "parse").glob("*.py")]
-    files += [
-        Path(spec.origin)
-        for name in ("pyromark", "yaml")
-        if (spec := find_spec(name)) and spec.origin
+def code_identity(packages: list[str]) -> list[object]:
+    """Changes whenever these parts of kb or its parsers do, in a checkout as between releases."""
+    top = os.path.dirname(kb.__file__)
+    files = [
+        entry.path
+        for package in ("", *packages)
+        for entry in os.scandir(os.path.join(top, package))
+        if entry.is_file()
     ]
-    stats = [file.stat() for file in sorted(files)]
+    files += [s.origin for name in ("pyromark", "yaml") if (s := find_spec(name)) and s.origin]
+    stats = map(os.stat, sorted(files))
     return [kb.__version__, sys.version, *((s.st_size, s.st_mtime_ns) for s in stats)]

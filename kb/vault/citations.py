@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from typing import Any
 
@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from kb.parse.codes import as_code
 from kb.parse.destinations import split_destination
-from kb.parse.records import Link, LinkStyle, Span
+from kb.parse.records import STATED_EDGE, Link, LinkStyle, Span
 from kb.spelling import fold
 from kb.vault.names import Names
 from kb.vault.notes import Note
@@ -22,7 +22,6 @@ MENTIONS = "mentions"
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]+)\]\(<?([^<>]*)>?\)")
 _WIKILINK = re.compile(r"\[\[([^|#\[\]]+)[^\n]*\]\]")
 _SUCCESSOR_IN_WORDS = re.compile(r"([A-Za-z]+[- ])?[0-9]+")
-_STATED_EDGE = "ref::"
 
 
 class Citation(Struct, frozen=True, gc=False):
@@ -74,6 +73,28 @@ class Resolved(Struct, gc=False):
     misses: list[Miss] = []
     outside: list[OutsideCitation] = []
 
+    def notes(self) -> list[Note]:
+        """Every note that it leads to."""
+        ends = [c.source if c.converse else c.target for c in self.citations]
+        if self.misses:
+            ends += [miss.match.note for miss in self.misses if miss.match and miss.match.note]
+        return ends
+
+
+def unaffected(known: dict[Note, Resolved], changed: Collection[Note]) -> dict[Note, Resolved]:
+    """What still holds once those notes have new versions."""
+    stale = [
+        note
+        for note, found in known.items()
+        for c in found.citations
+        if (c.source if c.converse else c.target) in changed
+    ]
+    stale += [note for note, found in known.items() if found.misses]
+    kept = known.copy()
+    for note in *stale, *changed:
+        kept.pop(note, None)
+    return kept
+
 
 class CitationReader:
     def __init__(self, config: Config, names: Names, resolver: Resolver) -> None:
@@ -101,8 +122,8 @@ class CitationReader:
             code = successor[0] if successor[1] else f"{note.kind.name}-{successor[0]}"
             yield field_name, specs[field_name], code, note.status_span
         for directive in note.parsed.directives:
-            if directive.name.startswith(_STATED_EDGE) and (
-                spec := specs.get(name := directive.name[len(_STATED_EDGE) :])
+            if directive.name.startswith(STATED_EDGE) and (
+                spec := specs.get(name := directive.name[len(STATED_EDGE) :])
             ):
                 for value in directive.arguments.replace(",", " ").split():
                     yield name, spec, value, directive

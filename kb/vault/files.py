@@ -139,7 +139,7 @@ class _Walk:
 
     def _skips(self, path: str, ignores: list[Patterns]) -> bool:
         is_note = path[-1] != "/"
-        if path.rpartition("/")[2] == TEMPLATE_FILE:
+        if path.endswith(TEMPLATE_FILE) and path.rpartition("/")[2] == TEMPLATE_FILE:
             return True
         if self._excluded.verdict(path, folder_passed=is_note):
             return True

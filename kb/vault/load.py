@@ -7,7 +7,7 @@ import msgspec
 from kb.parse.records import ParsedNote, unreadable
 from kb.vault.cache import Cache, is_settled
 from kb.vault.config import load_config
-from kb.vault.files import Listing, list_files
+from kb.vault.files import Listing, Stamp, list_files
 from kb.vault.reading import read_notes
 from kb.vault.vault import Vault
 
@@ -19,8 +19,8 @@ def load_vault(root: Path) -> Vault:
 
 
 def _parse_all(root: Path, listing: Listing) -> dict[str, ParsedNote]:
-    cache = Cache(root)
-    stored = cache.load()
+    cache = Cache(root, "notes", dict[str, tuple[Stamp, msgspec.Raw]], ["parse"])
+    stored = cache.load() or {}
     stamps = listing.notes
     entries = {path: entry for path, entry in stored.items() if entry[0] == stamps.get(path)}
     kept = len(entries)

@@ -1,5 +1,6 @@
 """Finding a note by its id, an earlier code or an alias."""
 
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -37,6 +38,16 @@ class Names:
             if first is not note:
                 self.duplicates[note] = first
 
+    def revised(self, notes: Sequence[Note], versions: dict[Note, Note]) -> "Names":
+        """For new versions of some notes, each with the `identity` that it had."""
+        names, now = copy.copy(self), versions.get
+        names._notes = notes
+        names.by_id = {id: now(note, note) for id, note in self.by_id.items()}
+        names.duplicates = {now(a, a): now(b, b) for a, b in self.duplicates.items()}
+        names.by_alias = {key: [now(n, n) for n in found] for key, found in self.by_alias.items()}
+        names.by_citekey = {key: now(note, note) for key, note in self.by_citekey.items()}
+        return names
+
     def typed(self, name: str) -> Note | None:
         return self.by_id.get(name) or self.by_id.get(fold(name)) or self.by_id.get(name_key(name))
 
@@ -64,6 +75,12 @@ class Names:
                 groups = {str(n): group for n, group in enumerate(match.groups(), 1)}
                 return prefix, fill(url, (groups | match.groupdict()).get) or ""
         return None
+
+
+def identity(note: Note) -> tuple[str | None, ...]:
+    """All that decides whether a name leads to this note, besides its path."""
+    citekey = note.parsed.text("citekey") if "citekey" in note.parsed.fields else None
+    return note.id, note.kind.name if note.kind else None, citekey, *other_names(note)
 
 
 def other_names(note: Note) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ class Patterns:
         self._all = _compile(lines)
         # Most patterns cannot match a name that ends in .md, and notes are most of what is asked.
         self._for_notes = _compile([line for line in lines if line.rstrip()[-1] in "dD*?]"])
+        self._may_match_note = _any_of(self._for_notes)
 
     def __bool__(self) -> bool:
         return self._all is not None
@@ -31,7 +32,19 @@ class Patterns:
         `folder_passed` says that this is a note, in a folder that did not match.
         """
         spec = self._for_notes if folder_passed else self._all
-        return spec.check_file(self._above + path[self._skip :]).include if spec else None
+        if spec is None:
+            return None
+        path = self._above + path[self._skip :]
+        if folder_passed and not self._may_match_note(path):
+            return None
+        return spec.check_file(path).include
+
+
+def _any_of(spec: GitIgnoreSpec | None) -> Callable[[str], object]:
+    """One search in place of one for each pattern."""
+    found = (getattr(pattern, "regex", None) for pattern in (spec.patterns if spec else ()))
+    sources = (re.sub(r"\(\?P<\w+>", "(?:", regex.pattern) for regex in found if regex)
+    return re.compile("|".join(f"(?:{source})" for source in sources)).search
 
 
 def _compile(lines: list[str]) -> GitIgnoreSpec | None:

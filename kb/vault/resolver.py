@@ -1,9 +1,11 @@
 """From what a link says to the file that it means."""
 
+import copy
 import os
 import posixpath
 import re
 import unicodedata
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -17,6 +19,8 @@ from kb.vault.names import Names
 from kb.vault.notes import Note
 from kb.vault.patterns import Patterns
 from kb.vault.schema import Config
+
+_SKIPPED_FOLDERS = "/"  # among the probes, it stands for all that they hold
 
 
 class Match(Struct, frozen=True, gc=False):
@@ -57,8 +61,24 @@ class Resolver:
     ) -> None:
         self._root, self._config, self._listing = root, config, listing
         self._notes, self._names = notes, names
-        self._exact = {path: Match(path, note) for path, note in notes.items()}
         self._by_ending: dict[tuple[_Paths, str], Match | None] = {}
+        self.probes: dict[str, str | None] = {}  # each path sought on disk, and what was there
+
+    def revised(self, notes: dict[str, Note], names: Names) -> "Resolver":
+        """For new versions of the same files, under the same names."""
+        resolver = copy.copy(self)
+        resolver._notes, resolver._names, resolver._by_ending = notes, names, {}
+        return resolver
+
+    def finds_again(self, probes: dict[str, str | None]) -> bool:
+        """Whether the disk still answers as it did to an earlier resolver."""
+        for path in probes:
+            _ = self._skipped if path == _SKIPPED_FOLDERS else self._unlisted(path)
+        return probes.items() <= self.probes.items()
+
+    def _exact(self, path: str) -> Match | None:
+        note = self._notes.get(path)
+        return None if note is None else Match(path, note)
 
     def wikilink(self, name: str, folder: str) -> Match | None:
         """`folder` is the one that the link is written in."""
@@ -66,13 +86,13 @@ class Resolver:
         if name.startswith(("./", "../")):
             return self._one_file(join(folder, name))
         rooted = name.lstrip("/")
-        if match := self._exact.get(f"{rooted}.md"):
+        if match := self._exact(f"{rooted}.md"):
             return match
         return self._search(rooted, [rooted, join(folder, name)])
 
     def markdown(self, path: str, folder: str) -> Match | None:
         beside = join(folder, path)
-        if match := self._exact.get(beside):
+        if match := self._exact(beside):
             return match
         if path.startswith(("./", "../", "/")):
             match = self._one_file(beside)
@@ -89,13 +109,13 @@ class Resolver:
     def name(self, name: str, folder: str = "") -> Match | None:
         """A value of a reference field, or a name on the command line: an id comes first."""
         if note := self._names.typed(name):
-            return self._exact[note.path]
+            return Match(note.path, note)
         return self.wikilink(name, folder)
 
     def code(self, code: str) -> Match | None:
         """A typed id, an earlier code or an alias."""
         if note := self._names.typed(code):
-            return self._exact[note.path]
+            return Match(note.path, note)
         notes = self._names.aliased(code)
         return self._choose(sorted((note.path for note in notes), key=len)) if notes else None
 
@@ -144,10 +164,13 @@ class Resolver:
 
     def _unlisted(self, path: str) -> Match | None:
         """A folder, a hidden or generated file, or one outside the vault. It is never read."""
-        full = os.path.join(self._root, path)
-        if os.path.exists(full) or os.path.exists(f"{full}.md"):
-            inside = os.path.relpath(os.path.realpath(full), self._root).replace(os.sep, "/")
-            return self._exact.get(inside) or Match(path)
+        if path not in self.probes:
+            full = os.path.join(self._root, path)
+            exists = os.path.exists(full) or os.path.exists(f"{full}.md")
+            real = os.path.relpath(os.path.realpath(full), self._root) if exists else None
+            self.probes[path] = real and real.replace(os.sep, "/")
+        if (inside := self.probes[path]) is not None:
+            return self._exact(inside) or Match(path)
         return (
             Match(path)
             if self._generated.verdict(path) or self._generated.verdict(f"{path}/README.md")
@@ -160,7 +183,9 @@ class Resolver:
 
     @cached_property
     def _skipped(self) -> _Paths:
-        return _Paths(files_below(self._root, self._listing.skipped_folders))
+        paths = sorted(files_below(self._root, self._listing.skipped_folders))
+        self.probes[_SKIPPED_FOLDERS] = str(zlib.crc32(ascii(paths).encode()))
+        return _Paths(paths)
 
     @cached_property
     def _generated(self) -> Patterns:

@@ -1,5 +1,6 @@
 """The vault as a value: its notes, and what they cite. Answers are worked out on demand."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -8,14 +9,15 @@ from typing import Any, TypeVar, cast
 
 from kb.errors import KbError
 from kb.parse.records import ParsedNote
-from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolved
+from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolved, unaffected
 from kb.vault.files import Listing
-from kb.vault.names import Names
+from kb.vault.names import Names, identity
 from kb.vault.notes import SOURCE_FIELD, Classifier, Note
 from kb.vault.resolver import Resolver
 from kb.vault.schema import Condition, Config, Folder, Standing
 from kb.vault.suggestions import Suggestions
 from kb.vault.templates import fill
+from kb.vault.trace import Trace
 from kb.wording import listing as in_words
 
 T = TypeVar("T")
@@ -40,17 +42,59 @@ class Vault:
         self.names = Names(self.notes, config)
         self.resolver = Resolver(root, config, listing, self.by_path, self.names)
         self.suggestions = Suggestions(self.notes, listing.others)
-        self._reader = CitationReader(config, self.names, self.resolver)
+        self._folders = {path.strip("/"): folder for path, folder in config.folders.items()}
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self.trace = Trace()
+        self._reader = CitationReader(self.config, self.names, self.resolver)
         self._references: dict[Note, Resolved] = {}
         self._links: dict[Note, Resolved] = {}
-        self._folders = {path.strip("/"): folder for path, folder in config.folders.items()}
+        self._declared: dict[Note, list[Citation]] = {}
         self._analyses: dict[object, object] = {}
 
-    def analysis(self, analyse: Callable[["Vault"], T]) -> T:
-        """`analyse(self)`, computed once: for work that a higher layer does on the whole vault."""
+    def revised(self, parsed: dict[str, ParsedNote]) -> "Vault":
+        """The vault with these texts in place of, or beside, its own.
+
+        While every note keeps its names, what was resolved elsewhere is carried over.
+        """
+        classifier = Classifier(self.config)
+        notes = {path: classifier.note(path, text) for path, text in parsed.items()}
+        versions = {self.by_path[path]: notes[path] for path in notes.keys() & self.by_path.keys()}
+        if len(versions) < len(notes) or any(
+            identity(a) != identity(b) for a, b in versions.items()
+        ):
+            parsed = {note.path: note.parsed for note in self.notes} | parsed
+            return Vault(self.root, self.config, self.listing, parsed, self.unsupported_settings)
+        vault = copy.copy(self)
+        for name in "source_texts", "_converses":
+            vars(vault).pop(name, None)
+        vault.by_path = self.by_path | notes
+        vault.notes = tuple(vault.by_path.values())
+        vault.names = self.names.revised(vault.notes, versions)
+        vault.resolver = self.resolver.revised(vault.by_path, vault.names)
+        vault._start_afresh()
+        vault._references = unaffected(self._references, versions)
+        vault._links = unaffected(self._links, versions)
+        return vault
+
+    def analysis(self, analyse: Callable[["Vault"], T], *, traced: bool = True) -> T:
+        """`analyse(self)`, computed once: for work that a higher layer does on the whole vault.
+
+        With `traced` off, the caller tells `trace` when the result matters.
+        """
+        if traced:
+            self.trace.is_wide = True
         if analyse not in self._analyses:
             self._analyses[analyse] = analyse(self)
         return cast(T, self._analyses[analyse])
+
+    def about(self, note: Note, analyse: Callable[[Note, "Vault"], T]) -> T:
+        """`analyse(note, self)`, computed once. It may read that note and those that it cites."""
+        self.trace.followed.add(note)
+        if (analyse, note) not in self._analyses:
+            self._analyses[analyse, note] = analyse(note, self)
+        return cast(T, self._analyses[analyse, note])
 
     def forget_analyses(self) -> None:
         self._analyses.clear()
@@ -71,7 +115,9 @@ class Vault:
         raise KbError(f"there is no note {name} in {self.root}", help)
 
     def folder_settings(self, note: Note) -> Folder:
-        path = note.path if self._folders else ""
+        if not self._folders:
+            return _ORDINARY
+        path = note.path
         while path and path not in self._folders:
             path = path.rpartition("/")[0]
         return self._folders.get(path, _ORDINARY)
@@ -83,22 +129,27 @@ class Vault:
 
     def references(self, note: Note) -> Resolved:
         """What the note's reference fields cite."""
+        self.trace.followed.add(note)
         if (found := self._references.get(note)) is None:
             found = self._references[note] = self._reader.references(note, self.link_folder(note))
         return found
 
     def links(self, note: Note) -> Resolved:
         """What the note's links and bare codes cite."""
+        self.trace.followed.add(note)
         if (found := self._links.get(note)) is None:
             found = self._links[note] = self._reader.links(note, self.link_folder(note))
         return found
 
     def declared(self, note: Note) -> list[Citation]:
         """The edges from a note by reference fields, whichever end stores them, each once."""
-        return self._declared.get(note, [])
+        self.trace.followed.add(note)
+        if (found := self._declared.get(note)) is None:
+            found = self._declared[note] = self._declare(note)
+        return found
 
     def premises(self, note: Note) -> list[Citation]:
-        return [citation for citation in self._declared.get(note, ()) if citation.premise]
+        return [citation for citation in self.declared(note) if citation.premise]
 
     def answers_for(self, citation: Citation) -> bool:
         """Whether the standing of a premise, or a page's item, matters to the note naming it."""
@@ -183,28 +234,39 @@ class Vault:
         targets = [c.target for c in self.references(note).citations if c.relation == field]
         return next(iter(targets[int(index or 0) :]), None)
 
-    @cached_property
-    def _declared(self) -> dict[Note, list[Citation]]:
-        edges: dict[tuple[Note, Note, str], Citation] = {}
-        converses = []
-        for note in self.notes:
-            for citation in self.references(note).citations if note.kind else ():
-                if citation.converse:
-                    converses.append(citation)
-                else:
-                    edges.setdefault((note, citation.target, citation.relation), citation)
+    def _declare(self, note: Note) -> list[Citation]:
+        own, converses = self.references(note).citations, self._converses.get(note, ())
+        edges: dict[tuple[Note, str], Citation] = {}
+        for citation in own:
+            if not citation.converse:
+                edges.setdefault((citation.target, citation.relation), citation)
         for citation in converses:
-            source, target, relation = citation.source, citation.target, citation.relation
-            if not _is_symmetric(citation):
-                edges.setdefault((source, target, relation), citation)
-            elif (source, target, relation) not in edges:
-                edges.setdefault(
-                    (target, source, relation), Citation(target, source, relation, citation.span)
-                )
-        by_source = defaultdict(list)
-        for citation in edges.values():
-            by_source[citation.source].append(citation)
-        return dict(by_source)
+            edges.setdefault((citation.target, citation.relation), citation)
+        return list(edges.values())
+
+    @cached_property
+    def _converses(self) -> dict[Note, list[Citation]]:
+        """The edges that are stored as a converse, by the note that they run from."""
+        stored = {
+            kind: {name for name, spec in kind.references.items() if spec.converse_of}
+            for kind in self.config.kinds.values()
+        }
+        found: dict[Note, list[Citation]] = defaultdict(list)
+        symmetric = set()
+        trace, self.trace = self.trace, Trace()
+        for note in self.notes if any(stored.values()) else ():
+            names = stored[note.kind] if note.kind else None
+            if not names or (names.isdisjoint(note.parsed.fields) and not note.parsed.directives):
+                continue
+            for citation in self.references(note).citations:
+                other, relation = citation.source, citation.relation
+                if citation.converse and not _is_symmetric(citation):
+                    found[other].append(citation)
+                elif citation.converse and (other, note, relation) not in symmetric:
+                    symmetric.add((note, other, relation))  # one edge, however many ends state it
+                    found[note].append(Citation(note, other, relation, citation.span))
+        self.trace = trace
+        return dict(found)
 
 
 def _is_symmetric(citation: Citation) -> bool:

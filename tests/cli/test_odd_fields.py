@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import Folder, note
 from typer.testing import CliRunner
 
-from kb.cli.app import app
+from kb.cli.app import build_app
 from kb.errors import KbError
 
 FIELDS = "status title source paper extends superseded_by promote_when claims review history version date tags aliases formerly citekey text number id kind provenance deps summary authors year"
@@ -44,6 +44,6 @@ def test_no_command_crashes(fields):
             }
         )
         for command in COMMANDS:
-            error = CliRunner().invoke(app, ["-C", str(vault.root), *command.split()]).exception
+            error = CliRunner().invoke(build_app(), ["-C", str(vault.root), *command.split()]).exception
             if error and not isinstance(error, KbError | SystemExit):
                 raise AssertionError(command) from error

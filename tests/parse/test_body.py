@@ -78,7 +78,7 @@ def test_headings_anchors_and_tags():
         "x #tag #a/b #été, #12 C#no `#no` [l](#no)\n\n$x ^no$\n"
     )
     assert [heading.text for heading in parsed.headings] == ["A b c e", "Set", "Own"]
-    assert parsed.anchors == ("mine", "^blk", "n")
+    assert [anchor.text for anchor in parsed.anchors] == ["mine", "^blk", "n"]
     assert parsed.tags == ("tag", "a/b", "été")
 
 

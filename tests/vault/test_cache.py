@@ -36,7 +36,7 @@ def warm(vault, parsed):
 
 
 def cache_file():
-    (file,) = Path(os.environ["KB_CACHE_DIR"]).iterdir()
+    (file,) = Path(os.environ["KB_CACHE_DIR"]).glob("*-notes.msgpack")
     return file
 
 

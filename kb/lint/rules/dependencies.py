@@ -98,9 +98,14 @@ def generated_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         {id: thm-big, kind: theorem, title: Big, status: draft, deps: [lem-new]}
         ---
     """
-    unfit = vault.analysis(_unfit_premises)
-    for citation in vault.premises(note) if unfit else ():
-        if why := unfit.get(citation.target):
+    for citation in vault.declared(note):
+        kind = citation.target.kind
+        if (
+            kind
+            and kind.unfit_premise_when
+            and citation.premise
+            and (why := vault.about(citation.target, _why_unfit))
+        ):
             id = citation.target.id
             yield Finding(
                 citation.place,
@@ -110,11 +115,8 @@ def generated_premise(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-def _unfit_premises(vault: Vault) -> dict[Note, str]:
-    found = (
-        (note, vault.meets(note, note.kind.unfit_premise_when)) for note in vault.notes if note.kind
-    )
-    return {note: " is ".join(met) for note, met in found if met}
+def _why_unfit(note: Note, vault: Vault) -> str:
+    return " is ".join((note.kind and vault.meets(note, note.kind.unfit_premise_when)) or ())
 
 
 @rule("backward-justification", Severity.ERROR)

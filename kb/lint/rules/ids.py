@@ -16,7 +16,7 @@ from kb.wording import shorten
 OLD_CODE = "old-code"
 
 
-@vault_rule("duplicate-id", Severity.ERROR)
+@vault_rule("duplicate-id", Severity.ERROR, reads_heads_only=True)
 def duplicate_id(vault: Vault) -> Iterator[Finding]:
     """Two files have the same id, or two typed notes answer to the same alias or earlier code.
 

@@ -1,8 +1,7 @@
 """Rules on links and bare codes."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import fix_for_moved, place_of, respelt_path
@@ -10,7 +9,7 @@ from kb.lint.registry import rule
 from kb.parse.records import Flaw, Link, LinkStyle, Span
 from kb.spelling import did_you_mean
 from kb.vault import Note, Vault
-from kb.vault.anchors import Anchors
+from kb.vault.anchors import anchors_of
 from kb.vault.citations import Trouble
 from kb.wording import listing, shorten
 
@@ -185,10 +184,6 @@ def link_case(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-def _anchors(vault: Vault) -> Callable[[Note], Anchors]:
-    return cache(lambda note: Anchors(note.parsed))
-
-
 @rule("broken-anchor", Severity.WARNING)
 def broken_anchor(note: Note, vault: Vault) -> Iterator[Finding]:
     """A link's `#fragment` names no heading, block or HTML id in its note.
@@ -206,10 +201,10 @@ def broken_anchor(note: Note, vault: Vault) -> Iterator[Finding]:
         See [[bike#Winter care]].
     """
     for citation in vault.links(note).citations:
-        link, target = citation.span, citation.target
-        if not (isinstance(link, Link) and link.fragment) or link.fragment in vault.analysis(
-            _anchors
-        )(target):
+        link = citation.span
+        if not (type(link) is Link and link.fragment):
+            continue
+        if link.fragment in anchors_of(target := citation.target, vault):
             continue
         # Text that is rendered into a larger page may point at another part of that page.
         joined = not link.target and vault.folder_settings(note).links_from is not None

@@ -155,7 +155,7 @@ def retired_mention(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-@vault_rule("premise-cycle", Severity.ERROR)
+@vault_rule("premise-cycle", Severity.ERROR, reads_heads_only=True)
 def premise_cycle(vault: Vault) -> Iterator[Finding]:
     """A note rests on itself, directly or through others.
 

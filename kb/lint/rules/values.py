@@ -179,7 +179,7 @@ def bad_date(note: Note, vault: Vault) -> Iterator[Finding]:
                 yield Finding(_span_of(value, note, name), message, "write it as YYYY-MM-DD", name)
 
 
-@vault_rule("duplicate-value", Severity.ERROR)
+@vault_rule("duplicate-value", Severity.ERROR, reads_heads_only=True)
 def duplicate_value(vault: Vault) -> Iterator[Finding]:
     """Two notes hold the same value in a field set to `unique`.
 

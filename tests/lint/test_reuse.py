@@ -1,0 +1,65 @@
+"""After any run of edits, a lint that reuses findings equals one that starts afresh."""
+
+import random
+
+import pytest
+from support import note
+from wandering import CONFIG, wander
+
+from kb.lint import reuse, running
+from kb.lint.engine import lint
+from kb.parse.note import parse_text
+
+
+def afresh(vault):
+    return lint(vault, vault.notes)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_reused_findings_equal_fresh_ones(vault, seed):
+    vault.write({"kb.toml": CONFIG})
+    rules = set()
+    for path, text in wander(random.Random(seed), 150):
+        (vault.root / path).unlink() if text is None else vault.write({path: text})
+        expected = afresh(vault.open())
+        assert vault.lint() == expected
+        rules |= {finding.rule for finding in expected}
+    assert len(rules) > 12
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_revised_vault_equals_one_that_is_read_anew(vault, seed):
+    def edges(opened):
+        return [(n.id, c.relation, c.target.id) for n in opened.notes for c in opened.citations(n)]
+
+    revised = vault.write({"kb.toml": CONFIG}).open()
+    for path, text in wander(random.Random(seed), 150):
+        (vault.root / path).unlink() if text is None else vault.write({path: text})
+        anew = vault.open()
+        is_edit = text is not None and path in revised.by_path
+        revised = revised.revised({path: parse_text(text)}) if is_edit else vault.open()
+        assert (afresh(revised), edges(revised)) == (afresh(anew), edges(anew))
+
+
+def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):
+    vault.write({"a.md": "[[b#H]]", "b.md": "# H", "c.md": "[[d]]", "LIT-1.md": note(status="x")})
+    assert [finding.path for finding in vault.lint()] == ["LIT-1.md", "c.md"]
+    checked = []
+
+    def spy(rules, opened, note):
+        checked.append(note.path)
+        return running.check_note(rules, opened, note)
+
+    monkeypatch.setattr(reuse, "check_note", spy)
+    assert [f.path for f in vault.write({"b.md": "# G"}).lint()] == ["LIT-1.md", "a.md", "c.md"]
+    assert checked == ["a.md", "b.md"]
+
+
+@pytest.mark.parametrize("place", ["../outside.txt", ".hidden/a.txt", "skipped/a.txt"])
+def test_a_file_that_kb_does_not_list_comes_and_goes(vault, place):
+    link = "![[a.txt]]" if place.startswith("skipped") else f"[a]({place})"
+    vault.write({"kb.toml": 'exclude = ["skipped/"]', "skipped/b.txt": "", "n.md": link})
+    assert len(vault.lint()) == 1
+    assert vault.write({place: ""}).lint() == []
+    (vault.root / place).unlink()
+    assert len(vault.lint()) == 1
