@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -13,6 +14,7 @@ from kb.lint.engine import lint
 from kb.vault import load_vault
 
 PROJECT = Path(__file__).parent.parent
+DOCS = PROJECT / "docs"
 SHARED = PROJECT.parent / "shared"
 KB = [sys.executable, "-m", "kb"]
 
@@ -30,6 +32,15 @@ def note(body="", **fields):
 
 def block(info, code):
     return f"\n```python {info}\n{textwrap.dedent(code).strip()}\n```\n"
+
+
+def fenced(page, language):
+    return [
+        code
+        for _, code in re.findall(
+            rf"(?ms)^(`{{3,}}){language}\n(.*?)^\1$", (DOCS / page).read_text("utf-8")
+        )
+    ]
 
 
 class Folder:

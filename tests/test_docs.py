@@ -1,22 +1,10 @@
 """The docs' examples run, and their links lead somewhere."""
 
 import doctest
-import re
 import subprocess
 import sys
 
-from support import PROJECT, Folder
-
-DOCS = PROJECT / "docs"
-
-
-def fenced(page, language):
-    return [
-        code
-        for _, code in re.findall(
-            rf"(?ms)^(`{{3,}}){language}\n(.*?)^\1$", (DOCS / page).read_text("utf-8")
-        )
-    ]
+from support import DOCS, PROJECT, Folder, fenced
 
 
 def test_the_api_page(example, monkeypatch):

@@ -91,7 +91,7 @@ class KnowledgeBase:
         from kb.lint.engine import lint
 
         chosen = None if notes is None else [self[note] for note in notes]
-        return new_findings(self.root, lint(self._vault, chosen, select=select, ignore=ignore))
+        return new_findings(self._vault, lint(self._vault, chosen, select=select, ignore=ignore))
 
     def verify(
         self,

@@ -28,6 +28,7 @@ COMMANDS = {
     "new": "new.new",
     "add": "add.add",
     "mv": "mv.mv",
+    "lsp": "lsp.lsp",
     "rule": "rule.rule",
     "prov": "prov.app",
 }

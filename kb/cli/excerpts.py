@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from kb.cli.terminal import join, paint, safe, width_of
@@ -15,12 +16,15 @@ class Excerpts:
     def __init__(self, root: Path, *, from_here: bool) -> None:
         """With `from_here`, paths start at the current folder, so that a terminal can open them."""
         here = Path.cwd()
-        self._root = root
         self._from_here = from_here and (root.is_relative_to(here) or here.is_relative_to(root))
         self._sources = Sources(root)
+        self._folder = cache(lambda folder: os.path.relpath(root / folder, here))
 
     def path(self, path: str) -> str:
-        return os.path.relpath(self._root / path) if self._from_here else path
+        if not self._from_here:
+            return path
+        folder, _, name = path.rpartition("/")
+        return name if (shown := self._folder(folder)) == "." else os.path.join(shown, name)
 
     def line(self, path: str, number: int) -> str:
         return self._sources.line(path, number)

@@ -4,10 +4,11 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from kb.cli.labels import badges, inherited_lines, note_row, paint_badges
+from kb.cli.labels import inherited_lines, note_row, paint_badges
 from kb.cli.terminal import columns, join, paint
 from kb.graph.edges import Direction
 from kb.graph.neighbourhood import Neighbourhood, Walk
+from kb.query.badges import badges
 from kb.vault import MENTIONS, Citation, Note, Standing, Vault
 from kb.vault.citations import Trouble
 from kb.wording import count, listing, shorten

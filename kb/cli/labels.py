@@ -1,50 +1,13 @@
-"""A note's status and verdict, in the same words and colours wherever they are shown."""
+"""A note and how it stands, as a line in the terminal."""
 
 from kb.cli.terminal import Styled, columns, join, paint, width_of
-from kb.evidence.records import Verdict
-from kb.evidence.store import assess
-from kb.graph.inheritance import Weakness, inherited, is_unproved
-from kb.vault import Note, Standing, Vault
+from kb.graph.inheritance import Weakness, inherited
+from kb.query.badges import Badge, Tone, badges
+from kb.vault import Note, Vault
 from kb.wording import shorten
 
-_STANDING_COLOURS = {
-    Standing.IN_FORCE: "green",
-    Standing.PENDING: "yellow",
-    Standing.RETIRED: "red",
-}
+COLOURS = {Tone.GOOD: "green", Tone.CAUTION: "yellow", Tone.BAD: "red", Tone.QUIET: "dim"}
 _WEAKNESSES = {Weakness.UNPROVED: "recorded without proof", Weakness.REFUTED: "refuted"}
-VERDICT_COLOURS = {
-    Verdict.PROVED: "green",
-    Verdict.SUPPORTED: "green",
-    Verdict.PARTIAL: "yellow",
-    Verdict.UNDETERMINED: "yellow",
-    Verdict.REFUTED: "red",
-    Verdict.ERROR: "red",
-    Verdict.UNCHECKED: "dim",
-}
-
-
-def badges(note: Note, vault: Vault) -> list[tuple[str, str]]:
-    """Each as text and a colour. A note without checks gets no word on them."""
-    found, assessment = [], assess(vault, note)
-    if note.status:
-        found.append(
-            (note.status[:40], _STANDING_COLOURS[note.standing] if note.standing else "dim")
-        )
-    verdict = assessment.verdict
-    if verdict is None:
-        found.append(("not yet verified", "yellow"))
-    elif verdict is not Verdict.UNCHECKED:
-        colour = (
-            "yellow"
-            if assessment.changes and verdict is not Verdict.REFUTED
-            else VERDICT_COLOURS[verdict]
-        )
-        found.append((f"{verdict} (stale)" if assessment.changes else verdict, colour))
-    if is_unproved(note, vault):
-        found.append(("unproved", "yellow"))
-    below = inherited(vault, note) if note.in_force else {}
-    return found + [(f"rests on {weakness}", "yellow") for weakness in below]
 
 
 def inherited_lines(note: Note, vault: Vault) -> list[str]:
@@ -56,8 +19,10 @@ def inherited_lines(note: Note, vault: Vault) -> list[str]:
     ]
 
 
-def paint_badges(found: list[tuple[str, str]]) -> Styled:
-    return Styled(f"[{', '.join(paint(text, colour) for text, colour in found)}]" if found else "")
+def paint_badges(found: list[Badge]) -> Styled:
+    return Styled(
+        f"[{', '.join(paint(text, COLOURS[tone]) for text, tone in found)}]" if found else ""
+    )
 
 
 def note_row(lead: str, note: Note, vault: Vault, *, with_title: bool = True) -> str:

@@ -6,10 +6,12 @@ from typing import Annotated, Literal
 import typer
 
 from kb.cli.options import VaultOption, comma_separated, complete_rule, load, named_vault
-from kb.cli.terminal import print_json, print_lines, print_note
+from kb.cli.terminal import print_note
 from kb.cli.writing import print_diff, turn_at
 from kb.errors import KbError
 from kb.wording import count
+
+Format = Literal["text", "concise", "json", "github", "sarif"]
 
 
 def lint(
@@ -18,9 +20,7 @@ def lint(
         list[str] | None,
         typer.Argument(metavar="[PATHS]", help="Report on these files, folders or ids only."),
     ] = None,
-    format: Annotated[
-        Literal["text", "json", "github", "sarif"], typer.Option(help="How to print the findings.")
-    ] = "text",
+    format: Annotated[Format, typer.Option(help="How to print the findings.")] = "text",
     select: Annotated[
         list[str] | None,
         typer.Option(metavar="RULES", autocompletion=complete_rule, help="Run only these rules."),
@@ -51,52 +51,40 @@ def lint(
     diff: Annotated[
         bool, typer.Option("--diff", "--dry-run", help="Print those fixes, and write nothing.")
     ] = False,
+    watch: Annotated[
+        bool, typer.Option("--watch", "-w", help="Lint again whenever a file changes.")
+    ] = False,
     vault: VaultOption = None,
 ) -> None:
     """Check links, fields, statuses, premises and evidence."""
-    from kb.cli import lint_text
-    from kb.cli.excerpts import Excerpts
-    from kb.lint import baseline, engine, formats
-    from kb.lint.scope import notes_at, remarks
+    from kb.cli.lint_report import Request, report
     from kb.vault import find_root
 
     if write_baseline and (paths or select or ignore):
         raise KbError("a baseline is of the whole vault", "leave out paths, --select and --ignore")
+    if watch and (fix or diff or write_baseline):
+        raise KbError("--watch writes nothing", "leave out --fix, --diff and --write-baseline")
     named = named_vault(context, vault)
     root = find_root(named, paths[0] if paths else None)
-    if fix or diff:
-        _fix(root, paths, comma_separated(select), comma_separated(ignore), diff)
-    opened = load(root)
-    notes = notes_at(opened, paths) if paths else None
-    for remark in remarks(opened, notes):
-        print_note(remark)
-    found = engine.lint(
-        opened, notes, select=comma_separated(select), ignore=comma_separated(ignore)
+    request = Request(
+        paths or [],
+        comma_separated(select),
+        comma_separated(ignore),
+        format,
+        show_all,
+        statistics,
+        write_baseline,
+        no_baseline,
+        from_here=named is None,
     )
-    if write_baseline:
-        baseline.write_baseline(opened.root, found)
-    findings = found if no_baseline else baseline.new_findings(opened.root, found)
-    linted, known = len(opened.notes if notes is None else notes), len(found) - len(findings)
+    if watch:
+        from kb.cli.watching import keep_running
 
-    if format == "json":
-        report = {"notes": linted, "findings": formats.as_json(findings), "in_baseline": known}
-        print_json(report | {"statistics": formats.statistics(findings)})
-    elif format == "sarif":
-        print_json(formats.as_sarif(findings, opened))
-    elif format == "github":
-        print_lines(formats.as_github(findings, opened.root))
-    elif write_baseline:
-        print_lines(
-            [f"Recorded {count(len(found), 'finding')} in {baseline.BASELINE_FILE}. Commit it."]
-        )
-    else:
-        excerpts = Excerpts(opened.root, from_here=named is None)
-        body = (
-            lint_text.statistics(findings)
-            if statistics
-            else lint_text.findings(findings, excerpts, show_all)
-        )
-        print_lines([*body, lint_text.summary(findings, linted, known)])
+        keep_running(root, lambda opened: report(opened, request), clear=format == "text")
+        return
+    if fix or diff:
+        _fix(root, paths, request.select, request.ignore, diff)
+    findings = report(load(root), request)
     raise typer.Exit(any(strict or finding.severity == "error" for finding in findings))
 
 

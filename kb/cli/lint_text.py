@@ -42,6 +42,16 @@ def _finding(finding: Finding, excerpts: Excerpts) -> Iterator[str]:
     yield ""
 
 
+def concise(found: Sequence[Finding], excerpts: Excerpts) -> Iterator[str]:
+    """A line each, as compilers print them, for an editor's list of errors."""
+    for f in found:
+        place, help = (
+            f"{excerpts.path(f.path)}:{f.span.line}:{f.span.column}",
+            f.help and f" ({f.help})",
+        )
+        yield f"{place}: {f.severity}: {f.message}{help} [{f.rule}]"
+
+
 def statistics(found: Sequence[Finding]) -> Iterator[str]:
     severities = {finding.rule: finding.severity for finding in found}
     for rule, total in formats.statistics(found).items():

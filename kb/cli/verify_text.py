@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kb.cli.excerpts import Excerpts
-from kb.cli.labels import VERDICT_COLOURS
+from kb.cli.labels import COLOURS
 from kb.cli.terminal import columns, join, paint, width_of
 from kb.evidence.records import Verdict
 from kb.evidence.store import evidence_path
 from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
+from kb.query.badges import VERDICT_TONES
 from kb.verify.formats import particulars, title
 from kb.verify.reports import CheckReport, NoteReport, Storage
 from kb.wording import count, listing, shorten
@@ -36,7 +37,7 @@ def note_lines(
     yield join(
         paint(note.id, "bold", "cyan"),
         "  ",
-        paint(report.verdict, "bold", VERDICT_COLOURS[report.verdict]),
+        paint(report.verdict, "bold", COLOURS[VERDICT_TONES[report.verdict]]),
         "  ",
         name,
     )

@@ -8,6 +8,7 @@ import string
 import unicodedata
 from collections import Counter
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from kb.edit.fields import set_field
@@ -70,10 +71,11 @@ class Creator:
 
     def __init__(self, vault: Vault, plan: Plan) -> None:
         self._vault, self._plan = vault, plan
-        self._numbering = Numbering(vault)
         self._classifier = Classifier(vault.config)
-        self._folders = Counter((note.kind, posixpath.dirname(note.path)) for note in vault.notes)
-        self._with_number = {note.kind for note in vault.notes if "number" in note.parsed.fields}
+
+    @cached_property
+    def _numbering(self) -> Numbering:
+        return Numbering(self._vault)
 
     def typed(
         self,
@@ -83,13 +85,14 @@ class Creator:
         *,
         temporary: bool = False,
         body: str | None = None,
+        id: str | None = None,
     ) -> Note:
         """`body`, if given, goes below the heading in place of the template's."""
         kind, title = choice.kind, _one_line(title)
-        id, name = self._id_and_name(choice, title, temporary)
+        id, name = self._id_and_name(choice, title, temporary, id)
         number = id.partition("-")[2].lstrip("0") if kind.numbered else ""
         first: dict[str, Any] = {name: id for name, _ in kind.fields_with("is_id")}
-        if kind in self._with_number and number.isdecimal():
+        if kind in self._vault.analysis(_kinds_with_a_number_field) and number.isdecimal():
             first["number"] = int(number)
         if choice.variety:
             first[kind.shown_as] = choice.variety
@@ -132,6 +135,21 @@ class Creator:
             ({} if name == title else {"title": title}) | fields,
         )
 
+    def missing(self, path: str) -> Note:
+        """The note that a dead link asks for. One with a bare id for a path goes with its kind."""
+        folder, name = posixpath.split(path.removesuffix(".md"))
+        kinds, code = self._vault.config.kinds, as_code(name)
+        if code and (kind := kinds.get(code.partition("-")[0])) and not folder:
+            return self.typed(KindChoice(kind), "Untitled", {}, id=code)
+        for kind in () if folder else filter(None, {note.kind for note in self._vault.notes}):
+            for variety, prefix in kind.prefixes.items():
+                if name.startswith(f"{prefix}-"):
+                    title = name.partition("-")[2].replace("-", " ").capitalize()
+                    return self.typed(KindChoice(kind, variety), title, {}, id=name)
+        if _NOT_IN_NAMES.search(name) or _RESERVED_ON_WINDOWS.fullmatch(name):
+            raise KbError(f"{name} cannot be the name of a file everywhere")
+        return self._add(posixpath.join(folder, f"{name}.md"), f"# {as_heading(name)}\n", {})
+
     def journal(self, title: str | None, fields: dict[str, Any]) -> Note:
         """Today's entry, which may exist already."""
         now, journal = datetime.now().replace(microsecond=0), self._vault.config.journal
@@ -155,7 +173,9 @@ class Creator:
         self._plan.create(path, text)
         return self._classifier.note(path, parse_text(text))
 
-    def _id_and_name(self, choice: KindChoice, title: str, temporary: bool) -> tuple[str, str]:
+    def _id_and_name(
+        self, choice: KindChoice, title: str, temporary: bool, id: str | None
+    ) -> tuple[str, str]:
         kind = choice.kind
         if temporary and kind.file_name:
             raise KbError(f"the files of kind {kind.name} have no room for a temporary code")
@@ -173,11 +193,11 @@ class Creator:
         )
         slug = _clipped(unicodedata.normalize("NFC", "-".join(words)), 80).strip("-") or "untitled"
         if not kind.numbered:
-            id = f"{kind.prefixes[choice.variety]}-{slug}" if choice.variety else slug
+            id = id or (f"{kind.prefixes[choice.variety]}-{slug}" if choice.variety else slug)
             if holder := self._vault.names.typed(id):
                 raise KbError(f"{id} is taken by {holder.path}", "choose another title")
             return id, id
-        id = self._numbering.take(kind)
+        id = id or self._numbering.take(kind)
         names = (
             [f"{id.partition('-')[2].zfill(width)}-{slug}" for width in (4, 3, 5)]
             if kind.file_name
@@ -187,9 +207,18 @@ class Creator:
 
     def _folder(self, kind: Kind) -> str:
         usual = next(
-            (folder for (of, folder), _ in self._folders.most_common() if of is kind), None
+            (folder for of, folder in self._vault.analysis(_folders_by_use) if of is kind), None
         )
         return kind.folder or (usual if usual is not None else kind.new_folder or kind.name.lower())
+
+
+def _kinds_with_a_number_field(vault: Vault) -> set[Kind | None]:
+    return {note.kind for note in vault.notes if "number" in note.parsed.fields}
+
+
+def _folders_by_use(vault: Vault) -> list[tuple[Kind | None, str]]:
+    uses = Counter((note.kind, note.path.rpartition("/")[0]) for note in vault.notes)
+    return [place for place, _ in uses.most_common()]
 
 
 def _one_line(title: str) -> str:

@@ -19,6 +19,7 @@ from kb.parse.codes import CODE_SHAPED, as_code
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.files import is_note_name, would_list
+from kb.vault.resolver import join
 from kb.vault.root import path_from_root
 
 _CODE_IN_NAME = re.compile(rf"{CODE_SHAPED}|[0-9]+")
@@ -34,7 +35,7 @@ def plan_move(vault: Vault, old: str, new: str) -> Move:
     """`old` is a path or an id. `new` is a path, a folder, a bare name or a code."""
     given = path_from_root(vault.root, old)
     path = given or vault.require(old).path
-    return _plan(vault, {path: _destination(vault, path, new, as_typed=bool(given))})
+    return plan_moves(vault, {path: _destination(vault, path, new, as_typed=bool(given))})
 
 
 def plan_numbering(vault: Vault) -> Move:
@@ -43,7 +44,15 @@ def plan_numbering(vault: Vault) -> Move:
     for note in sorted(vault.notes, key=lambda note: note.parsed.text("date")):
         if note.kind and note.kind.numbered and "-tmp" in note.id:
             moves[note.path] = _renumbered(note, numbering.take(note.kind))
-    return _plan(vault, moves)
+    return plan_moves(vault, moves)
+
+
+def renamed_path(note: Note, name: str) -> str:
+    """For a new code, a new file name, or a path from the root."""
+    if note.kind and note.kind.numbered and (code := as_code(name)):
+        return _renumbered(note, code)
+    folder = "" if "/" in name else posixpath.dirname(note.path)
+    return join(folder, name if is_note_name(name) else f"{name}.md")
 
 
 def _renumbered(note: Note, code: str) -> str:
@@ -81,8 +90,9 @@ def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
     return place.relative_to(vault.root).as_posix()
 
 
-def _plan(vault: Vault, moves: dict[str, str]) -> Move:
-    plan = Plan(vault.root)
+def plan_moves(vault: Vault, moves: dict[str, str]) -> Move:
+    """By paths from the root."""
+    plan = Plan(vault.root, vault.unsaved)
     plan.moves = dict(moves)
     for old, new in moves.items():
         _refuse_bad_place(vault, old, new)

@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,8 +24,9 @@ class Rewrite(NamedTuple):
 class Plan:
     """Rewrites happen first, under the old paths, and then the moves."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, unsaved: Mapping[str, str] | None = None) -> None:
+        """A plan over `unsaved` texts is for the editor that holds them to carry out."""
+        self.root, self._unsaved = root, unsaved or {}
         self.moves: dict[str, str] = {}
         self._files: dict[str, Rewrite] = {}
 
@@ -37,7 +38,12 @@ class Plan:
         """The file as the plan has it so far."""
         try:
             if path not in self._files:
-                data = (self.root / path).read_bytes()
+                text = self._unsaved.get(path)
+                data = (
+                    (self.root / path).read_bytes()
+                    if text is None
+                    else text.encode(errors="replace")
+                )
                 self._files[path] = Rewrite(data, data)
             return self._files[path].after.decode()
         except (OSError, UnicodeDecodeError) as error:
@@ -51,7 +57,10 @@ class Plan:
             if fault.flaw is Flaw.UNREADABLE:
                 raise KbError(f"{note.path}: {fault.message}", fault.help)
         text = self.read(note.path)
-        if stamp_of(os.stat(self.root / note.path)) != vault.listing.notes[note.path]:
+        if (
+            note.path not in self._unsaved
+            and stamp_of(os.stat(self.root / note.path)) != vault.listing.notes[note.path]
+        ):
             raise changed_meanwhile(note.path)
         return text
 

@@ -10,6 +10,7 @@ import msgspec
 
 from kb.errors import KbError
 from kb.lint.findings import Finding
+from kb.vault import Vault
 from kb.vault.atomic import write_atomically
 from kb.vault.sources import Sources
 
@@ -73,12 +74,12 @@ def _text(entries: list[_Entry]) -> str:
     return f'{{"format": {FORMAT}, "findings": [\n{lines}\n]}}\n'
 
 
-def new_findings(root: Path, findings: list[Finding]) -> list[Finding]:
+def new_findings(vault: Vault, findings: list[Finding]) -> list[Finding]:
     """Those that the baseline, if there is one, does not account for."""
-    known = {(entry.path, entry.rule, entry.target): entry.lines for entry in _read(root)}
+    known = {(entry.path, entry.rule, entry.target): entry.lines for entry in _read(vault.root)}
     if not known:
         return findings
-    sources = Sources(root)
+    sources = Sources(vault.root, vault.unsaved)
     new: set[int] = set()
     for key, group in _grouped(findings).items():
         lines = known.get(key, [])

@@ -25,3 +25,7 @@ class Finding(Struct, gc=False):
     fix: tuple[Change | NewPremise, ...] = ()
     rule: str = ""
     severity: Severity = Severity.ERROR
+
+    @property
+    def with_help(self) -> str:
+        return f"{self.message}\nhelp: {self.help}" if self.help else self.message

@@ -20,13 +20,17 @@ def plan_fixes(
     vault: Vault, notes: Collection[Note] | None, select: Iterable[str], ignore: Iterable[str]
 ) -> tuple[Plan, list[Finding]]:
     """The plan, and the findings that it mends."""
-    fixable = [f for f in lint(vault, notes, select=select, ignore=ignore, fixing=True) if f.fix]
+    found = lint(vault, notes, select=select, ignore=ignore, fixing=True)
+    return plan_mending(vault, [finding for finding in found if finding.fix])
+
+
+def plan_mending(vault: Vault, fixable: list[Finding]) -> tuple[Plan, list[Finding]]:
     changes: dict[str, list[Change]] = defaultdict(list)
     for finding in fixable:
         changes[finding.path] += [
             change for change in finding.fix if not isinstance(change, NewPremise)
         ]
-    plan = Plan(vault.root)
+    plan = Plan(vault.root, vault.unsaved)
     for path, found in changes.items():
         if found:
             respell(plan, vault, vault.by_path[path], found)

@@ -55,7 +55,7 @@ def as_github(findings: Sequence[Finding], root: Path) -> Iterator[str]:
         listed = ",".join(
             f"{key}={str(value).translate(_GITHUB_PROPERTY)}" for key, value in properties.items()
         )
-        yield f"::{finding.severity} {listed}::{_with_help(finding).translate(_GITHUB_DATA)}"
+        yield f"::{finding.severity} {listed}::{finding.with_help.translate(_GITHUB_DATA)}"
 
 
 def as_sarif(findings: Sequence[Finding], vault: Vault) -> dict[str, Any]:
@@ -90,7 +90,7 @@ def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
         "endColumn": span.end_column,
     }
     # To SARIF, [text](1) in a message is a link and {0} a placeholder.
-    text = _with_help(finding).translate(
+    text = finding.with_help.translate(
         {ord(c): f"\\{c}" for c in "\\[]"} | {ord(c): c * 2 for c in "{}"}
     )
     return {
@@ -106,10 +106,6 @@ def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
             }
         ],
     }
-
-
-def _with_help(finding: Finding) -> str:
-    return f"{finding.message}\nhelp: {finding.help}" if finding.help else finding.message
 
 
 def _from_repository(root: Path) -> str:

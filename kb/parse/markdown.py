@@ -192,3 +192,14 @@ def block_after(data: bytes, offsets: list[int]) -> dict[int, Range]:
             while waiting and waiting[-1] <= where["start"]:
                 found[waiting.pop()] = where["start"], where["end"]
     return found
+
+
+def outer_block_starts(data: bytes) -> Iterator[int]:
+    """Of the blocks that lie in no other."""
+    depth = 0
+    events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())
+    for event, where in events:
+        if isinstance(event, dict):
+            if "Start" in event and not depth:
+                yield where["start"]
+            depth += ("Start" in event) - ("End" in event)

@@ -22,6 +22,13 @@ def read_prose(layout: Layout, headings: list[Heading]) -> Prose:
     return Prose(_tidy(words), _tidy(_claim(layout, headings, comments)))
 
 
+def running_text(layout: Layout) -> str:
+    """The Markdown without its headings, code blocks and comments."""
+    headings = [(start, end) for start, end, _ in layout.headings]
+    words = blank_out(layout.source, _comments(layout) + layout.code_blocks + headings)
+    return words.replace(BLANK, b"").decode().strip()
+
+
 def read_digests(
     layout: Layout, headings: list[Heading], status_line: Text | None, first_line: int
 ) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from kb.graph.edges import cited_by
 from kb.parse.records import Span
 from kb.vault import MENTIONS, Note, Vault
 from kb.vault.sources import Sources
+from kb.wording import shorten
 
 _WORDS_A_MINUTE = 200
 _REACH = 240  # characters on either side of a link
@@ -39,6 +40,23 @@ def citers(vault: Vault, note: Note) -> Citers:
 
 def reading_minutes(body: str) -> int:
     return max(1, math.ceil(len(body.split()) / _WORDS_A_MINUTE))
+
+
+def summary_of(note: Note, sources: Sources) -> str:
+    """Its `summary` or `description`, else the words that it opens with. Never a comment."""
+    from kb.parse.markdown import plain_text
+
+    if stated := note.parsed.text("summary") or note.parsed.text("description"):
+        return " ".join(plain_text(stated).split())
+    return opening_words(sources.body(note).split("\n"))
+
+
+def opening_words(lines: list[str]) -> str:
+    from kb.parse.markdown import lay_out, plain_text
+    from kb.parse.prose import running_text
+
+    words = running_text(lay_out("\n".join(lines).encode(errors="replace")))
+    return shorten(plain_text(words[: 8 * _REACH]), 2 * _REACH)
 
 
 def sentence_around(backlink: Backlink, sources: Sources) -> str:

@@ -39,6 +39,11 @@ class Citation(Struct, frozen=True, gc=False):
         return self.target if self.converse else self.source
 
     @property
+    def named(self) -> Note:
+        """The other end: the note that the written words name."""
+        return self.source if self.converse else self.target
+
+    @property
     def place(self) -> Span:
         """Where to report it in `source`: at its status, if only the other end states it."""
         return self.source.status_span if self.converse else self.span

@@ -1,6 +1,7 @@
 """Which folder is the vault."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from kb.errors import KbError
@@ -28,6 +29,13 @@ def find_root(given: Path | None = None, about: str | None = None) -> Path:
     path = Path(os.path.abspath(about))
     folder = path if path.is_dir() else path.parent
     return (_marked_around(folder) or (here if folder.is_relative_to(here) else folder)).resolve()
+
+
+def root_of(file: Path, folders: Iterable[Path]) -> Path:
+    """The marked vault around a file, else the innermost of `folders` around it, else its own."""
+    around = sorted(folders, key=lambda folder: -len(folder.parts))
+    roots = _marked_around(file.parent), *around
+    return next((root for root in roots if root and file.is_relative_to(root)), file.parent)
 
 
 def _marked_around(start: Path) -> Path | None:

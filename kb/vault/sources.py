@@ -1,5 +1,7 @@
 """The lines of a vault's files, to show beside a finding."""
 
+import re
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,8 +10,8 @@ from kb.vault.notes import Note
 
 
 class Sources:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, unsaved: Mapping[str, str] | None = None) -> None:
+        self._root, self._unsaved = root, unsaved or {}
         self._lines = lru_cache(maxsize=4)(self._read)
 
     def line(self, path: str, number: int) -> str:
@@ -17,10 +19,15 @@ class Sources:
         lines = self._lines(path)
         return lines[number - 1] if 0 < number <= len(lines) else ""
 
+    def length(self, path: str) -> int:
+        return max(len(self._lines(path)), 1)
+
     def body(self, note: Note) -> str:
         return "\n".join(self._lines(note.path)[note.parsed.body_line - 1 :])
 
     def _read(self, path: str) -> list[str]:
+        if path in self._unsaved:
+            return re.split(r"\r\n?|\n", self._unsaved[path].removeprefix("\ufeff"))
         file = self._root / path
         try:
             if not file.is_file() or file.stat().st_size > limits.NOTE_BYTES:

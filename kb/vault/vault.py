@@ -36,6 +36,7 @@ class Vault:
     ) -> None:
         self.root, self.config, self.listing = root, config, listing
         self.unsupported_settings = unsupported
+        self.unsaved: dict[str, str] = {}  # texts in an editor, which stand in for their files
         classifier = Classifier(config)
         self.by_path = {path: classifier.note(path, parsed[path]) for path in sorted(parsed)}
         self.notes = tuple(self.by_path.values())
@@ -53,11 +54,17 @@ class Vault:
         self._declared: dict[Note, list[Citation]] = {}
         self._analyses: dict[object, object] = {}
 
-    def revised(self, parsed: dict[str, ParsedNote]) -> "Vault":
-        """The vault with these texts in place of, or beside, its own.
+    def revised(self, texts: dict[str, str]) -> "Vault":
+        """The vault with these unsaved texts in place of, or beside, its own."""
+        from kb.parse.note import parse_bytes
 
-        While every note keeps its names, what was resolved elsewhere is carried over.
-        """
+        parsed = {path: parse_bytes(text.encode(errors="replace")) for path, text in texts.items()}
+        vault = self._with(parsed)
+        vault.unsaved = self.unsaved | texts
+        return vault
+
+    def _with(self, parsed: dict[str, ParsedNote]) -> "Vault":
+        """While every note keeps its names, what was resolved elsewhere is carried over."""
         classifier = Classifier(self.config)
         notes = {path: classifier.note(path, text) for path, text in parsed.items()}
         versions = {self.by_path[path]: notes[path] for path in notes.keys() & self.by_path.keys()}
@@ -76,6 +83,14 @@ class Vault:
         vault._start_afresh()
         vault._references = unaffected(self._references, versions)
         vault._links = unaffected(self._links, versions)
+        # A converse that a note stores, or did store, is an edge from the note that it names.
+        named = [end for old in versions for end in self.references(old).notes()]
+        named += [end for new in notes.values() for end in vault.references(new).notes()]
+        vault._declared = {
+            n: edges for n, edges in self._declared.items() if n in vault._references
+        }
+        for note in named:
+            vault._declared.pop(note, None)
         return vault
 
     def analysis(self, analyse: Callable[["Vault"], T], *, traced: bool = True) -> T:

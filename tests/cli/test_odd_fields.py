@@ -44,6 +44,8 @@ def test_no_command_crashes(fields):
             }
         )
         for command in COMMANDS:
-            error = CliRunner().invoke(build_app(), ["-C", str(vault.root), *command.split()]).exception
+            error = (
+                CliRunner().invoke(build_app(), ["-C", str(vault.root), *command.split()]).exception
+            )
             if error and not isinstance(error, KbError | SystemExit):
                 raise AssertionError(command) from error

@@ -8,7 +8,6 @@ from wandering import CONFIG, wander
 
 from kb.lint import reuse, running
 from kb.lint.engine import lint
-from kb.parse.note import parse_text
 
 
 def afresh(vault):
@@ -37,7 +36,7 @@ def test_a_revised_vault_equals_one_that_is_read_anew(vault, seed):
         (vault.root / path).unlink() if text is None else vault.write({path: text})
         anew = vault.open()
         is_edit = text is not None and path in revised.by_path
-        revised = revised.revised({path: parse_text(text)}) if is_edit else vault.open()
+        revised = revised.revised({path: text}) if is_edit else vault.open()
         assert (afresh(revised), edges(revised)) == (afresh(anew), edges(anew))
 
 

@@ -158,7 +158,7 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
         for span, value in zip(field.spans, field.items, strict=False)
     }
     for citation in vault.references(note).citations + vault.links(note).citations:
-        span, target = citation.span, citation.source if citation.converse else citation.target
+        span, target = citation.span, citation.named
         # "LIT-001 is now LIT-120" is about the codes themselves.
         is_bare = isinstance(span, Link) and span.style is LinkStyle.CODE
         if is_bare and ((span.line, target.id) in bare or is_quoted(span, note.parsed)):

@@ -161,7 +161,7 @@ def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
     for name, spec in note.kind.fields_with("shares") if note.kind else ():
         own = vault.values(note, spec.shares)
         for citation in vault.references(note).citations:
-            other = citation.source if citation.converse else citation.target
+            other = citation.named
             if citation.relation == name and not any(
                 value in own for value in vault.values(other, spec.shares)
             ):

@@ -1,0 +1,83 @@
+"""Renaming a heading, with every link to it."""
+
+import re
+from collections import defaultdict
+from urllib.parse import quote
+
+from kb.edit.plan import Plan
+from kb.edit.restamping import restamp
+from kb.edit.text import Edit, Source
+from kb.errors import KbError
+from kb.parse.note import parse_text
+from kb.parse.records import Heading, Link, LinkStyle
+from kb.vault import Note, Vault
+from kb.vault.anchors import Anchors, anchors_of
+
+_WORDS = re.compile(
+    r"(?:[ \t>]|[-*+] |\d+[.)] )*(?:#+[ \t]+)?(.*?)(?:\s+#+|\s*\{:? ?#[\w:.-]+ ?\}|\s\^[\w-]+)?\s*"
+)
+_WIKI_FRAGMENT = re.compile(r"\[\[[^#|\]]*#(.*?)(?:\\?\||\]\])")
+_MARKDOWN_FRAGMENT = re.compile(r"(?s).*\][(:]\s*(?:<[^#<>]*#([^<>]*)|[^#\s]*#([^\s)]*))")
+_NOT_IN_WIKILINKS = re.compile(r"[#|^\[\]\\\"']|%%")
+
+
+def words_of(heading: Heading, source: Source) -> Edit:
+    """Where a heading's words stand, and what they are, without its marks and its own id."""
+    start = source.offset(heading.line)
+    match = _WORDS.fullmatch(source.text, start, source.line_end(start))
+    assert match
+    return Edit(*match.span(1), match[1])
+
+
+def plan_heading_rename(vault: Vault, note: Note, heading: Heading, words: str) -> Plan:
+    """Links to other headings follow too, where the change alters a numbered slug."""
+    plan, words = Plan(vault.root, vault.unsaved), " ".join(words.split())
+    source = Source(plan.read_note(vault, note))
+    renaming = words_of(heading, source)._replace(text=words)
+    renamed = parse_text(source.apply([renaming]))
+    if not words or [h.line for h in renamed.headings] != [h.line for h in note.parsed.headings]:
+        raise KbError(f"`{words}` would not be a heading")
+    before, after = anchors_of(note, vault), Anchors(renamed)
+    edits: dict[Note, list[Edit]] = defaultdict(list, {note: [renaming]})
+    for other in vault.notes:
+        for citation in vault.links(other).citations:
+            link = citation.span
+            if (
+                citation.target is not note
+                or not isinstance(link, Link)
+                or before.id(link.fragment)
+            ):
+                continue
+            was, now = before.heading(link.fragment), after.heading(link.fragment)
+            if was and (was is heading or not now or now.line != was.line):
+                index = note.parsed.headings.index(was)
+                fragment = _fragment_for(link, renamed.headings[index], after, after.slugs[index])
+                edits[other].append(
+                    _edit(link, fragment, other, Source(plan.read_note(vault, other)))
+                )
+    for other, found in edits.items():
+        plan.write(other.path, Source(plan.read_note(vault, other)).apply(found))
+    restamp(plan, vault)
+    return plan
+
+
+def _fragment_for(link: Link, heading: Heading, anchors: Anchors, slug: str) -> str:
+    """The heading's words where the link had words, and they lead there; else its slug."""
+    words = " ".join(_NOT_IN_WIKILINKS.sub(" ", heading.text).split())
+    had_words = link.style is LinkStyle.WIKI or " " in link.fragment
+    if not (had_words and anchors.heading(words) == heading):
+        return slug
+    return words if link.style is LinkStyle.WIKI else quote(words)
+
+
+def _edit(link: Link, fragment: str, note: Note, source: Source) -> Edit:
+    is_wiki = link.style is LinkStyle.WIKI
+    place = link if is_wiki else link.definition or link
+    match = (_WIKI_FRAGMENT if is_wiki else _MARKDOWN_FRAGMENT).search(
+        source.text, *source.range(place)
+    )
+    if not match:
+        raise KbError(
+            f"{note.path}:{link.line}: cannot rewrite this link safely, so nothing changed"
+        )
+    return Edit(*match.span(match.lastindex or 0), fragment)

@@ -1,0 +1,93 @@
+"""What can be done about the findings under the cursor."""
+
+import contextlib
+import posixpath
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from kb.edit.creation import Creator
+from kb.edit.plan import Plan
+from kb.errors import KbError
+from kb.lint.acknowledging import with_acknowledgement
+from kb.lint.findings import Finding
+from kb.lint.fixes import plan_mending
+from kb.lsp.diagnostics import as_diagnostic, open_findings
+from kb.lsp.document import Document
+from kb.lsp.edits import workspace_edit
+from kb.parse.records import Link, LinkStyle
+from kb.vault.citations import Trouble
+from kb.vault.files import is_note_name
+from kb.vault.resolver import join
+
+FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.kb"
+
+_MOST_FINDINGS = 10  # in one selection
+_REASON = "TODO: say why"
+
+Proposal = tuple[str, Plan]
+
+
+def code_actions(
+    document: Document, chosen: types.Range, only: list[str]
+) -> list[types.CodeAction]:
+    def is_wanted(kind: str) -> bool:
+        return not only or any(f"{kind}.".startswith(f"{wanted}.") for wanted in only)
+
+    path, actions = document.note.path, []
+    findings = [f for f in document.vault.analysis(open_findings) if f.path == path]
+    here = [
+        finding
+        for finding in (findings if is_wanted(types.CodeActionKind.QuickFix.value) else ())
+        if finding.span.line <= chosen.end.line + 1 and chosen.start.line < finding.span.end_line
+    ]
+    for finding in here[:_MOST_FINDINGS]:
+        for propose in _mend, _create, _acknowledge:
+            with contextlib.suppress(KbError):  # what cannot be done safely is not offered
+                actions += [
+                    types.CodeAction(
+                        title,
+                        types.CodeActionKind.QuickFix,
+                        [as_diagnostic(document, finding)],
+                        is_preferred=propose is _mend,
+                        edit=workspace_edit(document, plan),
+                    )
+                    for title, plan in propose(document, finding)
+                ]
+    fixable = [finding for finding in findings if finding.fix]
+    if fixable and is_wanted(FIX_ALL) and (only or len(fixable) > 1):
+        with contextlib.suppress(KbError):
+            edit = workspace_edit(document, plan_mending(document.vault, fixable)[0])
+            actions.append(types.CodeAction("Make every safe fix in this note", FIX_ALL, edit=edit))
+    return actions
+
+
+def _mend(document: Document, finding: Finding) -> Iterator[Proposal]:
+    if finding.fix:
+        yield f"Fix: {finding.message}", plan_mending(document.vault, [finding])[0]
+
+
+def _create(document: Document, finding: Finding) -> Iterator[Proposal]:
+    vault, note = document.vault, document.note
+    for miss in vault.links(note).misses + vault.references(note).misses:
+        place, name = miss.span, miss.written
+        if miss.trouble is not Trouble.MISSING or name != finding.target or finding.fix:
+            continue
+        style = place.style if isinstance(place, Link) else LinkStyle.WIKI
+        is_attachment = finding.rule == "broken-link" and posixpath.splitext(name)[1][1:].isalpha()
+        if style is LinkStyle.CITEKEY or (is_attachment and not is_note_name(name)):
+            return
+        is_relative = style is LinkStyle.MARKDOWN or name.startswith(("./", "../"))
+        plan = Plan(vault.root)
+        created = Creator(vault, plan).missing(join(vault.link_folder(note) * is_relative, name))
+        yield f"Create {created.path}", plan
+        return
+
+
+def _acknowledge(document: Document, finding: Finding) -> Iterator[Proposal]:
+    if finding.rule.endswith("-acknowledgement") or document.note.parsed.damaged:
+        return
+    plan = Plan(document.vault.root, document.vault.unsaved)
+    if text := with_acknowledgement(plan.read(finding.path), finding, _REASON):
+        plan.write(finding.path, text)
+        yield f"Acknowledge {finding.rule} {finding.target}".strip(), plan

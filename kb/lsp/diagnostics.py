@@ -1,0 +1,40 @@
+"""Lint's findings for the open notes."""
+
+from lsprotocol import types
+
+from kb.lint.baseline import new_findings
+from kb.lint.engine import lint
+from kb.lint.findings import Finding, Severity
+from kb.lint.rules.acknowledgements import UNUSED
+from kb.lsp.document import View
+from kb.vault import Vault
+
+_SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+}
+
+
+def open_findings(vault: Vault) -> list[Finding]:
+    return new_findings(vault, lint(vault, [vault.by_path[path] for path in vault.unsaved]))
+
+
+def diagnostics(view: View) -> dict[str, list[types.Diagnostic]]:
+    """By the URI of each open file."""
+    uris = view.workspace.uris
+    found: dict[str, list[types.Diagnostic]] = {uri: [] for uri in uris.values()}
+    for finding in view.vault.analysis(open_findings):
+        if finding.path in uris:
+            found[uris[finding.path]].append(as_diagnostic(view, finding))
+    return found
+
+
+def as_diagnostic(view: View, finding: Finding) -> types.Diagnostic:
+    return types.Diagnostic(
+        view.range_in(finding.path, finding.span),
+        finding.with_help,
+        _SEVERITIES[finding.severity],
+        code=finding.rule,
+        source="kb",
+        tags=[types.DiagnosticTag.Unnecessary] if finding.rule == UNUSED else None,
+    )

@@ -1,0 +1,81 @@
+"""A note in the editor: positions in the editor's units, and what lies under the cursor."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from lsprotocol import types
+from pygls.workspace import PositionCodec
+
+from kb.lsp.workspace import Workspace
+from kb.parse.records import Heading, Span
+from kb.vault import Citation, Note, Vault
+from kb.vault.sources import Sources
+
+Cursor = tuple[int, int]  # a line and a column, as in a `Span`
+
+
+@dataclass
+class View:
+    """A workspace at the moment of one request."""
+
+    workspace: Workspace
+    vault: Vault
+    codec: PositionCodec
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.vault.root, self.vault.unsaved)
+
+    def position_in(self, path: str, line: int, column: int) -> types.Position:
+        before = self.sources.line(path, line)[: column - 1] if column > 1 else ""
+        units = len(before) if before.isascii() else self.codec.client_num_units(before)
+        return types.Position(line - 1, units)
+
+    def range_in(self, path: str, span: Span) -> types.Range:
+        return types.Range(
+            self.position_in(path, span.line, span.column),
+            self.position_in(path, span.end_line, span.end_column),
+        )
+
+    def location(self, path: str, span: Span) -> types.Location:
+        return types.Location(self.workspace.uri(path), self.range_in(path, span))
+
+
+@dataclass
+class Document(View):
+    note: Note
+
+    def line(self, number: int) -> str:
+        return self.sources.line(self.note.path, number)
+
+    def range(self, span: Span) -> types.Range:
+        return self.range_in(self.note.path, span)
+
+    def whole_line(self, number: int) -> Span:
+        return Span(number, 1, number, len(self.line(number)) + 1)
+
+    def cursor(self, position: types.Position) -> Cursor:
+        line = self.line(position.line + 1)
+        within = types.Position(0, min(position.character, self.codec.client_num_units(line)))
+        return position.line + 1, self.codec.position_from_client_units(
+            [line], within
+        ).character + 1
+
+    def citations(self) -> list[Citation]:
+        """Each one that is written in this note."""
+        return self.vault.references(self.note).citations + self.vault.links(self.note).citations
+
+    def citation_at(self, cursor: Cursor) -> Citation | None:
+        found = [citation for citation in self.citations() if holds(citation.span, cursor)]
+        return max(found, key=lambda c: (c.span.line, c.span.column), default=None)
+
+    def heading_at(self, cursor: Cursor) -> Heading | None:
+        return next((h for h in self.note.parsed.headings if h.line == cursor[0]), None)
+
+
+def holds(span: Span, cursor: Cursor) -> bool:
+    return (span.line, span.column) <= cursor <= (span.end_line, span.end_column)
+
+
+def start_of(line: int) -> Span:
+    return Span(line, 1, line, 1)

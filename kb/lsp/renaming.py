@@ -1,0 +1,56 @@
+"""Renaming the note or the heading under the cursor, and following a file that the editor moves."""
+
+import posixpath
+
+from lsprotocol import types
+
+from kb.edit.headings import plan_heading_rename, words_of
+from kb.edit.moving import plan_moves, renamed_path
+from kb.edit.plan import Plan
+from kb.edit.text import Source
+from kb.lint.baseline import follow_move
+from kb.lsp.document import Cursor, Document, View
+from kb.lsp.edits import workspace_edit
+from kb.lsp.navigation import heading_named
+from kb.parse.records import Heading, Span
+from kb.vault import Note
+
+
+def _subject(document: Document, cursor: Cursor) -> tuple[Note, Heading | None, Span]:
+    """On a link, its note, or its heading after the `#`. On a heading, that. Else this note."""
+    if citation := document.citation_at(cursor):
+        span = citation.span
+        in_fragment = "#" in document.line(cursor[0])[span.column - 1 : cursor[1]]
+        return (
+            citation.named,
+            heading_named(citation, document.vault) if in_fragment else None,
+            span,
+        )
+    return document.note, document.heading_at(cursor), document.whole_line(cursor[0])
+
+
+def prepare_rename(document: Document, position: types.Position) -> types.PrepareRenamePlaceholder:
+    note, heading, span = _subject(document, document.cursor(position))
+    if heading:
+        line = document.sources.line(note.path, heading.line)
+        name = words_of(Heading(1, heading.level, heading.text), Source(line)).text
+    else:
+        name = note.id if note.kind else posixpath.basename(note.id)
+    return types.PrepareRenamePlaceholder(document.range(span), name)
+
+
+def rename(document: Document, position: types.Position, name: str) -> types.WorkspaceEdit:
+    note, heading, _ = _subject(document, document.cursor(position))
+    if heading:
+        return workspace_edit(document, plan_heading_rename(document.vault, note, heading, name))
+    return workspace_edit(document, _plan(document, {note.path: renamed_path(note, name.strip())}))
+
+
+def follow_moves(view: View, moves: dict[str, str]) -> types.WorkspaceEdit:
+    return workspace_edit(view, _plan(view, moves), moved_already=moves)
+
+
+def _plan(view: View, moves: dict[str, str]) -> Plan:
+    move = plan_moves(view.vault, moves)
+    follow_move(move)
+    return move.plan

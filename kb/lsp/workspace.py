@@ -1,0 +1,135 @@
+"""A vault as the editor has it: its files, with the open texts laid over them."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from pygls.uris import to_fs_path
+
+from kb.errors import KbError
+from kb.lsp.catalogue import Catalogue
+from kb.vault import Vault, load_vault
+from kb.vault.files import stamp_of, would_list
+from kb.vault.watching import changes, matters
+
+
+class Workspace:
+    """It is changed only on the event loop. Files are watched and read in threads of their own."""
+
+    def __init__(self, folder: Path, on_reload: Callable[["Workspace"], None]) -> None:
+        self.folder = folder  # as the editor spells it, which may be through a symlink
+        self.uris: dict[str, str] = {}  # of the open notes
+        self.vault: Vault | None = None
+        self.error: KbError | None = None  # why `vault` is missing, or out of date
+        self.catalogue = Catalogue()
+        self._root, self._on_reload = folder.resolve(), on_reload
+        self._saved: Vault | None = None
+        self._texts: dict[str, str] = {}
+        self._deleted: set[str] = set()  # while open, and not typed in since
+        self._loop, self._reader = asyncio.get_running_loop(), ThreadPoolExecutor(1)
+        self._stop, is_watching = threading.Event(), threading.Event()
+        self._watcher = threading.Thread(target=self._watch, args=[is_watching], daemon=True)
+        self._watcher.start()
+        is_watching.wait()  # or a change made while the files are read would be missed
+        self._adopt(self._read())
+
+    def uri(self, path: str) -> str:
+        return self.uris.get(path) or (self.folder / path).as_uri()
+
+    def path(self, uri: str) -> str | None:
+        file = Path(to_fs_path(uri) or "")
+        return (
+            file.relative_to(self.folder).as_posix() if file.is_relative_to(self.folder) else None
+        )
+
+    def edit(self, path: str, uri: str, text: str) -> None:
+        self.uris[path], self._texts[path] = uri, text
+        self._deleted.discard(path)
+        if self.vault and self._is_note(path, self.vault):
+            self._replace(self.vault.revised({path: text}))
+
+    def close(self, path: str) -> None:
+        self.uris.pop(path, None)
+        self._texts.pop(path, None)
+        if self._saved and self._stamp(path) == self._saved.listing.notes.get(path):
+            self._lay_over(self._saved)
+        else:  # it was saved while open, which asks for no reading
+            self._reader.submit(self._reload)
+
+    def stop(self) -> None:
+        self._stop.set()
+        self._watcher.join()
+        self._reader.shutdown(cancel_futures=True)
+
+    def _stamp(self, path: str) -> object:
+        try:
+            return stamp_of(os.stat(self._root / path))
+        except OSError:
+            return None
+
+    def _is_note(self, path: str, vault: Vault) -> bool:
+        if path in vault.by_path:
+            return True
+        return path not in self._deleted and would_list(vault.root, vault.config, path)
+
+    def _lay_over(self, saved: Vault) -> None:
+        texts = {path: text for path, text in self._texts.items() if self._is_note(path, saved)}
+        self._replace(saved.revised(texts))
+
+    def _replace(self, vault: Vault) -> None:
+        if self.vault:
+            self.vault.forget_analyses()  # they refer to it, and would keep it in memory
+        self.vault = vault
+
+    def _watch(self, is_watching: threading.Event) -> None:
+        try:
+            for paths in changes(self._root, self._stop):
+                is_watching.set()
+                if paths:
+                    self._loop.call_soon_threadsafe(self._changed, paths)
+        except OSError as error:
+            help = "restart the server after such a change, or set WATCHFILES_FORCE_POLLING=1"
+            self.error = KbError(f"cannot follow changes made outside the editor: {error}", help)
+        finally:
+            is_watching.set()
+
+    def _changed(self, paths: set[str]) -> None:
+        saved = self._saved
+        if saved is None or any(
+            matters(saved, path)
+            and not (path in self._texts and path in saved.by_path and self._stamp(path))
+            for path in paths
+        ):
+            self._reader.submit(self._reload)
+
+    def _read(self) -> Vault | KbError:
+        try:
+            return load_vault(self._root)
+        except KbError as error:
+            return error
+
+    def _reload(self) -> None:
+        found = self._read()
+        if isinstance(found, Vault):
+            for note in found.notes:  # resolved here, where nobody is waiting
+                found.citations(note)
+        self._loop.call_soon_threadsafe(self._reloaded, found)
+
+    def _reloaded(self, found: Vault | KbError) -> None:
+        self.error = None
+        self._adopt(found)
+        self._on_reload(self)
+
+    def _adopt(self, found: Vault | KbError) -> None:
+        if isinstance(found, KbError):
+            self.error = found
+            return
+        if self._saved:
+            self._deleted |= self._texts.keys() & (
+                self._saved.by_path.keys() - found.by_path.keys()
+            )
+        self._saved, self.catalogue = found, Catalogue()
+        self._lay_over(found)

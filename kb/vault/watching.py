@@ -1,0 +1,45 @@
+"""Waiting for a vault's files to change."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import watchfiles
+
+from kb.vault.vault import Vault
+
+
+def changes(root: Path, stop: threading.Event | None = None) -> Iterator[set[str]]:
+    """Each batch of changed paths. The first is empty, and says that the watch has begun."""
+    # Forking a process that has threads can deadlock, and a large change is parsed in a pool.
+    multiprocessing.set_start_method("spawn", force=True)
+    has_begun = False
+    for batch in watchfiles.watch(
+        root,
+        watch_filter=None,
+        stop_event=stop,
+        step=30,
+        debounce=500,
+        rust_timeout=30,
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    ):
+        if not has_begun:
+            has_begun = True
+            yield set()
+        elif batch:
+            yield {os.path.relpath(path, root).replace(os.sep, "/") for _, path in batch}
+
+
+def matters(vault: Vault, path: str) -> bool:
+    """Whether a change there could change the vault. An editor's own files come and go all day."""
+    if path in vault.by_path or path in vault.resolver.probes:
+        return True
+    if any(name.startswith(".") for name in path.split("/")):
+        return path.endswith((".gitignore", ".git/info/exclude"))
+    return os.path.lexists(vault.root / path) or any(
+        known == path or known.startswith(f"{path}/")
+        for known in (*vault.by_path, *vault.listing.others)
+    )
