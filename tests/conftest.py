@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from hypothesis import settings
-from support import PROJECT, Folder
+from support import PROJECT, Folder, is_skipped
 
 settings.register_profile("kb", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("kb")
@@ -23,3 +23,13 @@ def vault(tmp_path):
 @pytest.fixture
 def example(tmp_path):
     return Folder(shutil.copytree(PROJECT / "vault", tmp_path.resolve() / "example"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if is_skipped(chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium, which .ci/run installs")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium or "chromium")

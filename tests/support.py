@@ -24,6 +24,17 @@ needs_shared = pytest.mark.skipif(
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks, signals or fork")
 
 
+def is_skipped(is_there):
+    """CI installs every program, so there a missing one is a failure."""
+    return not is_there and not os.environ.get("KB_TEST_EVERYTHING")
+
+
+def needs(program, is_there):
+    return pytest.mark.skipif(
+        is_skipped(is_there), reason=f"needs {program}, which .ci/run installs"
+    )
+
+
 def note(body="", **fields):
     """A note's text. Field values are YAML."""
     lines = "".join(f"{key}: {value}\n" for key, value in fields.items())

@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
-from kb.cli.options import VaultOption, shown_path
+from kb.cli.options import Format, VaultOption, shown_path
 from kb.cli.terminal import join, paint, print_error, print_note
 from kb.cli.writing import (
     Assignments,
     DryRun,
-    Format,
     Temporary,
     carry_out,
     remind_of_blanks,

@@ -28,6 +28,8 @@ COMMANDS = {
     "new": "new.new",
     "add": "add.add",
     "mv": "mv.mv",
+    "site": "site.site",
+    "serve": "site.serve",
     "lsp": "lsp.lsp",
     "rule": "rule.rule",
     "prov": "prov.app",

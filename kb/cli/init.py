@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from kb.cli.options import load, named_vault
-from kb.cli.writing import DryRun, Format, carry_out, turn_at
+from kb.cli.options import Format, load, named_vault
+from kb.cli.writing import DryRun, carry_out, turn_at
 
 
 def init(

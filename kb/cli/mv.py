@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from kb.cli.options import VaultOption, complete_note
+from kb.cli.options import Format, VaultOption, complete_note
 from kb.cli.terminal import print_note
-from kb.cli.writing import DryRun, Format, carry_out, vault_to_write
+from kb.cli.writing import DryRun, carry_out, vault_to_write
 from kb.errors import KbError
 from kb.wording import count
 

@@ -7,11 +7,10 @@ from typing import Annotated
 
 import typer
 
-from kb.cli.options import VaultOption, shown_path
+from kb.cli.options import Format, VaultOption, shown_path
 from kb.cli.writing import (
     Assignments,
     DryRun,
-    Format,
     Temporary,
     carry_out,
     remind_of_blanks,

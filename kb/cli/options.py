@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 if TYPE_CHECKING:
     from kb.vault import Vault
 
+Format = Annotated[Literal["text", "json"], typer.Option(help="How to print the result.")]
 VaultOption = Annotated[
     Path | None,
     typer.Option(

@@ -7,8 +7,10 @@ from typing import Any, Self
 
 
 class Progress:
-    def __init__(self, description: str, total: int) -> None:
+    def __init__(self, description: str, total: int, *, ticking: bool = True) -> None:
+        """Ticking takes a thread, which a process that will fork must not have."""
         self._bar: Any = None
+        self._ticking = ticking
         if total and sys.stderr.isatty():
             from rich import console, progress
 
@@ -19,6 +21,7 @@ class Progress:
                 progress.TimeElapsedColumn(),
                 console=console.Console(stderr=True),
                 transient=True,
+                auto_refresh=ticking,
                 redirect_stdout=False,
             )
             self._task = self._bar.add_task(description, total=total)
@@ -32,9 +35,11 @@ class Progress:
         if self._bar:
             self._bar.stop()
 
-    def advance(self) -> None:
+    def advance(self, steps: int = 1) -> None:
         if self._bar:
-            self._bar.advance(self._task)
+            self._bar.advance(self._task, steps)
+            if not self._ticking:
+                self._bar.refresh()
 
     @contextmanager
     def paused(self) -> Iterator[None]:

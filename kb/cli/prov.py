@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from kb.cli.options import VaultOption, complete_note, open_vault, shown_path
+from kb.cli.options import Format, VaultOption, complete_note, open_vault, shown_path
 from kb.cli.terminal import print_json
-from kb.cli.writing import Assignments, DryRun, Format, carry_out, remind_of_blanks, vault_to_write
+from kb.cli.writing import Assignments, DryRun, carry_out, remind_of_blanks, vault_to_write
 
 app = typer.Typer(
     help="Exchange a claim and its evidence as W3C PROV-JSON.",

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from kb.cli.options import VaultOption, complete_note, open_vault
+from kb.cli.options import Format, VaultOption, complete_note, open_vault
 from kb.cli.terminal import print_json, print_lines
-from kb.cli.writing import Format
 
 
 def show(

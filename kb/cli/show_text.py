@@ -11,6 +11,7 @@ from kb.cli.terminal import Styled, columns, join, paint, safe, uses_colour
 from kb.errors import KbError
 from kb.evidence.reviews import latest_review, review_changes
 from kb.evidence.store import assess
+from kb.graph.edges import cited_by
 from kb.query.profile import citers, reading_minutes, sentence_around
 from kb.quotes.sources import source_text
 from kb.status.conditions import conditions_of, readiness
@@ -25,7 +26,7 @@ class Page:
     def __init__(self, vault: Vault, note: Note) -> None:
         self._vault, self._note, self._sources = vault, note, Sources(vault.root)
         self._body = self._sources.body(note).strip("\n")
-        self._citers = citers(vault, note)
+        self._citers = citers(cited_by(vault, note))
         self._readiness = readiness(vault, note) if note.pending and conditions_of(note) else None
         self._width = min(columns() or 100, 100)
 

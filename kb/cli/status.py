@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 import typer
 
 from kb.cli.filters import summary
-from kb.cli.options import VaultOption, complete_note
+from kb.cli.options import Format, VaultOption, complete_note
 from kb.cli.terminal import print_json, print_lines
-from kb.cli.writing import DryRun, Format, carry_out, vault_to_write
+from kb.cli.writing import DryRun, carry_out, vault_to_write
 
 if TYPE_CHECKING:
     from kb.edit.plan import Plan

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from kb.vault import Note, Vault
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
-Format = Annotated[Literal["text", "json"], typer.Option(help="How to print the result.")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give a field a value.")
 ]

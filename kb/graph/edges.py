@@ -31,7 +31,7 @@ def follow(vault: Vault, direction: Direction, relations: Collection[str] | None
 
     if direction is Direction.OUT:
         return wanted
-    backwards = _by_target(citation for note in vault.notes for citation in wanted(note))
+    backwards = by_target(citation for note in vault.notes for citation in wanted(note))
     return lambda note: backwards.get(note, [])
 
 
@@ -54,10 +54,10 @@ def cited_by(vault: Vault, note: Note) -> list[Citation]:
 
 
 def _dependents(vault: Vault) -> dict[Note, list[Citation]]:
-    return _by_target(citation for note in vault.notes for citation in vault.premises(note))
+    return by_target(citation for note in vault.notes for citation in vault.premises(note))
 
 
-def _by_target(citations: Iterable[Citation]) -> dict[Note, list[Citation]]:
+def by_target(citations: Iterable[Citation]) -> dict[Note, list[Citation]]:
     found = defaultdict(list)
     for citation in citations:
         found[citation.target].append(citation)

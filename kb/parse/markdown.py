@@ -28,7 +28,7 @@ _MORE_THAN_A_LANGUAGE = re.compile(r"[\s=]")
 _CLOSERS = {b"<!--": b"-->", b"<%": b"%>"}
 _WIKILINK = re.compile(rb"(?<!\\)(!?)\[\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
 _NOT_PROSE = re.compile(
-    rb"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$",
+    rb"<!--.*?(?:-->|\Z)|%%.*?%%|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$",
     re.I | re.S,
 )
 
@@ -62,6 +62,7 @@ class Layout:
     block_quotes: list[Range] = field(default_factory=list)
     html: list[Range] = field(default_factory=list)
     hidden: list[Range] = field(default_factory=list)  # the comments blanked in `source`
+    formulas: list[Range] = field(default_factory=list)  # the display math blanked there too
 
 
 def blank_out(data: bytes, ranges: list[Range]) -> bytes:
@@ -80,6 +81,7 @@ def lay_out(data: bytes) -> Layout:
         regions = list(_delimited(layout))
         if regions:
             layout = _scan(blank_out(data, regions))
+            layout.formulas = [(a, b) for a, b in regions if data.startswith(b"$$", a)]
             layout.hidden = [(a, b) for a, b in regions if not data.startswith(b"$$", a)]
     return layout
 

@@ -7,12 +7,13 @@ from kb.parse.markdown import BLANK, Layout, Range, blank_out
 from kb.parse.outline import sections
 from kb.parse.records import Heading, Prose, Text
 
-_CLAIM_HEADING = re.compile(
+CLAIM_HEADING = re.compile(
     r"(?:\d+\.? |the |main |false )?"
     r"(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
     re.I,
 )
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
+_PERCENT_COMMENT = re.compile(rb"%%.*?%%", re.DOTALL)
 _COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
 
 
@@ -22,10 +23,21 @@ def read_prose(layout: Layout, headings: list[Heading]) -> Prose:
     return Prose(_tidy(words), _tidy(_claim(layout, headings, comments)))
 
 
+def all_comments(layout: Layout) -> list[Range]:
+    """With the `%%` comments that stand inside HTML or a link's label. They may overlap."""
+    inside = [*layout.html, *((link.start, link.end) for link in layout.links)]
+    nested = [
+        match.span()
+        for start, end in (inside if b"%%" in layout.source else ())
+        for match in _PERCENT_COMMENT.finditer(layout.source, start, end)
+    ]
+    return layout.hidden + _comments(layout) + nested
+
+
 def running_text(layout: Layout) -> str:
     """The Markdown without its headings, code blocks and comments."""
     headings = [(start, end) for start, end, _ in layout.headings]
-    words = blank_out(layout.source, _comments(layout) + layout.code_blocks + headings)
+    words = blank_out(layout.source, all_comments(layout) + layout.code_blocks + headings)
     return words.replace(BLANK, b"").decode().strip()
 
 
@@ -66,7 +78,7 @@ def _comments(layout: Layout) -> list[Range]:
 
 def _claim(layout: Layout, headings: list[Heading], comments: list[Range]) -> bytes:
     """Code under a Claim heading is part of the claim, unless it is there to test it."""
-    if not (found := sections(layout, headings, _CLAIM_HEADING)):
+    if not (found := sections(layout, headings, CLAIM_HEADING)):
         return b""
     left_out = comments + [(fence.start, fence.end) for fence in layout.fences]
     source = blank_out(layout.source, left_out) if left_out else layout.source

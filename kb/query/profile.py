@@ -3,11 +3,11 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from kb.graph.edges import cited_by
 from kb.parse.records import Span
-from kb.vault import MENTIONS, Note, Vault
+from kb.vault import MENTIONS, Citation, Note
 from kb.vault.sources import Sources
 from kb.wording import shorten
 
@@ -28,9 +28,10 @@ class Citers(NamedTuple):
     backlinks: list[Backlink]  # the first mention in each note
 
 
-def citers(vault: Vault, note: Note) -> Citers:
+def citers(citations: Iterable[Citation]) -> Citers:
+    """From the edges that end at one note."""
     by_relation, backlinks = defaultdict(list), []
-    for citation in cited_by(vault, note):
+    for citation in citations:
         if citation.relation == MENTIONS:
             backlinks.append(Backlink(citation.source, citation.span))
         else:
@@ -59,8 +60,10 @@ def opening_words(lines: list[str]) -> str:
     return shorten(plain_text(words[: 8 * _REACH]), 2 * _REACH)
 
 
-def sentence_around(backlink: Backlink, sources: Sources) -> str:
-    """With links as their labels."""
+def sentence_around(
+    backlink: Backlink, sources: Sources, prepare: Callable[[str], str] = str
+) -> str:
+    """With links as their labels, once `prepare` has had its turn."""
     span = backlink.span
 
     def line(number: int) -> str:
@@ -83,7 +86,7 @@ def sentence_around(backlink: Backlink, sources: Sources) -> str:
     link = _LINK.match(after)
     end = _SENTENCE_END.search(f"{after[: 4 * _REACH]} ", link.end() if link else 0)
     head, tail = (
-        _LINK.sub(lambda m: m[1] or m[2] or "", part)
+        _LINK.sub(lambda m: m[1] or m[2] or "", prepare(part))
         for part in (head, after[: end.end() if end else 4 * _REACH])
     )
     text = "…" * (len(head) > _REACH) + head[-_REACH:] + tail[:_REACH] + "…" * (len(tail) > _REACH)

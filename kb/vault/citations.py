@@ -77,6 +77,7 @@ class Resolved(Struct, gc=False):
     citations: list[Citation] = []
     misses: list[Miss] = []
     outside: list[OutsideCitation] = []
+    files: list[tuple[Link, str]] = []  # links to what is no note, each with that path
 
     def notes(self) -> list[Note]:
         """Every note that it leads to."""
@@ -221,6 +222,8 @@ class CitationReader:
                 if in_status and link in in_status and note.kind:
                     relation = note.kind.successor_field or relation
                 cite(Citation(note, match.note, relation, link))
+            else:
+                found.files.append((link, match.path))
         return found
 
     def _counts(self, link: Link, found: Resolved) -> bool:

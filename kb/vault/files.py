@@ -2,8 +2,9 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from time import time_ns
 from typing import NamedTuple
@@ -16,6 +17,7 @@ Stamp = tuple[int, int, int, int]
 
 
 TEMPLATE_FILE = "_template.md"
+SITE_MANIFEST = ".kb-site.json"  # marks a folder as the output of `kb site`
 
 
 class Obstacle(NamedTuple):
@@ -61,6 +63,11 @@ def would_list(root: Path, config: Config, path: str) -> bool:
     return _Walk(root, config).would_list(path)
 
 
+def kept_out(root: Path, config: Config) -> Callable[[str], bool]:
+    """A test of whether a file, of any sort, is hidden, ignored or excluded."""
+    return _Walk(root, config).keeps_out
+
+
 def files_below(root: Path, folders: list[str]) -> Iterator[str]:
     """Every file in folders that the walk skipped. Links may still point there."""
     for top in folders:
@@ -86,10 +93,14 @@ class _Walk:
             ]
         )
         self._included = Patterns(config.include)
+        self._above = list(ignore_files_above(root))
+        self._ignore_file = cache(
+            lambda folder: read_ignore_file(root / folder / ".gitignore", folder)
+        )
         self._entered = [root]  # the real places of the root and of the symlinks followed
 
     def run(self) -> Listing:
-        waiting = [("", list(ignore_files_above(self._root)))]
+        waiting = [("", self._above)]
         while waiting:
             waiting += self._enter(*waiting.pop())
         return self._listing
@@ -102,9 +113,9 @@ class _Walk:
             message = f"cannot read this folder: {error.strerror}"
             listing.obstacles.append(Obstacle(folder.rstrip("/") or ".", message))
             return
-        if ".gitignore" in entries and (
-            own := read_ignore_file(self._root / folder / ".gitignore", folder)
-        ):
+        if folder and SITE_MANIFEST in entries:
+            return
+        if ".gitignore" in entries and (own := self._ignore_file(folder)):
             ignores = [*ignores, own]
         # One name stands for all of them where the whole folder's notes are included.
         all_included = not self._included or self._included.verdict(f"{folder}\0.md")
@@ -129,16 +140,20 @@ class _Walk:
                 listing.others.append(path)
 
     def would_list(self, path: str) -> bool:
-        ignores, folder = list(ignore_files_above(self._root)), ""
+        is_included = not self._included or self._included.verdict(path)
+        return is_note_name(path) and bool(is_included) and not self.keeps_out(path)
+
+    def keeps_out(self, path: str) -> bool:
+        ignores, folder = list(self._above), ""
         for name in path.split("/"):
-            ignores.append(read_ignore_file(self._root / folder / ".gitignore", folder))
+            ignores.append(self._ignore_file(folder))
             folder += f"{name}/"
             if _is_hidden(name) or self._skips(path if folder == f"{path}/" else folder, ignores):
-                return False
-        return is_note_name(path) and bool(not self._included or self._included.verdict(path))
+                return True
+        return False
 
     def _skips(self, path: str, ignores: list[Patterns]) -> bool:
-        is_note = path[-1] != "/"
+        is_note = is_note_name(path)
         if path.endswith(TEMPLATE_FILE) and path.rpartition("/")[2] == TEMPLATE_FILE:
             return True
         if self._excluded.verdict(path, folder_passed=is_note):

@@ -1,7 +1,6 @@
 """Reading and parsing many notes, on every core when that pays."""
 
 import os
-import signal
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -9,18 +8,16 @@ from pathlib import Path
 import msgspec
 
 from kb.parse import limits
+from kb.vault.pool import in_processes
 
 # Below this much work, starting processes costs more than it saves.
 _POOL_BYTES = 2_000_000
 _BYTES_PER_FILE = 2_000  # what opening one costs, as bytes parsed
 _BATCH_BYTES = 500_000
+_MOST_WORKERS = 60  # Windows allows no more
 
 # An encoded `ParsedNote`, or why the file could not be opened. That is not cached: it may pass.
 Reading = bytes | str
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading]]:
@@ -28,40 +25,10 @@ def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading
         return
     import kb.parse.note  # noqa: F401  # loaded before a fork, so that workers need not
 
-    batches = list(_batches(sizes))
-    read = partial(_read_batch, str(root))
     work = sum(sizes.values()) + _BYTES_PER_FILE * len(sizes)
-    workers = min(usable_cores(), len(batches), 60) if work >= _POOL_BYTES else 1
-    done = 0
-    if workers > 1:
-        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-        try:
-            pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
-            try:
-                for readings in pool.map(read, batches):
-                    yield from readings
-                    done += 1
-            finally:
-                pool.shutdown(cancel_futures=True)
-        except (BrokenExecutor, OSError, NotImplementedError):
-            pass  # some containers allow no pool; this process reads the rest
-    for batch in batches[done:]:
-        yield from read(batch)
-
-
-def _follow_parent() -> None:
-    """A worker that outlived a killed kb would wait for ever, and hold the vault's lock."""
-    import multiprocessing
-    import threading
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    most = _MOST_WORKERS if work >= _POOL_BYTES else 1
+    for readings in in_processes(partial(_read_batch, str(root)), list(_batches(sizes)), most):
+        yield from readings
 
 
 def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:

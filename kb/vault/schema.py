@@ -159,6 +159,10 @@ class Verify(Table, frozen=True):
     memory: str = "4GiB"
 
 
+class Site(Table, frozen=True):
+    title: str = ""
+
+
 class Config(Table, frozen=True):
     include: list[str] = []
     exclude: list[str] = []
@@ -172,4 +176,5 @@ class Config(Table, frozen=True):
     outside: dict[str, Outside] = {}
     folders: dict[str, Folder] = {}
     journal: Journal = field(default_factory=Journal)
+    site: Site = field(default_factory=Site)
     verify: Verify = field(default_factory=Verify)

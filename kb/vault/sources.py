@@ -10,9 +10,11 @@ from kb.vault.notes import Note
 
 
 class Sources:
+    FILES_KEPT: int | None = 4
+
     def __init__(self, root: Path, unsaved: Mapping[str, str] | None = None) -> None:
         self._root, self._unsaved = root, unsaved or {}
-        self._lines = lru_cache(maxsize=4)(self._read)
+        self._lines = lru_cache(maxsize=self.FILES_KEPT)(self._read)
 
     def line(self, path: str, number: int) -> str:
         """Empty if the file has no such line, or is not one that kb reads."""

@@ -13,7 +13,7 @@ from kb.expect.results import Outcome
 from kb.parse.records import Block, Role
 from kb.parse.sizes import read_bytes, read_seconds
 from kb.vault import Note, Vault
-from kb.vault.reading import usable_cores
+from kb.vault.pool import usable_cores
 from kb.verify.jobs import Failure, Job, Run
 from kb.verify.recording import record
 from kb.verify.reports import CheckReport, NoteReport, Storage

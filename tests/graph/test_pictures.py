@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
-from support import PROJECT, note
+from support import PROJECT, needs, note
 
 TITLES = [
     'a "quoted" [b] (c) {d}',
@@ -33,16 +33,6 @@ def hostile(vault):
     )
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
 def boxes(text):
     """Each note's id, with its left edge."""
     return {
@@ -59,7 +49,7 @@ def test_networkx_reads_the_graphml(hostile):
     )
 
 
-@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
+@needs("Graphviz", shutil.which("dot"))
 def test_graphviz_reads_the_dot(hostile):
     svg = subprocess.check_output(
         ["dot", "-Tsvg"], input=hostile.kb("graph", "--format", "dot").stdout.encode()
@@ -67,7 +57,7 @@ def test_graphviz_reads_the_dot(hostile):
     assert set(TITLES) <= {text.text for text in ElementTree.fromstring(svg).iter(f"{SVG}text")}
 
 
-@pytest.mark.skipif(not MERMAID.exists(), reason="needs Mermaid, which .ci/run installs")
+@needs("Mermaid", MERMAID.exists())
 def test_mermaid_reads_the_mermaid(hostile, browser):
     page = browser.new_page()
     page.add_script_tag(path=MERMAID)

@@ -7,8 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-from support import fenced
+from support import fenced, needs
 
 SESSION = """
 local function wait(done) assert(vim.wait(20000, done, 10), "timed out") end
@@ -49,7 +48,7 @@ end)
 """
 
 
-@pytest.mark.skipif(not shutil.which("nvim"), reason="Neovim is not installed")
+@needs("Neovim", shutil.which("nvim"))
 def test_a_diagnostic_a_completion_and_a_link(example, tmp_path):
     example.write({"draft.md": "é😀 [[gone]]\n"})
     (tmp_path / "init.lua").write_text(fenced("editors.md", "lua")[0], "utf-8")

@@ -131,10 +131,10 @@ def test_several_runs_at_once(vault):
 def test_a_pool_starts_only_for_much_work_and_works_with_spawn(vault, notes, pools):
     script = """if 1:
         import concurrent.futures as futures, multiprocessing, pathlib
-        from kb.vault import load_vault, reading
+        from kb.vault import load_vault, pool
         from kb.lint.engine import lint
         multiprocessing.set_start_method("spawn")
-        reading.usable_cores = lambda: 2
+        pool.usable_cores = lambda: 2
         finished = []
         class Pool(futures.ProcessPoolExecutor):
             def map(self, *arguments):
@@ -152,8 +152,8 @@ def test_a_pool_starts_only_for_much_work_and_works_with_spawn(vault, notes, poo
 def test_a_killed_run_leaves_no_worker_behind(vault):
     script = """if 1:
         import os, pathlib
-        from kb.vault import reading
-        reading.usable_cores = lambda: 2
+        from kb.vault import pool, reading
+        pool.usable_cores = lambda: 2
         readings = reading.read_notes(pathlib.Path.cwd(), dict.fromkeys(os.listdir(), 10**5))
         next(readings)
         os._exit(0)

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
+from functools import cache
+from itertools import accumulate
 
 from kb.latex import Decoder
 
@@ -15,6 +18,7 @@ _SMALL = {
 _DECODER = Decoder(strict_latex_spaces="based-on-source")
 
 
+@cache
 def readable(title: str) -> str:
     """With its math as the nearest Unicode."""
 
@@ -26,26 +30,22 @@ def readable(title: str) -> str:
     return " ".join(_MATH.sub(decode, title[:600]).split())
 
 
-def _ems(text: str) -> float:
+@cache
+def _ems(character: str) -> float:
     """Near enough for any sans-serif font, since SVG cannot be asked."""
-    return sum(
-        1
-        if unicodedata.east_asian_width(c) in "WF"
-        else 0.3
-        if c in " .,:;'|()fijlrt-"
-        else 0.85
-        if c in "mwMW"
-        else 0.7
-        if c.isupper() or not c.isascii()
-        else 0.56
-        for c in text
-    )
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1
+    if character in " .,:;'|()fijlrt-":
+        return 0.3
+    if character in "mwMW":
+        return 0.85
+    return 0.7 if character.isupper() or not character.isascii() else 0.56
 
 
 def wrapped(text: str, ems: float, most: int) -> list[str]:
     lines: list[str] = []
     while text and len(lines) < most:
-        end = next((n for n in range(1, len(text)) if _ems(text[: n + 1]) > ems), len(text))
+        end = max(bisect_right(list(accumulate(map(_ems, text[: int(ems * 4)]))), ems), 1)
         if end < len(text) and len(lines) + 1 == most:
             space = text.rfind(" ", end - 10, end)
             return [*lines, text[: space if space > 0 else end - 1].rstrip(" ,:;") + "…"]

@@ -30,12 +30,18 @@ def _add(
     return element
 
 
-def as_svg(graph: Graph, subject: str | None, base: str, *, show_all: bool = False) -> str:
-    """`base` is the vault's root, seen from where the picture will be: nodes link to notes."""
-    return tostring(
-        _Drawing(graph, subject, arrange(graph, subject, show_all=show_all), base).svg,
-        encoding="unicode",
-    )
+def as_svg(
+    graph: Graph, subject: str | None, base: str, *, show_all: bool = False, styled: bool = True
+) -> str:
+    """`base` is the vault's root, seen from where the picture will be: nodes link to notes.
+
+    A node's `href` takes the place of that. Unless `styled`, the page around it gives its look.
+    """
+    svg = _Drawing(graph, subject, arrange(graph, subject, show_all=show_all), base).svg
+    if styled:
+        svg.insert(1, style := Element("style"))
+        style.text = (files(__package__) / "picture.css").read_text("utf-8")
+    return tostring(svg, encoding="unicode")
 
 
 def as_html(graph: Graph, subject: str | None, base: str, *, show_all: bool = False) -> str:
@@ -69,7 +75,6 @@ class _Drawing:
         width = max(2 * MARGIN + len(columns.columns) * (WIDTH + GAP) - GAP + 40, 640)
         self.svg = Element("svg", xmlns="http://www.w3.org/2000/svg")
         _add(self.svg, "title", f"The notes around {subject}" if subject else "The vault")
-        _add(self.svg, "style", (files(__package__) / "picture.css").read_text("utf-8"))
         marker = _add(
             self.svg,
             "marker",
@@ -181,7 +186,9 @@ class _Drawing:
         styles = " ".join(
             filter(None, ("note", node["standing"], "subject" * (id == self._subject)))
         )
-        address = quote(posixpath.normpath(posixpath.join(self._base, node["path"])))
+        address = node.get("href") or quote(
+            posixpath.normpath(posixpath.join(self._base, node["path"]))
+        )
         link = _add(self.svg, "a", "", styles, href=address, data_number=self._numbers[id])
         _add(link, "title", f"{id}: {node['title']}")
         _add(link, "rect", x=box.x, y=box.y, width=WIDTH, height=box.height, rx=7)

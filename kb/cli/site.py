@@ -1,0 +1,91 @@
+"""`kb site` and `kb serve`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kb.cli.options import Format, VaultOption, named_vault, open_vault, shown_path
+from kb.cli.terminal import print_json, print_lines, print_note
+from kb.wording import count, listing
+
+if TYPE_CHECKING:
+    from kb.site.publication import Publication
+
+_USUAL_FOLDER = "_site"
+
+
+def site(
+    context: typer.Context,
+    out: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[OUT]", help=f"The folder. By default {_USUAL_FOLDER} in the vault."
+        ),
+    ] = None,
+    format: Format = "text",
+    vault: VaultOption = None,
+) -> None:
+    """Write the vault as a static site, without its private notes."""
+    from kb.cli.progress import Progress
+    from kb.site.build import Build
+
+    opened = open_vault(context, vault)
+    build = Build(opened, out or opened.root / _USUAL_FOLDER)
+    with Progress("Writing the site", len(build.stale), ticking=False) as progress:
+        for written in build.run():
+            progress.advance(written)
+    publication, home = build.contents.publication, shown_path(build.folder.path, "index.html")
+    if format == "json":
+        withheld = [
+            {"path": note.path, "reason": why} for note, why in publication.withheld.items()
+        ]
+        files = {"written": len(build.stale), "removed": len(build.gone)}
+        print_json(
+            {
+                "out": str(build.folder.path),
+                "notes": len(publication.notes),
+                "withheld": withheld,
+                **files,
+            }
+        )
+        return
+    changes = (
+        f"wrote {count(len(build.stale), 'file')}"
+        + f", and removed {len(build.gone):,}" * bool(build.gone)
+    )
+    print_lines(
+        [
+            f"Published {count(len(publication.notes), 'note')} ({changes}). Open {home}",
+            *_withheld(publication),
+        ]
+    )
+
+
+def _withheld(publication: Publication) -> Iterator[str]:
+    withheld = publication.withheld
+    yield f"Withheld {count(len(withheld), 'note')}:" if withheld else "No note was withheld."
+    for reason in dict.fromkeys(withheld.values()):
+        paths = [note.path for note, why in withheld.items() if why is reason]
+        yield f"{len(paths):>7,}  since {reason}: {listing(paths, limit=3)}"
+
+
+def serve(
+    context: typer.Context,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")
+    ] = 8319,
+    vault: VaultOption = None,
+) -> None:
+    """Show the site on this machine, and reload it on each save."""
+    from kb.site.server import SiteServer
+    from kb.vault import find_root
+
+    root = find_root(named_vault(context, vault))
+    with SiteServer(root, port) as server:
+        print_lines([f"http://127.0.0.1:{server.port}/"])
+        print_note(f"serving {root}; Ctrl-C stops")
+        server.run()

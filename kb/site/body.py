@@ -1,0 +1,211 @@
+"""A note's Markdown as HTML.
+
+What the indexer found (links, codes, anchors, facts, steps) is swapped for tokens at its very
+positions, so markdown-it-py never has to recognise a citation a second time.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from markupsafe import Markup, escape
+
+from kb.edit.headings import words_of
+from kb.edit.text import Edit, Source
+from kb.parse.markdown import lay_out
+from kb.parse.note import parse_text
+from kb.parse.records import Block, Link, LinkStyle, ParsedNote
+from kb.site import markdown
+from kb.site.code import highlighted
+from kb.site.excerpts import Lines, lines_named, title_heading
+from kb.site.formulas import formula, with_math
+from kb.site.fragments import Fragments, unreserved
+from kb.site.links import Links, Tags, heading_ids, outside
+from kb.site.publication import Publication
+from kb.site.references import References, has_code
+from kb.site.steps import proof_marks
+from kb.site.texts import GONE, without_comments
+from kb.vault import Note
+
+DEEPEST_EMBED = 3
+
+_HEADING_ANCHOR = '<a class="anchor" id="{id}" href="#{id}" aria-label="Link to this section"></a>'
+_MOST_EMBEDS = 300  # on one page, since each may embed as many again
+_PLAIN_WORDS = re.compile(r"(?:[^\W_]|[ ,;'’?—–]|[.:](?= |$)|(?<=[a-z])-)*")
+_ONLY_A_COMMENT = re.compile(rf"(?m)^[ \t]*{GONE}[ \t{GONE}]*$")
+
+
+@dataclass
+class Page:
+    """What all the texts on one page share."""
+
+    publication: Publication
+    references: References
+    show_block: Callable[[Block], str] | None = None  # for the checks of the page's own note
+    embedding: list[tuple[Note, Lines]] = field(default_factory=list)
+    embeds: int = 0
+
+    def excerpt(self, note: Note, lines: Lines) -> Markup:
+        self.embeds += 1
+        self.embedding.append((note, lines))
+        html = Renderer(self, note).body(lines)
+        self.embedding.pop()
+        return html
+
+
+class Renderer:
+    def __init__(self, page: Page, note: Note) -> None:
+        self._page, self._note, self._vault = page, note, page.publication.vault
+        self._is_own = not page.embedding  # only the page's own note gives it ids
+        self._blocks = list(note.parsed.blocks) if self._is_own else []
+        self._text = page.publication.texts
+        self.links = Links(page.publication, page.references, note)
+        self.fragments = Fragments()
+
+    def body(self, lines: Lines | None = None) -> Markup:
+        parsed = self._note.parsed
+        source = Source(unreserved("\n" * (parsed.body_line - 1) + self._text.body(self._note)))
+        marks = [*self._link_marks(parsed, source), *self._place_marks(source)]
+        first, last = lines or (parsed.body_line, self._text.length(self._note.path))
+        text = self._with_tokens(source, marks, source.offset(first), source.offset(last + 1))
+        if lines:  # a link here may be defined elsewhere in the note
+            text += "".join(
+                f"\n\n{source.text[slice(*source.range(d))]}" for d in parsed.definitions
+            )
+        return self._html(text)
+
+    def inline(self, text: str) -> Markup:
+        """A field's words, in which what the note cites is linked."""
+        text = " ".join(text.split())
+        if _PLAIN_WORDS.fullmatch(text):
+            return escape(text)
+        # After a first word, nothing can be taken for a heading or a list.
+        source = Source(f"x {unreserved(without_comments(text))}")
+        marks = list(self._link_marks(parse_text(source.text), source))
+        html = str(self._html(self._with_tokens(source, marks, 0, len(source.text))))
+        return Markup(html.strip().removeprefix("<p>x").removesuffix("</p>").strip())
+
+    def _html(self, text: str) -> Markup:
+        if GONE in text:
+            text = _ONLY_A_COMMENT.sub("", text).replace(GONE, "")
+        prefix = None if self._is_own else str(self._page.embeds)
+        html = markdown.render(text, self, footnote_prefix=prefix)
+        return Markup(self.fragments.finish(html, self.links.in_html))
+
+    def _with_tokens(self, source: Source, marks: list["Mark"], position: int, end: int) -> str:
+        """Of two marks that overlap, the first and wider is made."""
+        parts = []
+        for start, stop, html in sorted(marks, key=lambda mark: (mark[0], -mark[1])):
+            if position <= start and stop <= end and not source.text.startswith(GONE, start, stop):
+                made = html() if callable(html) else html
+                token = self.fragments.token(made, source.text[start:stop].replace(GONE, ""))
+                parts += [source.text[position:start], token if made else ""]
+                position = stop
+        return "".join([*parts, source.text[position:end]])
+
+    def _link_marks(self, parsed: ParsedNote, source: Source) -> Iterator["Mark"]:
+        for link in parsed.links:
+            if link.style is LinkStyle.MARKDOWN or link.line < parsed.body_line:
+                continue
+            start, end = source.range(link)
+            target = self.links.targets.get((link.style, link.target))
+            url = None if target else self._vault.names.outside(link.target)
+            tags = outside(url[1]) if url else self.links.to(target, link.fragment)
+            if link.style is LinkStyle.WIKI:
+                yield from self._wikilink_marks(link, source.text[start:end], start, tags)
+            elif url or (target and target is not self._note):
+                yield start, end, str(escape(source.text[start:end])).join(tags)
+
+    def _wikilink_marks(self, link: Link, written: str, start: int, tags: Tags) -> Iterator["Mark"]:
+        target, end = self.links.targets.get((link.style, link.target)), start + len(written)
+        label = written[:-2].partition("|")[2]
+        if link.embed and isinstance(target, Note):
+            yield start, end, lambda: self._embed(target, link.fragment)
+        elif link.embed:
+            yield (
+                start,
+                end,
+                self.links.media(
+                    target if isinstance(target, str) else None,
+                    label.replace(GONE, ""),
+                    link.fragment,
+                ),
+            )
+        elif label.strip():
+            yield from ((start, end - 2 - len(label), tags[0]), (end - 2, end, tags[1]))
+        else:
+            is_slug = isinstance(target, Note) and target.kind and not has_code(target)
+            name = target.title if is_slug and isinstance(target, Note) else link.target
+            words = " › ".join(filter(None, (name, *link.fragment.split("#"))))
+            yield start, end, str(with_math(words)).join(tags)
+
+    def _place_marks(self, source: Source) -> Iterator["Mark"]:
+        note, parsed = self._note, self._note.parsed
+        own_ids = {a.line: a.text for a in parsed.anchors if a.column == a.end_column}
+        for heading, id in heading_ids(note, self._vault).items():
+            places = (
+                [f'<span id="{escape(own_ids[heading.line])}"></span>']
+                if heading.line in own_ids
+                else []
+            )
+            places.append(_HEADING_ANCHOR.format(id=escape(id)))
+            words, html = words_of(heading, source), "".join(places) * self._is_own
+            if heading is title_heading(note):  # the page shows it, above the properties
+                start, end = source.offset(heading.line), source.line_end(words.end)
+                underline = re.compile(r"\n=+[ \t]*(?=\n|$)").match(source.text, end)
+                yield (
+                    start,
+                    underline.end() if underline else end,
+                    html and f'<div class="top">{html}</div>',
+                )
+            else:
+                yield words.end, source.line_end(words.end), html
+        for anchor in parsed.anchors:
+            if anchor.text.startswith("^") and anchor.column != anchor.end_column:
+                yield *source.range(anchor), f'<span id="{anchor.text}"></span>' * self._is_own
+        if parsed.proof and self._is_own:
+            yield from proof_marks(parsed.proof, source)
+        if "$$" in source.text:
+            yield from _long_formulas(source.text)
+
+    def _embed(self, note: Note, fragment: str) -> str:
+        page, opening = self._page, self._page.references.named(note)
+        lines = lines_named(note, fragment, page.publication)
+        is_circular = (note, lines) in page.embedding or (note is self._note and not fragment)
+        if (
+            not lines
+            or is_circular
+            or len(page.embedding) >= DEEPEST_EMBED
+            or page.embeds >= _MOST_EMBEDS
+        ):
+            return str(opening)
+        excerpt = page.excerpt(note, lines)
+        return f'<aside class="embed"><p class="origin">{opening}</p>{excerpt}</aside>'
+
+    def link(self, destination: str, title: str) -> Tags:
+        return self.links.to_destination(destination, title)
+
+    def image(self, destination: str, label: str) -> str:
+        return self.links.image(destination, label, self._embed)
+
+    def fence(self, info: str, code: str) -> str:
+        block = next(
+            (b for b in self._blocks if b.code == code and b.id in info and " " in info), None
+        )
+        if block and self._page.show_block:
+            self._blocks.remove(block)
+            return self._page.show_block(block)
+        return highlighted(code, info.strip().partition(" ")[0])
+
+
+Mark = Edit | tuple[int, int, str | Callable[[], str]]
+
+
+def _long_formulas(text: str) -> Iterator[Mark]:
+    """Display math that CommonMark would break up, at a blank line or at one like a list's."""
+    data, offset, characters = text.encode(), 0, 0
+    for start, end in lay_out(data).formulas:
+        characters += len(data[offset:start].decode())
+        offset, written = start, data[start:end].decode()
+        latex = re.sub(r"\n[ \t>]*", "\n", written[2:-2]).replace(GONE, "").strip()
+        yield characters, characters + len(written), formula(latex, display=True)

@@ -1,0 +1,78 @@
+"""Writing the site to a folder: only what changed, and on every core."""
+
+import gc
+from collections.abc import Iterator
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from kb.errors import KbError
+from kb.site.contents import Contents
+from kb.site.fingerprints import digest
+from kb.site.folder import Folder, write
+from kb.vault import Vault, load_vault
+from kb.vault.cache import code_identity
+from kb.vault.pool import in_processes
+
+_CODE = ["parse", "vault", "graph", "graph/pictures", "query", "site", "site/templates"]
+_LIBRARIES = ("markdown-it-py", "mdit-py-plugins", "math-core", "nh3", "pygments")
+_BATCH, _FEWEST_SHARED, _MOST_WORKERS = 40, 150, 8
+
+_contents: dict[Path, Contents] = {}  # a forked worker inherits this, and any other reads anew
+
+
+class Build:
+    def __init__(self, vault: Vault, out: Path) -> None:
+        self.folder = Folder(out, vault.root)
+        self.contents = _contents[vault.root] = Contents(vault)
+        setting = digest(
+            code_identity(_CODE),
+            list(map(version, _LIBRARIES)),
+            vault.config,
+            self.contents.setting,
+        )
+        self._root, self._state = vault.root, _state_of(vault)
+        self._fingerprints = {
+            path: digest(setting, entry.fingerprint()).hex() if entry.fingerprint else ""
+            for path, entry in self.contents.entries.items()
+        }
+        self.stale = [
+            path for path, now in self._fingerprints.items() if not self.folder.has(path, now)
+        ]
+        self.gone = [path for path in self.folder.files if path not in self._fingerprints]
+
+    def run(self) -> Iterator[int]:
+        """Yields how many more files are written. The record comes first, in case kb is killed."""
+        folder = self.folder
+        try:
+            for path in self.gone:
+                folder.remove(path)
+            for path in self.stale:
+                folder.require_free(path)
+            folder.record(self._fingerprints | dict.fromkeys(self.stale, ""))
+            pages = [path for path in self.stale if not path.startswith("assets/")]
+            batches = [pages[start : start + _BATCH] for start in range(0, len(pages), _BATCH)]
+            batches += [[path] for path in self.stale if path.startswith("assets/")]
+            most = _MOST_WORKERS if len(self.stale) >= _FEWEST_SHARED else 1
+            gc.freeze()  # so that collecting each page's garbage need not visit the notes
+            yield from in_processes(
+                partial(_write, self._root, self._state, folder.path), batches, most
+            )
+            folder.record(self._fingerprints)
+        except OSError as error:
+            raise KbError(f"cannot write the site: {error}") from None
+
+
+def _state_of(vault: Vault) -> bytes:
+    return digest([(note.path, note.parsed.digest) for note in vault.notes], vault.config)
+
+
+def _write(root: Path, state: bytes, folder: Path, paths: list[str]) -> int:
+    if root not in _contents:
+        if _state_of(vault := load_vault(root)) != state:
+            raise KbError("the vault changed while kb was working", "run it again")
+        _contents[root] = Contents(vault)
+    for path in paths:
+        write(folder, path, _contents[root].entries[path].make())
+    gc.collect(0)
+    return len(paths)

@@ -1,0 +1,138 @@
+"""The table of the site's files."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kb.evidence.store import assess
+from kb.exchange.prov_export import export_prov
+from kb.site import overview, search
+from kb.site.addresses import file_path, list_path, page_path, placed, record_path, shard_of
+from kb.site.excerpts import claim_words
+from kb.site.fingerprints import Fingerprints, digest
+from kb.site.note_page import note_values
+from kb.site.publication import Publication
+from kb.site.references import References
+from kb.site.templating import fill
+from kb.vault import Note, Vault
+from kb.vault.files import stamp_of
+
+HOME = "index.html"
+
+_ROWS_A_PAGE = 250
+_ASSETS = ("site.css", "site.js", "icon.svg")
+
+
+class Entry(NamedTuple):
+    make: Callable[[], str | Path]  # the text, or the file to copy
+    fingerprint: Callable[[], bytes] | None = None  # without one, it is made at every build
+
+
+class Contents:
+    def __init__(self, vault: Vault) -> None:
+        self.publication = Publication(vault)
+        self._vault, self._references = vault, References(self.publication)
+        self._fingerprints = Fingerprints(self.publication, self._references)
+        name = vault.config.site.title or vault.root.name
+        self.setting = {"name": name, "shards": self._references.shards}
+        self.entries = dict([*self._assets(), *self._overviews(), *self._notes(), *self._index()])
+
+    def _page(
+        self, path: str, template: str, values: Callable[[], dict[str, Any]]
+    ) -> Callable[[], str]:
+        shared = {"site": self.setting, "references": self._references}
+        return lambda: placed(fill(template, **(shared | values())), path)
+
+    def _assets(self) -> Iterator[tuple[str, Entry]]:
+        for name in _ASSETS:
+            yield (
+                f"assets/{name}",
+                Entry(partial((files("kb.site") / "assets" / name).read_text, "utf-8")),
+            )
+        yield ".nojekyll", Entry(str)  # or GitHub Pages would drop each name that starts with _
+
+    def _notes(self) -> Iterator[tuple[str, Entry]]:
+        publication = self.publication
+        for note in publication.notes:
+            path, values = (
+                page_path(note),
+                partial(note_values, note, publication, self._references),
+            )
+            yield (
+                path,
+                Entry(self._page(path, "note", values), partial(self._fingerprints.page, note)),
+            )
+            if assess(self._vault, note).fresh:
+                yield (
+                    record_path(note),
+                    Entry(partial(self._record, note), partial(self._fingerprints.page, note)),
+                )
+            for target in publication.beyond_citations(note).values():
+                if isinstance(target, str):
+                    yield file_path(target), self._attachment(self._vault.root / target)
+
+    def _attachment(self, file: Path) -> Entry:
+        return Entry(lambda: file, lambda: digest(stamp_of(os.stat(file))))
+
+    def _record(self, note: Note) -> str:
+        record = export_prov(self._vault, note)
+        record["entity"]["note:claim"]["prov:value"] = (
+            claim_words(note, self.publication) or note.title
+        )
+        return json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+
+    def _overviews(self) -> Iterator[tuple[str, Entry]]:
+        groups = overview.grouped(self.publication)
+        pages: dict[str, tuple[str, Callable[[], dict[str, Any]]]] = {
+            HOME: (
+                "home",
+                lambda: {"work": self._work, **overview.home_values(self.publication, groups)},
+            ),
+            "browse.html": ("browse", lambda: {"groups": groups}),
+            "worklist.html": ("worklist", lambda: {"work": self._work}),
+        }
+        for path, (template, values) in pages.items():
+            yield path, Entry(self._page(path, template, values))
+        for by, found in groups.items():
+            for name, notes in found:
+                starts = range(0, len(notes), _ROWS_A_PAGE)
+                for number, start in enumerate(starts, 1):
+                    about = {
+                        "by": by,
+                        "name": name,
+                        "total": len(notes),
+                        "page": number,
+                        "pages": len(starts),
+                    }
+                    yield self._list(
+                        list_path(by, name, number), about, notes[start : start + _ROWS_A_PAGE]
+                    )
+
+    def _list(self, path: str, about: dict[str, Any], rows: list[Note]) -> tuple[str, Entry]:
+        make = self._page(path, "list", lambda: about | {"rows": rows})
+        return path, Entry(make, lambda: digest(about, self._fingerprints.faces(rows)))
+
+    @cached_property
+    def _work(self) -> dict[str, list[tuple[Note, list[str]]]]:
+        return overview.work(self.publication)
+
+    def _index(self) -> Iterator[tuple[str, Entry]]:
+        shards: dict[int, list[Note]] = defaultdict(list)
+        for note in self.publication.notes:
+            shards[shard_of(note, self._references.shards)].append(note)
+        for shard in range(self._references.shards):
+            notes, fingerprint = shards[shard], partial(self._of_shard, shards[shard])
+            cards = partial(search.cards, shard, notes, self.publication, self._references)
+            yield f"assets/cards-{shard}.js", Entry(cards, fingerprint)
+            yield (
+                f"assets/words-{shard}.js",
+                Entry(partial(search.words, shard, notes, self.publication), fingerprint),
+            )
+
+    def _of_shard(self, notes: list[Note]) -> bytes:
+        return digest([note.parsed.digest for note in notes], self._fingerprints.faces(notes))

@@ -1,0 +1,96 @@
+"""Which lines of a note an embed, a library page or a backlink shows."""
+
+import re
+
+from kb.parse.markdown import lay_out, plain_text
+from kb.parse.prose import CLAIM_HEADING, running_text
+from kb.parse.records import Heading
+from kb.query.profile import Backlink, opening_words, sentence_around
+from kb.site.publication import Publication
+from kb.site.texts import GONE, without_embeds, words_of
+from kb.vault import Note
+from kb.vault.anchors import anchors_of
+from kb.wording import shorten
+
+Lines = tuple[int, int]  # the first and the last
+
+_NEAR_THE_TOP = 6  # lines
+_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]) ")
+_MARKUP = re.compile(r"[*_`\[<&\\~]")
+_CUT_LINK = re.compile(r"\]\([^)]*…$|^…[^(]*\)")
+
+
+def title_heading(note: Note) -> Heading | None:
+    first = next(iter(note.parsed.headings), None)
+    if first is None or first.level > 1 or first.line > note.parsed.body_line + _NEAR_THE_TOP:
+        return None
+    return first if note.stated_title and first.text.endswith(note.stated_title) else None
+
+
+def lines_named(note: Note, fragment: str, publication: Publication) -> Lines | None:
+    """The whole body, a section or a block; None if the fragment names nothing."""
+    anchors, texts = anchors_of(note, publication.vault), publication.texts
+    if not fragment:
+        return note.parsed.body_line, texts.length(note.path)
+    id = anchors.id(fragment)
+    heading = (
+        next((h for h in note.parsed.headings if h.line == id.line), None)
+        if id
+        else anchors.heading(fragment)
+    )
+    if heading:
+        return _section(note, heading, publication)
+    if id is None:
+        return None
+    # An id on a line of its own names the block above it.
+    first = id.line - 2 * (id.column == 1 and not texts.line(note.path, id.line - 1).strip())
+    while texts.line(note.path, first - 1).strip()[:1] not in ("", "#") and not (
+        first == id.line and _LIST_ITEM.match(texts.line(note.path, first))
+    ):
+        first -= 1
+    return max(first, note.parsed.body_line), id.line
+
+
+def claim_lines(note: Note, publication: Publication) -> list[Lines]:
+    """Under each heading such as Statement or Definition."""
+    headings = (h for h in note.parsed.headings if CLAIM_HEADING.fullmatch(h.text))
+    return [(heading.line + 1, _section(note, heading, publication)[1]) for heading in headings]
+
+
+def claim_words(note: Note, publication: Publication) -> str:
+    """Without its checks, and without any link's destination."""
+    lines = (
+        publication.texts.line(note.path, number)
+        for first, last in claim_lines(note, publication)
+        for number in range(first, last + 1)
+    )
+    return words_of(running_text(lay_out("\n".join(lines).encode())))
+
+
+def _section(note: Note, heading: Heading, publication: Publication) -> Lines:
+    later = (
+        h.line - 1
+        for h in note.parsed.headings
+        if h.line > heading.line and h.level <= heading.level
+    )
+    return heading.line, next(later, publication.texts.length(note.path))
+
+
+def summary(note: Note, publication: Publication) -> str:
+    stated = words_of(note.parsed.text("summary") or note.parsed.text("description"))
+    return shorten(stated, 480) or opening_words([without_embeds(publication.texts.body(note))])
+
+
+def context(backlink: Backlink, cited: Note, publication: Publication) -> str:
+    """The sentence that holds the link."""
+    parsed, line = backlink.source.parsed, backlink.span.line
+    if line < parsed.body_line:
+        field = max((f for f in parsed.fields.values() if f.line <= line), key=lambda f: f.line)
+        return shorten(words_of(str(field.value)), 480)
+    sentence = sentence_around(backlink, publication.texts, without_embeds).replace(GONE, "")
+    if "…" in sentence:
+        sentence = _CUT_LINK.sub("…", sentence)
+    if _MARKUP.search(sentence):
+        sentence = " ".join(plain_text(sentence).split())
+    is_slug = cited.kind and not cited.kind.numbered  # a link shows such a note's title
+    return sentence.replace(cited.id, shorten(cited.title, 120)) if is_slug else sentence

@@ -1,0 +1,104 @@
+"""Digests of all that each file of the site shows, so that a rebuild can pass over the rest."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache
+
+import msgspec
+
+from kb.parse.records import Link
+from kb.site import library
+from kb.site.body import DEEPEST_EMBED
+from kb.site.note_page import BACKLINKS_QUOTED
+from kb.site.publication import Publication
+from kb.site.references import References
+from kb.site.standing import standing
+from kb.vault import MENTIONS, Note
+
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=str)
+
+
+def digest(*values: object) -> bytes:
+    return hashlib.sha256(_ENCODER.encode(values)).digest()[:12]
+
+
+class Fingerprints:
+    def __init__(self, publication: Publication, references: References) -> None:
+        self._publication, self._references, self._vault = (
+            publication,
+            references,
+            publication.vault,
+        )
+        self.face, self._text = cache(self._face), cache(self._shown_text)
+
+    def faces(self, notes: Iterable[Note]) -> bytes:
+        return b"".join(map(self.face, notes))
+
+    def _face(self, note: Note) -> bytes:
+        """What other pages show of it, in a link, a row or a picture."""
+        if note not in self._publication:
+            return b"withheld"
+        parsed, premises = note.parsed, [c.target.path for c in self._publication.premises(note)]
+        headings = [(heading.level, heading.text or heading.line) for heading in parsed.headings]
+        ids = [anchor.text for anchor in parsed.anchors]
+        badges = self._references.badges(note)
+        below = (
+            [why for _, why in standing(note, self._publication).weaknesses]
+            if library.is_result(note)
+            else ()
+        )
+        return digest(note.path, parsed.head_digest, headings, ids, badges, premises, below)
+
+    def _shown_text(self, note: Note, depth: int) -> bytes:
+        """Its words, with where its links lead and what it embeds."""
+        resolved = self._vault.links(note)
+        cited = resolved.citations
+        beyond = (
+            self._publication.beyond_citations(note).items()
+            if resolved.files or note.parsed.addresses
+            else ()
+        )
+        embedded = [
+            self._text(c.target, depth + 1)
+            for c in cited
+            if type(link := c.span) is Link
+            and link.embed
+            and depth < DEEPEST_EMBED
+            and c.target in self._publication
+        ]
+        return digest(
+            note.parsed.digest,
+            self.faces([citation.target for citation in cited]),
+            [(key, self.face(to) if isinstance(to, Note) else to) for key, to in beyond],
+            [miss.span.line for miss in resolved.misses],
+            embedded,
+        )
+
+    def page(self, note: Note) -> bytes:
+        publication = self._publication
+        incoming, stands = publication.cited_by(note), standing(note, publication)
+        quoted = [
+            (c.source.parsed.digest, c.span.line, c.span.column)
+            for c in incoming
+            if c.relation == MENTIONS
+        ]
+        parts: list[object] = [
+            self.face(note),
+            self._text(note, 0),
+            self.faces([c.target for c in self._vault.declared(note)]),
+            self.faces([c.source for c in incoming]),
+            [c.relation for c in (*self._vault.declared(note), *incoming)],
+            quoted if library.is_result(note) else quoted[:BACKLINKS_QUOTED],
+            stands._replace(weaknesses=[]),
+            [(origin and self.face(origin), why) for origin, why in stands.weaknesses],
+        ]
+        if library.is_result(note):
+            parts.append(self.faces(library.within_two_steps(note, publication)))
+        if listed := library.listed(note, publication):
+            edges = library.landmark_edges(note, publication)[1]
+            parts += [
+                [self._text(item, 1) for items in listed.values() for item in items],
+                self.faces(library.presupposed(note, publication)),
+                [(edge.source.path, edge.target.path) for edge in edges],
+            ]
+        return digest(parts)

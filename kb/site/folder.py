@@ -1,0 +1,86 @@
+"""The folder that a site is written to, and the record of which files there are kb's."""
+
+import contextlib
+import os
+import shutil
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from kb.errors import KbError
+from kb.vault.atomic import write_atomically
+from kb.vault.files import SITE_MANIFEST
+
+FORMAT = 1
+
+_HARMLESS = {".git", ".DS_Store"}  # so that a fresh worktree for GitHub Pages counts as empty
+
+
+class _Manifest(msgspec.Struct):
+    format: int
+    files: dict[str, str]  # each with its fingerprint; empty if it is not known to be whole
+
+
+class Folder:
+    def __init__(self, path: Path, vault_root: Path) -> None:
+        """Refuses one that holds anything, unless an earlier build made it."""
+        self.path = path.resolve()
+        if vault_root.is_relative_to(self.path):
+            raise KbError(f"{path} holds the vault", "name a new folder for the site")
+        self.files = self._read() if (self.path / SITE_MANIFEST).exists() else {}
+        is_used = self.path.exists() and (
+            not self.path.is_dir() or set(os.listdir(self.path)) - _HARMLESS
+        )
+        if is_used and not (self.path / SITE_MANIFEST).exists():
+            raise KbError(
+                f"{path} is not empty, and kb did not make it", "name a new folder for the site"
+            )
+
+    def _read(self) -> dict[str, str]:
+        try:
+            manifest = msgspec.json.decode((self.path / SITE_MANIFEST).read_bytes(), type=_Manifest)
+        except (OSError, msgspec.DecodeError) as error:
+            raise KbError(
+                f"cannot read {self.path / SITE_MANIFEST}: {error}",
+                "delete that folder, and build again",
+            ) from None
+        if manifest.format > FORMAT:
+            raise KbError(f"a newer kb made {self.path}", "upgrade kb, or delete that folder")
+        return manifest.files
+
+    def record(self, files: dict[str, str]) -> None:
+        self.files = files
+        write_atomically(self.path / SITE_MANIFEST, msgspec.json.encode(_Manifest(FORMAT, files)))
+
+    def has(self, path: str, fingerprint: str) -> bool:
+        return self.files.get(path) == fingerprint != "" and os.path.exists(f"{self.path}/{path}")
+
+    def require_free(self, path: str) -> None:
+        if path not in self.files and os.path.lexists(self.path / path):
+            raise KbError(f"{self.path / path} is in the way, and kb did not write it", "move it")
+
+    def remove(self, path: str) -> None:
+        """The record may have come from anywhere, so it can name nothing outside the folder."""
+        file = self.path / path
+        if ".." in PurePosixPath(path.replace("\\", "/")).parts or not _is_within(file, self.path):
+            return
+        file.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            for parent in file.relative_to(self.path).parents[:-1]:
+                (self.path / parent).rmdir()  # a folder's name may tell too much
+
+
+def write(folder: Path, path: str, content: str | Path) -> None:
+    file = folder / path
+    if not _is_within(file, folder):
+        raise KbError(f"a symlink leads {file} out of the site", "remove it")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.unlink(missing_ok=True)  # it may be a link to something else by now
+    if isinstance(content, Path):
+        shutil.copyfile(content, file)
+    else:
+        file.write_bytes(content.encode(errors="replace"))
+
+
+def _is_within(file: Path, folder: Path) -> bool:
+    return Path(os.path.realpath(file.parent)).is_relative_to(folder)

@@ -1,0 +1,38 @@
+"""LaTeX as MathML, which needs no script."""
+
+import re
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+from math_core import LatexError, LatexToMathML
+
+_CONVERTER = LatexToMathML(
+    macros={"hbox": r"\text{#1}"}, allow_unreliable_rendering=True, fancy_error=False
+)
+_INLINE = re.compile(r"(?<![\\$])\$(?!\s)((?:[^$\\]|\\.){1,2000}?)(?<!\s)\$(?![\d$])")
+# The converter would take `\alpha*\beta` to start with a starred command.
+_TIMES_AFTER_A_NAME = re.compile(r"(\\(?!operatorname|[hv]space|tag)[A-Za-z]+)\*")
+_FITS_A_PHONE, _LONGEST = 30, 20_000
+
+
+@lru_cache(maxsize=50_000)
+def formula(latex: str, *, display: bool) -> str:
+    """One that cannot be converted shows its source."""
+    try:
+        if len(latex) <= _LONGEST:
+            spaced = _TIMES_AFTER_A_NAME.sub(r"\1 *", latex) if "*" in latex else latex
+            math = _CONVERTER.convert_with_local_state(spaced, displaystyle=display)
+            style = "display" if display else "long-formula" * (len(latex) > _FITS_A_PHONE)
+            return f'<span class="{style}">{math}</span>' if style else math
+    except LatexError:
+        pass
+    mark = "$$" if display else "$"
+    return f'<code class="latex">{escape(mark + latex + mark)}</code>'
+
+
+def with_math(text: str) -> Markup:
+    """Text in which nothing but `$…$` means anything, as in a title."""
+    if "$" not in text:
+        return escape(text)
+    parts = enumerate(_INLINE.split(text))
+    return Markup("".join(formula(p, display=False) if n % 2 else escape(p) for n, p in parts))

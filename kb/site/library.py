@@ -1,0 +1,163 @@
+"""What a proof library's pages have that others do not: provenance, trees and charts."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from kb.graph.edges import Direction
+from kb.graph.neighbourhood import reduced
+from kb.parse.records import TOP
+from kb.query.badges import Badge, Tone
+from kb.site.publication import Publication
+from kb.site.references import References
+from kb.vault import Citation, Note
+
+PROVENANCE = {
+    "literature-derived": ("Literature-sourced", "A cited source has it, in other words at most."),
+    "ai-altered": (
+        "AI-adapted",
+        "A model restated what a source has, to fit this library's conventions.",
+    ),
+    "ai-generated": ("AI-generated", "A model came up with it, and no source has it."),
+    "not-supplied": ("not supplied", "No proof is given here."),
+}
+SHOWN_FIELDS = ("provenance", "verification", "sources", "origin", "landmark", "proved_here")
+
+_ORIGINS = {"pipeline": "Pipeline-generated", "session": "Written in a session"}
+_STAMPS = ("judge", "verified", "audited")
+_PASSES = ("pass", "certify")
+_MOST_DRAWN_WHOLE = 45
+
+
+class Picture(NamedTuple):
+    svg: Markup
+    notes: int  # besides the subject
+
+
+def is_result(note: Note) -> bool:
+    proof = note.parsed.proof
+    return bool(note.kind and (note.kind.declares_premises or (proof and proof.arguments)))
+
+
+def listing_fields(note: Note) -> list[str]:
+    """Those by which a library page lists its items."""
+    return [name for name, _ in note.kind.fields_with("settled")] if note.kind else []
+
+
+def listed(note: Note, publication: Publication) -> dict[str, list[Note]]:
+    return {
+        name: publication.among(
+            c.target for c in publication.vault.declared(note) if c.relation == name
+        )
+        for name in listing_fields(note)
+    }
+
+
+def provenance_chips(note: Note) -> Iterator[Badge]:
+    for part in "statement", "proof":
+        if known := PROVENANCE.get(note.parsed.text(f"provenance.{part}").lower()):
+            yield Badge(f"{part.capitalize()}: {known[0]}", Tone.QUIET)
+    if origin := _ORIGINS.get(note.parsed.text("origin").lower()):
+        yield Badge(origin, Tone.QUIET)
+
+
+def stamp_chips(note: Note) -> Iterator[Badge]:
+    for name in _STAMPS:
+        for stamp in note.parsed.items(f"verification.{name}"):
+            if isinstance(stamp, dict):
+                verdict, model = str(stamp.get("verdict") or ""), stamp.get("model")
+                words = f"{name} {verdict}".strip() + f" ({model})" * bool(model)
+                yield Badge(words, Tone.GOOD if verdict.lower() in _PASSES else Tone.CAUTION)
+            else:
+                yield Badge(f"{name} {stamp}", Tone.QUIET)
+
+
+def sources(note: Note) -> Iterator[tuple[str, str, str]]:
+    """Each with its title, its address, and how it was used."""
+    for name, use in ("references", "standard reference"), ("scraped", "scraped"):
+        for item in note.parsed.items(f"sources.{name}"):
+            source: dict[str, Any] = item if isinstance(item, dict) else {"title": item}
+            url = str(source.get("url") or "")
+            yield str(source.get("title") or url), url, use
+
+
+def within_two_steps(note: Note, publication: Publication) -> list[Note]:
+    near = [citation.target for citation in publication.premises(note)]
+    far = [citation.target for other in near for citation in publication.premises(other)]
+    return list(dict.fromkeys([note, *near, *far]))
+
+
+def dependency_tree(note: Note, publication: Publication, references: References) -> Picture | None:
+    notes = within_two_steps(note, publication)
+    drawn, near = set(notes), {note, *(citation.target for citation in publication.premises(note))}
+    edges = [
+        c
+        for other in notes
+        for c in publication.premises(other)
+        if other in near and c.target in drawn
+    ]
+    return _picture(notes, edges, note, publication, references) if notes[1:] else None
+
+
+def landmark_edges(page: Note, publication: Publication) -> tuple[list[Note], list[Citation]]:
+    """Its landmarks, and each pair of which one rests on the other with no landmark between."""
+    items = [item for found in listed(page, publication).values() for item in found]
+    landmarks = {item: None for item in items if item.parsed.text("landmark").lower() == "true"}
+    edges = []
+    for landmark in landmarks:
+        seen, waiting = {landmark}, [landmark]
+        while waiting:
+            for citation in publication.premises(waiting.pop()):
+                if (premise := Direction.OUT.far_end(citation)) in seen:
+                    continue
+                seen.add(premise)
+                if premise in landmarks:
+                    edges.append(Citation(landmark, premise, citation.relation, TOP, premise=True))
+                else:
+                    waiting.append(premise)
+    return list(landmarks), edges
+
+
+def landmark_chart(page: Note, publication: Publication, references: References) -> Picture | None:
+    notes, edges = landmark_edges(page, publication)
+    return (
+        _picture(notes, edges and reduced(edges), None, publication, references)
+        if notes[1:]
+        else None
+    )
+
+
+def presupposed(page: Note, publication: Publication) -> list[Note]:
+    """The other pages that list what this page's items rest on."""
+    items = [item for found in listed(page, publication).values() for item in found]
+    premises = {c.target: None for item in items for c in publication.premises(item)}
+    below = (
+        other
+        for premise in premises
+        if premise not in items
+        for other in listed_in(premise, publication)
+    )
+    return [other for other in publication.among(below) if other is not page]
+
+
+def listed_in(item: Note, publication: Publication) -> list[Note]:
+    return [c.source for c in publication.cited_by(item) if c.relation in listing_fields(c.source)]
+
+
+def _picture(
+    notes: list[Note],
+    edges: list[Citation],
+    subject: Note | None,
+    publication: Publication,
+    references: References,
+) -> Picture:
+    from kb.graph.export import to_networkx
+    from kb.graph.pictures.svg import as_svg
+
+    graph = to_networkx(publication.vault, notes, edges)
+    for id, note in zip(graph, notes, strict=False):
+        graph.nodes[id]["href"] = references.address(note)
+    show_all = len(notes) <= _MOST_DRAWN_WHOLE
+    svg = as_svg(graph, next(iter(graph)) if subject else None, "", show_all=show_all, styled=False)
+    return Picture(Markup(svg), len(notes) - bool(subject))

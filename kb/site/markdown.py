@@ -1,0 +1,160 @@
+"""markdown-it-py, set up to render a note. What depends on the vault is left to a `Context`."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, Protocol
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from markupsafe import escape
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+
+from kb.site.code import highlighted
+from kb.site.formulas import formula
+from kb.site.fragments import Fragments
+
+_CALLOUT = re.compile(r"\[!([\w-]+)\]([+-]?)[ \t]*(.*)\n?")
+_TASK = re.compile(r"\[([ xX])\] ")
+_CALLOUT_TONES = {
+    "good": "tip hint success check done",
+    "caution": "warning caution attention question help faq important",
+    "bad": "danger error failure fail missing bug",
+}
+
+
+class Context(Protocol):
+    fragments: Fragments
+
+    def link(self, destination: str, title: str) -> tuple[str, str]:
+        """The tags around a link's label."""
+
+    def image(self, destination: str, label: str) -> str: ...
+
+    def fence(self, info: str, code: str) -> str: ...
+
+
+def render(markdown: str, context: Context, *, footnote_prefix: str | None = None) -> str:
+    """HTML that is yet to be sanitised, with tokens for `context.fragments`."""
+    parser = _parser(with_addresses="://" in markdown or "www." in markdown)
+    return str(parser.render(markdown, {"kb": context, "closers": [], "docId": footnote_prefix}))
+
+
+class _Parser(MarkdownIt):
+    """A destination reaches `Context` as it is written, and is judged there."""
+
+    def normalizeLink(self, url: str) -> str:  # noqa: N802
+        return url
+
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        return True
+
+
+@cache
+def _parser(*, with_addresses: bool) -> MarkdownIt:
+    parser = _Parser("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, double_inline=True)
+    if with_addresses:  # looking for bare ones slows every word
+        parser.use(gfm_autolink_plugin)
+    parser.core.ruler.before("inline", "callouts_and_tasks", _mark_callouts_and_tasks)
+    parser.core.ruler.before("footnote_tail", "uncited_footnotes", _keep_uncited_footnotes)
+    for name, piece in _PIECES.items():
+        parser.add_render_rule(name, _as_rule(piece))
+    parser.add_render_rule("code_inline", _inline_code)
+    return parser
+
+
+def _as_rule(piece: Callable[[Token, Context, list[str]], str]) -> Callable[..., str]:
+    def rule(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        context: Context = env["kb"]
+        return context.fragments.token(piece(tokens[index], context, env["closers"]))
+
+    return rule
+
+
+def _inline_code(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    return f"<code>{escape(env['kb'].fragments.as_source(tokens[index].content))}</code>"
+
+
+def _link_open(token: Token, context: Context, closers: list[str]) -> str:
+    destination, title = (
+        context.fragments.as_source(str(token.attrs.get(n, ""))) for n in ("href", "title")
+    )
+    opening, closing = context.link(destination, title)
+    closers.append(closing)
+    return opening
+
+
+def _image(token: Token, context: Context, _: list[str]) -> str:
+    source = context.fragments.as_source
+    return context.image(source(str(token.attrs["src"])), source(token.content))
+
+
+def _math(token: Token, context: Context, _: list[str]) -> str:
+    latex = context.fragments.as_source(token.content).strip()
+    return formula(latex, display=token.type != "math_inline")
+
+
+def _callout_open(token: Token, context: Context, closers: list[str]) -> str:
+    name, fold = token.meta["name"], token.meta["fold"]
+    tone = next((tone for tone, names in _CALLOUT_TONES.items() if name in names.split()), "quiet")
+    if fold:
+        closers += ["</details>", "</summary>"]
+        return f'<details class="callout {tone}"{" open" * (fold == "+")}><summary>'
+    closers += ["</aside>", "</p>"]
+    return f'<aside class="callout {tone}"><p class="callout-title">'
+
+
+_PIECES: dict[str, Callable[[Token, Context, list[str]], str]] = {
+    "link_open": _link_open,
+    "callout_open": _callout_open,
+    **dict.fromkeys(("link_close", "callout_close"), lambda _, __, closers: closers.pop()),
+    "image": _image,
+    **dict.fromkeys(("math_inline", "math_inline_double", "math_block"), _math),
+    "fence": lambda token, context, _: context.fence(
+        token.info, context.fragments.as_source(token.content)
+    ),
+    "code_block": lambda token, context, _: highlighted(
+        context.fragments.as_source(token.content), ""
+    ),
+}
+
+
+def _mark_callouts_and_tasks(state: StateCore) -> None:
+    tokens, are_callouts = list[Token](), list[object]()
+    for index, token in enumerate(state.tokens):
+        tokens.append(token)
+        if token.type == "blockquote_close" and are_callouts.pop():
+            token.type = "callout_close"
+        if token.type not in ("blockquote_open", "list_item_open"):
+            continue
+        following = state.tokens[index + 1 : index + 3]
+        text = following[1].content if following[0].type == "paragraph_open" else ""
+        if token.type == "blockquote_open":
+            are_callouts.append(callout := _CALLOUT.match(text))
+            if callout:
+                token.type, token.meta = (
+                    "callout_open",
+                    {"name": callout[1].lower(), "fold": callout[2]},
+                )
+                title = Token(
+                    "inline", "", 0, content=callout[3] or callout[1].capitalize(), children=[]
+                )
+                tokens += [title, Token("callout_close", "", 0)]
+                following[1].content = text[callout.end() :]
+        elif task := _TASK.match(text):
+            box = f'<input type="checkbox" disabled{" checked" * (task[1] != " ")}>'
+            following[1].content = state.env["kb"].fragments.token(box) + text[task.end() - 1 :]
+    state.tokens[:] = tokens
+
+
+def _keep_uncited_footnotes(state: StateCore) -> None:
+    """The plugin would drop them, and their words with them."""
+    footnotes = state.env.get("footnotes", {})
+    for label, number in footnotes.get("refs", {}).items():
+        if number < 0:
+            listed = footnotes.setdefault("list", {})
+            listed[len(listed)] = {"label": label[1:], "count": 0}

@@ -1,0 +1,138 @@
+"""All that the template of a note's page is given."""
+
+from functools import partial
+from typing import Any
+
+from markupsafe import Markup
+
+from kb.evidence.claims import claims_of, sub_claims
+from kb.evidence.store import Assessment
+from kb.graph.pictures.labels import readable
+from kb.parse.records import Block, Role
+from kb.query.profile import citers, reading_minutes
+from kb.site import library, plots
+from kb.site.addresses import record_path
+from kb.site.body import Page, Renderer
+from kb.site.code import highlighted
+from kb.site.excerpts import claim_lines, context, title_heading
+from kb.site.links import heading_ids
+from kb.site.local_graph import local_graph
+from kb.site.properties import properties
+from kb.site.publication import Publication
+from kb.site.references import References, has_code
+from kb.site.standing import staleness, standing
+from kb.site.templating import fill
+from kb.site.texts import GONE
+from kb.vault import Note
+from kb.verify.formats import particulars, title
+
+BACKLINKS_QUOTED = 40
+
+
+def note_values(note: Note, publication: Publication, references: References) -> dict[str, Any]:
+    vault, stands = publication.vault, standing(note, publication)
+    page = Page(publication, references, partial(_block, assessment=stands.assessment))
+    renderer, is_result = Renderer(page, note), library.is_result(note)
+    is_library_page = bool(library.listing_fields(note))
+    incoming = publication.cited_by(note)
+    used_by = publication.among(c.source for c in incoming if c.premise and is_result)
+    users = set(used_by)
+    backlinks = [link for link in citers(incoming).backlinks if link.source not in users]
+    headings = heading_ids(note, vault).items()
+    return {
+        "title": f"{note.id}: {readable(note.title)}" if has_code(note) else readable(note.title),
+        "note": note,
+        "code": note.id if has_code(note) else "",
+        "references": references,
+        "inline": renderer.inline,
+        "body": renderer.body(),
+        "minutes": reading_minutes(publication.texts.body(note).replace(GONE, "")),
+        "summary": renderer.inline(note.parsed.text("summary") or note.parsed.text("description")),
+        "outline": [(h, id) for h, id in headings if h.level <= 3 and h is not title_heading(note)][
+            :60
+        ],
+        "properties": properties(note, page, renderer),
+        "standing": stands,
+        "successors": publication.among(vault.successors(note)),
+        "evidence": _evidence(note, stands.assessment, publication),
+        "history": [item for item in note.parsed.items("history") if isinstance(item, dict | str)][
+            ::-1
+        ],
+        "graph": None
+        if is_result or is_library_page
+        else local_graph(note, publication, references),
+        "backlinks": [
+            (b.source, context(b, note, publication)) for b in backlinks[:BACKLINKS_QUOTED]
+        ],
+        "more_backlinks": [link.source for link in backlinks[BACKLINKS_QUOTED:]],
+        "result": _result(note, used_by, page) if is_result else None,
+        "library": _library_page(note, page) if is_library_page else None,
+    }
+
+
+def _result(note: Note, used_by: list[Note], page: Page) -> dict[str, Any]:
+    publication = page.publication
+    return {
+        "provenance": list(library.provenance_chips(note)),
+        "explanations": library.PROVENANCE.values(),
+        "stamps": list(library.stamp_chips(note)),
+        "pages": library.listed_in(note, publication),
+        "depends_on": publication.among(c.target for c in publication.premises(note)),
+        "has_premises": bool(publication.vault.premises(note)),
+        "used_by": used_by,
+        "tree": library.dependency_tree(note, publication, page.references),
+        "sources": list(library.sources(note)),
+    }
+
+
+def _library_page(note: Note, page: Page) -> dict[str, Any]:
+    def claim(item: Note) -> Markup:
+        lines = claim_lines(item, page.publication)
+        return page.excerpt(item, lines[0]) if lines else Markup()
+
+    listed = library.listed(note, page.publication)
+    return {
+        "presupposes": library.presupposed(note, page.publication),
+        "chart": library.landmark_chart(note, page.publication, page.references),
+        "sections": {
+            name: [(item, claim(item)) for item in items] for name, items in listed.items() if items
+        },
+    }
+
+
+def _evidence(
+    note: Note, assessment: Assessment, publication: Publication
+) -> dict[str, Any] | None:
+    claims = sub_claims(note.parsed)
+    if not (assessment.has_checks or assessment.evidence or claims):
+        return None
+    results = {r.id: r for r in assessment.evidence.checks} if assessment.evidence else {}
+    checks = [
+        (b, results.get(b.id), claims_of(b, note.parsed))
+        for b in note.parsed.blocks
+        if b.role is not Role.SETUP
+    ]
+    groups = [(name, text, [c for c in checks if name in c[2]]) for name, text in claims.items()]
+    if rest := [check for check in checks if claims.keys().isdisjoint(check[2])]:
+        groups.append(("", "Other checks and controls" if claims else "", rest))
+    return {
+        "groups": groups,
+        "stale": staleness(assessment.changes, publication),
+        "record": record_path(note) if assessment.fresh else None,
+    }
+
+
+def _block(block: Block, assessment: Assessment) -> str:
+    checks = assessment.evidence.checks if assessment.evidence else []
+    result = next((check for check in checks if check.id == block.id), None)
+    return fill(
+        "check",
+        block=block,
+        result=result,
+        stale=bool(assessment.changes),
+        code=highlighted(block.code, "python"),
+        assertions=[(a, title(a), list(particulars(a))) for a in result.assertions]
+        if result
+        else [],
+        plots=list(map(plots.drawn, result.plots)) if result else [],
+    ).strip()

@@ -1,0 +1,132 @@
+"""The pages about the whole vault: home, the lists and the worklist."""
+
+from collections import Counter, defaultdict
+from heapq import nlargest
+from typing import Any, NamedTuple
+
+from kb.evidence.records import Verdict
+from kb.evidence.store import assess
+from kb.lint.baseline import new_findings
+from kb.lint.engine import lint
+from kb.site.excerpts import summary
+from kb.site.publication import Publication
+from kb.site.standing import staleness, told
+from kb.status.worklist import worklist
+from kb.vault import Note, Standing
+
+PLAIN = "plain"
+
+_INTRODUCTIONS = ("index.md", "readme.md", "home.md")
+_MOST_CITED = 8
+
+
+class Group(NamedTuple):
+    name: str
+    notes: list[Note]
+
+
+Groups = dict[str, list[Group]]  # by kind, status and tag; the largest first
+
+
+def grouped(publication: Publication) -> Groups:
+    found: dict[str, dict[str, Group]] = defaultdict(dict, kind={}, status={}, tag={})
+    for note in sorted(publication.notes, key=_natural_order):
+        status = [note.status] if note.status and note.standing else []
+        for by, names in (
+            ("kind", [note.kind_name or PLAIN]),
+            ("status", status),
+            ("tag", note.tags),
+        ):
+            for name in names:
+                if (group := found[by].get(key := name.casefold())) is None:
+                    group = found[by][key] = Group(name, [])
+                group.notes.append(note)
+    return {
+        by: sorted(groups.values(), key=lambda g: -len(g.notes)) for by, groups in found.items()
+    }
+
+
+def _natural_order(note: Note) -> tuple[str, int, str]:
+    if note.kind and note.kind.numbered:
+        return note.kind.name, len(note.id), note.id
+    return "~", 0, note.title.casefold()
+
+
+def work(publication: Publication) -> dict[str, list[tuple[Note, list[str]]]]:
+    """The sections of the worklist: each note, with what there is to say of it."""
+    found = worklist(publication.vault)
+    sections = {
+        "Ready to promote": [(r.note, list[str]()) for r in found.ready],
+        "Needs only a sign-off": [(r.note, r.prose) for r in found.sign_off],
+        "Blocked": [(r.note, [told(s, publication) for s in r.obstacles]) for r in found.blocked],
+        "Holding others back": [
+            (
+                blocker.note,
+                [f"holds back {', '.join(note.id for note in held[:8])}" + "…" * bool(held[8:])],
+            )
+            for blocker in found.blockers
+            if (held := publication.among(blocker.alone + blocker.with_others))
+        ],
+        "Stale evidence": [
+            (n, [staleness(why, publication)]) for n, why in found.stale_evidence.items()
+        ],
+        "Stale reviews": [
+            (n, [staleness(why, publication)]) for n, why in found.stale_reviews.items()
+        ],
+    }
+    shown = {
+        name: [row for row in rows if row[0] in publication] for name, rows in sections.items()
+    }
+    return {name: rows for name, rows in shown.items() if rows}
+
+
+def home_values(publication: Publication, groups: Groups) -> dict[str, Any]:
+    vault, notes = publication.vault, publication.notes
+    assessments = [assess(vault, note) for note in notes]
+    verdicts = Counter(
+        found.verdict for found in assessments if found.verdict is not Verdict.UNCHECKED
+    )
+    paths = {note.path for note in notes}
+    findings = Counter(f.severity for f in new_findings(vault, lint(vault)) if f.path in paths)
+    citers = {note: len({c.source for c in publication.cited_by(note)}) for note in notes}
+    introduction = next(
+        (n for name in _INTRODUCTIONS for n in notes if n.path.lower() == name), None
+    )
+    return {
+        "notes": len(notes),
+        "citations": sum(citers.values()),
+        "findings": findings,
+        "verdicts": [
+            (verdict, verdicts[verdict]) for verdict in (*Verdict, None) if verdicts[verdict]
+        ],
+        "kinds": [(group, _standings(group.notes)) for group in groups["kind"]],
+        "tags": groups["tag"][:24],
+        "most_cited": [
+            (n, citers[n])
+            for n in nlargest(_MOST_CITED, notes, key=citers.__getitem__)
+            if citers[n]
+        ],
+        "introduction": introduction and (introduction, summary(introduction, publication)),
+        "shelves": _shelves(publication),
+    }
+
+
+def _standings(notes: list[Note]) -> list[tuple[Standing, int]]:
+    totals = Counter(note.standing for note in notes)
+    return [(standing, totals[standing]) for standing in Standing if totals[standing]]
+
+
+def _shelves(publication: Publication) -> list[Group]:
+    """A library's pages by folder, which a `_category.md` may name."""
+    shelves: dict[str, Group] = {}
+    for note in publication.notes:
+        if note.kind and note.kind.fields_with("settled"):
+            folder = note.path.rpartition("/")[0]
+            category = publication.vault.by_path.get(f"{folder}/_category.md")
+            name = (
+                category.title
+                if category and category in publication
+                else folder.rpartition("/")[2]
+            )
+            shelves.setdefault(folder, Group(name or "Pages", [])).notes.append(note)
+    return list(shelves.values())

@@ -1,0 +1,167 @@
+"""The site on this machine only: rendered on demand, and reloaded when a note is saved."""
+
+import contextlib
+import gc
+import io
+import mimetypes
+import os
+import shutil
+import threading
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from kb.errors import KbError
+from kb.site.contents import HOME, Contents
+from kb.site.templating import fill
+from kb.site.texts import ChangedMeanwhileError
+from kb.vault import load_vault
+from kb.vault.watching import changes, matters
+
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+    # Or any page on the web could load the search index as a script, and read it.
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Frame-Options": "SAMEORIGIN",
+}
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
+
+
+class SiteServer(ThreadingHTTPServer):
+    def __init__(self, root: Path, port: int) -> None:
+        try:
+            super().__init__(("127.0.0.1", port), _Handler)
+        except OSError as error:
+            raise KbError(
+                f"cannot listen on port {port}: {error.strerror}", "choose another with --port"
+            ) from None
+        self.port: int = self.server_address[1]
+        self.edition = ""  # changes with the vault, and with each start
+        self._root, self._turn = root, threading.RLock()
+        self._contents: Contents | KbError = KbError("the vault is being read")
+
+    def run(self) -> None:
+        """Until Ctrl-C."""
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        with contextlib.suppress(KeyboardInterrupt):
+            for paths in changes(self._root):
+                now = self._contents
+                if isinstance(now, KbError) or any(
+                    matters(now.publication.vault, p) for p in paths
+                ):
+                    self._reload()
+
+    def _reload(self) -> None:
+        """While kb.toml is broken nothing is served, since it may say what to keep out."""
+        with self._turn:
+            try:
+                self._contents = Contents(load_vault(self._root))
+            except KbError as error:
+                self._contents = error
+            self.edition = os.urandom(6).hex()
+            gc.collect()
+
+    def content(self, path: str) -> tuple[str | Path | None, str]:
+        """None if the site has no such file; and the edition that it is from."""
+        with self._turn:
+            if not self.edition:
+                self._reload()
+            try:
+                return self._make(path), self.edition
+            except ChangedMeanwhileError:
+                self._reload()
+                return self._make(path), self.edition
+
+    def _make(self, path: str) -> str | Path | None:
+        if isinstance(self._contents, KbError):
+            raise self._contents
+        entry = self._contents.entries.get(path)
+        return entry.make() if entry else None
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if os.environ.get("KB_DEBUG"):  # a browser often hangs up half way
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: SiteServer
+
+    def do_GET(self) -> None:
+        """A request is only ever looked up in the table of the site's files."""
+        name = self.headers.get("Host", "").lower().rsplit(":", 1)[0]
+        path = unquote(self.path.partition("?")[0]).removeprefix("/") or HOME
+        if name not in ("localhost", "127.0.0.1"):  # another site's name that leads here
+            self._send(HTTPStatus.FORBIDDEN, "text/plain", "kb serves localhost only\n")
+        elif path == "edition":
+            self._send(HTTPStatus.OK, "text/plain", self.server.edition)
+        elif path == "reload.js":
+            self._send(
+                HTTPStatus.OK,
+                _TYPES[".js"],
+                (Path(__file__).parent / "assets" / path).read_text("utf-8"),
+            )
+        else:
+            self._send_file(path)
+
+    do_HEAD = do_GET  # noqa: N815
+
+    def _send_file(self, path: str) -> None:
+        try:
+            content, edition = self.server.content(path)
+        except KbError as error:
+            self._send_problem(HTTPStatus.SERVICE_UNAVAILABLE, str(error), error.help)
+            return
+        suffix = os.path.splitext(path)[1].lower()
+        kind = _TYPES.get(suffix) or mimetypes.guess_type(path)[0] or "application/octet-stream"
+        if content is None:
+            self._send_problem(
+                HTTPStatus.NOT_FOUND,
+                "There is no such page",
+                "Its note may be withheld, moved or deleted.",
+            )
+        else:
+            self._send(
+                HTTPStatus.OK,
+                kind,
+                _live(content, edition)
+                if isinstance(content, str) and suffix == ".html"
+                else content,
+            )
+
+    def _send_problem(self, status: HTTPStatus, message: str, help: str) -> None:
+        page = fill("problem", message=message, help=help)
+        self._send(status, "text/html", _live(page, self.server.edition))
+
+    def _send(self, status: HTTPStatus, kind: str, content: str | Path) -> None:
+        is_attachment = isinstance(content, Path)
+        with (
+            content.open("rb")
+            if isinstance(content, Path)
+            else io.BytesIO(content.encode(errors="replace")) as file
+        ):
+            self.send_response(status)
+            self.send_header("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/"))
+            self.send_header("Content-Length", str(file.seek(0, os.SEEK_END)))
+            if is_attachment and kind != "application/pdf":
+                self.send_header("Content-Security-Policy", "sandbox")
+            for name, value in _HEADERS.items():
+                self.send_header(name, value)
+            self.end_headers()
+            if self.command == "GET":
+                file.seek(0)
+                shutil.copyfileobj(file, self.wfile)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+def _live(page: str, edition: str) -> str:
+    return f'{page}<script src="/reload.js" data-edition="{edition}"></script>\n'

@@ -1,0 +1,48 @@
+"""Sharing work among processes."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_processes(
+    work: Callable[[Batch], Result], batches: Sequence[Batch], most: int
+) -> Iterator[Result]:
+    """In order. What no other process can do, as in some containers, this one does."""
+    done = 0
+    if (workers := min(usable_cores(), len(batches), most)) > 1:
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+        try:
+            pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
+            try:
+                for result in pool.map(work, batches):
+                    yield result
+                    done += 1
+            finally:
+                pool.shutdown(cancel_futures=True)
+        except (BrokenExecutor, OSError, NotImplementedError):
+            pass
+    yield from map(work, batches[done:])
+
+
+def _follow_parent() -> None:
+    """A worker that outlived a killed kb would wait for ever, and hold the vault's lock."""
+    import multiprocessing
+    import threading
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

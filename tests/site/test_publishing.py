@@ -1,0 +1,274 @@
+"""Nothing leaks, and nothing that is not kb's is lost. SECRET marks what must stay in."""
+
+import json
+import random
+import re
+import subprocess
+import sys
+from urllib.parse import unquote
+
+import pytest
+from support import block, note, posix_only
+from wandering import CONFIG, wander
+
+from kb.errors import KbError
+from kb.site.build import Build
+
+
+def leaks(site, word=b"secret"):
+    return [p for p, data in site.snapshot().items() if word in (p.encode() + data).lower()]
+
+
+def published(site):
+    return sorted(
+        p[6:-5] for p in site.snapshot() if p.startswith("notes/") and p.endswith(".html")
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(note(draft=value) for value in ("true", "Yes", "'true'", "1", "later", "[true]")),
+        *(note(publish=value) for value in ("false", "", "1", "[]", "soon")),
+        "\ufeff---\r\nDraft: TRUE\r\n---\r\n",
+        "---\ntitle: a: b\n---\n",
+        "---\ndraft: false\ndraft: true\n---\n",
+        "---\ndraft: true\n",
+        "\n---\ntitle: a\ndraft: true\n---\n",
+        "+++\ndraft = true\n+++\n",
+        b"\xff\xfe",
+    ],
+)
+def test_a_note_is_withheld(vault, build, text):
+    site = build(vault.write({"secret.md": text, "open.md": note(draft="false")}))
+    assert (published(site), leaks(site)) == (["open"], [])
+
+
+@pytest.mark.parametrize("chosen", [note(publish="true"), note(title="a: b", publish="True")])
+def test_once_a_note_says_publish_only_such_notes_go_out(vault, build, chosen):
+    site = build(
+        vault.write({"a.md": chosen, "b.md": note(publish="yes", draft="true"), "secret.md": ""})
+    )
+    assert published(site) == ["a"] * ("a: b" not in chosen)
+
+
+def test_the_build_says_what_it_withheld_and_why(vault):
+    vault.write({"a.md": "", "b.md": note(draft="true"), "c.md": note(title="a: b")})
+    assert vault.kb("site").stdout.splitlines()[1:] == [
+        "Withheld 2 notes:",
+        "      1  since it is a draft: b.md",
+        "      1  since its frontmatter cannot be read: c.md",
+    ]
+    assert [found["path"] for found in vault.json("site")["withheld"]] == ["b.md", "c.md"]
+
+
+def test_a_withheld_note_appears_nowhere(vault, build):
+    hidden = {"title": "SECRET", "summary": "SECRET", "tags": "secret", "draft": "true"}
+    rules = "[{rule: all(p.in_force for p in premises)}, {rule: premises == []}]"
+    vault.write(
+        {
+            "LIT-777.md": note(
+                "SECRET LIT-1 ![[secret.png]]", status="Rejected", extends="LIT-1", **hidden
+            ),
+            "LIT-001.md": note(status="Superseded", superseded_by="LIT-777"),
+            "THEORY-001.md": note(status="Proposed", source="LIT-777", promote_when=rules),
+            "THEORY-002.md": note(status="Active", source="LIT-777", see='"[[secret plan]]"'),
+            "THEORY-777.md": note(
+                status="Proposed", source="LIT-1", promote_when="SECRET", **hidden
+            ),
+            "lem-secret.md": note(
+                "## Statement\nSECRET",
+                kind="lemma",
+                status="draft",
+                landmark="true",
+                proved_here="false",
+                **hidden,
+            ),
+            "lem-a.md": note(
+                "See [[lem-secret|that]].",
+                kind="lemma",
+                status="published",
+                deps="[lem-secret, lem-b]",
+                landmark="true",
+            ),
+            "lem-b.md": note(kind="lemma", status="published", deps="lem-secret", landmark="true"),
+            "p.md": note(
+                page="p", title="P", status="published", items="[lem-a, lem-b, lem-secret]"
+            ),
+            "secret plan.md": note("SECRET [[a]]", **hidden),
+            "a.md": 'See [[lem-a]] ![[secret plan]] [x](<secret plan.md> "t") <a href="LIT-777.md">y</a>.',
+            "secret.png": "",
+        }
+    )
+    vault.kb("review", "THEORY-002", "--by", "a model")
+    site = build(vault.edit("LIT-777.md", "SECRET LIT-1", "SECRET, LIT-1"))
+    assert (len(published(site)), leaks(site), leaks(site, b"y-777"), leaks(site, b"t-777")) == (
+        6,
+        [],
+        [],
+        [],
+    )
+
+
+def test_comments_appear_nowhere(vault, build):
+    body = """\
+# Title %% SECRET %%
+
+## Claim <!-- SECRET -->
+
+Open %% SECRET [[b]] %% [[b]] words <!-- SECRET ![](secret.png) --> [label %% SECRET %%](b.md) end.
+
+%%
+SECRET
+
+![[secret.png]] #secret
+%%
+
+<div>
+%% SECRET ![[secret.png]] <img src="secret.png"> %%
+<!-- SECRET <img src="secret.png"> -->
+</div>
+
+<!-- SECRET
+
+SECRET -->
+
+[//]: # (SECRET)
+
+Last.
+"""
+    summary = "Short %% SECRET %% [[b]] <!-- SECRET -->"
+    text = note(
+        body + block("check=a", "assert True") + "\n%%\nSECRET", summary=f'"{summary}"  # SECRET'
+    )
+    vault.write({"a.md": text, "b.md": "![[a]]", "c.md": body, "secret.png": ""}).kb("verify")
+    site = build(vault)
+    assert (leaks(site), "notes/a.prov.json" in site.snapshot()) == ([], True)
+    assert all(
+        word in site.read("notes/b.html") for word in ("Open", "words", "label", "end.", "Last.")
+    )
+
+
+@posix_only
+def test_only_linked_attachments_of_the_vault_go_out(vault, build, tmp_path):
+    links = [
+        "open.png",
+        "../out.txt",
+        ".env",
+        "no/a.txt",
+        "a.key",
+        "paper.txt",
+        "link.txt",
+        "alias.txt",
+        "x.md",
+        "no",
+    ]
+    vault.write(
+        dict.fromkeys([*links[1:6], "unlinked.png", "x.md", "../far/n.md", "paper.md"], "SECRET")
+    )
+    vault.write({"open.png": "", "kb.toml": 'exclude = ["no/", "x.md"]', ".gitignore": "*.key"})
+    for link, target in {
+        "link.txt": "../out.txt",
+        "alias.txt": "paper.txt",
+        "far": "../far",
+        "y.md": "x.md",
+    }.items():
+        (vault.root / link).symlink_to(target)
+    text = "".join(
+        f"[a]({link}) ![[{link}]] <img src='{link}'>\n\n" for link in [*links, "paper.md"]
+    )
+    vault.write({"LIT-001.md": note(text, text="paper.txt"), "LIT-002.md": note(text="paper.md")})
+    site = build(vault)
+    assert ([p for p in site.snapshot() if p.startswith("files/")], leaks(site)) == (
+        ["files/open.png"],
+        [],
+    )
+
+
+def test_a_rebuild_removes_what_became_private_and_nothing_of_anyone_elses(vault, build):
+    site = build(
+        vault.write({"secret/a.md": "![[secret.png]] #secret", "secret.png": "", "b.md": ""})
+    )
+    site.write({"CNAME": "example.org", "notes/mine.html": "mine"})
+    build(vault.write({"secret/a.md": note(draft="true")}))
+    assert (leaks(site), site.read("CNAME"), site.read("notes/mine.html")) == (
+        [],
+        "example.org",
+        "mine",
+    )
+    assert not (site.root / "notes/secret").exists()
+    with pytest.raises(KbError, match="kb did not write it"):
+        build(vault.write({"mine.md": ""}))
+    assert site.read("notes/mine.html") == "mine"
+
+
+def test_a_folder_that_is_not_kbs_is_refused(vault):
+    before = vault.write({"a.md": "", "docs/b.txt": ""}).snapshot()
+    for out in "docs", ".", "..", "a.md":
+        result = vault.kb("site", out)
+        assert (result.returncode, "name a new folder" in result.stderr) == (2, True)
+    assert vault.snapshot() == before
+
+
+@posix_only
+def test_a_forged_record_removes_nothing_outside(vault, build):
+    site = build(vault.write({"a.md": ""}))
+    (site.root / "way").symlink_to(vault.root)
+    forged = dict.fromkeys(["../vault/a.md", str(vault.root / "a.md"), "way/a.md"], "")
+    manifest = json.loads(site.read(".kb-site.json"))
+    site.write({".kb-site.json": json.dumps({"format": 1, "files": manifest["files"] | forged})})
+    build(vault)
+    assert vault.snapshot() == {"a.md": b""}
+
+
+def test_the_output_is_never_read_back(vault):
+    vault.write({"a.md": "![[p.png]]", "img/p.png": ""}).kb("site")
+    vault.write({"_site/stray.md": "[[gone]]"})
+    assert ([n.path for n in vault.open().notes], vault.findings()) == (["a.md"], [])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_edits_a_rebuild_equals_a_first_build(vault, build, tmp_path, seed):
+    chance, skipped = random.Random(seed), 0
+    vault.write({"kb.toml": CONFIG})
+    for step, (path, text) in enumerate(wander(chance, 70)):
+        if text and chance.random() < 0.15:
+            text = text.replace("---\n", "---\ndraft: true\n", 1)
+        if text and chance.random() < 0.5:
+            text = text.replace(" [[", " ![[")
+        (vault.root / path).unlink() if text is None else vault.write({path: text})
+        again = Build(vault.open(), tmp_path / "site")
+        list(again.run())
+        skipped += len(again.contents.entries) - len(again.stale)
+        first = build(vault, f"first-{step}").snapshot()
+        assert {p: (tmp_path / "site" / p).read_bytes() for p in first} == first
+    assert skipped > 300
+
+
+def test_every_address_leads_to_a_file_and_an_id(example, build):
+    files = build(
+        example.write({"o'dd & %41/a?b#c.md": "[[LIT-251#key takeaways]] [[LIT-251#none]] #τ"})
+    ).snapshot()
+    pages = {path: data.decode() for path, data in files.items() if path.endswith(".html")}
+    for path, html in pages.items():
+        for address in re.findall(r'(?:href|src)="(?!https:)([^"]*)"', html):
+            place, _, id = address.partition("#")
+            target = unquote(place).removeprefix("../" * path.count("/") or "./") or path
+            assert target in files
+            assert not id or f'id="{unquote(id)}"' in pages[target]
+
+
+def test_embeds_that_multiply_are_bounded(vault, build):
+    site = build(vault.write({f"{n}.md": f"![[{(n + 1) % 5}]]\n\n" * 60 for n in range(5)}))
+    assert site.read("notes/0.html").count('class="embed"') == 300
+
+
+def test_workers_that_inherit_nothing_write_the_same_site(vault, build, tmp_path):
+    vault.write({f"n{n}.md": f"[[n{n + 1}]]" for n in range(160)})
+    script = (
+        "import multiprocessing as m; m.set_start_method('spawn'); from kb.cli import main; main()"
+    )
+    subprocess.run([sys.executable, "-c", script, "site"], cwd=vault.root, check=True)
+    assert {p[6:]: d for p, d in vault.snapshot().items() if p.startswith("_site/")} == build(
+        vault
+    ).snapshot()
