@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOCK := requirements-dev.lock
 
-.PHONY: demo test check docs lock
+.PHONY: demo test check docs bench lock
 
 demo: .venv/runtime.stamp
 	$(BIN)/kb lint
@@ -21,6 +21,9 @@ check: .venv/dev.stamp
 docs: .venv/dev.stamp
 	$(BIN)/kb rule --format markdown > docs/rules.md
 	$(BIN)/kb graph THEORY-319 -o docs/graph.svg
+
+bench: .venv/runtime.stamp
+	$(BIN)/python benchmarks/speed.py $(WHAT)
 
 lock: .venv/dev.stamp
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -1,133 +1,189 @@
-"""Whole-process times and peak memory of kb beside its peers, as ratios in one run.
-
-python benchmarks/speed.py lint VAULT      lychee, rumdl and luria are timed if they are on PATH
-python benchmarks/speed.py verify SCRIPT   SCRIPT does the example's InfoNCE checks without kb
-"""
+"""kb beside its peers, as ratios taken in one run. All parts together take about 25 minutes."""
 
 import argparse
-import json
-import os
-import shlex
-import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
-KB = [str(Path(sys.executable).with_name("kb"))]
-EXAMPLE = Path(__file__).parent.parent / "vault"
+import peers
+from subject import HERE, KB, Subject
+from timing import Cost, Run, medians, once
+from vaults import SHAPES
+
+LARGE, LARGER, PROOFS, CHECKS = (
+    "11,000 notes",
+    "110,000 notes",
+    "3,000 proofs",
+    "500 trivial checks",
+)
+RATIOS = "Work | Seconds | MB | Against | Seconds | MB | Times as fast | Target | Met"
+EDITS = {
+    "warm": "warm",
+    "prose": "after an edit",
+    "fields": "after a field's edit",
+    "new note": "after a new note",
+}
 
 
-class Contender(NamedTuple):
-    name: str
-    command: list[str]
-    folder: Path
-    cold: bool = False
-    runs: int = 5
+def heading(title: str, columns: str) -> None:
+    print(f"\n### {title}\n\n| {columns} |\n|{'---|' * (columns.count('|') + 1)}", flush=True)
 
 
-def measure(contender: Contender, cache: Path) -> tuple[float, float]:
-    """The median seconds, and the peak megabytes of the largest process."""
-    times, peak = [], 0
-    # A first run fills the caches. A peer that takes minutes gets one run only.
-    for _ in range(contender.runs + (contender.runs > 1)):
-        if contender.cold:
-            shutil.rmtree(cache, ignore_errors=True)
-        started = time.perf_counter()
-        quiet = subprocess.DEVNULL
-        environment = os.environ | {"KB_CACHE_DIR": str(cache)}
-        process = subprocess.Popen(
-            contender.command, cwd=contender.folder, env=environment, stdout=quiet, stderr=quiet
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def cells(cost: Cost) -> list[str]:
+    return [f"{cost.seconds:.3g}", f"{cost.megabytes:,.0f}" if cost.megabytes else ""]
+
+
+def compare(
+    work: str, own: Cost, against: str, other: Cost | None, target: float, most_mb: float = 0
+) -> None:
+    if other is None:
+        row(work, *cells(own), against, "not run", "", "", f"{target:g}", "")
+        return
+    ratio = other.seconds / own.seconds
+    is_met = ratio >= target and (not most_mb or own.megabytes < most_mb)
+    wanted = f"{target:g}" + f", under {most_mb:,.0f} MB" * bool(most_mb)
+    row(
+        work,
+        *cells(own),
+        against,
+        *cells(other),
+        f"{ratio:.1f}",
+        wanted,
+        "yes" if is_met else "**no**",
+    )
+
+
+class Benchmark:
+    def __init__(self, scratch: Path, seed: int) -> None:
+        self._scratch, self._seed = scratch, seed
+
+    def subject(self, source: str | Path, rounds: int = 5) -> Subject:
+        return Subject(source, self._scratch / "subject", self._seed, rounds)
+
+    def targets(self, source: str | Path) -> None:
+        subject = self.subject(source)
+        heading(source.name if isinstance(source, Path) else source, RATIOS)
+        lint = subject.linting()
+        if subject.has_wikilinks:  # which rumdl does not read
+            compare("`lint`, cold", lint["cold"], "foam-cli", subject.foam(), 4)
+            for name, when in EDITS.items():
+                compare(f"`lint`, {when}", lint[name], "lychee", lint["lychee"], 1)
+            return
+        compare("`lint`, cold", lint["cold"], "rumdl, cold", lint["rumdl cold"], 1, most_mb=300)
+        compare("`lint`, cold", lint["cold"], "luria", subject.luria(), 50)
+        for name, when in EDITS.items():
+            compare(f"`lint`, {when}", lint[name], "lychee", lint["lychee"], 2)
+            compare(f"`lint`, {when}", lint[name], "rumdl, cached", lint["rumdl cached"], 1)
+        for name, cost in subject.everyday().items():
+            compare(f"`{name}`", cost, "lychee", lint["lychee"], 1)
+        compare("`mv`", subject.moving(), "`lint`, cold", lint["cold"], 1)
+        own, marksman = subject.editing([KB, "lsp"]), peers.program("marksman")
+        other = marksman and subject.editing([marksman, "server"])
+        first, theirs = (
+            found and Cost(found["first"], found["megabytes"]) for found in (own, other)
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        times.append(time.perf_counter() - started)
-        peak = max(peak, usage.ru_maxrss)
-        if contender.command[:1] == KB and os.waitstatus_to_exitcode(status) not in (0, 1):
-            sys.exit(f"{contender.name} failed, so its time means nothing")
-    return statistics.median(times[-contender.runs :]), peak / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+        compare("`lsp`, first diagnostics", first, "marksman", theirs, 10)
+        for name in "edit", "completion", "hover":
+            compare(f"`lsp`, {name}, 95th percentile", Cost(own[name]), "50 ms", Cost(0.05), 1)
+        full, again = subject.publishing()
+        compare("`site`", full, "bare markdown-it-py", subject.bare_rendering(), 0.5)
+        compare("`site`, after an edit", again, "`site`", full, 10)
+
+    def small(self) -> None:
+        example, checks = HERE.parent / "vault", self.subject(CHECKS).root
+        heading("Checks and start-up", RATIOS)
+        verify = Run([KB, "verify", "--check", "THEORY-320"], example, ["supported"])
+        costs = medians(
+            {"kb": verify, "numpy": Run([sys.executable, HERE / "plain_infonce.py"], example)}, 2
+        )
+        compare(
+            "`verify`, InfoNCE",
+            costs["kb"],
+            "plain numpy",
+            costs["numpy"],
+            5,
+            costs["numpy"].megabytes / 10,
+        )
+        trivial = once(Run([KB, "verify"], checks, ["500 supported"]))
+        compare(f"`verify`, {CHECKS}", trivial, "20 ms a note", Cost(10), 1)
+        runs = {
+            "`--help`": [KB, "--help"],
+            "`lint`, the example": [KB, "lint"],
+            "": [sys.executable, "-c", "import typer, yaml"],
+        }
+        costs = medians({name: Run(command, example) for name, command in runs.items()}, 21)
+        for name in filter(None, runs):
+            compare(name, costs[name], "`import typer, yaml`", costs[""], 0.5)
+
+    def shapes(self) -> None:
+        names = ["cold", "warm", "lychee", "rumdl cold", "rumdl cached"]
+        columns = "Vault | `lint`, cold | warm | lychee | rumdl, cold | cached | Slowest other | MB"
+        heading("Other shapes, in seconds", columns)
+        for shape in (shape for shape in SHAPES if shape not in (LARGE, LARGER, PROOFS, CHECKS)):
+            subject = self.subject(shape, rounds=3)
+            lint, everyday = subject.linting(edits=False), subject.everyday()
+            slowest = max(everyday, key=everyday.__getitem__)
+            peak = max(cost.megabytes for cost in (lint["cold"], lint["warm"], *everyday.values()))
+            seconds = (cells(lint[name])[0] if name in lint else "" for name in names)
+            row(shape, *seconds, f"`{slowest}` {cells(everyday[slowest])[0]}", f"{peak:,.0f}")
+
+    def growth(self) -> None:
+        small, large = (
+            self._everything(self.subject(shape, rounds=3)) for shape in (LARGE, LARGER)
+        )
+        heading(
+            f"At {LARGER}",
+            f"Work | Seconds | MB | × the time at {LARGE} | × the memory | Within 12",
+        )
+        for name, cost in large.items():
+            time, memory = (now / before for now, before in zip(cost, small[name], strict=True))
+            row(
+                name,
+                *cells(cost),
+                f"{time:.1f}",
+                f"{memory:.1f}",
+                "yes" if max(time, memory) <= 12 else "**no**",
+            )
+
+    def _everything(self, subject: Subject) -> dict[str, Cost]:
+        lint = subject.linting(with_peers=False)
+        costs = {f"`lint`, {when}": lint[name] for name, when in ({"cold": "cold"} | EDITS).items()}
+        costs |= {f"`{name}`": cost for name, cost in subject.everyday().items()}
+        costs["`mv`"], delays = subject.moving(), subject.editing([KB, "lsp"])
+        for name in "first", "edit", "completion":
+            costs[f"`lsp`, {name}"] = Cost(delays[name], delays["megabytes"])
+        costs["`site`"], costs["`site`, after an edit"] = subject.publishing()
+        return costs
 
 
-def lint_contenders(vault: Path, scratch: Path) -> list[Contender]:
-    rumdl = [
-        "rumdl",
-        "check",
-        "--no-config",
-        "--flavor",
-        "obsidian",
-        "--enable",
-        "MD051,MD052,MD057",
-    ]
-    peers = [
-        Contender(
-            "lychee", ["lychee", "--offline", "--no-progress", "--include-fragments", "."], vault
-        ),
-        Contender(
-            "rumdl, cold", [*rumdl, "--cache-dir", str(scratch / "cache"), "."], vault, cold=True
-        ),
-        Contender("rumdl, cached", [*rumdl, "--cache-dir", str(scratch / "cache"), "."], vault),
-    ]
-    most_cited = subprocess.check_output(
-        [*KB, "list", "--sort", "-backlinks", "--limit", "1", "--format", "json"], cwd=vault
-    )
-    id = json.loads(most_cited)["notes"][0]["id"]
-    everyday = [
-        f"graph {id}",
-        f"show {id}",
-        f"impact {id}",
-        "list --where 'pending and premises'",
-        "search kernel",
-        "next",
-        "new lit Timed --dry-run",
-    ]
-    if (vault / "luria.yaml").exists():
-        peers.append(Contender("luria", ["luria", "lint"], vault, runs=1))
-    return [
-        Contender("kb lint, cold", [*KB, "lint"], vault, cold=True),
-        Contender("kb lint, warm", [*KB, "lint"], vault),
-        *(
-            Contender(f"kb {command}, warm", [*KB, *shlex.split(command)], vault)
-            for command in everyday
-        ),
-        *(peer for peer in peers if shutil.which(peer.command[0])),
-    ]
-
-
-def verify_contenders(script: Path, scratch: Path) -> list[Contender]:
-    trivial = scratch / "trivial"
-    trivial.mkdir()
-    for number in range(500):
-        (trivial / f"n{number}.md").write_text("```python check=a\nassert 1 + 1 == 2\n```\n")
-    return [
-        Contender("kb verify, InfoNCE", [*KB, "verify", "--check", "THEORY-320"], EXAMPLE),
-        Contender("plain numpy, InfoNCE", [sys.executable, str(script)], scratch, runs=2),
-        Contender("kb verify, 500 trivial notes", [*KB, "verify"], trivial),
-    ]
+PARTS: dict[str, Callable[[Benchmark], None]] = {
+    "large": lambda benchmark: benchmark.targets(LARGE),
+    "proofs": lambda benchmark: benchmark.targets(PROOFS),
+    "small": Benchmark.small,
+    "shapes": Benchmark.shapes,
+    "growth": Benchmark.growth,
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "what", nargs="*", help=f"any of {', '.join(PARTS)}; or a vault, which is copied"
     )
-    parser.add_argument("work", choices=["lint", "verify"])
-    parser.add_argument("path", type=Path)
+    parser.add_argument("--seed", type=int, default=1, help="of the generated vaults")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        choose = lint_contenders if arguments.work == "lint" else verify_contenders
-        contenders = choose(arguments.path.resolve(), Path(folder))
-        print(f"| Run | Seconds | × {contenders[0].name} | Peak MB |\n|---|---|---|---|")
-        first = None
-        for contender in contenders:
-            seconds, megabytes = measure(contender, Path(folder, "cache"))
-            first = first or seconds
-            print(
-                f"| {contender.name} | {seconds:.2f} | {seconds / first:.2f} | {megabytes:.0f} |",
-                flush=True,
-            )
+    for name in arguments.what:
+        if name not in PARTS and not Path(name).is_dir():
+            parser.error(f"{name} is neither a part nor a folder")
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(Path(scratch).resolve(), arguments.seed)
+        for name in arguments.what or PARTS:
+            PARTS[name](benchmark) if name in PARTS else benchmark.targets(Path(name).resolve())
 
 
 if __name__ == "__main__":
