@@ -26,24 +26,35 @@ def site(
             metavar="[OUT]", help=f"The folder. By default {_USUAL_FOLDER} in the vault."
         ),
     ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", hidden=True)
+    ] = None,  # as in `graph`
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List what would go out, and write nothing.")
+    ] = False,
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Write the vault as a static site, without its private notes."""
+    """Write the vault as a static site, without its private notes.
+
+    To keep a note in, give it `publish: false`, `draft: true` or `private: true`. Once any note
+    says `publish: true`, only such notes go out.
+    """
     from kb.cli.progress import Progress
     from kb.site.build import Build
 
     opened = open_vault(context, vault)
-    build = Build(opened, out or opened.root / _USUAL_FOLDER)
-    with Progress("Writing the site", len(build.stale), ticking=False) as progress:
-        for written in build.run():
+    out = out or output
+    build = Build(opened, out or opened.root / _USUAL_FOLDER, ignored=out is None)
+    with Progress("Writing the site", len(build.stale) * (not dry_run), ticking=False) as progress:
+        for written in () if dry_run else build.run():
             progress.advance(written)
     publication, home = build.contents.publication, shown_path(build.folder.path, "index.html")
     if format == "json":
         withheld = [
             {"path": note.path, "reason": why} for note, why in publication.withheld.items()
         ]
-        files = {"written": len(build.stale), "removed": len(build.gone)}
+        files = {"written": not dry_run, "changed": len(build.stale), "removed": len(build.gone)}
         print_json(
             {
                 "out": str(build.folder.path),
@@ -51,6 +62,16 @@ def site(
                 "withheld": withheld,
                 **files,
             }
+        )
+        return
+    if dry_run:
+        attached = [
+            p.removeprefix("files/") for p in build.contents.entries if p.startswith("files/")
+        ]
+        notes, others = count(len(publication.notes), "note"), count(len(attached), "attachment")
+        total = f"Would publish {notes} and {others}."
+        print_lines(
+            [*(note.path for note in publication.notes), *attached, total, *_withheld(publication)]
         )
         return
     changes = (

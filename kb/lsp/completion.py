@@ -30,6 +30,10 @@ _TAG = re.compile(r"\s#([\w/-]*)$|^#([\w/-]+)$")
 _CODE = re.compile(r"(?<![\w-])([A-Z][A-Z0-9]+)(?:-([\w-]*))?$")
 _KEY = re.compile(r"([\w-]+):(?: |$)")
 _VALUE = re.compile(r"(?:^[\w-]+: +|^\s*- +|[\[,] *)[\"']?([^\[,\"']*)$")
+# What stands after the cursor, and is part of what is being completed.
+_REST_OF_NAME = re.compile(r"[^\[\]|#\\]*(?=[^\[]*\]\])")
+_REST_OF_PATH = re.compile(r"[^\s()#]*")
+_REST_OF_WORD = re.compile(r"[\w/-]*")
 _USUAL_FIELDS = ("title", "summary", "tags", "aliases")
 
 
@@ -52,7 +56,11 @@ def complete(document: Document, position: types.Position) -> types.CompletionLi
         or _in_prose(document, before)
         or ("", ())
     )
-    replaced = document.range(Span(line, column - len(typed), line, column))
+    rest = _REST_OF_NAME.match(after) if _WIKILINK.search(before) else None
+    rest = rest or (_REST_OF_PATH if _DESTINATION.search(before) else _REST_OF_WORD).match(after)
+    replaced = document.range(
+        Span(line, column - len(typed), line, column + (rest.end() if rest else 0))
+    )
     items = [
         types.CompletionItem(
             choice.text,
@@ -83,12 +91,18 @@ def _in_link(document: Document, before: str, after: str) -> Offer | None:
         return name, files + notes if is_embed else notes + files
     if link := _DESTINATION.search(before):
         path, fragment = unquote(link[1]), link[2]
+        ending = "" if re.match(r'\S*(?: "[^"]*")?\)', after) else ")"
         if fragment is not None:
             match = vault.resolver.markdown(path, folder) if path else Match("", note)
-            return fragment, _places(document, match, fragment, "", as_slugs=True)
+            return fragment, _places(document, match, fragment, ending, as_slugs=True)
         words = path.replace("../", "").replace("./", "").replace("/", " ").removesuffix(".md")
-        notes = [_of_note(n, quote(relative(n.path, folder))) for n in find(words, vault.notes)]
-        files = [Choice(quote(relative(p, folder)), "", Icon.File) for p in _files(document, words)]
+        notes = [
+            _of_note(n, quote(relative(n.path, folder)), ending) for n in find(words, vault.notes)
+        ]
+        files = [
+            Choice(quote(relative(p, folder)), "", Icon.File, ending)
+            for p in _files(document, words)
+        ]
         return link[1], notes + files
     return None
 

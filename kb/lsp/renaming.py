@@ -1,6 +1,7 @@
 """Renaming the note or the heading under the cursor, and following a file that the editor moves."""
 
 import posixpath
+import re
 
 from lsprotocol import types
 
@@ -8,25 +9,39 @@ from kb.edit.headings import plan_heading_rename, words_of
 from kb.edit.moving import plan_moves, renamed_path
 from kb.edit.plan import Plan
 from kb.edit.text import Source
+from kb.errors import KbError
 from kb.lint.baseline import follow_move
-from kb.lsp.document import Cursor, Document, View
+from kb.lsp.document import Cursor, Document, View, holds
 from kb.lsp.edits import workspace_edit
-from kb.lsp.navigation import heading_named
-from kb.parse.records import Heading, Span
+from kb.parse.records import Heading, Link, Span
 from kb.vault import Note
+from kb.vault.anchors import anchors_of
+
+_INTO_FRAGMENT = re.compile(r"(?:\[\[[^#|]*|\]\([^#]*)(#[^|]*)$")
 
 
 def _subject(document: Document, cursor: Cursor) -> tuple[Note, Heading | None, Span]:
     """On a link, its note, or its heading after the `#`. On a heading, that. Else this note."""
+    parsed, line = document.note.parsed, document.line(cursor[0])
     if citation := document.citation_at(cursor):
         span = citation.span
-        in_fragment = "#" in document.line(cursor[0])[span.column - 1 : cursor[1]]
-        return (
-            citation.named,
-            heading_named(citation, document.vault) if in_fragment else None,
-            span,
+        typed = (
+            _INTO_FRAGMENT.search(line, span.column - 1, cursor[1])
+            if isinstance(span, Link)
+            else None
         )
-    return document.note, document.heading_at(cursor), document.whole_line(cursor[0])
+        if not (typed and isinstance(span, Link)):
+            return citation.named, None, span
+        fragment = "#".join(span.fragment.split("#")[: typed[1].count("#")])
+        if heading := anchors_of(citation.named, document.vault).heading(fragment):
+            return citation.named, heading, span
+        raise KbError(f"#{fragment} is no heading, so kb cannot rename it")
+    missing = [miss.span for miss in document.vault.references(document.note).misses]
+    if any(holds(span, cursor) for span in (*parsed.links, *parsed.definitions, *missing)):
+        raise KbError("this names no note", "to rename an attachment, move it in the editor")
+    is_underline = bool(line.strip()) and not line.strip("=- ")
+    heading = document.heading_at((cursor[0] - is_underline, 1))
+    return document.note, heading, document.whole_line(cursor[0])
 
 
 def prepare_rename(document: Document, position: types.Position) -> types.PrepareRenamePlaceholder:

@@ -25,7 +25,9 @@ _CODE_TAIL = re.compile(rf"([- ])(?:{NUMBER})(?![A-Za-z0-9]|\.[0-9])".encode())
 _OUTSIDE_TAIL = re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
 _BRACKETS = re.compile(rb"\[[^\[\]]{2,1000}\]")
 _CITEKEY = re.compile(rb"(?<=[\[\s;-])@((?:[\w\x80-\xff]+[:.+/-])*[\w\x80-\xff]+)")
-_HTML_ADDRESS = re.compile(rb"""\s(?:href|src)\s*=\s*(["'])([^"'<>\n]+)\1""", re.IGNORECASE)
+_HTML_ADDRESS = re.compile(
+    rb"""\s(?:href|src)\s*=\s*(["'])?((?(1)[^"'<>\n]+|[^"'<>\s]+))(?(1)\1)""", re.IGNORECASE
+)
 _IN_URL = re.compile(rb"://[^\s]*\Z")
 
 

@@ -28,9 +28,12 @@ _MORE_THAN_A_LANGUAGE = re.compile(r"[\s=]")
 _CLOSERS = {b"<!--": b"-->", b"<%": b"%>"}
 _WIKILINK = re.compile(rb"(?<!\\)(!?)\[\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
 _NOT_PROSE = re.compile(
-    rb"<!--.*?(?:-->|\Z)|%%.*?%%|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$",
+    rb"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$",
     re.I | re.S,
 )
+
+_CLOSED_IN_HTML = re.compile(rb"<!--.*?-->|<(pre|code|script|style)\b.*?(?:</\1|\Z)", re.I | re.S)
+_MOST_SCANS = 30
 
 Range = tuple[int, int]
 
@@ -58,6 +61,7 @@ class Layout:
     links: list[RawLink] = field(default_factory=list)
     headings: list[tuple[int, int, int]] = field(default_factory=list)  # start, end and level
     code_blocks: list[Range] = field(default_factory=list)
+    code_spans: list[Range] = field(default_factory=list)
     fences: list[Fence] = field(default_factory=list)  # those with more than a language
     block_quotes: list[Range] = field(default_factory=list)
     html: list[Range] = field(default_factory=list)
@@ -75,33 +79,55 @@ def blank_out(data: bytes, ranges: list[Range]) -> bytes:
 
 def lay_out(data: bytes) -> Layout:
     layout = _scan(data)
-    plain = layout.plain
     # A search for one byte is many times quicker than one for two.
-    if any(opener[0] in plain and opener in plain for opener in (b"%%", b"<%", b"<!--", b"$$")):
-        regions = list(_delimited(layout))
-        if regions:
+    if not any(mark[0] in data and mark in data for mark in (b"%%", b"<%", b"<!--", b"$$")):
+        return layout
+    regions: list[Range] = []
+    for _ in range(_MOST_SCANS):
+        found, is_all = _delimited(layout, regions[-1][1] if regions else 0)
+        if found:
+            regions += found
             layout = _scan(blank_out(data, regions))
-            layout.formulas = [(a, b) for a, b in regions if data.startswith(b"$$", a)]
-            layout.hidden = [(a, b) for a, b in regions if not data.startswith(b"$$", a)]
+        if is_all:
+            break
+    layout.formulas = [(a, b) for a, b in regions if data.startswith(b"$$", a)]
+    layout.hidden = [(a, b) for a, b in regions if not data.startswith(b"$$", a)]
     return layout
 
 
-def _delimited(layout: Layout) -> Iterator[Range]:
-    data, position = layout.source, 0
+def _delimited(layout: Layout, position: int) -> tuple[list[Range], bool]:
+    """The regions from `position` on, and whether those are all.
+
+    A backtick or a fence inside one may have hidden what follows it, which then needs a new scan.
+    """
+    data, visible, found = layout.source, _with_html(layout), []
     unclosed: set[bytes] = set()
-    while match := _OPENER.search(layout.plain, position):
+    while match := _OPENER.search(visible, position):
         opener = bytes(match[0]).lstrip(b" \t>")
         start, position = match.end() - len(opener), match.end()
         closer = _CLOSERS.get(opener, opener)
         end = -1 if opener in unclosed else data.find(closer, position)
         if end >= 0:
             position = end + len(closer)
-            yield start, position
+            found.append((start, position))
+            if visible[position - 1] == BLANK[0] and closer != b"$$":
+                return found, False
         elif opener == b"%%" and (start == 0 or data[start - 1] == ord("\n")):
-            yield start, len(data)
-            return
+            return [*found, (start, len(data))], True
         else:
             unclosed.add(opener)
+    return found, True
+
+
+def _with_html(layout: Layout) -> bytearray:
+    """`plain`, with the marks of each comment in a block of HTML that may outlast the block."""
+    visible = layout.plain
+    for start, end in layout.html:
+        html = layout.source[start:end]
+        if b"%%" in html or html.rfind(b"<!--") > html.rfind(b"-->"):
+            visible = visible.copy() if visible is layout.plain else visible
+            visible[start:end] = _CLOSED_IN_HTML.sub(lambda match: BLANK * len(match[0]), html)
+    return visible
 
 
 def _scan(data: bytes) -> Layout:
@@ -119,6 +145,8 @@ def _scan(data: bytes) -> Layout:
         if tag is None:  # inline code, math, HTML, or a marker
             if "InlineHtml" in event:
                 layout.html.append((start, end))
+            elif "Code" in event:
+                layout.code_spans.append((start, end))
         elif tag == "HtmlBlock":
             layout.html.append((start, end))
             links += _missed_wikilinks(data, start, end)

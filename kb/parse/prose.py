@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from kb.parse.markdown import BLANK, Layout, Range, blank_out
+from kb.parse.markdown import BLANK, Layout, Range, blank_out, lay_out
 from kb.parse.outline import sections
 from kb.parse.records import Heading, Prose, Text
 
@@ -13,7 +13,6 @@ CLAIM_HEADING = re.compile(
     re.I,
 )
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
-_PERCENT_COMMENT = re.compile(rb"%%.*?%%", re.DOTALL)
 _COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
 
 
@@ -23,21 +22,22 @@ def read_prose(layout: Layout, headings: list[Heading]) -> Prose:
     return Prose(_tidy(words), _tidy(_claim(layout, headings, comments)))
 
 
-def all_comments(layout: Layout) -> list[Range]:
-    """With the `%%` comments that stand inside HTML or a link's label. They may overlap."""
-    inside = [*layout.html, *((link.start, link.end) for link in layout.links)]
-    nested = [
-        match.span()
-        for start, end in (inside if b"%%" in layout.source else ())
-        for match in _PERCENT_COMMENT.finditer(layout.source, start, end)
-    ]
-    return layout.hidden + _comments(layout) + nested
+def all_comments(layout: Layout, data: bytes) -> list[Range]:
+    """With all else outside code that looks like one, as in a label or math. They may overlap."""
+    found = [(a, b) for a, b in layout.hidden if not data.startswith(b"<%", a)] + _comments(layout)
+    rest = blank_out(data, found + layout.code_blocks + layout.code_spans)
+    for opener, closer in (b"<!--", b"-->"), (b"%%", b"%%"):
+        end = 0
+        while (start := rest.find(opener, end)) >= 0 and (end := rest.find(closer, start + 2)) >= 0:
+            found.append((start, end := end + len(closer)))
+    return found
 
 
-def running_text(layout: Layout) -> str:
+def running_text(markdown: str) -> str:
     """The Markdown without its headings, code blocks and comments."""
+    layout = lay_out(data := markdown.encode(errors="replace"))
     headings = [(start, end) for start, end, _ in layout.headings]
-    words = blank_out(layout.source, all_comments(layout) + layout.code_blocks + headings)
+    words = blank_out(data, all_comments(layout, data) + layout.code_blocks + headings)
     return words.replace(BLANK, b"").decode().strip()
 
 

@@ -53,10 +53,10 @@ def summary_of(note: Note, sources: Sources) -> str:
 
 
 def opening_words(lines: list[str]) -> str:
-    from kb.parse.markdown import lay_out, plain_text
+    from kb.parse.markdown import plain_text
     from kb.parse.prose import running_text
 
-    words = running_text(lay_out("\n".join(lines).encode(errors="replace")))
+    words = running_text("\n".join(lines))
     return shorten(plain_text(words[: 8 * _REACH]), 2 * _REACH)
 
 

@@ -32,7 +32,7 @@ DEEPEST_EMBED = 3
 _HEADING_ANCHOR = '<a class="anchor" id="{id}" href="#{id}" aria-label="Link to this section"></a>'
 _MOST_EMBEDS = 300  # on one page, since each may embed as many again
 _PLAIN_WORDS = re.compile(r"(?:[^\W_]|[ ,;'’?—–]|[.:](?= |$)|(?<=[a-z])-)*")
-_ONLY_A_COMMENT = re.compile(rf"(?m)^[ \t]*{GONE}[ \t{GONE}]*$")
+_ONLY_A_COMMENT = re.compile(rf"(?m)^[ \t>]*{GONE}[ \t{GONE}]*$\n?")
 
 
 @dataclass
@@ -121,6 +121,8 @@ class Renderer:
         label = written[:-2].partition("|")[2]
         if link.embed and isinstance(target, Note):
             yield start, end, lambda: self._embed(target, link.fragment)
+        elif link.embed and link in self.links.missing:
+            yield start, end, f'<span class="absent">Missing: {escape(link.target)}</span>'
         elif link.embed:
             yield (
                 start,
@@ -141,6 +143,7 @@ class Renderer:
 
     def _place_marks(self, source: Source) -> Iterator["Mark"]:
         note, parsed = self._note, self._note.parsed
+        title = title_heading(note)
         own_ids = {a.line: a.text for a in parsed.anchors if a.column == a.end_column}
         for heading, id in heading_ids(note, self._vault).items():
             places = (
@@ -150,7 +153,7 @@ class Renderer:
             )
             places.append(_HEADING_ANCHOR.format(id=escape(id)))
             words, html = words_of(heading, source), "".join(places) * self._is_own
-            if heading is title_heading(note):  # the page shows it, above the properties
+            if heading is title:  # the page shows it, above the properties
                 start, end = source.offset(heading.line), source.line_end(words.end)
                 underline = re.compile(r"\n=+[ \t]*(?=\n|$)").match(source.text, end)
                 yield (
@@ -185,8 +188,8 @@ class Renderer:
     def link(self, destination: str, title: str) -> Tags:
         return self.links.to_destination(destination, title)
 
-    def image(self, destination: str, label: str) -> str:
-        return self.links.image(destination, label, self._embed)
+    def image(self, destination: str, label: str, *, in_link: bool) -> str:
+        return self.links.image(destination, label, self._embed, in_link=in_link)
 
     def fence(self, info: str, code: str) -> str:
         block = next(
@@ -195,6 +198,8 @@ class Renderer:
         if block and self._page.show_block:
             self._blocks.remove(block)
             return self._page.show_block(block)
+        if info.strip() == "math":
+            return formula(code, display=True)
         return highlighted(code, info.strip().partition(" ")[0])
 
 
@@ -207,5 +212,8 @@ def _long_formulas(text: str) -> Iterator[Mark]:
     for start, end in lay_out(data).formulas:
         characters += len(data[offset:start].decode())
         offset, written = start, data[start:end].decode()
-        latex = re.sub(r"\n[ \t>]*", "\n", written[2:-2]).replace(GONE, "").strip()
+        depth = data.count(b">", data.rfind(b"\n", 0, start) + 1, start)  # of the quotes around it
+        latex = (
+            re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", written[2:-2]).replace(GONE, "").strip()
+        )
         yield characters, characters + len(written), formula(latex, display=True)

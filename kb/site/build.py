@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from kb.errors import KbError
-from kb.site.contents import Contents
+from kb.site.contents import Contents, Entry
 from kb.site.fingerprints import digest
 from kb.site.folder import Folder, write
 from kb.vault import Vault, load_vault
@@ -18,13 +18,18 @@ _CODE = ["parse", "vault", "graph", "graph/pictures", "query", "site", "site/tem
 _LIBRARIES = ("markdown-it-py", "mdit-py-plugins", "math-core", "nh3", "pygments")
 _BATCH, _FEWEST_SHARED, _MOST_WORKERS = 40, 150, 8
 
+_ALONE = ("assets/", ".")  # the index is slow to make, and no other process knows of .gitignore
+
 _contents: dict[Path, Contents] = {}  # a forked worker inherits this, and any other reads anew
 
 
 class Build:
-    def __init__(self, vault: Vault, out: Path) -> None:
+    def __init__(self, vault: Vault, out: Path, *, ignored: bool = False) -> None:
+        """An `ignored` folder tells git to pass over it."""
         self.folder = Folder(out, vault.root)
         self.contents = _contents[vault.root] = Contents(vault)
+        if ignored:
+            self.contents.entries[".gitignore"] = Entry(lambda: "*\n")
         setting = digest(
             code_identity(_CODE),
             list(map(version, _LIBRARIES)),
@@ -50,9 +55,11 @@ class Build:
             for path in self.stale:
                 folder.require_free(path)
             folder.record(self._fingerprints | dict.fromkeys(self.stale, ""))
-            pages = [path for path in self.stale if not path.startswith("assets/")]
+            pages = [path for path in self.stale if not path.startswith(_ALONE)]
             batches = [pages[start : start + _BATCH] for start in range(0, len(pages), _BATCH)]
             batches += [[path] for path in self.stale if path.startswith("assets/")]
+            for path in (path for path in self.stale if path.startswith(".")):
+                yield _write(self._root, self._state, folder.path, [path])
             most = _MOST_WORKERS if len(self.stale) >= _FEWEST_SHARED else 1
             gc.freeze()  # so that collecting each page's garbage need not visit the notes
             yield from in_processes(

@@ -2,9 +2,9 @@
 
 import re
 
-from kb.parse.markdown import lay_out, plain_text
+from kb.parse.markdown import outer_block_starts, plain_text
 from kb.parse.prose import CLAIM_HEADING, running_text
-from kb.parse.records import Heading
+from kb.parse.records import Heading, LinkStyle
 from kb.query.profile import Backlink, opening_words, sentence_around
 from kb.site.publication import Publication
 from kb.site.texts import GONE, without_embeds, words_of
@@ -24,7 +24,14 @@ def title_heading(note: Note) -> Heading | None:
     first = next(iter(note.parsed.headings), None)
     if first is None or first.level > 1 or first.line > note.parsed.body_line + _NEAR_THE_TOP:
         return None
-    return first if note.stated_title and first.text.endswith(note.stated_title) else None
+    is_linked = any(
+        link.line == first.line and link.style <= LinkStyle.WIKI for link in note.parsed.links
+    )
+    return (
+        first
+        if note.repeats_title(first.text) and not is_linked and "[^" not in first.text
+        else None
+    )
 
 
 def lines_named(note: Note, fragment: str, publication: Publication) -> Lines | None:
@@ -42,13 +49,15 @@ def lines_named(note: Note, fragment: str, publication: Publication) -> Lines | 
         return _section(note, heading, publication)
     if id is None:
         return None
-    # An id on a line of its own names the block above it.
-    first = id.line - 2 * (id.column == 1 and not texts.line(note.path, id.line - 1).strip())
-    while texts.line(note.path, first - 1).strip()[:1] not in ("", "#") and not (
-        first == id.line and _LIST_ITEM.match(texts.line(note.path, first))
-    ):
+    first, body_line = id.line, note.parsed.body_line
+    if id.column == 1:  # an id on a line of its own names the block above it
+        above = "\n".join(texts.line(note.path, n) for n in range(body_line, id.line)).encode()
+        return body_line + above.count(b"\n", 0, max(outer_block_starts(above), default=0)), id.line
+    while texts.line(note.path, first - 1).strip()[:1] not in ("", "#"):
+        if _LIST_ITEM.match(texts.line(note.path, first)):
+            break
         first -= 1
-    return max(first, note.parsed.body_line), id.line
+    return first, id.line
 
 
 def claim_lines(note: Note, publication: Publication) -> list[Lines]:
@@ -64,7 +73,7 @@ def claim_words(note: Note, publication: Publication) -> str:
         for first, last in claim_lines(note, publication)
         for number in range(first, last + 1)
     )
-    return words_of(running_text(lay_out("\n".join(lines).encode())))
+    return words_of(running_text("\n".join(lines)))
 
 
 def _section(note: Note, heading: Heading, publication: Publication) -> Lines:

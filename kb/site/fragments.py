@@ -16,11 +16,15 @@ _TOKEN_IN_HTML = re.compile(f"<p>{_TOKEN.pattern}</p>|{_TOKEN.pattern}")
 _RESERVED = re.compile(f"[{_OPEN}{_CLOSE}{TOP}]")
 _BLOCKS = ("<div", "<details", "<aside", "<pre")
 
-_TAGS = nh3.ALLOWED_TAGS - {"area", "map", "header", "footer", "nav"} | {"section", "tfoot"}
+_NO_WORDS = re.compile(r"(?is)<(script|style|svg)\b(?:(?!<\1\b).)*?</\1>")
+_TAG = re.compile(r"<(?=/?([A-Za-z][\w:-]*)|[!?])")
+_PASSED_OVER = {"area", "font", "footer", "header", "label", "main", "map", "nav", "picture"}
+_TAGS = nh3.ALLOWED_TAGS - _PASSED_OVER | {"section", "tfoot", "audio", "video", "source"}
 _ATTRIBUTES = {
     "*": {"id", "title", "lang", "dir"},
     "a": {"href", "name"},
     "img": {"src", "alt", "width", "height"},
+    **{media: {"src", "controls", "width"} for media in ("audio", "video", "source")},
     "ol": {"start"},
     "details": {"open"},
     **{cell: {"colspan", "rowspan", "style"} for cell in ("td", "th")},
@@ -31,6 +35,16 @@ _CLASSES = {
     "a": {"footnote-backref"},
     "hr": {"footnotes-sep"},
 }
+
+
+def with_other_tags_as_text(html: str) -> str:
+    """The sanitiser would drop half of `List<String>`, and all that follows a lone `<script>`."""
+
+    def opening(tag: re.Match[str]) -> str:
+        name = (tag[1] or "").lower()
+        return "<" if name in _TAGS or name in _PASSED_OVER else "&lt;"
+
+    return _TAG.sub(opening, _NO_WORDS.sub("", html))
 
 
 def unreserved(text: str) -> str:

@@ -26,13 +26,14 @@ _MEDIA = {
     "video": ".mov .mp4 .ogv .webm",
 }
 _SHOWN_SAFELY = (" ".join(_MEDIA.values()).replace(".svg", "") + " .pdf .txt").split()
+_COULD_RUN = re.compile(r"(?i)\.(?:\w?html?|xht|xml|xslt?|svgz?)$")
 _SIZE = re.compile(r"(?:^|\|)\s*(\d{1,4})(?:x\d{1,4})?\s*$")
 _INLINE_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[\w+/=]+")
 
 
 class Links:
     def __init__(self, publication: Publication, references: References, note: Note) -> None:
-        self._vault, self._references = publication.vault, references
+        self._vault, self._references, self._note = publication.vault, references, note
         self.targets = publication.targets(note)
         self.missing = {
             m.span for m in self._vault.links(note).misses if m.trouble is Trouble.MISSING
@@ -54,12 +55,16 @@ class Links:
             return outside(destination, title)
         return self.to(self.targets.get((LinkStyle.MARKDOWN, parts[0])), parts[1])
 
-    def image(self, destination: str, label: str, embed: Callable[[Note, str], str]) -> str:
+    def image(
+        self, destination: str, label: str, embed: Callable[[Note, str], str], *, in_link: bool
+    ) -> str:
         """One on another site becomes a link to it, since the site asks no one for anything."""
         if _INLINE_IMAGE.fullmatch(destination):
             return f'<img src="{destination}" alt="{escape(label)}">'
         if (parts := split_destination(destination)) is None:
-            link = str(escape(label or destination[:80])).join(outside(destination))
+            link = str(escape(label or destination[:80])).join(
+                ("", "") if in_link else outside(destination)
+            )
             return f'<span class="absent">Image: {link}</span>'
         target = self.targets.get((LinkStyle.MARKDOWN, parts[0]))
         return (
@@ -92,11 +97,13 @@ class Links:
                 return value if _INLINE_IMAGE.fullmatch(value) else None
             return outside_address(value)
         if not parts[0]:
-            return f"#{quote(parts[1])}" if attribute == "href" else None
+            id = anchor_id(self._note, parts[1], self._vault) if attribute == "href" else ""
+            return f"#{quote(id)}" if id else None
         target = self.targets.get((LinkStyle.MARKDOWN, parts[0]))
         if isinstance(target, Note):
             return address(page_path(target), anchor_id(target, parts[1], self._vault))
-        return address(file_path(target)) if target else None
+        could_run = attribute == "href" and _COULD_RUN.search(target or "")
+        return address(file_path(target)) if target and not could_run else None
 
 
 def outside(url: str, title: str = "") -> Tags:

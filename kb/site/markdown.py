@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Protocol
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import escape
@@ -15,10 +16,11 @@ from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
 from kb.site.code import highlighted
 from kb.site.formulas import formula
-from kb.site.fragments import Fragments
+from kb.site.fragments import Fragments, with_other_tags_as_text
 
-_CALLOUT = re.compile(r"\[!([\w-]+)\]([+-]?)[ \t]*(.*)\n?")
-_TASK = re.compile(r"\[([ xX])\] ")
+_CALLOUT = re.compile(r"\[!([\w-]+)(?:\|[^\]]*)?\]([+-]?)[ \t]*(.*)\n?")
+_TASK = re.compile(r"\[([ xX/-])\](?= |$)")
+_HIGHLIGHT = re.compile(r"(?<![\w=])==([^\s=](?:[^=]*[^\s=])?)==(?![\w=])")
 _CALLOUT_TONES = {
     "good": "tip hint success check done",
     "caution": "warning caution attention question help faq important",
@@ -32,7 +34,7 @@ class Context(Protocol):
     def link(self, destination: str, title: str) -> tuple[str, str]:
         """The tags around a link's label."""
 
-    def image(self, destination: str, label: str) -> str: ...
+    def image(self, destination: str, label: str, *, in_link: bool) -> str: ...
 
     def fence(self, info: str, code: str) -> str: ...
 
@@ -55,15 +57,31 @@ class _Parser(MarkdownIt):
 
 @cache
 def _parser(*, with_addresses: bool) -> MarkdownIt:
-    parser = _Parser("commonmark").enable(["table", "strikethrough"]).use(footnote_plugin)
-    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, double_inline=True)
+    parser = (
+        _Parser("commonmark", {"maxNesting": 120})
+        .enable(["table", "strikethrough"])
+        .use(footnote_plugin)
+    )
+    parser.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_space=False,
+        allow_digits=False,
+        double_inline=True,
+    )
     if with_addresses:  # looking for bare ones slows every word
         parser.use(gfm_autolink_plugin)
     parser.core.ruler.before("inline", "callouts_and_tasks", _mark_callouts_and_tasks)
     parser.core.ruler.before("footnote_tail", "uncited_footnotes", _keep_uncited_footnotes)
     for name, piece in _PIECES.items():
         parser.add_render_rule(name, _as_rule(piece))
-    parser.add_render_rule("code_inline", _inline_code)
+    for name, rule in (
+        ("code_inline", _inline_code),
+        ("html_inline", _html),
+        ("html_block", _html),
+        ("text", _text),
+    ):
+        parser.add_render_rule(name, rule)
     return parser
 
 
@@ -79,6 +97,15 @@ def _inline_code(_: Any, tokens: Sequence[Token], index: int, options: Any, env:
     return f"<code>{escape(env['kb'].fragments.as_source(tokens[index].content))}</code>"
 
 
+def _html(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    return with_other_tags_as_text(tokens[index].content)
+
+
+def _text(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    html = escapeHtml(tokens[index].content)
+    return _HIGHLIGHT.sub(r"<mark>\1</mark>", html) if "==" in html else html
+
+
 def _link_open(token: Token, context: Context, closers: list[str]) -> str:
     destination, title = (
         context.fragments.as_source(str(token.attrs.get(n, ""))) for n in ("href", "title")
@@ -88,13 +115,15 @@ def _link_open(token: Token, context: Context, closers: list[str]) -> str:
     return opening
 
 
-def _image(token: Token, context: Context, _: list[str]) -> str:
+def _image(token: Token, context: Context, closers: list[str]) -> str:
     source = context.fragments.as_source
-    return context.image(source(str(token.attrs["src"])), source(token.content))
+    return context.image(
+        source(str(token.attrs["src"])), source(token.content), in_link="</a>" in closers
+    )
 
 
 def _math(token: Token, context: Context, _: list[str]) -> str:
-    latex = context.fragments.as_source(token.content).strip()
+    latex = context.fragments.as_source(token.content).strip().strip("`")
     return formula(latex, display=token.type != "math_inline")
 
 
@@ -146,8 +175,8 @@ def _mark_callouts_and_tasks(state: StateCore) -> None:
                 tokens += [title, Token("callout_close", "", 0)]
                 following[1].content = text[callout.end() :]
         elif task := _TASK.match(text):
-            box = f'<input type="checkbox" disabled{" checked" * (task[1] != " ")}>'
-            following[1].content = state.env["kb"].fragments.token(box) + text[task.end() - 1 :]
+            box = f'<input type="checkbox" disabled{" checked" * (task[1] in "xX")}>'
+            following[1].content = state.env["kb"].fragments.token(box) + text[task.end() :]
     state.tokens[:] = tokens
 
 

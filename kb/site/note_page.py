@@ -38,6 +38,7 @@ def note_values(note: Note, publication: Publication, references: References) ->
     used_by = publication.among(c.source for c in incoming if c.premise and is_result)
     users = set(used_by)
     backlinks = [link for link in citers(incoming).backlinks if link.source not in users]
+    own_title = title_heading(note)
     headings = heading_ids(note, vault).items()
     return {
         "title": f"{note.id}: {readable(note.title)}" if has_code(note) else readable(note.title),
@@ -48,9 +49,7 @@ def note_values(note: Note, publication: Publication, references: References) ->
         "body": renderer.body(),
         "minutes": reading_minutes(publication.texts.body(note).replace(GONE, "")),
         "summary": renderer.inline(note.parsed.text("summary") or note.parsed.text("description")),
-        "outline": [(h, id) for h, id in headings if h.level <= 3 and h is not title_heading(note)][
-            :60
-        ],
+        "outline": [(h, id) for h, id in headings if h.level <= 3 and h is not own_title][:60],
         "properties": properties(note, page, renderer),
         "standing": stands,
         "successors": publication.among(vault.successors(note)),

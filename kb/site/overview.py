@@ -56,6 +56,10 @@ def work(publication: Publication) -> dict[str, list[tuple[Note, list[str]]]]:
     """The sections of the worklist: each note, with what there is to say of it."""
     found = worklist(publication.vault)
     sections = {
+        "In force, and unsound": [
+            (note, [] if publication.withheld else reasons)
+            for note, reasons in found.unsound.items()
+        ],
         "Ready to promote": [(r.note, list[str]()) for r in found.ready],
         "Needs only a sign-off": [(r.note, r.prose) for r in found.sign_off],
         "Blocked": [(r.note, [told(s, publication) for s in r.obstacles]) for r in found.blocked],

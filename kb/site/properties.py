@@ -18,20 +18,8 @@ from kb.vault.notes import SOURCE_FIELD
 from kb.wording import shorten
 
 # Shown elsewhere on the page, or only kb's business.
-_NOT_LISTED = {
-    *(
-        "title",
-        "summary",
-        "description",
-        "status",
-        "status_note",
-        "version",
-        "tags",
-        "id",
-        "number",
-    ),
-    *("history", "review", "claims", "promote_when", "draft", "publish", SOURCE_FIELD),
-}
+_NOT_LISTED = {"title", "summary", "status", "version", "tags", "history", "draft", "publish"}
+_NOT_LISTED_IF_TYPED = {"id", "number", "status_note", "promote_when", SOURCE_FIELD}
 _OUTSIDE_FIELDS = {"arxiv": "ARXIV-", "doi": "DOI:"}
 _ADDRESS = re.compile(r"https?://\S+")
 
@@ -65,8 +53,11 @@ def _usual(note: Note, page: Page, renderer: Renderer) -> Iterator[Property]:
 def _fields(note: Note, page: Page, renderer: Renderer) -> Iterator[Property]:
     kind, vault = note.kind, page.publication.vault
     elsewhere = (
-        {*kind.references, kind.shown_as, *dict(kind.fields_with("is_id"))} if kind else set()
+        {*_NOT_LISTED_IF_TYPED, *kind.references, kind.shown_as, *dict(kind.fields_with("is_id"))}
+        if kind
+        else set()
     )
+    elsewhere |= set() if note.parsed.text("summary") else {"description"}
     elsewhere |= {*library.SHOWN_FIELDS} if library.is_result(note) else set()
     links = (
         [link for link in note.parsed.links if link.field]

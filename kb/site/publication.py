@@ -19,7 +19,7 @@ _TRUE, _FALSE = ("true", "yes", "on"), ("false", "no", "off", "0")
 _SAYS_PUBLISH = re.compile(r"""(?im)^\W*publish\W*[:=]\s*["']?(?:true|yes|on)\b""")
 # Below a blank line, or in TOML, it is no frontmatter to kb, but its author meant it to count.
 _MISPLACED = re.compile(
-    r"(?i)\s*(?:---|\+\+\+)[ \t]*\n(?:(?!---|\+\+\+).*\n)*?(?:draft|publish) *[:=]"
+    r"(?i)\s*(?:---|\+\+\+)[ \t]*\n(?:(?!---|\+\+\+).*\n)*?(?:draft|private|publish) *[:=]"
 )
 
 Written = tuple[LinkStyle, str]  # a link, as far as that decides where it leads
@@ -28,7 +28,8 @@ Written = tuple[LinkStyle, str]  # a link, as far as that decides where it leads
 class Reason(StrEnum):
     UNREADABLE = "its frontmatter cannot be read"
     DRAFT = "it is a draft"
-    UNPUBLISHED = "its `publish` is not true"
+    PRIVATE = "it is marked private"
+    UNPUBLISHED = "it has a `publish` other than true"
     NOT_CHOSEN = "other notes say `publish: true`, and it does not"
     SOURCE_TEXT = "it is a source text"
     OUTSIDE = "it is a symlink to a file that is outside the vault, or kept out of it"
@@ -111,8 +112,11 @@ class Publication:
         parsed = note.parsed
         if parsed.damaged or (not parsed.fields and _MISPLACED.match(self._opening(note))):
             return Reason.UNREADABLE
-        if parsed.items("draft") and parsed.text("draft").lower() not in _FALSE:
-            return Reason.DRAFT
+        for field, reason in ("draft", Reason.DRAFT), ("private", Reason.PRIVATE):
+            if parsed.items(field) and parsed.text(field).lower() not in _FALSE:
+                return reason
+        if parsed.text("visibility").lower() == "private":
+            return Reason.PRIVATE
         if (self._is_opt_in or "publish" in parsed.fields) and not self._says_publish(note):
             return Reason.UNPUBLISHED if "publish" in parsed.fields else Reason.NOT_CHOSEN
         if (real := self._real_path(note.path)) in self._source_texts:

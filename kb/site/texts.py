@@ -13,7 +13,7 @@ from kb.vault.sources import Sources
 
 GONE = BLANK.decode()  # stands for each character of a comment, so that positions still hold
 
-_MAY_HIDE = re.compile(r"%%|<%|<!--")
+_MAY_HIDE = re.compile(r"%%|<!--")
 _EMBED = re.compile(r"!\[\[[^\[\]\n]*\]\]")
 
 
@@ -31,7 +31,7 @@ class PublicTexts(Sources):
         self._vault = vault
 
     def is_comment(self, note: Note, span: Span) -> bool:
-        return self.line(note.path, span.line)[span.column - 1 : span.column] == GONE
+        return self.line(note.path, span.line)[span.column - 1 : span.column] in (GONE, " ")
 
     def _read(self, path: str) -> list[str]:
         lines, first = super()._read(path), self._vault.by_path[path].parsed.body_line - 1
@@ -44,10 +44,17 @@ def without_comments(markdown: str) -> str:
     if not _MAY_HIDE.search(markdown):
         return markdown
     data, parts, position = markdown.encode(errors="replace"), [], 0
-    for start, end in sorted(all_comments(lay_out(data))):
+    for start, end in sorted(all_comments(lay_out(data), data)):
         if end > position:
             hidden = data[max(start, position) : end].decode()
-            parts += [data[position:start].decode(), re.sub(r"[^\n]", GONE, hidden)]
+            # An HTML comment on lines of its own keeps two blocks apart, as a blank line does.
+            is_block = (
+                hidden.startswith("<") and data[start - 1 : start] + data[end : end + 1] == b"\n\n"
+            )
+            parts += [
+                data[position:start].decode(),
+                re.sub(r"[^\n]", " " if is_block else GONE, hidden),
+            ]
             position = end
     return "".join([*parts, data[position:].decode()])
 

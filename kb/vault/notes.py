@@ -48,7 +48,12 @@ class Note(Struct, frozen=True, eq=False, gc=False):
         """`title`, else the first heading without the note's own code or number."""
         if title := self.parsed.text("title"):
             return " ".join(title.split())
-        heading = self.parsed.headings[0].text if self.parsed.headings else ""
+        return self._without_code(self.parsed.headings[0].text if self.parsed.headings else "")
+
+    def repeats_title(self, heading: str) -> bool:
+        return self._without_code(heading) == self.stated_title
+
+    def _without_code(self, heading: str) -> str:
         lead = _CODE_BEFORE_TITLE.match(heading)
         if self.kind and lead and self.id in map(as_code, (lead[1], f"{self.kind.name}-{lead[1]}")):
             return heading[lead.end() :]

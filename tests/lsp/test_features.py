@@ -47,6 +47,9 @@ def test_completion(editor):
         "[@to|]": ["[@tosh2021]"],
         "a #op|": ["a #optics"],
         "plain wor|": [],
+        "[[my o|ven#H]] x": ["[[my oven#H]] x"],
+        "a #op|tic x": ["a #optics x"],
+        "[a](my| and (b)": ["[a](../my%20oven.md) and (b)"],
         "---\nstatus: pro|": ["---\nstatus: Proposed"],
         head + "sou|": [head + "source: "],
         head + "source: redund|": [head + "source: LIT-001"],
@@ -175,6 +178,22 @@ def test_renaming_a_heading(vault, start):
         "[r]: b.md#winter--care\n"
     )
     assert vault.findings() == []
+
+
+def test_what_a_rename_is_about(vault, start):
+    text = "[[gone]] ![[p.png]] [[b#^x]] [[b#Top#Sub]] [C# notes](b.md#top)\n\nOwn\n===\n\nProse"
+    editor = start(vault.write({"a.md": text, "b.md": "# Top\n## Sub\nA ^x", "p.png": ""}))
+
+    def subject(words):
+        return editor.ask(
+            "textDocument/prepareRename", types.PrepareRenameParams(**editor.at("a.md", words))
+        ).placeholder
+
+    places = "#T|op#", "#S|ub", "(b|.md", "#t|op)", "=|==", "Pro|se"
+    assert list(map(subject, places)) == ["Top", "Sub", "b", "Top", "Own", "a"]
+    for words in "go|ne", "p.p|ng", "^|x":
+        with pytest.raises(JsonRpcException, match=r"no note|no heading"):
+            subject(words)
 
 
 def test_links_follow_a_file_that_the_editor_moves(editor, vault):

@@ -34,6 +34,8 @@ def published(site):
         "---\ntitle: a: b\n---\n",
         "---\ndraft: false\ndraft: true\n---\n",
         "---\ndraft: true\n",
+        note(private="true"),
+        note(visibility="Private"),
         "\n---\ntitle: a\ndraft: true\n---\n",
         "+++\ndraft = true\n+++\n",
         b"\xff\xfe",
@@ -133,6 +135,24 @@ SECRET
 
 SECRET -->
 
+<div>
+<!-- one
+
+SECRET ![[secret.png]] [[b]] -->
+</div>
+
+%% it`s %% shown %% SECRET it`s %% too
+
+%%
+```
+%%
+
+Costs $5 <!-- SECRET was 4$ --> now %% SECRET %%
+
+$$
+x %% SECRET %%
+$$
+
 [//]: # (SECRET)
 
 Last.
@@ -145,7 +165,8 @@ Last.
     site = build(vault)
     assert (leaks(site), "notes/a.prov.json" in site.snapshot()) == ([], True)
     assert all(
-        word in site.read("notes/b.html") for word in ("Open", "words", "label", "end.", "Last.")
+        word in site.read("notes/b.html")
+        for word in ("Open", "words", "label", "end.", "shown", "Last.")
     )
 
 
@@ -269,6 +290,19 @@ def test_workers_that_inherit_nothing_write_the_same_site(vault, build, tmp_path
         "import multiprocessing as m; m.set_start_method('spawn'); from kb.cli import main; main()"
     )
     subprocess.run([sys.executable, "-c", script, "site"], cwd=vault.root, check=True)
-    assert {p[6:]: d for p, d in vault.snapshot().items() if p.startswith("_site/")} == build(
-        vault
+    assert {
+        p[6:]: d for p, d in vault.snapshot().items() if p.startswith("_site/") and p[6] != "."
+    } == {p: d for p, d in build(vault).snapshot().items() if p[0] != "."}
+
+
+def test_a_dry_run_lists_what_would_go_out_and_git_ignores_the_usual_folder(vault):
+    before = vault.write(
+        {"a.md": "![[p.png]]", "p.png": "", "b.md": note(private="yes")}
     ).snapshot()
+    listed = vault.kb("site", "--dry-run").stdout.splitlines()
+    assert (listed[:3], vault.snapshot()) == (
+        ["a.md", "p.png", "Would publish 1 note and 1 attachment."],
+        before,
+    )
+    vault.kb("site")
+    assert vault.read("_site/.gitignore") == "*\n"
