@@ -71,6 +71,9 @@ def add(
             print_note(f"the citekey {paper.citekey} is taken, so {note.id} has {key}")
     for note in [note for _, note, is_new in added if is_new][:5]:
         remind_of_blanks(note)
+    waiting = [note for _, note, is_new in added if is_new and note.pending]
+    if waiting and not dry_run:
+        print_note(f"a new paper is {waiting[0].status} until `kb promote IDS` puts it in force")
     for error in errors:
         print_error(str(error), error.help)
     raise typer.Exit(0 if not errors else 1 if papers else 2)

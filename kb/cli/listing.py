@@ -28,9 +28,9 @@ def list_notes(
     ] = None,
     limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the first N.")] = None,
     format: Annotated[
-        Literal["table", "json", "csv", "markdown", "paths", "bibtex"],
-        typer.Option(help="How to print them."),
-    ] = "table",
+        Literal["text", "table", "json", "csv", "markdown", "paths", "bibtex"],
+        typer.Option(help="How to print them. text and table are the same."),
+    ] = "text",
     vault: VaultOption = None,
 ) -> None:
     """List the notes that match."""
@@ -56,11 +56,9 @@ def list_notes(
         from kb.exchange.bibtex_export import as_bibtex
 
         print_lines(as_bibtex(notes))
-    elif notes or format != "table":
+    elif notes or format not in ("text", "table"):
         names = names or ["id", "status", "title"]
-        render = {"table": tables.as_table, "csv": tables.as_csv, "markdown": tables.as_markdown}[
-            format
-        ]
+        render = {"csv": tables.as_csv, "markdown": tables.as_markdown}.get(format, tables.as_table)
         print_lines(
             render(names, [[value_of(note, name, opened) for name in names] for note in notes])
         )

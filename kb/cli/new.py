@@ -38,7 +38,17 @@ def new(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Make a note with its kind's next number, and print its path."""
+    """Make a note with its kind's next number, and print its path.
+
+    \b
+    The built-in kinds, and what --set should give each:
+      lit       a paper             (`kb add` makes these from BibTeX)
+      note      a reading of one    paper=LIT-1
+      theory    a claim             source=LIT-1, and rests_on=THEORY-2 for another premise
+      adr       a decision
+      question  an open question
+      definition, lemma, theorem and the like: an item of a proof library, with deps=ID
+    """
     from kb.edit.assignments import read_assignments
     from kb.edit.creation import Creator, choose_kind
     from kb.edit.plan import Plan

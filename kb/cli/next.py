@@ -46,4 +46,5 @@ def next_steps(
         ("stale_reviews", work.stale_reviews),
     ):
         report[name] = [summary(note) | {"changes": changes} for note, changes in stale.items()]
+    report["unsound"] = [summary(note) | {"reasons": why} for note, why in work.unsound.items()]
     print_json(report)

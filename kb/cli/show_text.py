@@ -121,6 +121,7 @@ class Page:
         return (
             review
             and f"{'passed' if review.passed else 'failed'}, by {review.by}"
+            + f" ({review.remark})" * bool(review.remark)
             + f"; stale: {listing(changes)}" * bool(changes)
         )
 
@@ -145,7 +146,7 @@ class Page:
         if (
             self._note.parsed.headings
             and lines[0].startswith("# ")
-            and lines[0].endswith(self._note.title)
+            and self._note.repeats_title(lines[0][2:].strip())
         ):
             lines = "\n".join(lines[1:]).lstrip("\n").split("\n")  # the title is shown already
         if not uses_colour(sys.stdout) or len(self._body) > 200_000:

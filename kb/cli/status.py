@@ -8,13 +8,13 @@ import typer
 
 from kb.cli.filters import summary
 from kb.cli.options import Format, VaultOption, complete_note
-from kb.cli.terminal import print_json, print_lines
+from kb.cli.terminal import print_json, print_lines, print_note
 from kb.cli.writing import DryRun, carry_out, vault_to_write
 
 if TYPE_CHECKING:
     from kb.edit.plan import Plan
     from kb.status.conditions import Readiness
-    from kb.vault import Note
+    from kb.vault import Note, Vault
 
 Id = Annotated[str, typer.Argument(metavar="ID", autocompletion=complete_note, help="The note.")]
 Because = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the note's history.")]
@@ -24,7 +24,9 @@ _DEPENDENTS_SHOWN = 30
 
 def promote(
     context: typer.Context,
-    id: Id,
+    ids: Annotated[
+        list[str], typer.Argument(metavar="IDS", autocompletion=complete_note, help="The notes.")
+    ],
     because: Annotated[
         str | None,
         typer.Option(
@@ -44,17 +46,27 @@ def promote(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Put a pending note in force, if its conditions are met."""
+    """Put pending notes in force, if all their conditions are met."""
     from kb.edit.plan import Plan
     from kb.status import changes
 
     with vault_to_write(context, vault, dry_run) as opened:
-        plan, note = Plan(opened.root), opened.require(id)
+        plan, notes = Plan(opened.root), dict.fromkeys(map(opened.require, ids))
         try:
-            new = changes.promote(opened, plan, note, because, force=force, to=to)
+            new = {n: changes.promote(opened, plan, n, because, force=force, to=to) for n in notes}
         except changes.NotReadyError as refusal:
-            _refuse(refusal.readiness, format)
-        _report(plan, dry_run, format, note, new, [])
+            _refuse(refusal.readiness, opened, format, among_several=len(notes) > 1)
+        if len(new) == 1:
+            _report(plan, dry_run, format, *new.popitem(), [])
+        else:
+            lines = [f"{note.id}: {note.status} → {status}" for note, status in new.items()]
+            carry_out(
+                plan,
+                dry_run,
+                format,
+                lines,
+                notes=[{"id": n.id, "status": s} for n, s in new.items()],
+            )
 
 
 def status(
@@ -76,7 +88,7 @@ def status(
         try:
             new = changes.change_status(opened, plan, note, status, because)
         except changes.NotReadyError as refusal:
-            _refuse(refusal.readiness, format)
+            _refuse(refusal.readiness, opened, format)
         _report(plan, dry_run, format, note, new, [c.source for c in dependents(opened, note)])
 
 
@@ -113,6 +125,8 @@ def supersede(
             if c.source not in moved and c.source is not now
         ]
         _report(plan, dry_run, format, was, retired, left, moved)
+    if left and not (repoint or dry_run):
+        print_note(f"the same command with --repoint makes them rest on {now.id}")
 
 
 def review(
@@ -121,7 +135,10 @@ def review(
     by: Annotated[str, typer.Option(metavar="NAME", help="Who read it.")],
     verdict: Annotated[Literal["pass", "fail"], typer.Option(help="What they found.")] = "pass",
     remark: Annotated[
-        str | None, typer.Option("--note", metavar="TEXT", help="A remark to keep with the stamp.")
+        str | None,
+        typer.Option(
+            "--note", "--because", metavar="TEXT", help="A remark to keep with the stamp."
+        ),
     ] = None,
     dry_run: DryRun = False,
     format: Format = "text",
@@ -144,8 +161,10 @@ def review(
         )
 
 
-def _refuse(found: Readiness, format: str) -> NoReturn:
-    from kb.cli.status_text import readiness_lines
+def _refuse(
+    found: Readiness, vault: Vault, format: str, *, among_several: bool = False
+) -> NoReturn:
+    from kb.cli.status_text import next_step, readiness_lines
 
     id = found.note.id
     if format == "json":
@@ -158,18 +177,8 @@ def _refuse(found: Readiness, format: str) -> NoReturn:
             }
         )
     else:
-        option = (
-            "--force --because TEXT` overrides this"
-            if found.obstacles
-            else "--because TEXT` signs it off"
-        )
-        print_lines(
-            [
-                f"{id} is not promoted:",
-                *readiness_lines(found, whole=True),
-                f"`kb promote {id} {option}.",
-            ]
-        )
+        head = f"{id} is not promoted{', and so none is' * among_several}:"
+        print_lines([head, *readiness_lines(found, whole=True), next_step(found, vault)])
     raise typer.Exit(1)
 
 
@@ -184,7 +193,7 @@ def _report(
 ) -> None:
     from kb.cli.status_text import note_line
 
-    lines = [f"{note.id}: {note.status} → {new}"]
+    lines = [f"{note.id}: {note.status} → {new}"] * (new != note.status or not moved)
     report: dict[str, Any] = {"id": note.id, "status": new}
     for key, title, notes in (
         ("repointed", "These now rest on its successor:", moved or []),

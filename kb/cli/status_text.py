@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from kb.cli.terminal import columns, join, paint
+from kb.evidence.records import Verdict
+from kb.evidence.store import assess
 from kb.status.conditions import Readiness
 from kb.status.worklist import Blocker, Worklist
-from kb.vault import Note
+from kb.vault import Note, Vault
 from kb.wording import count, listing, shorten
 
 _SHOWN = 5
@@ -36,6 +38,22 @@ def readiness_lines(found: Readiness, *, whole: bool) -> Iterator[str]:
         yield join("    ", paint("? ", "yellow"), prose if whole else _fitted(prose, 6))
 
 
+def next_step(found: Readiness, vault: Vault) -> str:
+    """For a note that was not promoted."""
+    id, assessment = found.note.id, assess(vault, found.note)
+    retired = found.note.kind.retired if found.note.kind else []
+    if not found.obstacles:
+        return f"`kb promote {id} --because TEXT` signs it off."
+    if assessment.verdict is Verdict.REFUTED and retired:
+        retire = f"kb status {id} {retired[-1]} --because TEXT"
+        return f"Mend the claim and run `kb verify {id}`, or `{retire}`."
+    is_open = assessment.has_checks and (
+        assessment.changes or assessment.verdict not in (Verdict.PROVED, Verdict.SUPPORTED)
+    )
+    first = f"`kb verify {id}` says what its checks lack. " if is_open else ""
+    return f"{first}`kb promote {id} --force --because TEXT` overrides this."
+
+
 def _blocker_line(blocker: Blocker) -> str:
     note, alone, jointly = blocker
     parts = [f"alone holds back {listing((n.id for n in alone), limit=3)}"] * bool(alone)
@@ -53,6 +71,12 @@ def worklist_lines(work: Worklist, show_all: bool) -> Iterator[str]:
         return [[note_line(note, listing(notes[note]))] for note in list(notes)[:most]]
 
     sections: list[tuple[str, str, int, Iterable[list[str]]]] = [
+        (
+            "In force, and unsound",
+            "kb lint says how to mend them",
+            len(work.unsound),
+            stale(work.unsound),
+        ),
         ("Ready", "kb promote ID", len(work.ready), entries(work.ready)),
         (
             "Needs only a sign-off",

@@ -68,7 +68,20 @@ def verify(
 ) -> None:
     """Run the checks in notes and store their evidence.
 
-    This runs the vault's code, and is no sandbox.
+    This runs the vault's code, and is no sandbox. A check is a block in any note, with `np`, `rng`
+    and `expect` in scope. A `control=NAME` block is one that should be refuted.
+
+    \b
+      ```python check=mean-of-a-die
+      rolls = rng.integers(1, 7, size=100_000)
+      expect.close(expect.mean(rolls), 3.5, tol=0.05)
+      ```
+
+    \b
+      expect.equal(a, b), assert x     exact
+      expect.le(a, b), ge, lt, gt      on numbers, arrays, or estimates from expect.mean(draws)
+      expect.close(a, b, tol=)         equal within a tolerance
+      expect.stated("p = 0.25", value) the note's prose has this phrase, and its figure is right
     """
     from kb.cli import verify_text
     from kb.cli.excerpts import Excerpts

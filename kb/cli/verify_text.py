@@ -41,6 +41,17 @@ def note_lines(
         "  ",
         name,
     )
+    if not report.checks:
+        yield paint("  it has no check: `kb verify --help` shows one", "dim")
+    is_old_news = (
+        note.retired and report.verdict is Verdict.REFUTED and report.storage not in _STORAGE
+    )
+    if is_old_news and not verbose:
+        yield from (
+            paint(f"  as expected, since it is {note.status}; --verbose shows how", "dim"),
+            "",
+        )
+        return
     width = max((len(check.result.id) for check in report.checks), default=0)
     for check in report.checks:
         yield _check_line(check, width)
@@ -149,7 +160,11 @@ def _rows(rows: list[tuple[str, str]]) -> Iterator[str]:
 
 def summary(reports: Sequence[NoteReport], seconds: float, *, strict: bool, stale: bool) -> str:
     if not reports:
-        return "No evidence is stale." if stale else "No note here has a check."
+        return (
+            "No evidence is stale."
+            if stale
+            else "No note here has a check: `kb verify --help` shows one."
+        )
     verdicts = Counter(report.verdict for report in reports)
     tally = ", ".join(
         f"{verdicts[verdict]:,} {verdict}" for verdict in Verdict if verdicts[verdict]

@@ -18,11 +18,12 @@ from kb.edit.templates import find_template
 from kb.errors import KbError
 from kb.parse.codes import as_code, make_code
 from kb.parse.note import parse_text
-from kb.spelling import fold, suggest_or_list
+from kb.spelling import did_you_mean, fold
 from kb.vault import Note, Vault
 from kb.vault.files import would_list
 from kb.vault.notes import Classifier
 from kb.vault.schema import Kind
+from kb.wording import listing
 
 _NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]\x00-\x1f]+')  # on Windows, or in a wikilink
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(?:com|lpt)\d")
@@ -43,7 +44,14 @@ def choose_kind(vault: Vault, name: str) -> KindChoice:
     for known, choice in choices.items():
         if fold(known) == fold(name):
             return choice
-    raise KbError(f"there is no kind {name}", suggest_or_list(name, choices))
+    described = [
+        f"{kind.name} ({kind.description})" if kind.description else kind.name
+        for kind in vault.config.kinds.values()
+        if not kind.prefixes
+    ]
+    varieties = [choice.variety for choice in choices.values() if choice.variety]
+    help = did_you_mean(name, choices) or f"use {listing(described + varieties, 'or', limit=30)}"
+    raise KbError(f"there is no kind {name}", help)
 
 
 class Numbering:

@@ -160,7 +160,9 @@ def _refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_fold
     if was.kind and was.kind is not now.kind:
         raise KbError(
             f"{was.path} is of kind {was.kind.name}, and {now.path} would not be",
-            "keep its prefix, and its folder if the kind has one",
+            f"start the name with {was.id}-, and keep its folder if the kind has one"
+            if was.kind.numbered and not was.kind.file_name
+            else "keep its prefix, and its folder if the kind has one",
         )
     if with_folder and before.folder_settings(was) != after.folder_settings(now):
         raise KbError(

@@ -16,6 +16,7 @@ class Review(NamedTuple):
     passed: bool
     text: str
     premises: dict[str, str]
+    remark: str
 
 
 def text_digest(note: Note) -> str:
@@ -45,8 +46,9 @@ def latest_review(note: Note) -> Review | None:
         return None
     stamp, premises = stamps[-1], stamps[-1].get("premises")
     passed = str(stamp.get("verdict")).lower() == "pass"
+    premises = premises if isinstance(premises, dict) else {}
     return Review(
-        str(stamp.get("by")), passed, stamp["text"], premises if isinstance(premises, dict) else {}
+        str(stamp.get("by")), passed, stamp["text"], premises, str(stamp.get("note") or "")
     )
 
 
@@ -66,6 +68,14 @@ def review_changes(vault: Vault, note: Note) -> list[str]:
         if then.get(id) != now[id]
     ]
     return found + [f"it no longer rests on {id}" for id in then if id not in now]
+
+
+def standing_failure(vault: Vault, note: Note) -> str:
+    """In words, if the latest review failed the note as it is now."""
+    review = latest_review(note)
+    if review is None or review.passed or review_changes(vault, note):
+        return ""
+    return f"{review.by} failed it in review" + f": {review.remark}" * bool(review.remark)
 
 
 def is_reviewed(vault: Vault, note: Note) -> bool:

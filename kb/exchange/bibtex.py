@@ -86,20 +86,13 @@ def _paper(entry: Any) -> Paper:
     if not (title := _text(field("title"))):
         raise KbError(f"the entry {entry.key} has no title")
     people = entry.persons.get("author") or entry.persons.get("editor") or []
-    names = [
-        _text(
-            " ".join(
-                p.first_names + p.middle_names + p.prelast_names + p.last_names + p.lineage_names
-            )
-        )
-        for p in people
-    ]
     url, venue = _verbatim(field("url")), _text(next(filter(None, map(field, _VENUES)), ""))
+    publisher = _text(field("publisher"))
     doi = bare_doi(_verbatim(field("doi"))) or bare_doi(url)
     year = re.search(r"\d{4}", field("year") or field("date"))
     return Paper(
         title=title,
-        authors=["et al." if name == "others" else name for name in names],
+        authors=_names(people),
         family_name=_text(" ".join(people[0].last_names)) if people else "",
         year=year[0] if year else "",
         published=_day(field("date")),
@@ -115,8 +108,24 @@ def _paper(entry: Any) -> Paper:
         url=url,
         citekey=entry.key,
         abstract=_text(field("abstract")),
-        details=tuple((name, _text(field(key))) for key, name in _DETAILS.items()),
+        details=(
+            *((name, _text(field(key))) for key, name in _DETAILS.items()),
+            ("entry_type", entry.type * (entry.type not in ("article", "misc"))),
+            ("publisher", publisher * (publisher != venue)),
+            (
+                "editors",
+                _names(entry.persons.get("editor", [])) if "author" in entry.persons else [],
+            ),
+        ),
     )
+
+
+def _names(people: list[Any]) -> list[str]:
+    words = (
+        p.first_names + p.middle_names + p.prelast_names + p.last_names + p.lineage_names
+        for p in people
+    )
+    return ["et al." if name == ["others"] else _text(" ".join(name)) for name in words]
 
 
 def _day(text: str) -> date | None:

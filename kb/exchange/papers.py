@@ -45,7 +45,7 @@ class Paper(NamedTuple):
     url: str = ""
     citekey: str = ""
     abstract: str = ""
-    details: tuple[tuple[str, str], ...] = ()  # volume, pages and the like
+    details: tuple[tuple[str, str | list[str]], ...] = ()  # volume, pages and the like
 
 
 class Added(NamedTuple):

@@ -1,5 +1,6 @@
 """Tests on estimates. Each is judged when the check ends, once it is known how many share α."""
 
+import math
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -39,11 +40,22 @@ class Ordered(NamedTuple):
             return Outcome.REFUTED, f"the interval lies {'above' if self.sign > 0 else 'below'} 0"
         if high < self.within:
             return _HOLDS
+        more = _more_draws(bounds, self.within - (low + high) / 2)
         reach = f"{self.sign * self.within:g}" if self.within else "0"
         return (
             Outcome.INCONCLUSIVE,
-            f"the interval reaches {reach}: draw more, pair the draws, or give within=",
+            f"the interval reaches {reach}: {more}, pair the draws, or give within=",
         )
+
+
+def _more_draws(bounds: Interval, room: float) -> str:
+    """`room` is from the estimate to the limit. An interval shrinks as the root of the draws."""
+    narrower = (bounds[1] - bounds[0]) / 2 / room if room > 0 else math.inf
+    return (
+        f"draw more (over {math.ceil(narrower**2):,} times as many)"
+        if narrower < 100
+        else "draw more"
+    )
 
 
 class Near(NamedTuple):
@@ -57,9 +69,10 @@ class Near(NamedTuple):
             return Outcome.REFUTED, f"the interval lies outside ±{self.tolerance:g}"
         if -self.tolerance <= low and high <= self.tolerance:
             return _HOLDS
+        more = _more_draws(bounds, self.tolerance - abs(low + high) / 2)
         return (
             Outcome.INCONCLUSIVE,
-            f"the interval is not inside ±{self.tolerance:g}: draw more, or widen tol=",
+            f"the interval is not inside ±{self.tolerance:g}: {more}, or widen tol=",
         )
 
 

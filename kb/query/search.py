@@ -20,9 +20,11 @@ create table if not exists files (id integer primary key, path text unique, stam
 create virtual table if not exists words
     using fts5(title, about, body, tokenize = "unicode61 remove_diacritics 2");
 """
-_INDEX_VERSION = 1
+_INDEX_VERSION = 2
 _RANK = "bm25(words, 10, 4, 1)"
 _MOST_TERMS = 200
+_NOT_SEARCHED = ("title", "review", "history", "version", "number")
+_LONGEST_WEIGHED = 50_000  # bytes of a note; choosing the best snippet takes quadratic time
 
 # Chinese and Japanese put no spaces between words, so each character is indexed as a word, and a
 # query for several is a phrase.
@@ -119,16 +121,17 @@ def _update(database: sqlite3.Connection, vault: Vault) -> None:
 
 
 def _columns(note: Note, sources: Sources) -> tuple[str, str, str]:
-    fields = note.parsed.fields
+    fields, history = note.parsed.fields, note.parsed.items("history")
     about = [
         note.id,
         *other_names(note),
-        *(_words(fields[name].value) for name in fields if name not in ("title", "review")),
+        *(_words(fields[name].value) for name in fields if name not in _NOT_SEARCHED),
+        *(_words(item.get("note") if isinstance(item, dict) else item) for item in history),
     ]
     is_readable = all(fault.flaw is not Flaw.UNREADABLE for fault in note.parsed.faults)
     body = sources.body(note).lstrip() if is_readable else ""
     heading, _, rest = body.partition("\n")  # a snippet should not just repeat the title
-    is_title = heading.startswith("# ") and heading.endswith(note.title)
+    is_title = heading.startswith("# ") and note.repeats_title(heading[2:].strip())
     return note.title, " · ".join(filter(None, about)), rest if is_title else body
 
 
@@ -152,14 +155,23 @@ def _hits(
     )
     ids = {vault.by_path[path]: id for path, id in rows if path in vault.by_path}
     notes, hits = keep(list(ids)), []
-    snippets = ", ".join(
-        f"snippet(words, {column}, '{_OPEN}', '{_CLOSE}', '…', 24)" for column in (2, 1, 0)
-    )
     for note in notes[:limit]:
+        is_long = vault.listing.notes[note.path][0] > _LONGEST_WEIGHED
+        marks = f"'{_OPEN}', '{_CLOSE}'"
+        form = (
+            f"highlight(words, {{}}, {marks})"
+            if is_long
+            else f"snippet(words, {{}}, {marks}, '…', 24)"
+        )
         found = database.execute(
-            f"select {snippets} from words where words match ? and rowid = ?", (match, ids[note])
+            f"select {', '.join(map(form.format, (2, 1, 0)))} from words "
+            "where words match ? and rowid = ?",
+            (match, ids[note]),
         ).fetchone() or [""]
         text = next((snippet for snippet in found if _OPEN in snippet), found[0])
+        if is_long:
+            first = max(text.find(_OPEN), 0)
+            text = f"…{text[max(first - 60, 0) : first + 140]}…"
         hits.append(
             Hit(note, re.split(f"[{_OPEN}{_CLOSE}]", " ".join(text.replace(_JOINT, "").split())))
         )

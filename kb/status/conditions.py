@@ -15,6 +15,8 @@ from kb.vault.citations import Trouble
 
 FIELD = "promote_when"
 
+_REFUTED = "its evidence refutes it"
+
 
 class Condition(NamedTuple):
     text: str
@@ -79,9 +81,10 @@ class Readiness:
 def readiness(vault: Vault, note: Note) -> Readiness:
     conditions = conditions_of(note)
     obstacles = [shortfall for c in conditions if c.is_rule for shortfall in unmet(c, note, vault)]
+    said = any(shortfall.why.endswith(Verdict.REFUTED) for shortfall in obstacles)
     return Readiness(
         note,
-        obstacles + list(_barriers(vault, note)),
+        obstacles + [s for s in _barriers(vault, note) if not (s.clause == _REFUTED and said)],
         [c.text for c in conditions if not c.is_rule],
     )
 
@@ -102,7 +105,7 @@ def _barriers(vault: Vault, note: Note) -> Iterator[Shortfall]:
         yield Shortfall(f"its {slip} is not read", f"write {FIELD}")
     assessment = assess(vault, note)
     if assessment.verdict is Verdict.REFUTED:
-        yield Shortfall("its evidence refutes it")
+        yield Shortfall(_REFUTED)
     if assessment.error:
         yield Shortfall(str(assessment.error))
     if note.parsed.damaged:

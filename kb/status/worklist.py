@@ -4,10 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kb.evidence.reviews import review_changes
+from kb.evidence.records import Verdict
+from kb.evidence.reviews import review_changes, standing_failure
 from kb.evidence.store import assess
 from kb.status.conditions import FIELD, Readiness, readiness
-from kb.vault import Note, Vault
+from kb.vault import Note, Standing, Vault
 
 
 class Blocker(NamedTuple):
@@ -24,6 +25,7 @@ class Worklist:
     blockers: list[Blocker]
     stale_evidence: dict[Note, list[str]]
     stale_reviews: dict[Note, list[str]]
+    unsound: dict[Note, list[str]]  # in force, though something now speaks against them
 
 
 def worklist(vault: Vault) -> Worklist:
@@ -48,7 +50,16 @@ def worklist(vault: Vault) -> Worklist:
         stale_reviews={
             note: changes for note in current if (changes := review_changes(vault, note))
         },
+        unsound={n: found for n in current if n.in_force and (found := _objections(vault, n))},
     )
+
+
+def _objections(vault: Vault, note: Note) -> list[str]:
+    retired = (c.target for c in vault.premises_that_are(Standing.RETIRED, note))
+    found = [f"rests on {premise.id}, which is {premise.status}" for premise in retired]
+    if assess(vault, note).verdict is Verdict.REFUTED:
+        found.append("its evidence refutes it")
+    return found + list(filter(None, [standing_failure(vault, note)]))
 
 
 def _blockers(blocked: list[Readiness]) -> list[Blocker]:

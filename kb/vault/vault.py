@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from kb.errors import KbError
 from kb.parse.records import ParsedNote
+from kb.spelling import fold
 from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolved, unaffected
 from kb.vault.files import Listing
 from kb.vault.names import Names, identity
@@ -126,6 +127,12 @@ class Vault:
             raise KbError(f"{name} fits {in_words(match.rivals)}", "give more of the path")
         if match and match.note:
             return match.note
+        if (
+            note := self.names.by_citekey.get(fold(name.strip().removeprefix("@")))
+            if name.strip()
+            else None
+        ):
+            return note
         help = self.suggestions.for_name(name, at_any_distance=True)
         raise KbError(f"there is no note {name} in {self.root}", help)
 

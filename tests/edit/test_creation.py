@@ -23,7 +23,7 @@ def test_a_new_theory(example):
     assert example.read("theory/THEORY-322.md") == (
         f"---\ntitle: 'Views: a sequel'\nstatus: Proposed\ndate: {date.today()}\n"
         "promote_when:\n  - rule: verified and all(premise.in_force for premise in premises)\n"
-        "source:\n  - LIT-251\n  - LIT-258\ntags:\n  - a\n---\n\n# THEORY-322: Views: a sequel\n\n## Claim\n\n## Checks\n"
+        "source:\n  - LIT-251\n  - LIT-258\ntags:\n  - a\n---\n\n# THEORY-322: Views: a sequel\n\n## Claim\n\n## Checks\n\n<!-- `kb verify --help` shows how to write one. -->\n"
     )
     assert "still needs paper" in example.kb("new", "NOTE", "T").stderr
 

@@ -98,6 +98,7 @@ def test_bibtex(example):
         ("LIT-261", True),
     ]
     assert fields(example, "LIT-259") == {
+        "entry_type": "inproceedings",
         "title": "Über DNA: 50% of $x_1^2$ & more",
         "authors": ["Jérôme Müller", "Barnes and Noble", "Åsa van den Berg", "et al."],
         "year": "2020",

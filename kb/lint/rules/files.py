@@ -41,7 +41,14 @@ def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
     Keep the text that you want and delete the marker lines. Markers in a code block that is not a
     check are taken to be an illustration.
     """
-    return parser_findings(note, Flaw.CONFLICT)
+    findings = parser_findings(note, Flaw.CONFLICT)
+    for finding in findings if note.kind and note.kind.numbered else ():
+        if finding.span.line < note.parsed.body_line:
+            finding.help += (
+                f". If two branches each made a {note.id}, abort the merge and `kb mv` one to a"
+                " free number; `kb new --temporary` avoids this"
+            )
+    return findings
 
 
 @rule(Flaw.FRONTMATTER, Severity.ERROR)

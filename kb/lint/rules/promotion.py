@@ -142,6 +142,21 @@ def stale_review(note: Note, vault: Vault) -> Iterator[Finding]:
         yield Finding(
             span,
             f"the review is stale: {listing(changes)}",
-            f"read it again, and run `kb review {note.id}`",
+            f"read it again, and run `kb review {note.id} --by NAME`",
             note.id,
         )
+
+
+@rule("failed-review", Severity.WARNING)
+def failed_review(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A note is in force, and its latest review failed it.
+
+    Mend what the reviewer found and have it reviewed again, or make the note pending. Once the
+    note has changed, `stale-review` takes over.
+    """
+    if note.in_force and "review" in note.parsed.fields:
+        from kb.evidence.reviews import standing_failure
+
+        if failure := standing_failure(vault, note):
+            help = f"mend it and run `kb review {note.id} --by NAME`, or make it pending"
+            yield Finding(note.parsed.fields["review"], failure, help, note.id)

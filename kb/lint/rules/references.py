@@ -1,12 +1,18 @@
 """Rules on the fields that name other notes."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
+from kb.spelling import nearest
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
+from kb.vault.schema import Kind
 from kb.wording import listing, shorten
+
+_WORDS_FOR_PREMISES = ("premise", "premises", "depends", "depends_on", "requires", "deps")
+_NEVER_RELATIONS = ("title", "summary", "number", "version", "history", "formerly", "aliases")
 
 
 @rule("unknown-reference", Severity.ERROR)
@@ -88,6 +94,53 @@ def wrong_kind(note: Note, vault: Vault) -> Iterator[Finding]:
                 help,
                 miss.written,
             )
+
+
+@rule("misspelt-relation", Severity.WARNING)
+def misspelt_relation(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A field names a note, and its own name is a slip for a reference field's, so it is no edge.
+
+    `premises` and `depends_on` count as such slips too. Any other field is yours to use freely.
+
+    Wrong:
+
+        ==> ADR-001.md <==
+        ---
+        status: Active
+        ---
+        ==> ADR-002.md <==
+        ---
+        status: Active
+        rests-on: ADR-001
+        ---
+
+    Right:
+
+        ==> ADR-002.md <==
+        ---
+        status: Active
+        rests_on: ADR-001
+        ---
+    """
+    kind, fields, ids = note.kind, note.parsed.fields, vault.names.by_id
+    for name in _undeclared(kind, tuple(fields)) if kind else ():
+        value = fields[name].value
+        first = value[0] if type(value) is list and value else value
+        if type(first) is str and first in ids and kind and (meant := _relation_meant(name, kind)):
+            message = f"{name} is no relation of {kind.name}, so kb does not follow it"
+            yield Finding(fields[name], message, f"did you mean {meant}?", name)
+
+
+@lru_cache(maxsize=1_000)
+def _undeclared(kind: Kind, names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if name not in kind.fields and name not in _NEVER_RELATIONS]
+
+
+def _relation_meant(name: str, kind: Kind) -> str | None:
+    if name.replace("-", "_") in _WORDS_FOR_PREMISES:
+        premises = sorted(kind.fields_with("premise"), key=lambda f: "*" in f[1].refers_to)
+        return premises[-1][0] if premises else None
+    return nearest(name, kind.references)
 
 
 @rule("unexplained-reference", Severity.WARNING)
