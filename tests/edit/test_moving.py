@@ -222,6 +222,17 @@ def test_evidence_and_the_baseline_follow(example):
     )
 
 
+def test_a_review_follows_a_premise_that_keeps_no_earlier_name(vault):
+    vault.write(
+        {
+            "def-old.md": note(id="def-old", kind="definition", title="D", status="draft"),
+            "thm-a.md": note(id="thm-a", kind="theorem", title="T", status="draft", deps="def-old"),
+        }
+    ).kb("review", "thm-a", "--by", "a model")
+    move(vault, "def-old", "def-new")
+    assert [n["id"] for n in vault.json("list", "--where", "reviewed")["notes"]] == ["thm-a"]
+
+
 def test_temporary_codes_are_numbered_after_a_merge(example):
     first = example.json("new", "lit", "A", "--temporary", "--set", "date=2026-01-01")["id"]
     second = example.json("new", "lit", "B", "--temporary", "--set", f"extends={first}")["id"]

@@ -58,6 +58,18 @@ def test_an_edit_made_after_the_kill_is_kept(vault, monkeypatch):
     assert vault.snapshot() == AFTER | {"a.md": b"[[old]] one more", "Next.md": b"# Next\n"}
 
 
+def test_a_file_made_at_the_destination_after_the_kill_is_kept(vault, monkeypatch):
+    monkeypatch.setattr(transaction, "_finish", lambda *_: [])
+    transaction.apply(plan_move(vault.write({"old.md": "old words"}).open(), "old", "new").plan)
+    result = vault.write({"new.md": "new words"}).kb("new", "--plain", "Next")
+    assert vault.snapshot() == {
+        "old.md": b"old words",
+        "new.md": b"new words",
+        "Next.md": b"# Next\n",
+    }
+    assert "new.md exists now, so old.md was not moved" in result.stderr
+
+
 def test_a_full_disk_changes_nothing(vault, monkeypatch):
     plan, calls = plan_move(vault.write(FILES).open(), "old", "new").plan, []
 

@@ -144,6 +144,23 @@ def test_the_interval_is_students():
     assert interval(Estimate(0, 1, 1000), 0.001)[1] == pytest.approx(3.30029, abs=1e-4)
 
 
+def test_negating_a_skewed_estimate_mirrors_its_interval():
+    rare = mean(np.arange(1000) < 27)
+    low, high = interval(rare, 0.001)
+    assert interval(-rare, 0.001) == pytest.approx((-high, -low))
+
+
+@pytest.mark.parametrize("outlier", [17, -17])
+def test_a_heavy_tail_is_seen_on_either_side(outlier):
+    (assertion,) = run(f"e.le(e.mean(np.append(rng.normal(size=5000), {outlier})), 10)")
+    assert (assertion.outcome, assertion.reason.partition(":")[0]) == ("inconclusive", "heavy tail")
+
+
+@pytest.mark.parametrize("value", [0.97, 1.03])
+def test_an_interval_that_crosses_either_end_of_the_tolerance_settles_nothing(value):
+    assert outcome(f"e.close(est({value}), 1, tol=0.05)") == "inconclusive"
+
+
 @given(st.lists(st.integers(0, 3000), max_size=5))
 def test_chunks_give_the_mean_of_the_whole(cuts):
     draws = 1e6 + np.random.default_rng(0).exponential(size=3000)

@@ -54,6 +54,24 @@ def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):
     assert checked == ["a.md", "b.md"]
 
 
+def test_dropping_a_converse_clears_the_finding_in_the_note_that_it_named(vault):
+    vault.write(
+        {
+            "kb.toml": 'kinds.ADR.fields.extended_by = { refers_to = ["ADR"], converse_of = "extends" }',
+            "ADR-1.md": note(status="Proposed", extended_by="ADR-2"),
+            "ADR-2.md": note(status="Active"),
+        }
+    )
+    assert vault.findings() == [("unsettled-premise", "ADR-2.md", 2)]
+    assert vault.write({"ADR-1.md": note(status="Proposed")}).findings() == []
+
+
+def test_a_file_is_linted_only_while_it_is_no_source_text(vault):
+    vault.write({"LIT-1.md": note(status="Active"), "paper.md": "[x](gone.md)"})
+    assert vault.findings() == [("broken-link", "paper.md", 1)]
+    assert vault.write({"LIT-1.md": note(status="Active", text="paper.md")}).findings() == []
+
+
 @pytest.mark.parametrize("place", ["../outside.txt", ".hidden/a.txt", "skipped/a.txt"])
 def test_a_file_that_kb_does_not_list_comes_and_goes(vault, place):
     link = "![[a.txt]]" if place.startswith("skipped") else f"[a]({place})"

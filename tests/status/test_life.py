@@ -112,6 +112,16 @@ def test_a_misspelt_promote_when_is_no_way_round(vault):
     ]
 
 
+def test_a_notes_own_conditions_add_to_those_of_its_kind(vault):
+    vault.write(
+        {
+            "kb.toml": 'kinds.LIT.promote_when = [{ rule = "verified" }]',
+            "LIT-1.md": note(status="Proposed", promote_when="[{rule: pending}]"),
+        }
+    )
+    assert states(vault) == {"LIT-001": ("blocked", ["verified: it has no checks"])}
+
+
 def test_blockers_are_ranked_by_what_each_alone_holds_back(vault):
     sources = ["LIT-1", "LIT-2", "[LIT-2, LIT-4]", "[LIT-1, LIT-3]", "[LIT-1, LIT-3]", "LIT-4"]
     vault.write(
@@ -133,6 +143,19 @@ def test_blockers_are_ranked_by_what_each_alone_holds_back(vault):
         ("LIT-003", []),
     ]
     assert ([entry["id"] for entry in work["ready"]], vault.findings()) == (["THEORY-006"], [])
+
+
+def test_a_blocker_is_not_alone_while_another_rule_is_unmet(vault):
+    rules = "\n- rule: all(s.in_force for s in source)\n- rule: verified"
+    vault.write(
+        {
+            "LIT-1.md": note(status="Unfetched"),
+            "THEORY-1.md": note(status="Proposed", source="LIT-1", promote_when=rules),
+        }
+    )
+    assert [
+        (b["id"], b["blocks"], b["blocks_with_others"]) for b in vault.json("next")["blockers"]
+    ] == [("LIT-001", [], ["THEORY-001"])]
 
 
 @pytest.mark.parametrize(
@@ -199,6 +222,21 @@ def test_superseding(vault):
         assert vault.kb(*refused, "--because", "x").returncode == 2
     vault.kb("status", "LIT-1", "Deferred", "--because", "Back.")
     assert "superseded_by" not in vault.open().find("LIT-1").parsed.fields
+
+
+def test_repointing_leaves_a_retired_note_as_it_is(vault):
+    rejected = note(status="Rejected", source="LIT-001")
+    vault.write(
+        {
+            "LIT-001.md": note(status="Active"),
+            "LIT-002.md": note(status="Active"),
+            "THEORY-001.md": note(status="Active", source="LIT-001"),
+            "THEORY-002.md": rejected,
+        }
+    )
+    vault.kb("supersede", "LIT-1", "LIT-2", "--because", "Newer.", "--repoint")
+    assert vault.read("THEORY-001.md") == note(status="Active", source="LIT-002")
+    assert vault.read("THEORY-002.md") == rejected
 
 
 def test_a_status_in_the_body_stays_there(vault):

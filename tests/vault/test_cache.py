@@ -79,6 +79,12 @@ def test_an_edit_that_puts_the_old_time_back(warm):
     assert warm.lint()[0].target == "d"
 
 
+def test_a_file_that_was_just_given_an_old_time_has_not_settled():
+    size, inode, long_ago, now = 5, 1, 0, 10 * cache.SETTLING_NS
+    assert cache.is_settled((size, long_ago, long_ago, inode), now)
+    assert not cache.is_settled((size, long_ago, now, inode), now)
+
+
 def test_a_new_version_of_kb_parses_everything(warm, parsed, monkeypatch):
     monkeypatch.setattr(kb, "__version__", "99")
     warm.open()

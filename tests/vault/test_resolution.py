@@ -54,6 +54,17 @@ def test_a_link(vault, link, target, rule):
     assert vault.findings() == ([(rule, "a/from.md", 1)] if rule else [])
 
 
+def test_a_wikilink_in_another_case_still_starts_from_the_root(vault):
+    vault.write({"top.md": "", "a/top.md": "", "a/from.md": "[[Top]]"})
+    assert vault.edges() == {("a/from", "mentions", "top")}
+
+
+def test_of_two_notes_with_one_citekey_the_first_keeps_it(vault):
+    paper = note(status="Active", citekey="tosh2021")
+    vault.write({"LIT-001.md": paper, "LIT-002.md": paper, "a.md": "[@tosh2021]"})
+    assert vault.edges() == {("a", "mentions", "LIT-001")}
+
+
 @pytest.mark.parametrize(
     "value",
     [
@@ -126,3 +137,12 @@ def test_anchors():
     ]
     missing = ["whats", "same-2", "Tools#Front/rear", "Same#Tools", "^own", "blk", "1.1"]
     assert [fragment for fragment in found + missing if fragment in anchors] == found
+
+
+def test_a_section_ends_at_the_next_heading_of_its_level():
+    anchors = Anchors(parse_text("## One\n### Proof\n## Two\n### Remark\n"))
+    fragments = ["One#Proof", "One#Two", "One#Remark", "Two#Remark"]
+    assert [fragment for fragment in fragments if fragment in anchors] == [
+        "One#Proof",
+        "Two#Remark",
+    ]

@@ -110,6 +110,13 @@ def test_a_newer_format_is_refused_by_name_and_a_damaged_file_is_replaced(verifi
     assert verified.findings() == []
 
 
+def test_a_run_with_an_error_leaves_a_damaged_file_as_it_is(vault):
+    vault.write({"a.md": block("check=a", "1 / 0"), "evidence/a.json": "<<<<<<< HEAD"})
+    (report,) = vault.json("verify")["notes"]
+    assert (report["verdict"], report["evidence"]) == ("error", "not-stored")
+    assert vault.read("evidence/a.json") == "<<<<<<< HEAD"
+
+
 def test_evidence_holds_no_output_traceback_or_absolute_path(vault):
     code = "import os\nprint('SECRET')\nexpect.equal(os.path.abspath('x'), os.path.dirname(os.getcwd()) + '/y', os.getcwd())\nopen('/no/SECRET')"
     text = vault.write({"sub/a.md": block("check=a", code)}).kb("verify") and vault.read(
