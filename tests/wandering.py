@@ -10,7 +10,16 @@ kinds.THEORY.unfit_premise_when.tags = ["b"]
 _PATHS = [
     *(f"LIT-00{n}.md" for n in range(1, 6)),
     *(f"t/THEORY-00{n}.md" for n in range(1, 5)),
-    *("LIT-001-copy.md", "a.md", "t/a.md", "é😀.md", "p.png"),
+    *(
+        "LIT-001-copy.md",
+        "a.md",
+        "t/a.md",
+        "é😀.md",
+        "p.png",
+        "t/oven.md",
+        "t/p.png.md",
+        "LIT-009.md",
+    ),
 ]
 _EVIDENCE = "```python check=a\nassert True\n```"
 
@@ -30,7 +39,11 @@ def _fields(random, path):
         "extends": code(kind),
         "superseded_by": code(kind),
         **(
-            {"supersedes": code(kind), "rivals": code(kind), "arxiv": random.choice("12")}
+            {
+                "supersedes": random.choice([code(kind), "oven"]),
+                "rivals": code(kind),
+                "arxiv": random.choice("12"),
+            }
             if kind == "LIT"
             else {"source": code("LIT"), "extended_by": code(kind)}
         ),
@@ -48,7 +61,17 @@ def _body(random):
     n = random.randint(1, 5)
     pieces = [
         *(f"See LIT-00{n}.", f"😀 é [[THEORY-00{n}#H]]", f"[LIT-002](/LIT-00{n}.md#g)", "LIT-009"),
-        *("# H", "## G", "[[a]]", "[[oven]]", "![[p.png]]", "[x](A.md)", "[[é😀#H]]", _EVIDENCE),
+        *(
+            "# H",
+            "## G",
+            "[[a]]",
+            "[[oven]]",
+            "![[p.png]]",
+            "[x](A.md)",
+            "[LIT-009](/LIT-001.md)",
+            "[[é😀#H]]",
+            _EVIDENCE,
+        ),
         f"<!-- kb-ok-file: retired-mention LIT-00{n} — known -->",
         f"<!-- ref::extends: LIT-00{n} -->",
     ]
@@ -61,7 +84,7 @@ def wander(random, steps):
     for step in range(steps):
         path = _PATHS[step] if step < len(_PATHS) else random.choice(_PATHS)
         roll = random.random()
-        if path in files and roll < 0.08:
+        if path in files and roll < 0.15:
             del files[path]
             yield path, None
             continue

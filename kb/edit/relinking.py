@@ -14,8 +14,7 @@ from kb.parse.codes import CODE_SHAPED, as_code
 from kb.parse.destinations import split_destination
 from kb.parse.records import ACKNOWLEDGEMENT, Link, LinkStyle, Span, is_quoted
 from kb.vault import Note, Vault
-from kb.vault.files import is_note_name
-from kb.vault.names import name_key, other_names
+from kb.vault.names import last_name_key, other_names
 from kb.vault.notes import SOURCE_FIELD
 from kb.vault.resolver import Match, Resolver, join
 
@@ -25,11 +24,6 @@ _FILE_NAME = re.compile(r"[^\n\[\]]+\.[A-Za-z0-9]{2,5}")
 _NAMES = ("title", "aliases", "alias", "formerly", "tags")
 _CODE_IN_FRAGMENT = re.compile(CODE_SHAPED)
 _BARE = (LinkStyle.CODE, LinkStyle.SPACED_CODE)
-
-
-def _key(name: str) -> str:
-    last = name.rstrip("/").rpartition("/")[2]
-    return name_key(last[:-3] if is_note_name(last) else last)
 
 
 class Relinker:
@@ -49,11 +43,11 @@ class Relinker:
             if (path := plan.destination(note.path)) != note.path
         }
         self.respelt: dict[tuple[str, str], str] = {}  # by note and old spelling
-        keys = set(map(_key, self._changing_names(plan)))
+        keys = set(map(last_name_key, self._changing_names(plan)))
         folders = {posixpath.basename(old) for old in plan.moves if (vault.root / old).is_dir()}
         # Only a link that ends in one of the names, or passes through a moved folder, can change.
         self._at_risk = cache(
-            lambda name: _key(name) in keys or not folders.isdisjoint(name.split("/"))
+            lambda name: last_name_key(name) in keys or not folders.isdisjoint(name.split("/"))
         )
 
     def _changing_names(self, plan: Plan) -> Iterator[str]:

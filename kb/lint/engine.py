@@ -51,7 +51,7 @@ def lint(
         if note.path not in vault.source_texts
     ]
     by_path: dict[str, list[Finding]] = defaultdict(list)
-    for finding in (run_all if notes is None else run)(rules, vault, linted):
+    for finding in run_all(rules, vault) if notes is None else run(rules, vault, linted):
         by_path[finding.path].append(finding)
     for note in linted:
         if note.parsed.directives:

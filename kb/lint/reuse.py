@@ -1,162 +1,105 @@
-"""Linting a whole vault, and running again only the rules whose input has changed.
+"""Linting a whole vault, and running again only the rules whose input has changed."""
 
-A note's findings stand while that note is unchanged, as are the notes that its rules followed and
-all that those cite. A rule that read more than that is run every time. A new, deleted or renamed
-file or name could change where any link leads, so then everything is.
-"""
-
-import hashlib
-from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import msgspec
 
-from kb.evidence.store import stored_ids
 from kb.lint.findings import Finding
+from kb.lint.memory import Entry, Kept, Memory, bring_up_to_date, converses_of, keys_of, setting_of
 from kb.lint.registry import Rule
 from kb.lint.running import check_note, check_vault
-from kb.parse.records import Record, Span
 from kb.vault import Note, Vault
 from kb.vault.cache import Cache
 from kb.vault.names import identity
+from kb.vault.pool import can_fork, in_processes, usable_cores
 
 _CODE = ["parse", "vault", "evidence", "graph", "lint", "lint/rules"]
+_NOTES_A_WORKER = 2_500  # fewer would not pay for its start
+
+_Share = tuple[dict[int, Entry], dict[str, str | None]]  # with the paths that were sought on disk
+
+_inherited: list[Callable[[int], _Share]] = []  # what a forked worker is to do
 
 
-class _Kept(Record, frozen=True):
-    """A finding that has no fix."""
-
-    span: Span
-    message: str
-    help: str
-    target: str
-    rule: str
-
-
-class _Entry(Record, frozen=True):
-    """Of one note. Other notes are given by their places in the vault's order."""
-
-    digest: bytes
-    cites: bytes
-    followed: bytes
-    findings: tuple[_Kept, ...]
-    repeated: tuple[str, ...]  # the rules that are run every time
-
-
-class _Memory(msgspec.Struct):
-    setting: bytes  # a digest of the rules, the configuration and the list of files
-    heads: bytes = b""
-    names: bytes = b""
-    probes: dict[str, str | None] = {}
-    entries: dict[int, _Entry] = {}
-    of_heads: list[tuple[str, _Kept]] = []  # by path: the findings of rules that read only heads
-
-
-def run_all(rules: Sequence[Rule], vault: Vault, notes: Sequence[Note]) -> list[Finding]:
-    cache = Cache(vault.root, "findings", _Memory, _CODE)
-    heads = _digest([note.parsed.head_digest for note in vault.notes])
-    memory = _still_valid(cache.load(), rules, vault, heads)
-    stale = _stale(memory, vault)
-    findings = _check_notes([rule for rule in rules if rule.per_note], vault, memory, notes, stale)
-    if memory.heads != heads:
-        found = check_vault((rule for rule in rules if rule.reads_heads_only), vault)
-        memory.of_heads = [(finding.path, _keep(finding)) for finding in found]
-    findings += [_recall(kept, path) for path, kept in memory.of_heads]
-    findings += check_vault((r for r in rules if not (r.per_note or r.reads_heads_only)), vault)
-    if stale or memory.heads != heads:
-        memory.heads, memory.probes = heads, vault.resolver.probes
+def run_all(rules: Sequence[Rule], vault: Vault) -> list[Finding]:
+    cache = Cache(vault.root, "findings", Memory, _CODE)
+    memory, setting = cache.load(), setting_of((rule.name for rule in rules), vault)
+    if not (memory and memory.setting == setting and vault.resolver.finds_again(memory.probes)):
+        memory = Memory(setting)
+    note_rules, stale = [rule for rule in rules if rule.per_note], bring_up_to_date(memory, vault)
+    for entries, probes in _in_shares(note_rules, vault, memory, stale):
+        memory.entries |= entries
+        memory.probes |= probes
+    if stale or memory.of_heads is None:
+        if memory.of_heads is None:
+            found = check_vault((rule for rule in rules if rule.reads_heads_only), vault)
+            memory.of_heads = [(finding.path, Kept.of(finding)) for finding in found]
+        memory.probes |= vault.resolver.probes
         cache.store(memory)
-    return findings
-
-
-def _still_valid(
-    memory: _Memory | None, rules: Sequence[Rule], vault: Vault, heads: bytes
-) -> _Memory:
-    """`memory` if every link still leads where it did, else an empty one."""
-    setting = _digest(
-        [rule.name for rule in rules],
-        vault.config,
-        list(vault.by_path),
-        sorted(vault.source_texts),
-        ascii((vault.listing.others, sorted(vault.analysis(stored_ids)))),
-    )
-    if memory and memory.heads == heads:
-        names = memory.names
-    else:
-        names = _digest([identity(note) for note in vault.notes])
-    is_same = memory and (memory.setting, memory.names) == (setting, names)
-    if memory and is_same and vault.resolver.finds_again(memory.probes):
-        return memory
-    return _Memory(setting, names=names)
-
-
-def _stale(memory: _Memory, vault: Vault) -> set[int]:
-    entries = memory.entries
-    if not entries:
-        return set(range(len(vault.notes)))
-    changed = {
-        place
-        for place, note in enumerate(vault.notes)
-        if entries[place].digest != note.parsed.digest or not note.parsed.digest
-    }
-    if not changed:
-        return changed
-    # A note that stores a converse changes the edges of the note that it names, or did name.
-    places = {note: place for place, note in enumerate(vault.notes)}
-    near = changed | {
-        place for place, e in entries.items() if not changed.isdisjoint(_unpack(e.cites))
-    }
-    for place in changed:
-        near.update(_unpack(entries[place].cites))
-        near.update(places[other] for other in vault.references(vault.notes[place]).notes())
-    return near | {
-        place for place, e in entries.items() if not near.isdisjoint(_unpack(e.followed))
-    }
-
-
-def _check_notes(
-    rules: list[Rule], vault: Vault, memory: _Memory, notes: Sequence[Note], stale: set[int]
-) -> list[Finding]:
-    places = {note: place for place, note in enumerate(vault.notes)} if stale else {}
-    linted, findings = set(notes), []
-    for place, note in enumerate(vault.notes):
-        if place in stale:
-            found, followed, wide = check_note(rules if note in linted else (), vault, note)
-            repeated = {*wide, *(finding.rule for finding in found if finding.fix)}
-            memory.entries[place] = _Entry(
-                note.parsed.digest,
-                _pack(places, vault.references(note).notes() + vault.links(note).notes()),
-                _pack(places, followed),
-                tuple(_keep(finding) for finding in found if finding.rule not in repeated),
-                tuple(sorted(repeated)),
-            )
-            findings += found
-            continue
-        entry = memory.entries[place]
-        if entry.findings:
-            findings += [_recall(kept, note.path) for kept in entry.findings]
+    findings = [kept.recalled(path) for path, kept in memory.of_heads]
+    for path, number in memory.numbers.items():
+        if (entry := memory.entries[number]).findings:
+            findings += [kept.recalled(path) for kept in entry.findings]
         if entry.repeated:
-            findings += check_note(
-                (r for r in rules if r.name in entry.repeated), vault, note
-            ).findings
+            repeated = (rule for rule in note_rules if rule.name in entry.repeated)
+            findings += check_note(repeated, vault, vault.by_path[path]).findings
+    findings += check_vault((r for r in rules if not (r.per_note or r.reads_heads_only)), vault)
     return findings
 
 
-def _pack(places: dict[Note, int], notes: Iterable[Note]) -> bytes:
-    return array("I", map(places.__getitem__, notes)).tobytes()
+def _in_shares(
+    rules: list[Rule], vault: Vault, memory: Memory, notes: list[Note]
+) -> Iterator[_Share]:
+    workers = min(usable_cores(), len(notes) // _NOTES_A_WORKER)
+    if workers < 2 or not can_fork():
+        yield _check_share(rules, vault, memory, notes, 1, 0)
+        return
+    _inherited.append(partial(_check_share, rules, vault, memory, notes, workers))
+    try:
+        for encoded in in_processes(_do_inherited, range(workers), workers):
+            yield msgspec.msgpack.decode(encoded, type=_Share)
+    finally:
+        _inherited.pop()
 
 
-def _unpack(places: bytes) -> Sequence[int]:
-    return array("I", places)
+def _do_inherited(share: int) -> bytes:
+    return msgspec.msgpack.encode(_inherited[-1](share))
 
 
-def _keep(finding: Finding) -> _Kept:
-    return _Kept(finding.span, finding.message, finding.help, finding.target, finding.rule)
+def _check_share(
+    rules: list[Rule], vault: Vault, memory: Memory, notes: list[Note], shares: int, share: int
+) -> _Share:
+    entries = {}
+    for note in notes[len(notes) * share // shares : len(notes) * (share + 1) // shares]:
+        entries[memory.numbers[note.path]] = _entry(rules, vault, memory, note)
+        if shares > 1:
+            vault.forget_links(note)
+    return entries, vault.resolver.probes
 
 
-def _recall(kept: _Kept, path: str) -> Finding:
-    return Finding(kept.span, kept.message, kept.help, kept.target, path, (), kept.rule)
-
-
-def _digest(*values: object) -> bytes:
-    return hashlib.sha256(msgspec.msgpack.encode(values)).digest()
+def _entry(rules: list[Rule], vault: Vault, memory: Memory, note: Note) -> Entry:
+    found, followed, wide = check_note(
+        () if note.path in vault.source_texts else rules, vault, note
+    )
+    repeated = {*wide, *(finding.rule for finding in found if finding.fix)}
+    parsed, references, links = note.parsed, vault.references(note), vault.links(note)
+    loose_ends = (
+        references.misses,
+        references.outside,
+        links.misses,
+        links.files,
+        parsed.definitions,
+    )
+    return Entry(
+        parsed.digest,
+        parsed.head_digest,
+        identity(note),
+        keys_of(note),
+        any(loose_ends),
+        memory.pack(references.notes() + links.notes()),
+        memory.pack(converses_of(note, vault)),
+        memory.pack(followed),
+        tuple([Kept.of(finding) for finding in found if finding.rule not in repeated]),
+        tuple(sorted(repeated)),
+    )

@@ -79,9 +79,6 @@ def blank_out(data: bytes, ranges: list[Range]) -> bytes:
 
 def lay_out(data: bytes) -> Layout:
     layout = _scan(data)
-    # A search for one byte is many times quicker than one for two.
-    if not any(mark[0] in data and mark in data for mark in (b"%%", b"<%", b"<!--", b"$$")):
-        return layout
     regions: list[Range] = []
     for _ in range(_MOST_SCANS):
         found, is_all = _delimited(layout, regions[-1][1] if regions else 0)
@@ -90,6 +87,8 @@ def lay_out(data: bytes) -> Layout:
             layout = _scan(blank_out(data, regions))
         if is_all:
             break
+    if not regions:
+        return layout
     layout.formulas = [(a, b) for a, b in regions if data.startswith(b"$$", a)]
     layout.hidden = [(a, b) for a, b in regions if not data.startswith(b"$$", a)]
     return layout
@@ -100,7 +99,10 @@ def _delimited(layout: Layout, position: int) -> tuple[list[Range], bool]:
 
     A backtick or a fence inside one may have hidden what follows it, which then needs a new scan.
     """
-    data, visible, found = layout.source, _with_html(layout), []
+    data, visible, found = layout.source, _with_html(layout), list[Range]()
+    # A search for one byte is many times quicker than one for two.
+    if not any(mark[0] in visible and mark in visible for mark in (b"%%", b"<%", b"<!--", b"$$")):
+        return found, True
     unclosed: set[bytes] = set()
     while match := _OPENER.search(visible, position):
         opener = bytes(match[0]).lstrip(b" \t>")

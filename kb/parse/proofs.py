@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from kb.parse.markdown import Layout, Range
 from kb.parse.outline import sections
@@ -28,14 +29,21 @@ _PART_OF_FACT = re.compile(rb"\[([A-Z][0-9]{1,3})\]\([a-z0-9]{1,4}\)")
 _END_MARK = re.compile("∎|□|■|\\bQ\\.?E\\.?D\\b|\\\\(?:qed|square|blacksquare)\\b".encode())
 
 
+@lru_cache(maxsize=1_000)  # a vault uses the same few headings over and over
+def _may_head_a_proof(text: str) -> bool:
+    return any(
+        name.fullmatch(text) for name in (_FACTS_HEADING, _ARGUMENT_HEADING, _STATEMENT_HEADING)
+    )
+
+
 def read_proof(layout: Layout, headings: list[Heading], locator: Locator) -> Proof | None:
     """None for a note with no statement, facts or argument."""
+    if not any(_may_head_a_proof(heading.text) for heading in headings):
+        return None
     facts, arguments, claims = (
         sections(layout, headings, name)
         for name in (_FACTS_HEADING, _ARGUMENT_HEADING, _STATEMENT_HEADING)
     )
-    if not (facts or arguments or claims):
-        return None
     lines = [locator.locate(start, end) for start, end in sorted(claims + facts + arguments)]
     found = [argument for section in arguments if (argument := _argument(layout, section, locator))]
     # Numbered paragraphs are steps only in a note that declares facts or gives grounds.

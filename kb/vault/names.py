@@ -9,6 +9,7 @@ from typing import Any
 
 from kb.parse.codes import as_code
 from kb.spelling import fold
+from kb.vault.files import is_note_name
 from kb.vault.notes import Note
 from kb.vault.schema import Config
 from kb.vault.templates import fill
@@ -16,6 +17,12 @@ from kb.vault.templates import fill
 
 def name_key(name: str) -> str:
     return as_code(name) or fold(name)
+
+
+def last_name_key(name: str) -> str:
+    """Two names can lead to one file only if this is the same for both."""
+    last = name.rstrip("/").rpartition("/")[2]
+    return name_key(last[:-3] if is_note_name(last) else last)
 
 
 class Names:
@@ -79,7 +86,7 @@ class Names:
 
 def identity(note: Note) -> tuple[str | None, ...]:
     """All that decides whether a name leads to this note, besides its path."""
-    citekey = note.parsed.text("citekey") if "citekey" in note.parsed.fields else None
+    citekey = note.parsed.text("citekey").lstrip("@") if "citekey" in note.parsed.fields else None
     return note.id, note.kind.name if note.kind else None, citekey, *other_names(note)
 
 

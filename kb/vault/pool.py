@@ -13,6 +13,14 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def can_fork() -> bool:
+    """Whether a new process starts with all that this one has in memory."""
+    import multiprocessing
+
+    method = multiprocessing.get_start_method(allow_none=True)
+    return (method or multiprocessing.get_all_start_methods()[0]) == "fork"
+
+
 def in_processes(
     work: Callable[[Batch], Result], batches: Sequence[Batch], most: int
 ) -> Iterator[Result]:

@@ -112,6 +112,10 @@ class Vault:
             self._analyses[analyse, note] = analyse(note, self)
         return cast(T, self._analyses[analyse, note])
 
+    def forget_links(self, note: Note) -> None:
+        """For a pass over all notes that will not come back to it."""
+        self._links.pop(note, None)
+
     def forget_analyses(self) -> None:
         self._analyses.clear()
 

@@ -8,13 +8,14 @@ from wandering import CONFIG, wander
 
 from kb.lint import reuse, running
 from kb.lint.engine import lint
+from kb.vault import pool
 
 
 def afresh(vault):
     return lint(vault, vault.notes)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_reused_findings_equal_fresh_ones(vault, seed):
     vault.write({"kb.toml": CONFIG})
     rules = set()
@@ -52,6 +53,20 @@ def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):
     monkeypatch.setattr(reuse, "check_note", spy)
     assert [f.path for f in vault.write({"b.md": "# G"}).lint()] == ["LIT-1.md", "a.md", "c.md"]
     assert checked == ["a.md", "b.md"]
+    checked.clear()
+    assert [f.path for f in vault.write({"d.md": ""}).lint()] == ["LIT-1.md", "a.md"]
+    assert checked == ["c.md", "d.md"]
+
+
+@pytest.mark.skipif(not pool.can_fork(), reason="only a forked worker shares the work")
+def test_workers_find_what_one_process_does(vault, monkeypatch):
+    monkeypatch.setattr(reuse, "_NOTES_A_WORKER", 2)
+    monkeypatch.setattr(reuse, "usable_cores", lambda: 3)
+    vault.write({"kb.toml": CONFIG, "z.md": "[a](.hidden)"})
+    vault.write({path: text for path, text in wander(random.Random(1), 30) if text})
+    for _ in range(2):
+        assert vault.lint() == afresh(vault.open()) != []
+        vault.write({".hidden": ""})
 
 
 def test_dropping_a_converse_clears_the_finding_in_the_note_that_it_named(vault):

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
+from kb.parse.codes import as_code
 from kb.spelling import nearest
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
@@ -98,7 +99,7 @@ def wrong_kind(note: Note, vault: Vault) -> Iterator[Finding]:
 
 @rule("misspelt-relation", Severity.WARNING)
 def misspelt_relation(note: Note, vault: Vault) -> Iterator[Finding]:
-    """A field names a note, and its own name is a slip for a reference field's, so it is no edge.
+    """A field holds a code, and its own name is a slip for a reference field's, so it is no edge.
 
     `premises` and `depends_on` count as such slips too. Any other field is yours to use freely.
 
@@ -122,11 +123,16 @@ def misspelt_relation(note: Note, vault: Vault) -> Iterator[Finding]:
         rests_on: ADR-001
         ---
     """
-    kind, fields, ids = note.kind, note.parsed.fields, vault.names.by_id
+    kind, fields = note.kind, note.parsed.fields
     for name in _undeclared(kind, tuple(fields)) if kind else ():
         value = fields[name].value
         first = value[0] if type(value) is list and value else value
-        if type(first) is str and first in ids and kind and (meant := _relation_meant(name, kind)):
+        if (
+            type(first) is str
+            and as_code(first)
+            and kind
+            and (meant := _relation_meant(name, kind))
+        ):
             message = f"{name} is no relation of {kind.name}, so kb does not follow it"
             yield Finding(fields[name], message, f"did you mean {meant}?", name)
 
