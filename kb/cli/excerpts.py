@@ -39,9 +39,12 @@ class Excerpts:
         lead, tail = "…" * bool(cut), "…" * (len(text) > cut + _WIDTH)
         shown = safe(text[cut : cut + _WIDTH])
         before, marked = lead + shown[: start - cut], shown[start - cut : end - cut]
-        number = str(span.line)
-        yield join("  ", paint(f"{number} |", "blue"), " ", lead, shown, tail)
+        number, blank = _gutters(span.line)
+        yield join(number, " ", lead, shown, tail)
         carets = paint("^" * max(1, width_of(marked)), "bold", colour)
-        yield join(
-            "  ", paint(f"{' ' * len(number)} |", "blue"), " " * (width_of(before) + 1), carets
-        )
+        yield join(blank, " " * (width_of(before) + 1), carets)
+
+
+@cache
+def _gutters(line: int) -> tuple[str, str]:
+    return paint(f"  {line} |", "blue"), paint(f"  {' ' * len(str(line))} |", "blue")

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, TextIO
 
 _STYLES = {
@@ -24,13 +25,14 @@ class Styled(str):
     """Text that is already safe to print, and may hold colours."""
 
 
+@cache
 def uses_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def safe(text: str) -> str:
     """One character for one, so that columns stay where they are."""
-    if isinstance(text, Styled) or text.isprintable():
+    if text.isprintable() or isinstance(text, Styled):
         return text
     return _UNSAFE.sub("\ufffd", text.replace("\t", " "))
 
@@ -42,7 +44,8 @@ def paint(text: str, *styles: str, stream: TextIO | None = None) -> Styled:
 
 
 def join(*parts: str) -> Styled:
-    return Styled("".join(map(safe, parts)))
+    text = "".join(parts)
+    return Styled(text if text.isprintable() else "".join(map(safe, parts)))
 
 
 def width_of(text: str) -> int:

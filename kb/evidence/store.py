@@ -84,9 +84,11 @@ def write_evidence(root: Path, note: Note, evidence: Evidence) -> None:
 
 
 def assess(vault: Vault, note: Note) -> Assessment:
-    if not note.parsed.blocks and note.id not in vault.analysis(stored_ids, traced=False):
-        return _NOTHING
-    return vault.analysis(_Assessor).assess(note)
+    return vault.analysis(_Assessor).assess(note) if may_have_evidence(vault, note) else _NOTHING
+
+
+def may_have_evidence(vault: Vault, note: Note) -> bool:
+    return bool(note.parsed.blocks) or note.id in vault.analysis(stored_ids, traced=False)
 
 
 def stored_ids(vault: Vault) -> set[str]:

@@ -7,7 +7,7 @@ it, since it may capture their links, and to every note with a link that reaches
 
 import hashlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
 
@@ -15,6 +15,7 @@ from kb.evidence.store import stored_ids
 from kb.lint.findings import Finding
 from kb.parse.records import Record, Span
 from kb.vault import Note, Vault
+from kb.vault.citations import Resolved
 from kb.vault.names import identity, last_name_key
 
 
@@ -58,9 +59,13 @@ class Memory(msgspec.Struct):
     probes: dict[str, str | None] = {}
     of_heads: list[tuple[str, Kept]] | None = None  # the findings of rules that read only heads
 
-    def pack(self, notes: Iterable[Note]) -> bytes:
-        numbers = self.numbers
-        return array("I", [numbers[note.path] for note in notes]).tobytes()
+
+def numbered(memory: Memory, vault: Vault) -> dict[Note, int]:
+    return {note: memory.numbers[path] for path, note in vault.by_path.items()}
+
+
+def pack(notes: Collection[Note], numbers: dict[Note, int]) -> bytes:
+    return array("I", list(map(numbers.__getitem__, notes))).tobytes() if notes else b""
 
 
 def setting_of(rules: Iterable[str], vault: Vault) -> bytes:
@@ -75,13 +80,15 @@ def setting_of(rules: Iterable[str], vault: Vault) -> bytes:
     return hashlib.sha256(msgspec.msgpack.encode(setting)).digest()
 
 
-def keys_of(note: Note) -> tuple[str, ...]:
-    id, _, *names = identity(note)
-    return tuple({last_name_key(name) for name in (note.path, id, *names) if name})
+def keys_of(path: str, names: tuple[str | None, ...]) -> tuple[str, ...]:
+    """`names` are the note's `identity`."""
+    id, _, *others = names
+    keys = [last_name_key(name) for name in (path, *others) if name]
+    return tuple(keys if id == keys[0] else [*keys, last_name_key(id or "")])
 
 
-def converses_of(note: Note, vault: Vault) -> list[Note]:
-    return [citation.source for citation in vault.references(note).citations if citation.converse]
+def converses_of(references: Resolved) -> list[Note]:
+    return [citation.source for citation in references.citations if citation.converse]
 
 
 def bring_up_to_date(memory: Memory, vault: Vault) -> list[Note]:
@@ -104,7 +111,7 @@ def bring_up_to_date(memory: Memory, vault: Vault) -> list[Note]:
     was = {note: entries[numbers[note.path]] for note in edited}
     renamed = [note for note, entry in was.items() if entry.identity != identity(note)]
     keys = set(map(last_name_key, set(others).symmetric_difference(memory.others)))
-    keys.update(key for note in new + renamed for key in keys_of(note))
+    keys.update(key for note in new + renamed for key in keys_of(note.path, identity(note)))
     keys.update(key for note in renamed for key in was[note].keys)
     keys.update(key for path in gone for key in entries[numbers[path]].keys)
     if keys or any(entry.head_digest != note.parsed.head_digest for note, entry in was.items()):
@@ -129,7 +136,8 @@ def _affected(memory: Memory, vault: Vault, changed: set[int], keys: set[str]) -
     # A converse, as it was stored or as it is now, is an edge of the note that it names.
     storing = [note for note in vault.notes if memory.numbers[note.path] in near]
     near.update(_unpack(b"".join(entries[number].converses for number in near & entries.keys())))
-    near.update(_unpack(memory.pack(end for note in storing for end in converses_of(note, vault))))
+    named = (end for note in storing for end in converses_of(vault.references(note)))
+    near.update(memory.numbers[note.path] for note in named)
     return near | {
         n for n, entry in entries.items() if not near.isdisjoint(_unpack(entry.followed))
     }

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
 from kb.errors import KbError
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.spelling import did_you_mean
 from kb.vault import Note, Vault
 
 NoteCheck = Callable[[Note, Vault], Iterable[Finding]]
 VaultCheck = Callable[[Vault], Iterable[Finding]]
+Need = Callable[[Note, Vault], bool]
 Check = TypeVar("Check", bound=Callable[..., Iterable[Finding]])
 
 
@@ -20,6 +22,7 @@ class Rule(NamedTuple):
     per_note: bool
     docstring: str
     reads_heads_only: bool = False
+    need: Need = needs.nothing
 
     @property
     def manual(self) -> str:
@@ -35,9 +38,11 @@ class Rule(NamedTuple):
 _RULES: dict[str, Rule] = {}
 
 
-def rule(name: str, severity: Severity) -> Callable[[NoteCheck], NoteCheck]:
-    """Registers a rule that looks at one note at a time."""
-    return _register(name, severity, per_note=True)
+def rule(
+    name: str, severity: Severity, need: Need = needs.nothing
+) -> Callable[[NoteCheck], NoteCheck]:
+    """Registers a rule that looks at one note at a time, if that meets its `need`."""
+    return _register(name, severity, per_note=True, need=need)
 
 
 def vault_rule(
@@ -51,10 +56,17 @@ def vault_rule(
 
 
 def _register(
-    name: str, severity: Severity, *, per_note: bool, reads_heads_only: bool = False
+    name: str,
+    severity: Severity,
+    *,
+    per_note: bool,
+    reads_heads_only: bool = False,
+    need: Need = needs.nothing,
 ) -> Callable[[Check], Check]:
     def register(check: Check) -> Check:
-        _RULES[name] = Rule(name, severity, check, per_note, check.__doc__ or "", reads_heads_only)
+        _RULES[name] = Rule(
+            name, severity, check, per_note, check.__doc__ or "", reads_heads_only, need
+        )
         return check
 
     return register

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kb.lint.findings import Finding
-from kb.lint.registry import Rule
+from kb.lint.registry import Need, NoteCheck, Rule
 from kb.parse.records import Span
 from kb.vault import Note, Vault
 from kb.vault.trace import Trace
+
+RulesByNeed = dict[Need, list[tuple[str, NoteCheck]]]
 
 
 class Checked(NamedTuple):
@@ -16,34 +18,42 @@ class Checked(NamedTuple):
     wide: list[str]  # the rules that read more than those notes and what they cite
 
 
+def by_need(rules: Iterable[Rule]) -> RulesByNeed:
+    """The rules that look at one note at a time."""
+    grouped: RulesByNeed = {}
+    for rule in rules:
+        if rule.per_note:
+            grouped.setdefault(rule.need, []).append((rule.name, rule.check))
+    return grouped
+
+
 def run(rules: Sequence[Rule], vault: Vault, notes: Iterable[Note]) -> list[Finding]:
-    note_rules = [rule for rule in rules if rule.per_note]
+    note_rules = by_need(rules)
     findings = [f for note in notes for f in check_note(note_rules, vault, note).findings]
     return findings + list(check_vault((rule for rule in rules if not rule.per_note), vault))
 
 
-def check_note(rules: Iterable[Rule], vault: Vault, note: Note) -> Checked:
+def check_note(rules: RulesByNeed, vault: Vault, note: Note) -> Checked:
     trace = vault.trace = Trace()
     findings, wide = [], []
-    for rule in rules:
-        for finding in rule.check(note, vault):
-            finding.path = note.path
-            findings.append(_signed(finding, rule))
-        if trace.is_wide:
-            wide.append(rule.name)
-            trace.is_wide = False
+    for need, group in rules.items():
+        for name, check in group if need(note, vault) else ():
+            for finding in check(note, vault):
+                finding.path = note.path
+                findings.append(_signed(finding, name))
+            if trace.is_wide:
+                wide.append(name)
+                trace.is_wide = False
     vault.trace = Trace()
     return Checked(findings, trace.followed, wide)
 
 
 def check_vault(rules: Iterable[Rule], vault: Vault) -> Iterator[Finding]:
-    return (_signed(finding, rule) for rule in rules for finding in rule.check(vault))
+    return (_signed(finding, rule.name) for rule in rules for finding in rule.check(vault))
 
 
-def _signed(finding: Finding, rule: Rule) -> Finding:
+def _signed(finding: Finding, rule: str) -> Finding:
     span = finding.span  # a rule may give a whole link or field for its place
-    finding.span, finding.rule = (
-        Span(span.line, span.column, span.end_line, span.end_column),
-        rule.name,
-    )
+    finding.span = Span(span.line, span.column, span.end_line, span.end_column)
+    finding.rule = rule
     return finding

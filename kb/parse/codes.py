@@ -12,11 +12,7 @@ _CODE = re.compile(rf"({PREFIX})[- ]({NUMBER})", re.IGNORECASE | re.ASCII)
 
 def make_code(prefix: str, number: str) -> str:
     """The usual spelling: three digits or more, or a temporary `tmpXXXXX`."""
-    return (
-        f"{prefix.upper()}-{int(number):03d}"
-        if number.isdecimal()
-        else f"{prefix.upper()}-{number.lower()}"
-    )
+    return f"{prefix.upper()}-{number.lstrip('0').zfill(3).lower()}"
 
 
 def as_code(text: str) -> str | None:

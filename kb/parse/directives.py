@@ -4,6 +4,7 @@ import re
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 from kb.parse.markdown import Layout, block_after
 from kb.parse.positions import Locator, Position
@@ -75,11 +76,17 @@ class _Scopes:
     """The lines that a comment may cover."""
 
     def __init__(self, layout: Layout, locator: Locator, own_ends: list[int]) -> None:
-        self._source = source = layout.source
-        self._first_line = locator.locate(0, 0)[0]
-        self._newlines = [match.start() for match in re.finditer(b"\n", source)]
-        self._gaps = [match.start() for match in _BLANK_LINE.finditer(layout.plain)]
-        self._blocks = block_after(source, own_ends) if own_ends else {}
+        self._source, self._plain = layout.source, layout.plain
+        self._first_line = locator.line_of(0)
+        self._blocks = block_after(layout.source, own_ends) if own_ends else {}
+
+    @cached_property
+    def _newlines(self) -> list[int]:
+        return [match.start() for match in re.finditer(b"\n", self._source)]
+
+    @cached_property
+    def _gaps(self) -> list[int]:
+        return [match.start() for match in _BLANK_LINE.finditer(self._plain)]
 
     def has_its_lines(self, start: int, end: int) -> bool:
         before = self._source[max(0, start - 80) : start].rpartition(b"\n")[2]

@@ -10,6 +10,7 @@ from kb.parse.markdown import PARSER, Layout, RawLink
 from kb.parse.positions import Locator, Position
 from kb.parse.records import Link, LinkStyle, Text
 
+_MARKDOWN = LinkStyle.MARKDOWN  # looking up a member is slow
 _PLACEHOLDER = re.compile(r"\{\{|<%|^%.*%$|\$\{|\$FOAM_")
 _WIKILINK = re.compile(r"(!?)\[\[([^|\n]+?)(?:\\?\|([^\n]*))?\]\]")
 # A label that is a code, alone or before a title.
@@ -59,7 +60,7 @@ def field_link(value: Text, field: str) -> Link | None:
 def _link(
     raw: RawLink, layout: Layout, locator: Locator, definitions: dict[str, Text]
 ) -> Link | None:
-    start, end, data, embed = raw
+    start, end, data, embed = raw.start, raw.end, raw.data, raw.embed
     source, kind, destination = layout.source, data["link_type"], data["dest_url"]
     if kind == "Email":
         return None
@@ -81,9 +82,13 @@ def _link(
     if ("{" in destination or "%" in destination) and _PLACEHOLDER.search(destination):
         return None
     code = _LABEL_CODE.match(source, start + 1, end)
+    line, column, end_line, end_column = locator.locate(start, end)  # quicker than a * below
     return Link(
-        *locator.locate(start, end),
-        LinkStyle.MARKDOWN,
+        line,
+        column,
+        end_line,
+        end_column,
+        _MARKDOWN,
         parts[0],
         code[1].decode() if code else "",
         parts[1],
@@ -119,7 +124,7 @@ def _label_key(label: str) -> str:
 def read_definitions(layout: Layout, locator: Locator) -> dict[str, Text]:
     """The reference definitions by label. They are blanked in `layout.plain`: they are no prose."""
     found: dict[str, Text] = {}
-    if b"]:" not in layout.plain:
+    if b"]" not in layout.plain or b"]:" not in layout.plain:
         return found
     for label, definition in PARSER.reference_definitions(layout.source.decode()).items():
         start, end = definition["span"]["start"], definition["span"]["end"]

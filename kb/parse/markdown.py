@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from pyromark import Markdown, Options
 
 PARSER = Markdown(
@@ -38,7 +38,7 @@ _MOST_SCANS = 30
 Range = tuple[int, int]
 
 
-class RawLink(NamedTuple):
+class RawLink(Struct, gc=False):
     start: int
     end: int
     data: dict[str, Any]  # pyromark's: link_type, dest_url and id
@@ -52,21 +52,20 @@ class Fence(NamedTuple):
     code: str
 
 
-@dataclass(slots=True)
-class Layout:
+class Layout(Struct, gc=False):
     """The byte ranges of a text's parts."""
 
     source: bytes  # the text, with comments that CommonMark would show blanked out
     plain: bytearray  # the same, with links, code, math and HTML blanked out too
-    links: list[RawLink] = field(default_factory=list)
-    headings: list[tuple[int, int, int]] = field(default_factory=list)  # start, end and level
-    code_blocks: list[Range] = field(default_factory=list)
-    code_spans: list[Range] = field(default_factory=list)
-    fences: list[Fence] = field(default_factory=list)  # those with more than a language
-    block_quotes: list[Range] = field(default_factory=list)
-    html: list[Range] = field(default_factory=list)
-    hidden: list[Range] = field(default_factory=list)  # the comments blanked in `source`
-    formulas: list[Range] = field(default_factory=list)  # the display math blanked there too
+    links: list[RawLink] = []
+    headings: list[tuple[int, int, int]] = []  # start, end and level
+    code_blocks: list[Range] = []
+    code_spans: list[Range] = []
+    fences: list[Fence] = []  # those with more than a language
+    block_quotes: list[Range] = []
+    html: list[Range] = []
+    hidden: list[Range] = []  # the comments blanked in `source`
+    formulas: list[Range] = []  # the display math blanked there too
 
 
 def blank_out(data: bytes, ranges: list[Range]) -> bytes:
@@ -99,9 +98,14 @@ def _delimited(layout: Layout, position: int) -> tuple[list[Range], bool]:
 
     A backtick or a fence inside one may have hidden what follows it, which then needs a new scan.
     """
-    data, visible, found = layout.source, _with_html(layout), list[Range]()
+    data, visible = layout.source, _with_html(layout)
+    found: list[Range] = []
     # A search for one byte is many times quicker than one for two.
-    if not any(mark[0] in visible and mark in visible for mark in (b"%%", b"<%", b"<!--", b"$$")):
+    if not (
+        (b"%" in visible and b"%%" in visible)
+        or (b"$" in visible and b"$$" in visible)
+        or (b"<" in visible and (b"<%" in visible or b"<!--" in visible))
+    ):
         return found, True
     unclosed: set[bytes] = set()
     while match := _OPENER.search(visible, position):
@@ -138,7 +142,7 @@ def _scan(data: bytes) -> Layout:
     tables: list[Range] = []
     events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())
     for event, where in events:
-        if type(event) is str or "Text" in event or "End" in event:
+        if "Text" in event or "End" in event or type(event) is str:
             continue
         tag = event.get("Start")
         if type(tag) is str and tag != "HtmlBlock":
@@ -167,13 +171,14 @@ def _scan(data: bytes) -> Layout:
             elif "Heading" in tag:
                 layout.headings.append((start, end, int(tag["Heading"]["level"][1])))
             continue
+        end -= data[end - 1] == 10  # the next line still starts a line
         plain[start:end] = BLANK * (end - start)
-        if plain[end - 1 : end] and data[end - 1] == 10:  # the next line still starts a line
-            plain[end - 1] = 10
     for start, end in tables:
         if plain.find(b"[[", start, end) >= 0:
             for missed in _missed_wikilinks(bytes(plain[start:end]), 0, end - start):
-                links.append(missed._replace(start=start + missed.start, end=start + missed.end))
+                links.append(
+                    RawLink(start + missed.start, start + missed.end, missed.data, missed.embed)
+                )
     if tables:
         links.sort(key=lambda link: link.start)
     return layout

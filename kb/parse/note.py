@@ -19,10 +19,11 @@ from kb.parse.proofs import read_proof
 from kb.parse.prose import read_digests, read_prose
 from kb.parse.quotations import read_quotations
 from kb.parse.records import STATED_EDGE, Fault, Field, Flaw, Link, ParsedNote, Span, unreadable
+from kb.parse.yaml_loader import Entry
 
 # Fields whose text may hold Markdown links and bare codes.
 _PROSE_FIELDS = ("summary", "status_note", "origin", "status")
-_MAY_CITE = re.compile(r"\[|[A-Z0-9][-: ][0-9t]")
+_MAY_BE_A_CODE = re.compile(r"[A-Z0-9][-: ][0-9t]")
 _CONFLICT_START = re.compile(rb"^<{7}(?: |$)", re.MULTILINE)
 _SAVE_AS_UTF8 = "save it as UTF-8"
 
@@ -65,7 +66,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     entries = frontmatter.entries
     key_lines = [entry.key.line for entry in entries.values()]
     faults = [*frontmatter.faults, *block_faults]
-    if "<<<<<<<" in text:
+    if "<" in text and "<<<<<<<" in text:
         faults = list(_conflicts(frontmatter, layout, locator)) or faults
     status_line = None if "status" in entries else read_status_line(layout, headings, locator)
     body_digest, claim_digest = read_digests(layout, headings, status_line, first_line)
@@ -81,18 +82,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         body_line=first_line + bool(frontmatter.source),
         body_digest=body_digest,
         claim_digest=claim_digest,
-        fields={
-            name: Field(
-                key.line,
-                key.column,
-                key.end_line,
-                key.end_column,
-                value,
-                tuple(spans),
-                inner or None,
-            )
-            for name, (key, value, spans, _, _, inner, _) in entries.items()
-        },
+        fields={name: _field(entry) for name, entry in entries.items()},
         packed_links=msgpack.encode(links) if links else b"",
         headings=tuple(headings),
         tags=tuple(read_tags(layout)),
@@ -111,13 +101,25 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     )
 
 
+def _field(entry: Entry) -> Field:
+    key, spans = entry.key, tuple(entry.spans)
+    return Field(
+        key.line, key.column, key.end_line, key.end_column, entry.value, spans, entry.inner or None
+    )
+
+
 def _frontmatter_links(frontmatter: Frontmatter) -> Iterator[Link]:
     for name, entry in frontmatter.entries.items():
-        links = [link for value in entry.wikilinks if (link := field_link(value, name))]
-        yield from links
-        is_prose = name in _PROSE_FIELDS and type(entry.value) is str
-        if is_prose and not links and _MAY_CITE.search(entry.value):
+        if entry.wikilinks and (
+            links := [k for text in entry.wikilinks if (k := field_link(text, name))]
+        ):
+            yield from links
+        elif name in _PROSE_FIELDS and type(entry.value) is str and _may_cite(entry.value):
             yield from _prose_links(frontmatter.source, entry.spans[0])
+
+
+def _may_cite(text: str) -> bool:
+    return "[" in text or bool(_MAY_BE_A_CODE.search(text))
 
 
 def _prose_links(source: str, value: Span) -> list[Link]:

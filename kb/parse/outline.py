@@ -31,7 +31,7 @@ def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list
         if ("{" in text or "^" in text) and (own_id := _HEADING_ID.search(text[-200:])):
             ids.append(Text(*locator.locate(start, start), own_id[1] or own_id[2]))
             text = text.removesuffix(own_id[0])
-        headings.append(Heading(locator.locate(start, start)[0], level, text))
+        headings.append(Heading(locator.line_of(start), level, text))
     return headings, ids
 
 
@@ -39,8 +39,6 @@ def sections(layout: Layout, headings: list[Heading], name: re.Pattern[str]) -> 
     """What stands under each heading of that name, down to the next of at least its rank."""
     found: list[Range] = []
     open_level = 0
-    if not any(name.fullmatch(heading.text) for heading in headings):
-        return found
     for (start, end, level), heading in zip(layout.headings, headings, strict=True):
         if open_level and level <= open_level:
             found[-1], open_level = (found[-1][0], start), 0

@@ -6,13 +6,14 @@ Position = tuple[int, int, int, int]
 class Locator:
     """A cursor over UTF-8 text. Locating spans in order takes time linear in the text."""
 
-    __slots__ = ("_column", "_data", "_first_line", "_line", "_offset")
+    __slots__ = ("_column", "_counted", "_data", "_first_line", "_line", "_offset")
 
     def __init__(self, data: bytes, first_line: int) -> None:
         self._data = data
         self._first_line = self._line = first_line
         self._offset = 0
         self._column = 1
+        self._counted = 0, first_line
 
     def locate(self, start: int, end: int) -> Position:
         """The fields of the `Span` from `start` to `end`."""
@@ -22,9 +23,17 @@ class Locator:
         if newline := data.rfind(b"\n", offset, start) + 1:
             self._line += data.count(b"\n", offset, newline)
             offset, self._column = newline, 1
+        self._offset, line = start, self._line
+        if (stretch := data[offset:end]).isascii() and 10 not in stretch:
+            self._column = column = self._column + start - offset
+            return line, column, line, column + end - start
         self._column = column = self._column + len(data[offset:start].decode())
-        self._offset = start
-        line, text = self._line, data[start:end].decode()
-        if "\n" in text:
+        if "\n" in (text := data[start:end].decode()):
             return line, column, line + text.count("\n"), len(text) - text.rindex("\n")
         return line, column, line, column + len(text)
+
+    def line_of(self, offset: int) -> int:
+        """A cursor of its own, for a pass that needs no columns."""
+        last, line = self._counted if offset >= self._counted[0] else (0, self._first_line)
+        self._counted = offset, (line := line + self._data.count(b"\n", last, offset))
+        return line

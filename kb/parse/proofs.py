@@ -30,20 +30,23 @@ _END_MARK = re.compile("∎|□|■|\\bQ\\.?E\\.?D\\b|\\\\(?:qed|square|blacksqu
 
 
 @lru_cache(maxsize=1_000)  # a vault uses the same few headings over and over
-def _may_head_a_proof(text: str) -> bool:
-    return any(
-        name.fullmatch(text) for name in (_FACTS_HEADING, _ARGUMENT_HEADING, _STATEMENT_HEADING)
-    )
+def _heads_a_proof(text: str) -> bool:
+    return bool(_ARGUMENT_HEADING.fullmatch(text) or _STATEMENT_HEADING.fullmatch(text))
 
 
 def read_proof(layout: Layout, headings: list[Heading], locator: Locator) -> Proof | None:
     """None for a note with no statement, facts or argument."""
-    if not any(_may_head_a_proof(heading.text) for heading in headings):
+    # Facts by themselves matter only if they have labels: "Assumptions" often heads plain prose.
+    if not any(map(_heads_a_proof, [heading.text for heading in headings])) and not (
+        b"[" in layout.plain and _LABEL.search(layout.plain)
+    ):
         return None
     facts, arguments, claims = (
         sections(layout, headings, name)
         for name in (_FACTS_HEADING, _ARGUMENT_HEADING, _STATEMENT_HEADING)
     )
+    if not (facts or arguments or claims):
+        return None
     lines = [locator.locate(start, end) for start, end in sorted(claims + facts + arguments)]
     found = [argument for section in arguments if (argument := _argument(layout, section, locator))]
     # Numbered paragraphs are steps only in a note that declares facts or gives grounds.

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 from kb.parse.markdown import BLANK, Layout, Range, blank_out, lay_out
 from kb.parse.outline import sections
@@ -14,6 +15,9 @@ CLAIM_HEADING = re.compile(
 )
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
 _COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
+
+
+_heads_a_claim = lru_cache(maxsize=1_000)(CLAIM_HEADING.fullmatch)
 
 
 def read_prose(layout: Layout, headings: list[Heading]) -> Prose:
@@ -78,8 +82,9 @@ def _comments(layout: Layout) -> list[Range]:
 
 def _claim(layout: Layout, headings: list[Heading], comments: list[Range]) -> bytes:
     """Code under a Claim heading is part of the claim, unless it is there to test it."""
-    if not (found := sections(layout, headings, CLAIM_HEADING)):
+    if not any(map(_heads_a_claim, [heading.text for heading in headings])):
         return b""
+    found = sections(layout, headings, CLAIM_HEADING)
     left_out = comments + [(fence.start, fence.end) for fence in layout.fences]
     source = blank_out(layout.source, left_out) if left_out else layout.source
     return b"\n".join(source[start:end] for start, end in found)

@@ -5,9 +5,10 @@ a repeated key overwrite the first, and turns `no` and `2008.10150` into other t
 """
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
+from msgspec import Struct
 from yaml.events import (
     AliasEvent,
     DocumentStartEvent,
@@ -41,7 +42,7 @@ class YamlError(Exception):
         self.past_limit = past_limit
 
 
-class Entry(NamedTuple):
+class Entry(Struct, gc=False):
     """A top-level key and its value."""
 
     key: Text
@@ -92,13 +93,13 @@ class Loader:
             raise YamlError("expected `key: value` lines", _point(root.start_mark))
         entries = []
         while type(event := self._next()) is not MappingEndEvent:
-            key = Text(*_position(event.start_mark, event.end_mark), self._key(event, 1))
+            key = _text(event.start_mark, event.end_mark, self._key(event, 1))
             spans: list[Span] = []
             self._wikilinks, self._inner, self._rules = [], {}, []
             event = self._next()
             value = self._value(event, 1, spans)
             if value and not spans:
-                span = Span(*_position(event.start_mark, self._end))
+                span = _span(event.start_mark, self._end)
                 spans = [span] * (len(value) if type(value) is list else 1)
             entries.append(
                 Entry(
@@ -120,6 +121,12 @@ class Loader:
         """The value that starts with `event`. If it is a list, `spans` gains its items' spans."""
         kind = type(event)
         self._end = event.end_mark
+        if kind is ScalarEvent and depth <= self._deepest and not (self._masked or event.anchor):
+            value = event.value
+            if value not in _NULLS and value[0] not in "[!":  # most need none of what follows
+                self._values += 1
+                if self._values <= limits.FRONTMATTER_VALUES:
+                    return value
         if kind is AliasEvent:
             return self._alias(event, depth)
         before = self._values
@@ -143,7 +150,7 @@ class Loader:
                 if spans:
                     spans.clear()
         if type(value) is str and value.startswith(("[[", "![[")):
-            self._wikilinks.append(Text(*_position(event.start_mark, self._end), value))
+            self._wikilinks.append(_text(event.start_mark, self._end, value))
         if event.anchor:
             self._anchors[event.anchor] = value, self._values - before, height
         return value
@@ -154,7 +161,7 @@ class Loader:
             if (item := self._value(event, depth)) is not None:
                 items.append(item)
                 if spans is not None:
-                    spans.append(Span(*_position(event.start_mark, self._end)))
+                    spans.append(_span(event.start_mark, self._end))
         self._close(event)
         return items
 
@@ -163,15 +170,15 @@ class Loader:
         while type(event := self._next()) is not MappingEndEvent:
             key = self._key(event, depth)
             if key in mapping:
-                span = Span(*_position(event.start_mark, event.end_mark))
+                span = _span(event.start_mark, event.end_mark)
                 raise YamlError(f"the key {shorten(key)} is repeated", span)
             event = self._next()
             mapping[key] = self._value(event, depth)
             if depth == 2:
-                self._inner[key.lower()] = Span(*_position(event.start_mark, self._end))
+                self._inner[key.lower()] = _span(event.start_mark, self._end)
             if key == "rule":
                 source = self._source[event.start_mark.index : self._end.index]
-                self._rules.append(Text(*_position(event.start_mark, self._end), source))
+                self._rules.append(_text(event.start_mark, self._end, source))
         self._close(event)
         merged = mapping.get("<<")
         for other in merged if isinstance(merged, list) else [merged]:
@@ -186,7 +193,7 @@ class Loader:
 
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
-            span = Span(*_position(event.start_mark, event.end_mark))
+            span = _span(event.start_mark, event.end_mark)
             raise YamlError(f"*{shorten(event.anchor)} is an alias with no anchor", span)
         value, size, height = self._anchors[event.anchor]
         # A long string counts by its size, or repeating it would be a way round the limit.
@@ -217,8 +224,12 @@ def _is_matrix(text: str) -> bool:
     return "," in text and not any(character.isalpha() for character in text)
 
 
-def _position(start: Any, end: Any) -> tuple[int, int, int, int]:
-    return start.line + 1, start.column + 1, end.line + 1, end.column + 1
+def _span(start: Any, end: Any) -> Span:
+    return Span(start.line + 1, start.column + 1, end.line + 1, end.column + 1)
+
+
+def _text(start: Any, end: Any, text: str) -> Text:
+    return Text(start.line + 1, start.column + 1, end.line + 1, end.column + 1, text)
 
 
 def _point(mark: Any) -> Span:

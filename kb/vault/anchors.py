@@ -36,7 +36,7 @@ class Anchors:
     def __init__(self, parsed: ParsedNote) -> None:
         self._outline, self._ids = parsed.headings, parsed.anchors
         self._texts = [fold(heading.text) for heading in parsed.headings]
-        self._as_written = {*_ALWAYS_THERE, *self._texts, *(fold(id.text) for id in self._ids)}
+        self._as_written = {*_ALWAYS_THERE, *self._texts, *[fold(id.text) for id in self._ids]}
 
     def __contains__(self, fragment: str) -> bool:
         name = _name(fragment)

@@ -165,8 +165,10 @@ class Resolver:
     def _unlisted(self, path: str) -> Match | None:
         """A folder, a hidden or generated file, or one outside the vault. It is never read."""
         if path not in self.probes:
-            full = os.path.join(self._root, path)
-            exists = os.path.exists(full) or os.path.exists(f"{full}.md")
+            full = f"{self._root}/{path}"
+            exists = os.path.exists(full) or (
+                not is_note_name(path) and os.path.exists(f"{full}.md")
+            )
             real = os.path.relpath(os.path.realpath(full), self._root) if exists else None
             self.probes[path] = real and real.replace(os.sep, "/")
         if (inside := self.probes[path]) is not None:

@@ -12,7 +12,7 @@ from kb.vault.notes import Note
 
 # Each search looks at every name. A vault with more distinct broken names than this allows for
 # has a larger problem than spelling, and lint should not crawl because of it.
-_COMPARISONS = 20_000_000
+_COMPARISONS = 5_000_000
 
 
 class Suggestions:

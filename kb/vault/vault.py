@@ -106,11 +106,17 @@ class Vault:
         return cast(T, self._analyses[analyse])
 
     def about(self, note: Note, analyse: Callable[[Note, "Vault"], T]) -> T:
-        """`analyse(note, self)`, computed once. It may read that note and those that it cites."""
-        self.trace.followed.add(note)
-        if (analyse, note) not in self._analyses:
-            self._analyses[analyse, note] = analyse(note, self)
-        return cast(T, self._analyses[analyse, note])
+        """`analyse(note, self)`, computed once. What it read counts as read each time."""
+        trace = self.trace
+        if (known := self._analyses.get((analyse, note))) is None:
+            self.trace = own = Trace()
+            own.followed.add(note)
+            known = self._analyses[analyse, note] = analyse(note, self), own
+            self.trace = trace
+        result, own = cast("tuple[T, Trace]", known)
+        trace.followed |= own.followed
+        trace.is_wide |= own.is_wide
+        return result
 
     def forget_links(self, note: Note) -> None:
         """For a pass over all notes that will not come back to it."""

@@ -61,7 +61,8 @@ def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):
 @pytest.mark.skipif(not pool.can_fork(), reason="only a forked worker shares the work")
 def test_workers_find_what_one_process_does(vault, monkeypatch):
     monkeypatch.setattr(reuse, "_NOTES_A_WORKER", 2)
-    monkeypatch.setattr(reuse, "usable_cores", lambda: 3)
+    monkeypatch.setattr(reuse, "_NOTES_A_JOB", 3)
+    monkeypatch.setattr(pool, "usable_cores", lambda: 3)
     vault.write({"kb.toml": CONFIG, "z.md": "[a](.hidden)"})
     vault.write({path: text for path, text in wander(random.Random(1), 30) if text})
     for _ in range(2):

@@ -6,6 +6,7 @@ from kb.evidence.claims import unknown_claims
 from kb.evidence.records import Verdict
 from kb.evidence.store import assess, evidence_path
 from kb.expect.results import Outcome
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
 from kb.lint.rules.files import parser_findings
@@ -42,7 +43,7 @@ def bad_check(note: Note, vault: Vault) -> Iterator[Finding]:
             yield Finding(block, message, help, block.id)
 
 
-@rule("refuted-claim", Severity.ERROR)
+@rule("refuted-claim", Severity.ERROR, needs.evidence)
 def refuted_claim(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note is in force, and its stored evidence refutes it.
 
@@ -63,7 +64,7 @@ def refuted_claim(note: Note, vault: Vault) -> Iterator[Finding]:
         )
 
 
-@rule("stale-evidence", Severity.WARNING)
+@rule("stale-evidence", Severity.WARNING, needs.evidence)
 def stale_evidence(note: Note, vault: Vault) -> Iterator[Finding]:
     """Something that the evidence depends on has changed, or a note in force was never verified.
 
@@ -97,7 +98,7 @@ def stale_evidence(note: Note, vault: Vault) -> Iterator[Finding]:
         )
 
 
-@rule("bad-evidence", Severity.ERROR)
+@rule("bad-evidence", Severity.ERROR, needs.evidence)
 def bad_evidence(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note's evidence file is damaged, or was written by a newer kb.
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from kb.edit.changes import NewPremise
 from kb.graph.inheritance import rests_on
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
 from kb.vault import MENTIONS, Note, Vault
 
 
-@rule("undeclared-premise", Severity.WARNING)
+@rule("undeclared-premise", Severity.WARNING, needs.proof)
 def undeclared_premise(note: Note, vault: Vault) -> Iterator[Finding]:
     """The statement, the facts or the argument links to a note that is not among the premises.
 
@@ -83,7 +84,7 @@ def undeclared_premise(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-@rule("generated-premise", Severity.ERROR)
+@rule("generated-premise", Severity.ERROR, needs.kind)
 def generated_premise(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note rests on an item whose statement is `ai-generated`, and so has no source.
 
@@ -119,7 +120,7 @@ def _why_unfit(note: Note, vault: Vault) -> str:
     return " is ".join((note.kind and vault.meets(note, note.kind.unfit_premise_when)) or ())
 
 
-@rule("backward-justification", Severity.ERROR)
+@rule("backward-justification", Severity.ERROR, needs.kind)
 def backward_justification(note: Note, vault: Vault) -> Iterator[Finding]:
     """An item is `justified_by` one that does not rest on it.
 

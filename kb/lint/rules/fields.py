@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
 from kb.parse.records import TOP, Span
@@ -37,7 +38,7 @@ def _why_required(spec: FieldSpec, note: Note, vault: Vault) -> tuple[str, Span]
     return _met(spec.required_when, note, vault)
 
 
-@rule("missing-field", Severity.ERROR)
+@rule("missing-field", Severity.ERROR, needs.kind)
 def missing_field(note: Note, vault: Vault) -> Iterator[Finding]:
     """A field that the note's kind or status requires is absent or empty.
 
@@ -94,7 +95,7 @@ def missing_field(note: Note, vault: Vault) -> Iterator[Finding]:
             yield Finding(TOP, f"{note.id} needs {listing(group.fields, 'or', limit=12)}", "", name)
 
 
-@rule("forbidden-field", Severity.ERROR)
+@rule("forbidden-field", Severity.ERROR, needs.kind)
 def forbidden_field(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note has a field that is derived, that its status forbids, or that another field excludes.
 
@@ -144,7 +145,7 @@ def forbidden_field(note: Note, vault: Vault) -> Iterator[Finding]:
                 )
 
 
-@rule("version-mismatch", Severity.ERROR)
+@rule("version-mismatch", Severity.ERROR, needs.kind)
 def version_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
     """In a kind set to `versioned`, `history` does not end at the note's `version`.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule, vault_rule
 from kb.parse.records import TOP, Flaw
@@ -14,7 +15,7 @@ def parser_findings(note: Note, flaw: Flaw) -> list[Finding]:
     return [Finding(f.span, f.message, f.help) for f in note.parsed.faults if f.flaw is flaw]
 
 
-@rule(Flaw.UNREADABLE, Severity.ERROR)
+@rule(Flaw.UNREADABLE, Severity.ERROR, needs.faults)
 def unreadable_note(note: Note, vault: Vault) -> list[Finding]:
     """A `.md` file is not UTF-8 text, is over 16 MiB, or cannot be opened.
 
@@ -34,7 +35,7 @@ def unreadable_path(vault: Vault) -> Iterator[Finding]:
         yield Finding(TOP, message, "mend it, or add it to `exclude` in kb.toml", path=path)
 
 
-@rule(Flaw.CONFLICT, Severity.ERROR)
+@rule(Flaw.CONFLICT, Severity.ERROR, needs.faults)
 def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
     """A note still holds the markers of a merge conflict.
 
@@ -51,7 +52,7 @@ def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
     return findings
 
 
-@rule(Flaw.FRONTMATTER, Severity.ERROR)
+@rule(Flaw.FRONTMATTER, Severity.ERROR, needs.faults)
 def bad_frontmatter(note: Note, vault: Vault) -> list[Finding]:
     """The frontmatter is not valid YAML, repeats a key, is never closed, or is past a limit.
 

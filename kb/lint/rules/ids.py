@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kb.edit.changes import Change, Word
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import point_at
 from kb.lint.registry import rule, vault_rule
@@ -68,7 +69,7 @@ def _id_span(note: Note) -> Span:
     return note.parsed.span("number" if "number" in note.parsed.fields else "id")
 
 
-@rule("id-mismatch", Severity.ERROR)
+@rule("id-mismatch", Severity.ERROR, needs.kind)
 def id_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
     """The `number` or `id` field, or an item's `kind`, disagrees with the file's name.
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import fix_for_moved, place_of, respelt_path
 from kb.lint.registry import rule
@@ -35,7 +36,7 @@ def _is_unwritten(link: Link, note: Note) -> bool:
     return link.style is LinkStyle.WIKI and note.kind is None and not is_attachment
 
 
-@rule("broken-link", Severity.ERROR)
+@rule("broken-link", Severity.ERROR, needs.misses)
 def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
     """A Markdown link, an embedded attachment, or a wikilink in a typed note leads to no file.
 
@@ -66,7 +67,7 @@ def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
         )
 
 
-@rule("unwritten-note", Severity.WARNING)
+@rule("unwritten-note", Severity.WARNING, needs.misses)
 def unwritten_note(note: Note, vault: Vault) -> Iterator[Finding]:
     """A wikilink in a plain note names a note that is not written yet.
 
@@ -93,7 +94,7 @@ def unwritten_note(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-@rule("unknown-code", Severity.WARNING)
+@rule("unknown-code", Severity.WARNING, needs.misses)
 def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
     """A bare code or a `[@citekey]` in prose names no note.
 
@@ -129,7 +130,7 @@ def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-@rule("ambiguous-link", Severity.WARNING)
+@rule("ambiguous-link", Severity.WARNING, needs.misses)
 def ambiguous_link(note: Note, vault: Vault) -> Iterator[Finding]:
     """A name fits several files equally well.
 
@@ -158,7 +159,7 @@ def ambiguous_link(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-@rule("link-case", Severity.WARNING)
+@rule("link-case", Severity.WARNING, needs.misses)
 def link_case(note: Note, vault: Vault) -> Iterator[Finding]:
     """A Markdown link matches its file only in another letter case.
 
@@ -242,9 +243,10 @@ def label_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
         if miss.trouble is Trouble.OTHER_LABEL and miss.match and miss.match.note:
             yield _mislabelled(miss.span, miss.written, miss.match.note)
     for citation in vault.links(note).citations:
-        link, target = citation.span, citation.target
-        if not (isinstance(link, Link) and link.label_code and link.label_code != target.id):
+        link = citation.span
+        if type(link) is not Link or link.label_code == citation.target.id or not link.label_code:
             continue
+        target = citation.target
         label, named = link.label_code, vault.resolver.code(link.label_code)
         is_code = label.partition("-")[0] in vault.names.prefixes
         if (

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kb.graph.cycles import premise_cycles
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule, vault_rule
 from kb.vault import Note, Standing, Vault
@@ -32,7 +33,11 @@ def _replacement_help(note: Note, vault: Vault) -> str:
     return f"{help}, and that by {listing(current)}" if current else help
 
 
-@rule("retired-premise", Severity.ERROR)
+def _what_replaces(note: Note, vault: Vault) -> tuple[list[Note], str]:
+    return _replacements(note, vault), _replacement_help(note, vault)
+
+
+@rule("retired-premise", Severity.ERROR, needs.kind)
 def retired_premise(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note in force rests on one that is superseded or rejected.
 
@@ -74,7 +79,7 @@ def retired_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         )
 
 
-@rule("unsettled-premise", Severity.WARNING)
+@rule("unsettled-premise", Severity.WARNING, needs.kind)
 def unsettled_premise(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note in force rests on one that is still pending, or a published page lists a draft.
 
@@ -143,16 +148,13 @@ def retired_mention(note: Note, vault: Vault) -> Iterator[Finding]:
     if not retired or note.retired or vault.folder_settings(note).historical:
         return
     related = {end for c in vault.references(note).citations for end in (c.source, c.target)}
-    cited = {note, *related, *(citation.target for citation in citations)}
+    cited = {note, *related, *[citation.target for citation in citations]}
     for citation in retired:
         target = citation.target
-        if target not in related and cited.isdisjoint(_replacements(target, vault)):
-            yield Finding(
-                citation.span,
-                f"mentions {target.id}, which is {target.status}",
-                _replacement_help(target, vault),
-                target.id,
-            )
+        replacements, help = vault.about(target, _what_replaces)
+        if target not in related and cited.isdisjoint(replacements):
+            message = f"mentions {target.id}, which is {target.status}"
+            yield Finding(citation.span, message, help, target.id)
 
 
 @vault_rule("premise-cycle", Severity.ERROR, reads_heads_only=True)
@@ -191,7 +193,7 @@ def premise_cycle(vault: Vault) -> Iterator[Finding]:
         yield Finding(citation.place, message, "drop one of these premises", premise.id, note.path)
 
 
-@rule("successor-cycle", Severity.ERROR)
+@rule("successor-cycle", Severity.ERROR, needs.kind)
 def successor_cycle(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note is superseded by itself, directly or through others.
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
 from kb.parse.records import Span, Text
@@ -14,14 +15,6 @@ from kb.wording import listing
 
 if TYPE_CHECKING:
     from kb.query.expressions import ExpressionError
-
-
-def _may_have_rules(note: Note) -> bool:
-    field = note.parsed.fields.get("promote_when")
-    return note.kind is not None and bool(
-        note.kind.promote_when
-        or (field and any(type(item) is dict or item[:5] == "rule:" for item in field.items))
-    )
 
 
 def _position(error: "ExpressionError", span: Span, note: Note) -> Span:
@@ -38,7 +31,7 @@ def _position(error: "ExpressionError", span: Span, note: Note) -> Span:
     return Span(line, column, line, column + len(word))
 
 
-@rule("bad-rule", Severity.ERROR)
+@rule("bad-rule", Severity.ERROR, needs.promotion_rules)
 def bad_rule(note: Note, vault: Vault) -> Iterator[Finding]:
     """A rule under `promote_when` is no valid expression, or names something that does not exist.
 
@@ -60,8 +53,6 @@ def bad_rule(note: Note, vault: Vault) -> Iterator[Finding]:
           - rule: any(n.status == "Read" for n in cited_by("paper"))
         ---
     """
-    if not _may_have_rules(note):
-        return
     from kb.query.expressions import ExpressionError, read_expression
     from kb.status.conditions import conditions_of
 
@@ -80,7 +71,7 @@ def bad_rule(note: Note, vault: Vault) -> Iterator[Finding]:
             yield Finding(_position(error, span, note), str(error), error.help)
 
 
-@rule("condition-lapsed", Severity.WARNING)
+@rule("condition-lapsed", Severity.WARNING, needs.promotion_rules)
 def condition_lapsed(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note is in force, and a rule that it was promoted on does not hold.
 
@@ -103,7 +94,7 @@ def condition_lapsed(note: Note, vault: Vault) -> Iterator[Finding]:
         paper: LIT-001
         ---
     """
-    if not (note.in_force and _may_have_rules(note)) or any(bad_rule(note, vault)):
+    if not note.in_force or any(bad_rule(note, vault)):
         return
     from kb.status.conditions import conditions_of, unmet
 
@@ -118,7 +109,7 @@ def condition_lapsed(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-@rule("stale-review", Severity.WARNING)
+@rule("stale-review", Severity.WARNING, needs.review)
 def stale_review(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note, or the claim of one of its premises, has changed since its latest review.
 
@@ -133,7 +124,7 @@ def stale_review(note: Note, vault: Vault) -> Iterator[Finding]:
           - {by: a reader, verdict: pass, text: 0123456789abcdef}
         ---
     """
-    if "review" not in note.parsed.fields or note.retired or note.parsed.damaged:
+    if note.retired or note.parsed.damaged:
         return
     from kb.evidence.reviews import review_changes
 
@@ -147,14 +138,14 @@ def stale_review(note: Note, vault: Vault) -> Iterator[Finding]:
         )
 
 
-@rule("failed-review", Severity.WARNING)
+@rule("failed-review", Severity.WARNING, needs.review)
 def failed_review(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note is in force, and its latest review failed it.
 
     Mend what the reviewer found and have it reviewed again, or make the note pending. Once the
     note has changed, `stale-review` takes over.
     """
-    if note.in_force and "review" in note.parsed.fields:
+    if note.in_force:
         from kb.evidence.reviews import standing_failure
 
         if failure := standing_failure(vault, note):

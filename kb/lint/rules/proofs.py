@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
 from kb.parse.records import Proof, Text
@@ -21,7 +22,7 @@ def _cited_facts(proof: Proof) -> dict[str, Text]:
     return cited
 
 
-@rule("undeclared-fact", Severity.ERROR)
+@rule("undeclared-fact", Severity.ERROR, needs.proof)
 def undeclared_fact(note: Note, vault: Vault) -> Iterator[Finding]:
     """A step cites a fact that the note does not declare.
 
@@ -59,7 +60,7 @@ def undeclared_fact(note: Note, vault: Vault) -> Iterator[Finding]:
                 yield Finding(use, f"{label} is cited, but not declared", help, label)
 
 
-@rule("unused-fact", Severity.OFF)
+@rule("unused-fact", Severity.OFF, needs.proof)
 def unused_fact(note: Note, vault: Vault) -> Iterator[Finding]:
     """A declared fact is cited by no step.
 
@@ -85,7 +86,7 @@ def unused_fact(note: Note, vault: Vault) -> Iterator[Finding]:
         )
 
 
-@rule("forward-step", Severity.ERROR)
+@rule("forward-step", Severity.ERROR, needs.proof)
 def forward_step(note: Note, vault: Vault) -> Iterator[Finding]:
     """A step's grounds name itself, a later step, or one that is not there.
 
@@ -128,7 +129,7 @@ def forward_step(note: Note, vault: Vault) -> Iterator[Finding]:
         earlier.add(step.text)
 
 
-@rule("repeated-label", Severity.ERROR)
+@rule("repeated-label", Severity.ERROR, needs.proof)
 def repeated_label(note: Note, vault: Vault) -> Iterator[Finding]:
     """Two facts have one label, or two steps of an argument one number.
 
@@ -153,7 +154,7 @@ def repeated_label(note: Note, vault: Vault) -> Iterator[Finding]:
                 )
 
 
-@rule("unfinished-proof", Severity.WARNING)
+@rule("unfinished-proof", Severity.WARNING, needs.proof)
 def unfinished_proof(note: Note, vault: Vault) -> Iterator[Finding]:
     """The last step of an argument does not end with ∎.
 

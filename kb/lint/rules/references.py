@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule
 from kb.parse.codes import as_code
@@ -16,7 +17,7 @@ _WORDS_FOR_PREMISES = ("premise", "premises", "depends", "depends_on", "requires
 _NEVER_RELATIONS = ("title", "summary", "number", "version", "history", "formerly", "aliases")
 
 
-@rule("unknown-reference", Severity.ERROR)
+@rule("unknown-reference", Severity.ERROR, needs.misses)
 def unknown_reference(note: Note, vault: Vault) -> Iterator[Finding]:
     """A reference field names a note that does not exist.
 
@@ -54,7 +55,7 @@ def unknown_reference(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-@rule("wrong-kind", Severity.ERROR)
+@rule("wrong-kind", Severity.ERROR, needs.misses)
 def wrong_kind(note: Note, vault: Vault) -> Iterator[Finding]:
     """A reference field names a note of a kind that it does not take.
 
@@ -97,7 +98,7 @@ def wrong_kind(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-@rule("misspelt-relation", Severity.WARNING)
+@rule("misspelt-relation", Severity.WARNING, needs.kind)
 def misspelt_relation(note: Note, vault: Vault) -> Iterator[Finding]:
     """A field holds a code, and its own name is a slip for a reference field's, so it is no edge.
 
@@ -149,7 +150,7 @@ def _relation_meant(name: str, kind: Kind) -> str | None:
     return nearest(name, kind.references)
 
 
-@rule("unexplained-reference", Severity.WARNING)
+@rule("unexplained-reference", Severity.WARNING, needs.kind)
 def unexplained_reference(note: Note, vault: Vault) -> Iterator[Finding]:
     """A field set to `explain` names a note that the prose never cites.
 
@@ -189,7 +190,7 @@ def unexplained_reference(note: Note, vault: Vault) -> Iterator[Finding]:
                 )
 
 
-@rule("unshared-value", Severity.WARNING)
+@rule("unshared-value", Severity.WARNING, needs.kind)
 def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
     """Two notes are joined by a field set to `shares`, and have no value of that field in common.
 

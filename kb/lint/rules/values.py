@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import rule, vault_rule
 from kb.parse.dates import read_date
@@ -20,7 +21,7 @@ def _span_of(value: Any, note: Note, name: str) -> Span:
     return note.parsed.span(name)
 
 
-@rule("unknown-status", Severity.ERROR)
+@rule("unknown-status", Severity.ERROR, needs.kind)
 def unknown_status(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note's status is not one that its kind has.
 
@@ -54,7 +55,7 @@ def unknown_status(note: Note, vault: Vault) -> Iterator[Finding]:
         )
 
 
-@rule("unknown-value", Severity.ERROR)
+@rule("unknown-value", Severity.ERROR, needs.kind)
 def unknown_value(note: Note, vault: Vault) -> Iterator[Finding]:
     """A field holds a value that is not among its `values`.
 
@@ -99,7 +100,7 @@ def _is_reported_at_origin(value: Any, note: Note, vault: Vault) -> bool:
     )
 
 
-@rule("bad-field", Severity.ERROR)
+@rule("bad-field", Severity.ERROR, needs.kind)
 def bad_field(note: Note, vault: Vault) -> Iterator[Finding]:
     """A field holds a list where it takes one value, or values that may not go together.
 
@@ -147,7 +148,7 @@ def _group_problem(group: ValueGroup, values: list[str]) -> str:
     return ""
 
 
-@rule("bad-date", Severity.WARNING)
+@rule("bad-date", Severity.WARNING, needs.kind)
 def bad_date(note: Note, vault: Vault) -> Iterator[Finding]:
     """A date field of a typed note holds something that is not exactly one day.
 

@@ -1,0 +1,41 @@
+"""What a note must have for a rule to find anything in it. Most notes are spared most rules."""
+
+from kb.evidence.store import may_have_evidence
+from kb.vault import Note, Vault
+
+
+def nothing(note: Note, vault: Vault) -> bool:
+    return True
+
+
+def kind(note: Note, vault: Vault) -> bool:
+    return note.kind is not None
+
+
+def faults(note: Note, vault: Vault) -> bool:
+    return bool(note.parsed.faults)
+
+
+def misses(note: Note, vault: Vault) -> bool:
+    """A link or a reference that does not resolve cleanly."""
+    return bool(vault.links(note).misses or vault.references(note).misses)
+
+
+def proof(note: Note, vault: Vault) -> bool:
+    return note.parsed.proof is not None
+
+
+def evidence(note: Note, vault: Vault) -> bool:
+    return may_have_evidence(vault, note)
+
+
+def review(note: Note, vault: Vault) -> bool:
+    return "review" in note.parsed.fields
+
+
+def promotion_rules(note: Note, vault: Vault) -> bool:
+    field = note.parsed.fields.get("promote_when")
+    return note.kind is not None and bool(
+        note.kind.promote_when
+        or (field and any(type(item) is dict or item[:5] == "rule:" for item in field.items))
+    )
