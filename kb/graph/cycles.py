@@ -14,7 +14,11 @@ def premise_cycles(vault: Vault) -> list[list[Note]]:
 
     It starts with an edge whose removal undoes the whole tangle, if there is one.
     """
-    return _cycles(_premises(vault)) if vault.analysis(premise_heights) is None else []
+    premises = _premises(vault)
+    # Only a note that has premises and is one can lie on a cycle.
+    inner = premises.keys() & {premise for found in premises.values() for premise in found}
+    among = {note: [p for p in premises[note] if p in inner] for note in inner}
+    return _cycles(premises) if _heights(among) is None else []
 
 
 def premise_heights(vault: Vault) -> dict[Note, int] | None:
@@ -24,7 +28,9 @@ def premise_heights(vault: Vault) -> dict[Note, int] | None:
 
 def _premises(vault: Vault) -> Premises:
     return {
-        note: [c.target for c in edges] for note in vault.notes if (edges := vault.premises(note))
+        note: found
+        for note in vault.notes
+        if (found := [citation.target for citation in vault.declared(note) if citation.premise])
     }
 
 

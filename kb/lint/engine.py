@@ -42,7 +42,9 @@ def lint(
     reported = (selected or severities.keys()) - {require_rule(name, vault).name for name in ignore}
     # Only the rule that an acknowledgement names can tell whether it is used.
     needed = reported | (
-        _acknowledged_rules(vault) & severities.keys() if UNUSED in reported else set()
+        _acknowledged_rules(vault) & severities.keys()
+        if UNUSED in reported and severities.keys() - reported
+        else set()
     )
     rules = [rule for rule in all_rules(vault).values() if rule.name in needed]
     linted = [

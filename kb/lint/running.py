@@ -1,6 +1,7 @@
 """Running rules, and noting what they read."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from kb.lint.findings import Finding
@@ -30,7 +31,13 @@ def by_need(rules: Iterable[Rule]) -> RulesByNeed:
 def run(rules: Sequence[Rule], vault: Vault, notes: Iterable[Note]) -> list[Finding]:
     note_rules = by_need(rules)
     findings = [f for note in notes for f in check_note(note_rules, vault, note).findings]
-    return findings + list(check_vault((rule for rule in rules if not rule.per_note), vault))
+    for rule in (rule for rule in rules if rule.reads_heads_only):
+        if rule.name not in vault.of_heads:
+            vault.of_heads[rule.name] = list(check_vault([rule], vault))
+        findings += map(copy, vault.of_heads[rule.name])
+    return findings + list(
+        check_vault((r for r in rules if not (r.per_note or r.reads_heads_only)), vault)
+    )
 
 
 def check_note(rules: RulesByNeed, vault: Vault, note: Note) -> Checked:

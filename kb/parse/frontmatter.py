@@ -12,7 +12,8 @@ from kb.parse.yaml_loader import Entry, Loader, YamlError
 from kb.wording import shorten
 
 # The handler's own boundary swallows blank lines, which would shift every position after it.
-_HANDLER = YAMLHandler(re.compile(r"^(?:-{3,}|(?<=\n)\.{3})[ \t]*$", re.MULTILINE))
+# This is a line of --- or, below the first, of three dots; it starts with a set to be found fast.
+_HANDLER = YAMLHandler(re.compile(r"(?m)[-.](?<![^\n].)(?:(?<=-)-{2,}|(?<=\n\.)\.\.)[ \t]*$"))
 _STARTS_WITH_KEY = re.compile(r"[^\n]*\n[\w-]+:(?:\s|$)")
 _TOP_LEVEL_KEY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
 _MOST_SALVAGED = 200

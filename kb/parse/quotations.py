@@ -39,6 +39,8 @@ _ATTRIBUTION = re.compile(
 
 def read_quotations(layout: Layout, locator: Locator) -> Iterator[Quotation]:
     source, plain = layout.source, layout.plain
+    if not layout.block_quotes and b'"' not in plain and b"\x9d" not in plain:  # the last byte of ”
+        return
     found = []
     for closing in (match for pattern in _CLOSING for match in pattern.finditer(source)):
         end = closing.start()

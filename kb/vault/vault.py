@@ -54,6 +54,8 @@ class Vault:
         self._links: dict[Note, Resolved] = {}
         self._declared: dict[Note, list[Citation]] = {}
         self._analyses: dict[object, object] = {}
+        # Results that depend on notes' heads alone, and hold no `Note`, outlive an edit to prose.
+        self.of_heads: dict[object, Any] = {}
 
     def revised(self, texts: dict[str, str]) -> "Vault":
         """The vault with these unsaved texts in place of, or beside, its own."""
@@ -82,6 +84,8 @@ class Vault:
         vault.names = self.names.revised(vault.notes, versions)
         vault.resolver = self.resolver.revised(vault.by_path, vault.names)
         vault._start_afresh()
+        if all(a.parsed.head_digest == b.parsed.head_digest != b"" for a, b in versions.items()):
+            vault.of_heads = self.of_heads
         vault._references = unaffected(self._references, versions)
         vault._links = unaffected(self._links, versions)
         # A converse that a note stores, or did store, is an edge from the note that it names.

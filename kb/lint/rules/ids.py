@@ -43,7 +43,7 @@ def duplicate_id(vault: Vault) -> Iterator[Finding]:
         message = f"{note.id} is the id of both {note.path} and {original.path}"
         yield Finding(_id_span(note), message, "give one of them another id", note.id, note.path)
     for key, notes in vault.names.by_alias.items():
-        typed = [note for note in notes if note.kind]
+        typed = [note for note in notes if note.kind] if len(notes) > 1 else []
         for note in typed[1:]:
             alias = next(name for name in other_names(note) if name_key(name) == key)
             # An alias that is an everyday word may well repeat; a link to it is then ambiguous.

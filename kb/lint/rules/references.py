@@ -147,7 +147,8 @@ def _relation_meant(name: str, kind: Kind) -> str | None:
     if name.replace("-", "_") in _WORDS_FOR_PREMISES:
         premises = sorted(kind.fields_with("premise"), key=lambda f: "*" in f[1].refers_to)
         return premises[-1][0] if premises else None
-    return nearest(name, kind.references)
+    alike = [known for known in kind.references if known[:2] == name[:2]]  # spares an import
+    return nearest(name, alike) if alike else None
 
 
 @rule("unexplained-reference", Severity.WARNING, needs.kind)

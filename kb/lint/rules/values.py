@@ -211,15 +211,17 @@ def duplicate_value(vault: Vault) -> Iterator[Finding]:
         ---
     """
     holders: dict[tuple[str, str, str], Note] = {}
+    unique = {kind: dict(kind.fields_with("unique")) for kind in vault.config.kinds.values()}
     for note in vault.notes:
-        if note.kind is None or note in vault.names.duplicates:
+        if not (note.kind and unique[note.kind]) or note in vault.names.duplicates:
             continue
-        for name, _ in note.kind.fields_with("unique"):
-            for value in note.parsed.items(name):
-                key = _comparable(value)
-                if any(
-                    key in map(_comparable, later.parsed.items(name))
-                    for later in vault.successors(note)
+        for name in unique[note.kind]:
+            for value in (
+                note.parsed.items(name) if "." in name or name in note.parsed.fields else ()
+            ):
+                key, successors = _comparable(value), vault.successors(note)
+                if successors and any(
+                    key in map(_comparable, n.parsed.items(name)) for n in successors
                 ):
                     continue
                 if (first := holders.setdefault((note.kind.name, name, key), note)) is not note:
