@@ -1,6 +1,7 @@
 """kb beside its peers, as ratios taken in one run. All parts together take about 25 minutes."""
 
 import argparse
+import compileall
 import sys
 import tempfile
 from collections.abc import Callable
@@ -180,6 +181,7 @@ def main() -> None:
     for name in arguments.what:
         if name not in PARTS and not Path(name).is_dir():
             parser.error(f"{name} is neither a part nor a folder")
+    compileall.compile_dir(HERE.parent / "kb", quiet=1)  # as installing it would
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(Path(scratch).resolve(), arguments.seed)
         for name in arguments.what or PARTS:

@@ -53,6 +53,7 @@ class Editor:
         self.ask("shutdown", None)
         self._tell("exit", None)
         self._run(self.client.stop)
+        assert self.client._server.returncode == 0
         self._loop.call_soon_threadsafe(self._loop.stop)
 
     def uri(self, path):

@@ -1,8 +1,9 @@
 """The table of the protocol's methods."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -46,15 +47,24 @@ def serve(named_root: Path | None) -> None:
         types.TEXT_DOCUMENT_DID_OPEN: _opened,
         types.TEXT_DOCUMENT_DID_CHANGE: _changed,
         types.TEXT_DOCUMENT_DID_CLOSE: _closed,
+        types.SHUTDOWN: _shut_down,
+        types.EXIT: _exit,
         types.WORKSPACE_SYMBOL: _workspace_symbols,
         types.WORKSPACE_WILL_RENAME_FILES: _will_rename_files,
     }
     for method, handler in handlers.items():
         session.feature(method, _OPTIONS.get(method))(handler)
-    try:
-        session.start_io()
-    finally:
-        session.stop()
+    session.start_io()
+    _exit(session)
+
+
+def _shut_down(session: Session, _: None) -> None:
+    session.is_shut_down = True
+
+
+def _exit(session: Session, _: None = None) -> NoReturn:
+    """Nothing is left to save, and the threads that wait on files need not be waited for."""
+    os._exit(0 if session.is_shut_down else 1)
 
 
 def _about_a_note(answer: Callable[[Document, Any], object]) -> Callable[[Session, Any], object]:

@@ -22,6 +22,7 @@ class Session(LanguageServer):
         # pygls would apply a partial change by Python's line breaks, not the protocol's.
         super().__init__("kb", kb.__version__, types.TextDocumentSyncKind.Full)
         self._named_root = named_root
+        self.is_shut_down = False
         self._workspaces: dict[Path, Workspace] = {}
         self._open: dict[str, tuple[Workspace, str]] = {}
         self._typed: dict[str, str] = {}  # the latest text of each URI, until it is taken in
@@ -89,10 +90,6 @@ class Session(LanguageServer):
         if found and view and (note := view.vault.by_path.get(found[1])):
             return Document(view.workspace, view.vault, view.codec, note)
         return None
-
-    def stop(self) -> None:
-        while self._workspaces:
-            self._workspaces.popitem()[1].stop()
 
     def complain(self, error: KbError) -> None:
         self.window_show_message(

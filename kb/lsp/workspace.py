@@ -30,9 +30,8 @@ class Workspace:
         self._texts: dict[str, str] = {}
         self._deleted: set[str] = set()  # while open, and not typed in since
         self._loop, self._reader = asyncio.get_running_loop(), ThreadPoolExecutor(1)
-        self._stop, is_watching = threading.Event(), threading.Event()
-        self._watcher = threading.Thread(target=self._watch, args=[is_watching], daemon=True)
-        self._watcher.start()
+        is_watching = threading.Event()
+        threading.Thread(target=self._watch, args=[is_watching], daemon=True).start()
         is_watching.wait()  # or a change made while the files are read would be missed
         self._adopt(self._read())
 
@@ -59,11 +58,6 @@ class Workspace:
         else:  # it was saved while open, which asks for no reading
             self._reader.submit(self._reload)
 
-    def stop(self) -> None:
-        self._stop.set()
-        self._watcher.join()
-        self._reader.shutdown(cancel_futures=True)
-
     def _stamp(self, path: str) -> object:
         try:
             return stamp_of(os.stat(self._root / path))
@@ -86,7 +80,7 @@ class Workspace:
 
     def _watch(self, is_watching: threading.Event) -> None:
         try:
-            for paths in changes(self._root, self._stop):
+            for paths in changes(self._root):
                 is_watching.set()
                 if paths:
                     self._loop.call_soon_threadsafe(self._changed, paths)

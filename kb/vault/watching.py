@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import watchfiles
 from kb.vault.vault import Vault
 
 
-def changes(root: Path, stop: threading.Event | None = None) -> Iterator[set[str]]:
+def changes(root: Path) -> Iterator[set[str]]:
     """Each batch of changed paths. The first is empty, and says that the watch has begun."""
     # Forking a process that has threads can deadlock, and a large change is parsed in a pool.
     multiprocessing.set_start_method("spawn", force=True)
@@ -19,7 +18,6 @@ def changes(root: Path, stop: threading.Event | None = None) -> Iterator[set[str
     for batch in watchfiles.watch(
         root,
         watch_filter=None,
-        stop_event=stop,
         step=30,
         debounce=500,
         rust_timeout=30,
