@@ -49,3 +49,9 @@ def rumdl(cache_folder: Path) -> list[str | Path]:
 def foam() -> list[str | Path] | None:
     found = program("foam")
     return found and [found, "list", "placeholders", "--workspace", "."]
+
+
+def marksman() -> list[str | Path] | None:
+    found, prefix = program("marksman"), HOME / "conda"
+    settings = [f"CONDA_PREFIX={prefix}", f"DOTNET_ROOT={prefix / 'lib/dotnet'}"]
+    return found and ["env", *settings, found, "server"]

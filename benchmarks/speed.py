@@ -53,7 +53,7 @@ def compare(
         *cells(own),
         against,
         *cells(other),
-        f"{ratio:.1f}",
+        f"{ratio:.3g}",
         wanted,
         "yes" if is_met else "**no**",
     )
@@ -83,8 +83,8 @@ class Benchmark:
         for name, cost in subject.everyday().items():
             compare(f"`{name}`", cost, "lychee", lint["lychee"], 1)
         compare("`mv`", subject.moving(), "`lint`, cold", lint["cold"], 1)
-        own, marksman = subject.editing([KB, "lsp"]), peers.program("marksman")
-        other = marksman and subject.editing([marksman, "server"])
+        own, marksman = subject.editing([KB, "lsp"]), peers.marksman()
+        other = marksman and subject.editing(marksman)
         first, theirs = (
             found and Cost(found["first"], found["megabytes"]) for found in (own, other)
         )

@@ -10,10 +10,12 @@ import typer
 from kb.cli.options import VaultOption, comma_separated, complete_note, open_vault
 from kb.cli.terminal import json_text, print_lines
 from kb.errors import KbError
+from kb.graph.formats import FORMATS, render
 from kb.spelling import suggest_or_list
+from kb.wording import listing
 
-_EXTENSIONS = {name: name for name in ("svg", "html", "dot", "mermaid", "graphml", "json")}
-_EXTENSIONS |= {"htm": "html", "gv": "dot", "mmd": "mermaid"}
+_NAMES = ["text", "json", *FORMATS]
+_BY_EXTENSION = {"json": "json"} | {e: name for name in FORMATS for e in FORMATS[name].extensions}
 
 
 def graph(
@@ -45,8 +47,8 @@ def graph(
         bool, typer.Option("--all", help="Do not cut long lists or columns short.")
     ] = False,
     format: Annotated[
-        Literal["text", "json", "svg", "html", "dot", "mermaid", "graphml"] | None,
-        typer.Option(help="By default text, or what -o ends in."),
+        str | None,
+        typer.Option(metavar=f"<{'|'.join(_NAMES)}>", help="By default text, or what -o ends in."),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to this file.")
@@ -85,7 +87,6 @@ def graph(
         )
         return
     from kb.graph.export import node_link, to_networkx
-    from kb.graph.formats import render
 
     network = to_networkx(opened, notes, edges)
     base = Path(
@@ -115,14 +116,16 @@ def _steps(depth: str | None) -> float | None:
 
 
 def _format(format: str | None, output: Path | None) -> str:
+    if format not in (None, *_NAMES):
+        raise KbError(f"there is no format {format}", suggest_or_list(str(format), _NAMES))
     if output is None:
         return format or "text"
     extension = output.suffix.lower().lstrip(".")
     if extension == "md" and output.exists():
         raise KbError(f"{output} may be a note, and kb overwrites none")
-    if (found := format or _EXTENSIONS.get(extension, "text")) == "text":
+    if (found := format or _BY_EXTENSION.get(extension, "text")) == "text":
         raise KbError(
             f"cannot tell a format from {output.name}",
-            "end it in .svg, .html, .dot, .mmd, .graphml or .json",
+            f"end it in {listing((f'.{name}' for name in _BY_EXTENSION), 'or', limit=20)}",
         )
     return found

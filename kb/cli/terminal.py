@@ -27,6 +27,9 @@ class Styled(str):
 
 @cache
 def uses_colour(stream: TextIO) -> bool:
+    # The old console of Windows shows the codes as text, and sets none of these.
+    if os.name == "nt" and os.environ.keys().isdisjoint(("WT_SESSION", "TERM", "TERM_PROGRAM")):
+        return False
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 

@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 from kb.edit.changes import Change, Destination, Fragment, WikiName, Word
 from kb.edit.plan import Plan
@@ -24,6 +24,9 @@ _FILE_NAME = re.compile(r"[^\n\[\]]+\.[A-Za-z0-9]{2,5}")
 _NAMES = ("title", "aliases", "alias", "formerly", "tags")
 _CODE_IN_FRAGMENT = re.compile(CODE_SHAPED)
 _BARE = (LinkStyle.CODE, LinkStyle.SPACED_CODE)
+
+
+_Follow = Callable[[Resolver, str, str], Match | None]
 
 
 class Relinker:
@@ -129,7 +132,7 @@ class Relinker:
         if link.style is LinkStyle.MARKDOWN and not link.definition:
             yield from self._markdown(note, link, link.target)
         elif link.style is LinkStyle.WIKI and (
-            new := self._spelling(note, link, link.target, "wikilink")
+            new := self._spelling(note, link, link.target, Resolver.wikilink)
         ):
             yield WikiName(link, new)
             if definition := link.definition:
@@ -156,7 +159,7 @@ class Relinker:
             yield Word(span, written, code_like(written, new))
 
     def _markdown(self, note: Note, span: Span, path: str) -> Iterator[Change]:
-        if new := self._spelling(note, span, path, "markdown"):
+        if new := self._spelling(note, span, path, Resolver.markdown):
             yield Destination(span, path, new)
 
     def _value(self, note: Note, span: Span, value: str) -> Iterator[Change]:
@@ -168,11 +171,11 @@ class Relinker:
             yield from self._markdown(note, span, parts[0])
 
     def _name(self, note: Note, span: Span, name: str) -> Iterator[Change]:
-        if new := self._spelling(note, span, name, "name"):
+        if new := self._spelling(note, span, name, Resolver.name):
             yield Word(span, name, new)
 
     def _file(self, note: Note, span: Span, name: str) -> Iterator[Change]:
-        if new := self._spelling(note, span, name, "wikilink"):
+        if new := self._spelling(note, span, name, Resolver.wikilink):
             yield Word(span, name, new)
 
     def _acknowledged(self, note: Note, span: Span, name: str) -> Iterator[Change]:
@@ -182,14 +185,13 @@ class Relinker:
         else:
             yield from self._name(note, span, name)
 
-    def _spelling(self, note: Note, span: Span, written: str, style: str) -> str | None:
-        """What to write instead; None if it can stay. `style` names a method of `Resolver`."""
+    def _spelling(self, note: Note, span: Span, written: str, follow: _Follow) -> str | None:
+        """What to write instead; None if it can stay."""
         if not written or not (note in self.moved or self._at_risk(written)):
             return None
         folders = self.before.link_folder(note), self.after.link_folder(self.moved.get(note, note))
-        follow = getattr(Resolver, style)
-        match: Match | None = follow(self.before.resolver, written, folders[0])
-        is_markdown = style == "markdown"
+        match = follow(self.before.resolver, written, folders[0])
+        is_markdown = follow is Resolver.markdown
         if match is None or (
             match.note is None
             and match.path == written
@@ -205,7 +207,7 @@ class Relinker:
             written, folders, (match.path, self._destination(match.path)), markdown=is_markdown
         )
         new = retarget.spelling(
-            partial(follow, self.after.resolver, folder=folders[1]), match, notes
+            lambda name: follow(self.after.resolver, name, folders[1]), match, notes
         )
         if new is None:
             name = posixpath.basename(self._destination(match.path))

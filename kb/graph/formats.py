@@ -1,25 +1,39 @@
-"""Each form that `kb graph` can write a graph in."""
+"""Each form that `kb graph` can write a graph in. Its writer is loaded only when it is used."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
-from kb.graph import notations
-from kb.graph.export import Graph
+if TYPE_CHECKING:
+    from kb.graph.export import Graph
 
-_NOTATIONS = {
-    "dot": notations.as_dot,
-    "mermaid": notations.as_mermaid,
-    "graphml": notations.as_graphml,
+
+class Format(NamedTuple):
+    writer: str  # in `kb.graph`
+    extensions: tuple[str, ...]
+    is_picture: bool = False  # kb lays it out, and its notes link to their files
+
+
+FORMATS = {
+    "svg": Format("pictures.svg.as_svg", ("svg",), is_picture=True),
+    "html": Format("pictures.svg.as_html", ("html", "htm"), is_picture=True),
+    "dot": Format("notations.as_dot", ("dot", "gv")),
+    "mermaid": Format("notations.as_mermaid", ("mmd", "mermaid")),
+    "graphml": Format("notations.as_graphml", ("graphml",)),
 }
 
 
 def render(
-    graph: Graph, format: str, subject: str | None, base: str, *, show_all: bool
+    graph: Graph, name: str, subject: str | None, base: str, *, show_all: bool
 ) -> Iterable[str]:
     """The lines of the file. `base` is the vault's root, seen from where that will be."""
-    if format in _NOTATIONS:
-        return _NOTATIONS[format](graph, subject)
-    from kb.graph.pictures.svg import as_html, as_svg
-
-    return (as_svg if format == "svg" else as_html)(graph, subject, base, show_all=show_all).split(
-        "\n"
+    module, _, function = FORMATS[name].writer.rpartition(".")
+    write = getattr(import_module(f"kb.graph.{module}"), function)
+    lines: Iterable[str] = (
+        write(graph, subject, base, show_all=show_all).split("\n")
+        if FORMATS[name].is_picture
+        else write(graph, subject)
     )
+    return lines

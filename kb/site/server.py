@@ -36,6 +36,8 @@ _TYPES = {
 
 
 class SiteServer(ThreadingHTTPServer):
+    allow_reuse_address = os.name == "posix"  # on Windows it would share a port that is in use
+
     def __init__(self, root: Path, port: int) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Handler)

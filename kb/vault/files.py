@@ -41,13 +41,9 @@ class Listing:
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    # On Windows a folder's listing gives no inode.
-    return (
-        status.st_size,
-        status.st_mtime_ns,
-        status.st_ctime_ns,
-        status.st_ino * (os.name == "posix"),
-    )
+    if os.name != "posix":  # there a folder's listing has no inode, and no time of change
+        return status.st_size, status.st_mtime_ns, 0, 0
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def is_note_name(name: str) -> bool:

@@ -1,7 +1,10 @@
 """Sharing work among processes."""
 
+import gc
 import os
 import signal
+import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -14,11 +17,17 @@ def usable_cores() -> int:
 
 
 def can_fork() -> bool:
-    """Whether a new process starts with all that this one has in memory."""
+    """Whether a worker starts with all that this process has in memory."""
+    return _start_method() == "fork"
+
+
+def _start_method() -> str:
+    """The one that was set; else a fork, where that is safe; else Python's default."""
     import multiprocessing
 
-    method = multiprocessing.get_start_method(allow_none=True)
-    return (method or multiprocessing.get_all_start_methods()[0]) == "fork"
+    is_safe = sys.platform == "linux" and threading.active_count() == 1
+    usual = "fork" if is_safe else multiprocessing.get_all_start_methods()[0]
+    return multiprocessing.get_start_method(allow_none=True) or usual
 
 
 def in_processes(
@@ -28,9 +37,10 @@ def in_processes(
     done = 0
     if (workers := min(usable_cores(), len(batches), most)) > 1:
         from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+        from multiprocessing import get_context
 
         try:
-            pool = ProcessPoolExecutor(workers, initializer=_follow_parent)
+            pool = ProcessPoolExecutor(workers, get_context(_start_method()), _follow_parent)
             try:
                 for result in pool.map(work, batches):
                     yield result
@@ -45,12 +55,12 @@ def in_processes(
 def _follow_parent() -> None:
     """A worker that outlived a killed kb would wait for ever, and hold the vault's lock."""
     import multiprocessing
-    import threading
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
+    gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -1,7 +1,6 @@
 """The vault as a value: its notes, and what they cite. Answers are worked out on demand."""
 
 import copy
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from kb.errors import KbError
 from kb.parse.records import ParsedNote
 from kb.spelling import fold
 from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolved, unaffected
+from kb.vault.converses import declared_edges, stored_converses
 from kb.vault.files import Listing
 from kb.vault.names import Names, identity
 from kb.vault.notes import SOURCE_FIELD, Classifier, Note
@@ -181,7 +181,9 @@ class Vault:
         """The edges from a note by reference fields, whichever end stores them, each once."""
         self.trace.followed.add(note)
         if (found := self._declared.get(note)) is None:
-            found = self._declared[note] = self._declare(note)
+            found = self._declared[note] = declared_edges(
+                self.references(note), self._converses.get(note, [])
+            )
         return found
 
     def premises(self, note: Note) -> list[Citation]:
@@ -270,45 +272,12 @@ class Vault:
         targets = [c.target for c in self.references(note).citations if c.relation == field]
         return next(iter(targets[int(index or 0) :]), None)
 
-    def _declare(self, note: Note) -> list[Citation]:
-        own, converses = self.references(note).citations, self._converses.get(note, ())
-        edges: dict[tuple[Note, str], Citation] = {}
-        for citation in own:
-            if not citation.converse:
-                edges.setdefault((citation.target, citation.relation), citation)
-        for citation in converses:
-            edges.setdefault((citation.target, citation.relation), citation)
-        return list(edges.values())
-
     @cached_property
     def _converses(self) -> dict[Note, list[Citation]]:
-        """The edges that are stored as a converse, by the note that they run from."""
-        stored = {
-            kind: {name for name, spec in kind.references.items() if spec.converse_of}
-            for kind in self.config.kinds.values()
-        }
-        found: dict[Note, list[Citation]] = defaultdict(list)
-        symmetric = set()
-        trace, self.trace = self.trace, Trace()
-        for note in self.notes if any(stored.values()) else ():
-            names = stored[note.kind] if note.kind else None
-            if not names or (names.isdisjoint(note.parsed.fields) and not note.parsed.directives):
-                continue
-            for citation in self.references(note).citations:
-                other, relation = citation.source, citation.relation
-                if citation.converse and not _is_symmetric(citation):
-                    found[other].append(citation)
-                elif citation.converse and (other, note, relation) not in symmetric:
-                    symmetric.add((note, other, relation))  # one edge, however many ends state it
-                    found[note].append(Citation(note, other, relation, citation.span))
+        trace, self.trace = self.trace, Trace()  # it is no wide read: lint watches converses itself
+        found = stored_converses(self.notes, self.config, self.references)
         self.trace = trace
-        return dict(found)
-
-
-def _is_symmetric(citation: Citation) -> bool:
-    kind = citation.target.kind
-    spec = kind.references.get(citation.relation) if kind else None
-    return spec is not None and spec.converse_of == citation.relation
+        return found
 
 
 def _split_tags(values: list[Any]) -> Iterator[Any]:

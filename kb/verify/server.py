@@ -28,7 +28,10 @@ MOST_OUTPUT = 4 << 20
 _OUTPUT_SHOWN = 2_000
 _POLL_SECONDS = 0.05
 
-_CONTEXT: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
+# On macOS the system's libraries, numpy's among them, may crash a forked process.
+_CONTEXT: Any = multiprocessing.get_context(
+    "spawn" if sys.platform in ("darwin", "win32") else "fork"
+)
 
 
 def serve() -> None:

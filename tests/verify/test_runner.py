@@ -7,6 +7,9 @@ import time
 import pytest
 from support import KB, block, posix_only
 
+import kb
+from kb.verify import workers
+
 MISBEHAVING = {
     "loop timeout=0.5": ("while True: pass", "timed out after 0.5 s"),
     "exit": ("import sys; sys.exit(0)", "sys.exit"),
@@ -120,3 +123,17 @@ def test_stopping_kb_leaves_no_process_and_no_file(vault, how):
         assert b"Traceback" not in process.communicate()[1]
     eventually(lambda: not any(map(is_running, vault.read("../pids").split())))
     assert (process.returncode != 0, vault.snapshot()) == (True, before)
+
+
+def test_checks_run_where_each_starts_a_new_python(vault, monkeypatch):
+    """As on macOS and Windows."""
+    spawning = (
+        "import kb.verify.server as s; s._CONTEXT = s.multiprocessing.get_context('spawn'); serve()"
+    )
+    monkeypatch.setattr(workers, "_START", workers._START.removesuffix("serve()") + spawning)
+    checks = block("check=a", "import sys; assert 'spawn_main' in str(sys.orig_argv)")
+    checks += block("check=b", "expect.le(expect.mean(rng.random(5_000)), 0.1)") + block(
+        "check=c timeout=2s", "while True: pass"
+    )
+    (report,) = kb.open_vault(vault.write({"a.md": checks}).root).verify()
+    assert [check.result.outcome for check in report.checks] == ["holds", "refuted", "error"]

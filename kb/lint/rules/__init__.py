@@ -17,6 +17,7 @@ from kb.lint.rules import (
     proofs,
     quotations,
     references,
+    reviews,
     values,
 )
 
@@ -33,5 +34,6 @@ __all__ = [
     "proofs",
     "quotations",
     "references",
+    "reviews",
     "values",
 ]

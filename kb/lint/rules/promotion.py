@@ -1,4 +1,4 @@
-"""Rules on promotion conditions and reviews. Most notes have neither, and pay for no import."""
+"""Rules on promotion conditions. Most notes have none, and pay for no import."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ from kb.parse.records import Span, Text
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE
 from kb.vault.config_errors import setting_error
-from kb.wording import listing
 
 if TYPE_CHECKING:
     from kb.query.expressions import ExpressionError
@@ -107,47 +106,3 @@ def condition_lapsed(note: Note, vault: Vault) -> Iterator[Finding]:
                 "meet it again, or make the note pending",
                 note.id,
             )
-
-
-@rule("stale-review", Severity.WARNING, needs.review)
-def stale_review(note: Note, vault: Vault) -> Iterator[Finding]:
-    """A note, or the claim of one of its premises, has changed since its latest review.
-
-    Rewrapping lines, a change of status and `kb mv` do not count. Read it again, and run
-    `kb review`.
-
-    Wrong:
-
-        ==> bread.md <==
-        ---
-        review:
-          - {by: a reader, verdict: pass, text: 0123456789abcdef}
-        ---
-    """
-    if note.retired or note.parsed.damaged:
-        return
-    from kb.evidence.reviews import review_changes
-
-    if changes := review_changes(vault, note):
-        span = note.parsed.fields["review"]
-        yield Finding(
-            span,
-            f"the review is stale: {listing(changes)}",
-            f"read it again, and run `kb review {note.id} --by NAME`",
-            note.id,
-        )
-
-
-@rule("failed-review", Severity.WARNING, needs.review)
-def failed_review(note: Note, vault: Vault) -> Iterator[Finding]:
-    """A note is in force, and its latest review failed it.
-
-    Mend what the reviewer found and have it reviewed again, or make the note pending. Once the
-    note has changed, `stale-review` takes over.
-    """
-    if note.in_force:
-        from kb.evidence.reviews import standing_failure
-
-        if failure := standing_failure(vault, note):
-            help = f"mend it and run `kb review {note.id} --by NAME`, or make it pending"
-            yield Finding(note.parsed.fields["review"], failure, help, note.id)
