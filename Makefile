@@ -20,6 +20,7 @@ check: .venv/dev.stamp
 
 docs: .venv/dev.stamp
 	$(BIN)/kb rule --format markdown > docs/rules.md
+	$(BIN)/python scripts/command_reference.py > docs/commands.md
 	$(BIN)/kb graph THEORY-319 -o docs/graph.svg
 
 bench: .venv/runtime.stamp
