@@ -76,14 +76,15 @@ def blank_out(data: bytes, ranges: list[Range]) -> bytes:
     return bytes(result)
 
 
-def lay_out(data: bytes) -> Layout:
-    layout = _scan(data)
+def lay_out(data: bytes, text: str | None = None) -> Layout:
+    """`text` is the same decoded, if that is at hand."""
+    layout = _scan(data, text or data.decode())
     regions: list[Range] = []
     for _ in range(_MOST_SCANS):
         found, is_all = _delimited(layout, regions[-1][1] if regions else 0)
         if found:
             regions += found
-            layout = _scan(blank_out(data, regions))
+            layout = _scan(blanked := blank_out(data, regions), blanked.decode())
         if is_all:
             break
     if not regions:
@@ -136,11 +137,11 @@ def _with_html(layout: Layout) -> bytearray:
     return visible
 
 
-def _scan(data: bytes) -> Layout:
+def _scan(data: bytes, text: str) -> Layout:
     layout = Layout(data, bytearray(data))
     plain, links = layout.plain, layout.links
     tables: list[Range] = []
-    events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())
+    events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(text)
     for event, where in events:
         if "Text" in event or "End" in event or type(event) is str:
             continue

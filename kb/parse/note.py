@@ -56,7 +56,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     """`with_prose` keeps the note's words even if it has no check."""
     frontmatter, body = split_frontmatter(normalised(text))
     data = body.encode()
-    layout = lay_out(data)
+    layout = lay_out(data, body)
     first_line = frontmatter.source.count("\n") + 1
     locator = Locator(data, first_line)
     definitions = read_definitions(layout, locator)
@@ -75,10 +75,10 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         *body_directives(layout, locator),
     )
     stated = [directive for directive in directives if directive.name.startswith(STATED_EDGE)]
-    head = f"{frontmatter.source}{frontmatter.faults}{status_line}{stated}".encode()
+    head = msgpack.encode((frontmatter.source, frontmatter.faults, status_line, stated))
     return ParsedNote(
-        digest=hashlib.sha256(head + data).digest()[:12],
-        head_digest=hashlib.sha256(head).digest()[:12],
+        digest=_digest(head, data),
+        head_digest=_digest(head),
         body_line=first_line + bool(frontmatter.source),
         body_digest=body_digest,
         claim_digest=claim_digest,
@@ -99,6 +99,10 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         blocks=tuple(blocks),
         prose=read_prose(layout, headings) if blocks or with_prose else None,
     )
+
+
+def _digest(*parts: bytes) -> bytes:
+    return hashlib.sha256(b"".join(parts)).digest()[:12]
 
 
 def _field(entry: Entry) -> Field:

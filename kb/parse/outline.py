@@ -58,7 +58,7 @@ def read_anchors(layout: Layout, locator: Locator) -> list[Text]:
 
 
 def read_tags(layout: Layout) -> list[str]:
-    names = (_TAG_NAME.match(tag.decode()) for tag in _TAG.findall(layout.plain))
+    names = [_TAG_NAME.match(tag.decode()) for tag in _TAG.findall(layout.plain)]
     return [name[0] for name in names if name and not name[0].isdecimal()]
 
 

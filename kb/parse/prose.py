@@ -67,7 +67,7 @@ def _digest(data: bytes) -> str:
         data = data.replace(BLANK, b"")
     # The same as joining its words, and for most notes several times quicker.
     data = b" ".join(filter(None, map(bytes.strip, data.split(b"\n"))))
-    if b"\t" in data or b"  " in data:
+    if b"\t" in data or data.rfind(b"  ") >= 0:
         data = b" ".join(data.split())
     return hashlib.sha256(data).hexdigest()[:32]
 

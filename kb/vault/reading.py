@@ -1,6 +1,6 @@
 """Reading and parsing many notes, on every core when that pays."""
 
-import os
+import io
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -31,10 +31,10 @@ def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading
         yield from readings
 
 
-def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
+def _batches(sizes: dict[str, int]) -> Iterator[list[tuple[str, int]]]:
     batch, weight = [], 0
     for path, size in sizes.items():
-        batch.append(path)
+        batch.append((path, size))
         weight += size + _BYTES_PER_FILE
         if weight >= _BATCH_BYTES:
             yield batch
@@ -43,16 +43,17 @@ def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:
         yield batch
 
 
-def _read_batch(root: str, paths: list[str]) -> list[tuple[str, Reading]]:
+def _read_batch(root: str, sizes: list[tuple[str, int]]) -> list[tuple[str, Reading]]:
     from kb.parse.note import parse_bytes
 
     encode = msgspec.msgpack.Encoder().encode
     readings: list[tuple[str, Reading]] = []
-    for path in paths:
+    for path, size in sizes:
         try:
-            with open(os.path.join(root, path), "rb", buffering=0) as file:
-                too_large = os.fstat(file.fileno()).st_size > limits.NOTE_BYTES
-                data = file.read(limits.NOTE_BYTES + 1) if too_large else file.readall()
+            with io.FileIO(f"{root}/{path}") as file:
+                data = (
+                    file.read(limits.NOTE_BYTES + 1) if size > limits.NOTE_BYTES else file.readall()
+                )
             readings.append((path, encode(parse_bytes(data))))
         except OSError as error:
             readings.append((path, f"cannot read this note: {error.strerror}"))
