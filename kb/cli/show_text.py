@@ -26,7 +26,7 @@ class Page:
     def __init__(self, vault: Vault, note: Note) -> None:
         self._vault, self._note, self._sources = vault, note, Sources(vault.root)
         self._body = self._sources.body(note).strip("\n")
-        self._citers = citers(cited_by(vault, note))
+        self._citers = citers(cited_by(vault, note, keep_links=False))
         self._readiness = readiness(vault, note) if note.pending and conditions_of(note) else None
         self._width = min(columns() or 100, 100)
 

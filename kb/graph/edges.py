@@ -35,21 +35,19 @@ def follow(vault: Vault, direction: Direction, relations: Collection[str] | None
     return lambda note: backwards.get(note, [])
 
 
-def cited_by(vault: Vault, note: Note) -> list[Citation]:
-    """Every edge that ends at `note`. One pass is quicker than an index, for one note."""
-    found = [
-        citation
-        for other in vault.notes
-        for citations in (
-            vault.declared(other),
-            vault.links(other).citations if other is not note else (),
-        )
-        for citation in citations
-        if citation.target is note
-    ]
+def cited_by(vault: Vault, note: Note, *, keep_links: bool = True) -> list[Citation]:
+    """Every edge that ends at `note`. One pass is quicker than an index, for one note.
+
+    A caller that asks only once saves time and memory with `keep_links` off.
+    """
     first: dict[tuple[Note, str], Citation] = {}
-    for citation in found:
-        first.setdefault((citation.source, citation.relation), citation)
+    for other in vault.notes:
+        linked = vault.links(other).citations if other is not note else []
+        for citation in vault.declared(other) + linked:
+            if citation.target is note:
+                first.setdefault((other, citation.relation), citation)
+        if not keep_links:
+            vault.forget_links(other)
     return list(first.values())
 
 

@@ -105,7 +105,11 @@ def neighbourhood(
         steps = depth if depth is not None else _USUAL_DEPTH[way]
         walks.append(walk(subject, way, steps, follow(vault, way, relations)))
         if relations is None and steps:
-            edges = vault.citations(subject) if way is Direction.OUT else cited_by(vault, subject)
+            edges = (
+                vault.citations(subject)
+                if way is Direction.OUT
+                else cited_by(vault, subject, keep_links=False)
+            )
             others[way] = [citation for citation in edges if not citation.premise]
     return Neighbourhood(subject, walks, others)
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from enum import Enum, auto
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -87,19 +88,34 @@ class Resolved(Struct, gc=False):
         return ends
 
 
-def unaffected(known: dict[Note, Resolved], changed: Collection[Note]) -> dict[Note, Resolved]:
-    """What still holds once those notes have new versions."""
-    stale = [
-        note
-        for note, found in known.items()
-        for c in found.citations
-        if (c.source if c.converse else c.target) in changed
-    ]
-    stale += [note for note, found in known.items() if found.misses]
-    kept = known.copy()
-    for note in *stale, *changed:
-        kept.pop(note, None)
-    return kept
+class Resolutions(dict[Note, Resolved]):
+    """What has been resolved so far, in the order in which that was done."""
+
+    # The first `_settled` entries are known to lead to none of `_paths`. Keystrokes come in runs
+    # in one note, so only the first of a run has to look through them all.
+    _paths: frozenset[str] = frozenset()
+    _settled = 0
+
+    def forget(self, note: Note) -> None:
+        self.pop(note, None)
+        self._settled = 0
+
+    def unaffected(self, changed: Collection[Note]) -> "Resolutions":
+        """What still holds once those notes have new versions."""
+        paths = frozenset(note.path for note in changed)
+        doubtful = list(islice(self.items(), self._settled if paths <= self._paths else 0, None))
+        stale = [
+            note
+            for note, found in doubtful
+            for c in found.citations
+            if (c.source if c.converse else c.target) in changed
+        ]
+        stale += [note for note, found in doubtful if found.misses]
+        kept = Resolutions(self)
+        for note in *stale, *changed:
+            kept.pop(note, None)
+        kept._paths, kept._settled = paths, len(kept)
+        return kept
 
 
 class CitationReader:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from kb.errors import KbError
 from kb.parse.records import ParsedNote
 from kb.spelling import fold
-from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolved, unaffected
+from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolutions, Resolved
 from kb.vault.converses import declared_edges, stored_converses
 from kb.vault.files import Listing
 from kb.vault.names import Names, identity
@@ -50,8 +50,7 @@ class Vault:
     def _start_afresh(self) -> None:
         self.trace = Trace()
         self._reader = CitationReader(self.config, self.names, self.resolver)
-        self._references: dict[Note, Resolved] = {}
-        self._links: dict[Note, Resolved] = {}
+        self._references, self._links = Resolutions(), Resolutions()
         self._declared: dict[Note, list[Citation]] = {}
         self._analyses: dict[object, object] = {}
         # Results that depend on notes' heads alone, and hold no `Note`, outlive an edit to prose.
@@ -86,8 +85,8 @@ class Vault:
         vault._start_afresh()
         if all(a.parsed.head_digest == b.parsed.head_digest != b"" for a, b in versions.items()):
             vault.of_heads = self.of_heads
-        vault._references = unaffected(self._references, versions)
-        vault._links = unaffected(self._links, versions)
+        vault._references = self._references.unaffected(versions)
+        vault._links = self._links.unaffected(versions)
         # A converse that a note stores, or did store, is an edge from the note that it names.
         named = [end for old in versions for end in self.references(old).notes()]
         named += [end for new in notes.values() for end in vault.references(new).notes()]
@@ -124,7 +123,7 @@ class Vault:
 
     def forget_links(self, note: Note) -> None:
         """For a pass over all notes that will not come back to it."""
-        self._links.pop(note, None)
+        self._links.forget(note)
 
     def forget_analyses(self) -> None:
         self._analyses.clear()

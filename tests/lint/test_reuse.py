@@ -96,3 +96,12 @@ def test_a_file_that_kb_does_not_list_comes_and_goes(vault, place):
     assert vault.write({place: ""}).lint() == []
     (vault.root / place).unlink()
     assert len(vault.lint()) == 1
+
+
+def test_links_lead_to_the_latest_version_through_runs_of_edits(vault):
+    texts = {"a.md": "[[b]]", "b.md": "[[c]]", "c.md": "[[a]]", "d.md": "[[b]] [[c]]"}
+    revised = vault.write(texts).open()
+    for number, path in enumerate(["a.md", "a.md", "a.md", "b.md", "b.md", "c.md", "a.md"]):
+        revised = revised.revised({path: f"{texts[path]} {number}"})
+        targets = [c.target for source in revised.notes for c in revised.citations(source)]
+        assert targets == [revised.by_path[f"{name}.md"] for name in "bcabc"]
