@@ -39,8 +39,7 @@ class Subject:
         os.environ |= {"KB_CACHE_DIR": str(scratch / "kb-cache"), "FOAM_TELEMETRY": "0"}
         files = sorted(map(str, self.root.rglob("*.md")))
         self._sample = [Path(file) for file in files[:: max(len(files) // 5, 1)][:5]]
-        text = "".join(file.read_text("utf-8") for file in self._sample)
-        self.has_wikilinks = text.count("[[") > text.count("](")
+        self.has_wikilinks = sum(_wikilinks_over_others(file) for file in self._sample) > 0
         self.planted = [f"planted-{number}" for number in range(len(self._sample))]
         for file, name in zip(self._sample, self.planted, strict=True):
             _append(
@@ -150,6 +149,11 @@ class Subject:
 
     def bare_rendering(self) -> Cost:
         return once(Run([sys.executable, "-c", _BARE_RENDERING], self.root))
+
+
+def _wikilinks_over_others(file: Path) -> int:
+    with file.open("rb") as stream:  # by the line, to keep this process's peak memory low
+        return sum(line.count(b"[[") - line.count(b"](") for line in stream)
 
 
 def _append(file: Path, text: str) -> None:

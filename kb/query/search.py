@@ -24,7 +24,8 @@ _INDEX_VERSION = 2
 _RANK = "bm25(words, 10, 4, 1)"
 _MOST_TERMS = 200
 _NOT_SEARCHED = ("title", "review", "history", "version", "number")
-_LONGEST_WEIGHED = 50_000  # bytes of a note; choosing the best snippet takes quadratic time
+_LONGEST_WEIGHED = 50_000  # bytes of a note; SQLite marks matches in quadratic time
+_PIECE = re.compile(r"(?s).{1,10000}\S{0,100}")
 
 # Chinese and Japanese put no spaces between words, so each character is indexed as a word, and a
 # query for several is a phrase.
@@ -53,7 +54,7 @@ def search(
     limit: int | None = None,
 ) -> tuple[list[Hit], int]:
     """The best hits among the notes that `keep` passes, and how many there are in all."""
-    if not (match := _as_fts(query)):
+    if not (terms := _as_fts(query)):
         return [], 0
     file = cache_file(vault.root, f"search{_INDEX_VERSION}.sqlite")
     # An index that is damaged is made anew; where none can be kept, one in memory will do.
@@ -65,7 +66,7 @@ def search(
                 sqlite3.connect(place, timeout=300, isolation_level=None)
             ) as database:
                 _update(database, vault)
-                return _hits(database, vault, match, keep, limit)
+                return _hits(database, vault, terms, keep, limit)
         except (sqlite3.Error, OSError, KeyError) as error:
             failure = error
             with contextlib.suppress(OSError):
@@ -83,14 +84,14 @@ def _indexed(text: str) -> str:
     return _UNSPACED.sub(rf"{_JOINT}\g<0>{_JOINT}", text)
 
 
-def _as_fts(query: str) -> str:
+def _as_fts(query: str) -> list[str]:
     """Every term is quoted, so nothing in a query is FTS5's own syntax."""
     terms = []
     for phrase, star, word in _TERM.findall(query)[:_MOST_TERMS]:
         text = _indexed(phrase or word).replace('"', " ")
         if any(character.isalnum() for character in text):
             terms.append(f'"{text}"' + "*" * bool(star or word.endswith("*")))
-    return " ".join(terms)
+    return terms
 
 
 def _update(database: sqlite3.Connection, vault: Vault) -> None:
@@ -144,10 +145,11 @@ def _words(value: object) -> str:
 def _hits(
     database: sqlite3.Connection,
     vault: Vault,
-    match: str,
+    terms: list[str],
     keep: Callable[[list[Note]], list[Note]],
     limit: int | None,
 ) -> tuple[list[Hit], int]:
+    match = " ".join(terms)
     rows = database.execute(
         "select path, id from words join files on id = words.rowid "
         f"where words match ? order by {_RANK}, path",
@@ -156,23 +158,32 @@ def _hits(
     ids = {vault.by_path[path]: id for path, id in rows if path in vault.by_path}
     notes, hits = keep(list(ids)), []
     for note in notes[:limit]:
-        is_long = vault.listing.notes[note.path][0] > _LONGEST_WEIGHED
-        marks = f"'{_OPEN}', '{_CLOSE}'"
-        form = (
-            f"highlight(words, {{}}, {marks})"
-            if is_long
-            else f"snippet(words, {{}}, {marks}, '…', 24)"
-        )
-        found = database.execute(
-            f"select {', '.join(map(form.format, (2, 1, 0)))} from words "
-            "where words match ? and rowid = ?",
-            (match, ids[note]),
-        ).fetchone() or [""]
-        text = next((snippet for snippet in found if _OPEN in snippet), found[0])
-        if is_long:
-            first = max(text.find(_OPEN), 0)
-            text = f"…{text[max(first - 60, 0) : first + 140]}…"
+        if vault.listing.notes[note.path][0] > _LONGEST_WEIGHED:
+            text = _first_snippet(database, terms, ids[note])
+        else:
+            text = _best_snippet(database, match, ids[note])
         hits.append(
             Hit(note, re.split(f"[{_OPEN}{_CLOSE}]", " ".join(text.replace(_JOINT, "").split())))
         )
     return hits, len(notes)
+
+
+def _best_snippet(database: sqlite3.Connection, match: str, id: int | None) -> str:
+    """From the body, else the fields, else the title. Empty if the row does not match."""
+    snippets = (f"snippet(words, {column}, '{_OPEN}', '{_CLOSE}', '…', 24)" for column in (2, 1, 0))
+    found = database.execute(
+        f"select {', '.join(snippets)} from words where words match ? and rowid = ?", (match, id)
+    ).fetchone() or [""]
+    return str(next((snippet for snippet in found if _OPEN in snippet), found[0]))
+
+
+def _first_snippet(database: sqlite3.Connection, terms: list[str], id: int) -> str:
+    """The best in the first piece of a long note that holds any of the terms."""
+    row = database.execute("select body, about, title from words where rowid = ?", (id,)).fetchone()
+    with contextlib.closing(sqlite3.connect(":memory:")) as pieces:
+        pieces.executescript(_SCHEMA)
+        for piece in (found[0] for column in row for found in _PIECE.finditer(column)):
+            number = pieces.execute("insert into words values ('', '', ?)", (piece,)).lastrowid
+            if snippet := _best_snippet(pieces, " OR ".join(terms), number):
+                return snippet
+    return ""

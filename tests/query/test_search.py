@@ -82,3 +82,14 @@ def test_show(example):
         "is also the one in THEORY-005, but the paper makes no statement about operators, so that note stays Proposed."
         in text
     )
+
+
+@pytest.mark.parametrize(
+    ("query", "marked"),
+    [("needle", "needle"), ("heading hay", "hay"), ("heading", "Heading"), ("密度", "密度")],
+)
+def test_a_long_note_has_a_short_snippet_with_its_match_marked(vault, query, marked):
+    vault.write({"a.md": note("hay " * 30_000 + "needle 密度比", title="Heading")})
+    (hit,), _ = search(vault.open(), query)
+    assert hit.parts[1] == marked
+    assert len(hit.snippet) < 200
