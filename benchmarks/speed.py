@@ -1,4 +1,4 @@
-"""kb beside its peers, as ratios taken in one run. All parts together take about 25 minutes."""
+"""kb beside its peers, as ratios taken in one run. All parts together take about half an hour."""
 
 import argparse
 import compileall
