@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from kb.errors import KbError
-from kb.evidence.records import FORMAT, Evidence, Verdict
+from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict
 from kb.parse.records import Role
 from kb.vault import Note, Vault
 from kb.vault.atomic import write_atomically
@@ -38,6 +38,11 @@ class Assessment(msgspec.Struct, frozen=True):
     @property
     def fresh(self) -> bool:
         return self.evidence is not None and not self.changes
+
+    @property
+    def results(self) -> dict[str, CheckResult]:
+        """By the id of their check, fresh or not."""
+        return {check.id: check for check in self.evidence.checks} if self.evidence else {}
 
 
 _NOTHING = Assessment()

@@ -78,7 +78,7 @@ def code_lenses(document: Document) -> list[types.CodeLens]:
     top += [f"{resting:,} resting on it"] * bool(resting)
     lenses = {next((h.line for h in note.parsed.headings[:1]), 1): " · ".join(top)}
     assessment = assess(vault, note)
-    results = {r.id: r for r in assessment.evidence.checks} if assessment.evidence else {}
+    results = assessment.results
     for block in note.parsed.blocks:
         if block.role is Role.SETUP:
             continue

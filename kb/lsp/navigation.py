@@ -51,7 +51,7 @@ def label_at(document: Document, cursor: Cursor) -> Text | None:
     proof = document.note.parsed.proof
     for match in _LABEL.finditer(document.line(cursor[0])) if proof else ():
         if proof and match.start() < cursor[1] <= match.end() + 1:
-            labels = [*proof.facts, *(step for found in proof.arguments for step in found.steps)]
+            labels = [*proof.facts, *proof.steps]
             named = [label for label in labels if label.text == (match[1] or match[2])]
             above = [label for label in named if label.line <= cursor[0]]
             return above[-1] if above else next(iter(named), None)
@@ -65,7 +65,7 @@ def references(
     cursor, vault, note = document.cursor(position), document.vault, document.note
     citation = document.citation_at(cursor)
     if not citation and note.parsed.proof and (label := label_at(document, cursor)):
-        steps = [step for argument in note.parsed.proof.arguments for step in argument.steps]
+        steps = note.parsed.proof.steps
         uses = [use for step in steps for use in step.facts + step.steps if use.text == label.text]
         return [document.location(note.path, span) for span in [label] * with_declaration + uses]
     subject, heading = (citation.named, None) if citation else (note, document.heading_at(cursor))
@@ -94,8 +94,7 @@ def document_symbols(document: Document) -> list[types.DocumentSymbol]:
     ]
     if proof := parsed.proof:
         entries += [(f.line, leaf, f"[{f.text}]", types.SymbolKind.Constant) for f in proof.facts]
-        steps = (step for argument in proof.arguments for step in argument.steps)
-        entries += [(s.line, leaf, f"step {s.text}", types.SymbolKind.Number) for s in steps]
+        entries += [(s.line, leaf, f"step {s.text}", types.SymbolKind.Number) for s in proof.steps]
     last = document.range(document.whole_line(document.sources.length(document.note.path))).end
     outline: list[types.DocumentSymbol] = []
     around: list[tuple[int, types.DocumentSymbol, list[types.DocumentSymbol]]] = []

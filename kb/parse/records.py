@@ -146,6 +146,10 @@ class Proof(Record, frozen=True):
     facts: tuple[Text, ...]
     arguments: tuple[Argument, ...]
 
+    @property
+    def steps(self) -> list[Step]:
+        return [step for argument in self.arguments for step in argument.steps]
+
 
 class Quotation(Text, frozen=True):
     citation: tuple[int, int]  # the line and column of what follows it

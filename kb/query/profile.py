@@ -43,11 +43,15 @@ def reading_minutes(body: str) -> int:
     return max(1, math.ceil(len(body.split()) / _WORDS_A_MINUTE))
 
 
+def stated_summary(note: Note) -> str:
+    return note.parsed.text("summary") or note.parsed.text("description")
+
+
 def summary_of(note: Note, sources: Sources) -> str:
     """Its `summary` or `description`, else the words that it opens with. Never a comment."""
     from kb.parse.markdown import plain_text
 
-    if stated := note.parsed.text("summary") or note.parsed.text("description"):
+    if stated := stated_summary(note):
         return " ".join(plain_text(stated).split())
     return opening_words(sources.body(note).split("\n"))
 

@@ -5,7 +5,7 @@ import re
 from kb.parse.markdown import outer_block_starts, plain_text
 from kb.parse.prose import CLAIM_HEADING, running_text
 from kb.parse.records import Heading, LinkStyle
-from kb.query.profile import Backlink, opening_words, sentence_around
+from kb.query.profile import Backlink, opening_words, sentence_around, stated_summary
 from kb.site.publication import Publication
 from kb.site.texts import GONE, without_embeds, words_of
 from kb.vault import Note
@@ -86,7 +86,7 @@ def _section(note: Note, heading: Heading, publication: Publication) -> Lines:
 
 
 def summary(note: Note, publication: Publication) -> str:
-    stated = words_of(note.parsed.text("summary") or note.parsed.text("description"))
+    stated = words_of(stated_summary(note))
     return shorten(stated, 480) or opening_words([without_embeds(publication.texts.body(note))])
 
 

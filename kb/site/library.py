@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from kb.graph.edges import Direction
 from kb.graph.neighbourhood import reduced
 from kb.parse.records import TOP
 from kb.query.badges import Badge, Tone
@@ -54,6 +53,10 @@ def listed(note: Note, publication: Publication) -> dict[str, list[Note]]:
     }
 
 
+def _items(page: Note, publication: Publication) -> list[Note]:
+    return [item for found in listed(page, publication).values() for item in found]
+
+
 def provenance_chips(note: Note) -> Iterator[Badge]:
     for part in "statement", "proof":
         if known := PROVENANCE.get(note.parsed.text(f"provenance.{part}").lower()):
@@ -90,26 +93,21 @@ def within_two_steps(note: Note, publication: Publication) -> list[Note]:
 
 def dependency_tree(note: Note, publication: Publication, references: References) -> Picture | None:
     notes = within_two_steps(note, publication)
-    drawn, near = set(notes), {note, *(citation.target for citation in publication.premises(note))}
-    edges = [
-        c
-        for other in notes
-        for c in publication.premises(other)
-        if other in near and c.target in drawn
-    ]
+    near = {note, *(citation.target for citation in publication.premises(note))}
+    edges = [c for other in notes if other in near for c in publication.premises(other)]
     return _picture(notes, edges, note, publication, references) if notes[1:] else None
 
 
 def landmark_edges(page: Note, publication: Publication) -> tuple[list[Note], list[Citation]]:
     """Its landmarks, and each pair of which one rests on the other with no landmark between."""
-    items = [item for found in listed(page, publication).values() for item in found]
+    items = _items(page, publication)
     landmarks = {item: None for item in items if item.parsed.text("landmark").lower() == "true"}
     edges = []
     for landmark in landmarks:
         seen, waiting = {landmark}, [landmark]
         while waiting:
             for citation in publication.premises(waiting.pop()):
-                if (premise := Direction.OUT.far_end(citation)) in seen:
+                if (premise := citation.target) in seen:
                     continue
                 seen.add(premise)
                 if premise in landmarks:
@@ -130,7 +128,7 @@ def landmark_chart(page: Note, publication: Publication, references: References)
 
 def presupposed(page: Note, publication: Publication) -> list[Note]:
     """The other pages that list what this page's items rest on."""
-    items = [item for found in listed(page, publication).values() for item in found]
+    items = _items(page, publication)
     premises = {c.target: None for item in items for c in publication.premises(item)}
     below = (
         other

@@ -9,7 +9,7 @@ from kb.evidence.claims import claims_of, sub_claims
 from kb.evidence.store import Assessment
 from kb.graph.pictures.labels import readable
 from kb.parse.records import Block, Role
-from kb.query.profile import citers, reading_minutes
+from kb.query.profile import citers, reading_minutes, stated_summary
 from kb.site import library, plots
 from kb.site.addresses import record_path
 from kb.site.body import Page, Renderer
@@ -44,11 +44,10 @@ def note_values(note: Note, publication: Publication, references: References) ->
         "title": f"{note.id}: {readable(note.title)}" if has_code(note) else readable(note.title),
         "note": note,
         "code": note.id if has_code(note) else "",
-        "references": references,
         "inline": renderer.inline,
         "body": renderer.body(),
         "minutes": reading_minutes(publication.texts.body(note).replace(GONE, "")),
-        "summary": renderer.inline(note.parsed.text("summary") or note.parsed.text("description")),
+        "summary": renderer.inline(stated_summary(note)),
         "outline": [(h, id) for h, id in headings if h.level <= 3 and h is not own_title][:60],
         "properties": properties(note, page, renderer),
         "standing": stands,
@@ -105,7 +104,7 @@ def _evidence(
     claims = sub_claims(note.parsed)
     if not (assessment.has_checks or assessment.evidence or claims):
         return None
-    results = {r.id: r for r in assessment.evidence.checks} if assessment.evidence else {}
+    results = assessment.results
     checks = [
         (b, results.get(b.id), claims_of(b, note.parsed))
         for b in note.parsed.blocks
@@ -122,8 +121,7 @@ def _evidence(
 
 
 def _block(block: Block, assessment: Assessment) -> str:
-    checks = assessment.evidence.checks if assessment.evidence else []
-    result = next((check for check in checks if check.id == block.id), None)
+    result = assessment.results.get(block.id)
     return fill(
         "check",
         block=block,

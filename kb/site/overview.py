@@ -9,6 +9,7 @@ from kb.evidence.store import assess
 from kb.lint.baseline import new_findings
 from kb.lint.engine import lint
 from kb.site.excerpts import summary
+from kb.site.library import listing_fields
 from kb.site.publication import Publication
 from kb.site.standing import staleness, told
 from kb.status.worklist import worklist
@@ -124,7 +125,7 @@ def _shelves(publication: Publication) -> list[Group]:
     """A library's pages by folder, which a `_category.md` may name."""
     shelves: dict[str, Group] = {}
     for note in publication.notes:
-        if note.kind and note.kind.fields_with("settled"):
+        if listing_fields(note):
             folder = note.path.rpartition("/")[0]
             category = publication.vault.by_path.get(f"{folder}/_category.md")
             name = (

@@ -109,9 +109,7 @@ def forward_step(note: Note, vault: Vault) -> Iterator[Finding]:
         2.1 The second. [step 1.1] ∎
     """
     earlier: set[str] = set()
-    steps = [
-        step for argument in (note.parsed.proof or _NO_PROOF).arguments for step in argument.steps
-    ]
+    steps = (note.parsed.proof or _NO_PROOF).steps
     for step in steps:
         for cited in step.steps:
             if cited.text not in earlier:
