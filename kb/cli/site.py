@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,18 +14,15 @@ from kb.cli.terminal import print_json, print_lines, print_note
 from kb.wording import count, listing
 
 if TYPE_CHECKING:
+    from kb.privacy.reasons import Reason
     from kb.site.publication import Publication
-
-_USUAL_FOLDER = "_site"
 
 
 def site(
     context: typer.Context,
     out: Annotated[
         Path | None,
-        typer.Argument(
-            metavar="[OUT]", help=f"The folder. By default {_USUAL_FOLDER} in the vault."
-        ),
+        typer.Argument(metavar="[OUT]", help="The folder. By default _site in the vault."),
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", hidden=True)
@@ -37,15 +35,16 @@ def site(
 ) -> None:
     """Write the vault as a static site, without its private notes.
 
-    To keep a note in, give it `publish: false`, `draft: true` or `private: true`. Once any note
-    says `publish: true`, only such notes go out.
+    To keep a note private, set `publish: false`, `draft: true` or `private: true`. Once any note
+    says `publish: true`, only such notes go out. `[site] publish` in kb.toml fixes that choice.
     """
     from kb.cli.progress import Progress
     from kb.site.build import Build
+    from kb.site.folder import USUAL_FOLDER
 
     opened = open_vault(context, vault)
     out = out or output
-    build = Build(opened, out or opened.root / _USUAL_FOLDER, ignored=out is None)
+    build = Build(opened, out or opened.root / USUAL_FOLDER, ignored=out is None)
     with Progress("Writing the site", len(build.stale) * (not dry_run), ticking=False) as progress:
         for written in () if dry_run else build.run():
             progress.advance(written)
@@ -59,7 +58,11 @@ def site(
             {
                 "out": str(build.folder.path),
                 "notes": len(publication.notes),
+                "publish": publication.privacy.mode,
                 "withheld": withheld,
+                "withheld_files": [
+                    {"path": path, "reason": why} for path, why in _attachments(publication).items()
+                ],
                 **files,
             }
         )
@@ -86,12 +89,29 @@ def site(
     )
 
 
+def _attachments(publication: Publication) -> dict[str, Reason]:
+    """Those that are withheld. A link to a folder, or out of the vault, names no attachment."""
+    root = publication.vault.root
+    return {
+        path: reason
+        for path, reason in publication.withheld_files.items()
+        if not path.startswith("../") and os.path.isfile(root / path)
+    }
+
+
 def _withheld(publication: Publication) -> Iterator[str]:
-    withheld = publication.withheld
-    yield f"Withheld {count(len(withheld), 'note')}:" if withheld else "No note was withheld."
-    for reason in dict.fromkeys(withheld.values()):
-        paths = [note.path for note, why in withheld.items() if why is reason]
-        yield f"{len(paths):>7,}  since {reason}: {listing(paths, limit=3)}"
+    notes = {note.path: reason for note, reason in publication.withheld.items()}
+    if not notes:
+        yield "No note was withheld."
+    for noun, withheld in ("note", notes), ("linked file", _attachments(publication)):
+        if withheld:
+            yield f"Withheld {count(len(withheld), noun)}:"
+        for reason in dict.fromkeys(withheld.values()):
+            paths = [path for path, why in withheld.items() if why is reason]
+            yield f"{len(paths):>7,}  since {reason}: {listing(paths, limit=3)}"
+    if not publication.vault.config.site.publish and (note := publication.privacy.opting_in):
+        yield f"Unmarked notes stay private, because {note.path} opts in or may be meant to."
+        yield 'Under [site] in kb.toml, publish = "marked" keeps it so, and "all" publishes them.'
 
 
 def serve(

@@ -10,10 +10,10 @@ from typing import Any
 from kb.edit.text import Edit, Source
 from kb.edit.yaml_text import as_parsed, in_block, in_flow
 from kb.errors import KbError
-from kb.parse.frontmatter import Frontmatter, split_frontmatter
-from kb.parse.note import normalised
-from kb.parse.records import Span
-from kb.parse.yaml_loader import Entry
+from kb.parse.entries import Entry
+from kb.parse.frontmatter import YAML, Frontmatter, split_frontmatter
+from kb.parse.note import normalised, parse_text
+from kb.parse.records import Flaw, Span
 
 _ABSENT = object()
 
@@ -31,7 +31,7 @@ def add_item(text: str, name: str, item: Any) -> str:
     """Appends to a list. One value becomes a list of two, and no value a list of one."""
     note = _Note(text)
     entry = note.entry(name)
-    if entry is None or not isinstance(entry.value, list) or not entry.value:
+    if entry is None or not (entry.marks and isinstance(entry.value, list) and entry.value):
         return set_field(text, name, [*note.items(name), item])
     start, end = note.range(entry.spans[-1])
     if note.is_flow(entry):
@@ -90,6 +90,13 @@ class _Note:
         self._frontmatter, self._body = _split(text)
         for fault in self._frontmatter.faults:
             raise FieldError(f"line {fault.span.line}: {fault.message}", "mend that first")
+        if self._frontmatter.format != YAML:
+            raise FieldError(
+                f"its frontmatter is {self._frontmatter.format}, and kb edits only YAML",
+                "make the change by hand, or convert the frontmatter to YAML",
+            )
+        if not self._frontmatter.source and (stray := parse_text(text).fault(Flaw.MISPLACED)):
+            raise FieldError(f"line {stray.span.line}: {stray.message}", stray.help)
 
     def entry(self, name: str) -> Entry | None:
         return self._frontmatter.entries.get(name.lower())
@@ -104,6 +111,8 @@ class _Note:
         return start, start + len(self.source.text[start:end].rstrip())
 
     def value_range(self, entry: Entry) -> tuple[int, int]:
+        if entry.marks is None:
+            raise FieldError(f"{entry.key.text} comes from a `<<` merge key", "change it by hand")
         start, end = entry.marks
         return self.range(Span(start.line + 1, start.column + 1, end.line + 1, end.column + 1))
 
@@ -115,7 +124,7 @@ class _Note:
 
     def assignment(self, name: str, value: Any) -> Edit:
         source, entry = self.source, self.entry(name)
-        if entry is None:
+        if entry is None or entry.marks is None:  # a key of its own overrides a merged one
             line = f"{in_block(name)}:{self._after_colon(value)}\n"
             if not self._frontmatter.source:
                 return Edit(source.offset(1), source.offset(1), f"---\n{line}---\n")

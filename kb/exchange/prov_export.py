@@ -29,10 +29,10 @@ def export_prov(vault: Vault, note: Note) -> Record:
         )
         help = f"run `kb verify {note.id}`" if assessment.has_checks else "add a check to it"
         raise KbError(f"cannot export {note.id}: {why}", help)
-    return _document(note, assessment.evidence)
+    return prov_record(note, assessment.evidence)
 
 
-def _document(note: Note, evidence: Evidence) -> Record:
+def prov_record(note: Note, evidence: Evidence) -> Record:
     claims = sub_claims(note.parsed)
     checks = {f"note:evidence-{_local(check.id)}": _evidence(check) for check in evidence.checks}
     statement = note.parsed.prose.claim if note.parsed.prose else ""

@@ -1,6 +1,5 @@
 """The notes that a branch has changed, and what rests on them."""
 
-import subprocess
 from typing import NamedTuple
 
 from kb.errors import KbError
@@ -9,6 +8,7 @@ from kb.parse.records import ParsedNote
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
 from kb.vault.files import is_note_name
+from kb.vault.git import GitError, ask_git
 from kb.vault.names import name_key
 from kb.vault.notes import Classifier
 
@@ -52,21 +52,10 @@ def branch_impact(vault: Vault, ref: str) -> BranchImpact:
 
 
 def _git(vault: Vault, *arguments: str) -> str:
-    # A file-system monitor is a program that the repository names.
-    command = [
-        "git",
-        "--no-optional-locks",
-        "-c",
-        "core.fsmonitor=false",
-        "-C",
-        str(vault.root),
-        *arguments,
-    ]
     try:
-        result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    except OSError:
-        raise KbError("--since needs git") from None
-    if result.returncode:
-        cause = result.stderr.strip().partition("\n")[0] or "the two have no commit in common"
-        raise KbError(f"git cannot compare them: {cause}", "in CI, fetch the whole history")
-    return result.stdout
+        return ask_git(vault.root, *arguments)
+    except GitError as error:
+        cause = str(error) or "the two have no commit in common"
+        raise KbError(
+            f"git cannot compare them: {cause}", "in CI, fetch the whole history"
+        ) from None

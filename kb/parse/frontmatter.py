@@ -1,20 +1,36 @@
-"""The YAML block at the top of a note."""
+"""The block of fields at the top of a note, in YAML, TOML or JSON."""
 
 import contextlib
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from frontmatter.default_handlers import YAMLHandler
+from frontmatter.default_handlers import BaseHandler, YAMLHandler
 
 from kb.parse import limits
+from kb.parse.entries import Entry, FrontmatterError
 from kb.parse.records import TOP, Fault, Flaw
-from kb.parse.yaml_loader import Entry, Loader, YamlError
+from kb.parse.toml_json import JsonHandler, TomlHandler
+from kb.parse.yaml_loader import Loader
 from kb.wording import shorten
 
-# The handler's own boundary swallows blank lines, which would shift every position after it.
-# This is a line of --- or, below the first, of three dots; it starts with a set to be found fast.
-_HANDLER = YAMLHandler(re.compile(r"(?m)[-.](?<![^\n].)(?:(?<=-)-{2,}|(?<=\n\.)\.\.)[ \t]*$"))
-_STARTS_WITH_KEY = re.compile(r"[^\n]*\n[\w-]+:(?:\s|$)")
+
+class _YamlHandler(YAMLHandler):
+    # The usual boundary swallows blank lines, which would shift every position after it. This is
+    # a line of --- or, below the first, of three dots; it starts with a set to be found fast.
+    FM_BOUNDARY = re.compile(r"(?m)[-.](?<![^\n].)(?:(?<=-)-{2,}|(?<=\n\.)\.\.)[ \t]*$")
+
+    def load(self, fm: str, **_: object) -> Any:
+        return super().load(fm, Loader=Loader)
+
+
+YAML = "YAML"
+# Each format, with its handler and what closes it.
+_FORMATS: dict[str, tuple[BaseHandler, str]] = {
+    YAML: (_YamlHandler(), "---"),
+    "TOML": (TomlHandler(), "+++"),
+    "JSON": (JsonHandler(), "}"),
+}
+_STARTS_WITH_KEY = re.compile(r"\{|[^\n]*\n[\w-]+(?::(?:\s|$)| *=)")
 _TOP_LEVEL_KEY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
 _MOST_SALVAGED = 200
 
@@ -30,39 +46,40 @@ _ADVICE = {
 
 
 class Frontmatter(NamedTuple):
-    """`source` starts at the end of line 1, so its lines are numbered as the note's are."""
+    """`source` starts within line 1, so its lines are numbered as the note's are."""
 
     source: str
     entries: dict[str, Entry]
     faults: list[Fault]
+    format: str = YAML
 
 
 def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
-    """The frontmatter and the body, which starts at the end of the closing `---` line."""
-    if not _HANDLER.detect(text):
-        return Frontmatter("", {}, []), text
-    try:
-        source, body = _HANDLER.split(text)
-    except ValueError:
-        fault = Fault(Flaw.FRONTMATTER, TOP, "the frontmatter is never closed", "end it with ---")
-        return Frontmatter("", {}, [fault] if _STARTS_WITH_KEY.match(text) else []), text
-    return _read(source), body
+    """The frontmatter and the body, which starts at the end of the line that closes it."""
+    for format, (handler, closer) in _FORMATS.items():
+        if not handler.detect(text):
+            continue
+        try:
+            source, body = handler.split(text)
+        except ValueError:
+            message, help = "the frontmatter is never closed", f"end it with {closer}"
+            if _STARTS_WITH_KEY.match(text):
+                return Frontmatter("", {}, [Fault(Flaw.FRONTMATTER, TOP, message, help)]), text
+            break
+        return _read(source, format), body
+    return Frontmatter("", {}, []), text
 
 
-def _read(source: str) -> Frontmatter:
+def _read(source: str, format: str) -> Frontmatter:
     if len(source.encode()) > limits.FRONTMATTER_BYTES:
         message = f"the frontmatter is over the limit of {limits.FRONTMATTER_BYTES >> 20} MiB"
-        return Frontmatter(source, {}, [Fault(Flaw.FRONTMATTER, TOP, message)])
+        return Frontmatter(source, {}, [Fault(Flaw.FRONTMATTER, TOP, message)], format)
     faults = []
     try:
-        entries = _load(source)
-    except YamlError as error:
-        entries = [] if error.past_limit else _salvage(source)
-        message = f"the frontmatter is {error}" if error.past_limit else f"invalid YAML: {error}"
-        advice = next((help for cue, help in _ADVICE.items() if cue in message), "")
-        faults.append(
-            Fault(Flaw.FRONTMATTER, error.span, message, "" if error.past_limit else advice)
-        )
+        entries = _load(source, format)
+    except FrontmatterError as error:
+        entries = _salvage(source) if format == YAML and not error.past_limit else []
+        faults.append(_fault(error, format))
     by_key: dict[str, Entry] = {}
     for entry in entries:
         first = by_key.setdefault(entry.key.text.lower(), entry)
@@ -70,12 +87,19 @@ def _read(source: str) -> Frontmatter:
             message = f"the key {shorten(entry.key.text)} is repeated"
             help = f"merge it with the one on line {first.key.line}"
             faults.append(Fault(Flaw.FRONTMATTER, entry.key, message, help))
-    return Frontmatter(source, by_key, faults)
+    return Frontmatter(source, by_key, faults, format)
 
 
-def _load(source: str) -> list[Entry]:
-    entries: list[Entry] = _HANDLER.load(source, Loader=Loader)
-    return entries
+def _fault(error: FrontmatterError, format: str) -> Fault:
+    if error.past_limit:
+        return Fault(Flaw.FRONTMATTER, error.span, f"the frontmatter is {error}")
+    advice = next((help for cue, help in _ADVICE.items() if cue in str(error)), "")
+    return Fault(Flaw.FRONTMATTER, error.span, f"invalid {format}: {error}", advice)
+
+
+def _load(source: str, format: str) -> list[Entry]:
+    entries: Any = _FORMATS[format][0].load(source)
+    return list(entries)
 
 
 def _salvage(source: str) -> list[Entry]:
@@ -89,7 +113,7 @@ def _salvage(source: str) -> list[Entry]:
     for chunk in _TOP_LEVEL_KEY.split(source, _MOST_SALVAGED):
         # Anchors are left out: each chunk would get the whole allowance for aliases anew.
         if not re.search(r"[\s,\[]&\w", chunk):
-            with contextlib.suppress(YamlError):
-                entries += _load("\n" * lines_before + chunk)
+            with contextlib.suppress(FrontmatterError):
+                entries += _load("\n" * lines_before + chunk, YAML)
         lines_before += chunk.count("\n")
     return entries

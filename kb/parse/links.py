@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 
-from kb.parse.codes import NUMBER, PREFIX
+from kb.parse.codes import NUMBER, PREFIX, is_in_address
 from kb.parse.destinations import split_destination
 from kb.parse.markdown import PARSER, Layout, RawLink
 from kb.parse.positions import Locator, Position
@@ -29,6 +29,9 @@ _CITEKEY = re.compile(rb"(?<=[\[\s;-])@((?:[\w\x80-\xff]+[:.+/-])*[\w\x80-\xff]+
 _HTML_ADDRESS = re.compile(
     rb"""\s(?:href|src)\s*=\s*(["'])?((?(1)[^"'<>\n]+|[^"'<>\s]+))(?(1)\1)""", re.IGNORECASE
 )
+_ENDS_A_WORD = re.compile(rb"[.,:;)]?(?:\s|\Z)")
+_GOES_ON = re.compile(rb"[-_][a-z]|_[A-Z0-9]")
+_FOLLOWS_A_WORD = re.compile(rb"[a-z0-9][-_]\Z")
 _IN_URL = re.compile(rb"://[^\s]*\Z")
 
 
@@ -148,9 +151,15 @@ def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
         else:
             continue
         position = max(position, end)
-        yield Link(
-            *locator.locate(prefix.start(), end), style, plain[prefix.start() : end].decode()
-        )
+        start = prefix.start()
+        code, is_joined = plain[start:end].decode(), False
+        stands_alone = plain[start - 1 : start] in b" \n" and _ENDS_A_WORD.match(plain, end)
+        if style is not LinkStyle.OUTSIDE and not stands_alone:
+            before, after = plain[max(0, start - 200) : start], plain[end : end + 200]
+            if is_in_address(before.decode(errors="ignore"), code, after.decode(errors="ignore")):
+                continue
+            is_joined = bool(_GOES_ON.match(after) or _FOLLOWS_A_WORD.search(before[-2:]))
+        yield Link(*locator.locate(start, end), style, code, is_joined=is_joined)
 
 
 def _citekeys(plain: bytearray, locator: Locator) -> Iterator[Link]:

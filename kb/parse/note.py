@@ -10,20 +10,19 @@ from msgspec import msgpack
 from kb.parse import limits
 from kb.parse.blocks import read_blocks
 from kb.parse.directives import body_directives, frontmatter_directives
+from kb.parse.entries import Entry
+from kb.parse.field_links import read_field_links
 from kb.parse.frontmatter import Frontmatter, split_frontmatter
-from kb.parse.links import field_link, read_addresses, read_definitions, read_links
-from kb.parse.markdown import BLANK, Layout, lay_out
+from kb.parse.links import read_addresses, read_definitions, read_links
+from kb.parse.markdown import Layout, lay_out
+from kb.parse.misplaced import find_misplaced
 from kb.parse.outline import read_anchors, read_headings, read_status_line, read_tags
 from kb.parse.positions import Locator
 from kb.parse.proofs import read_proof
 from kb.parse.prose import read_digests, read_prose
 from kb.parse.quotations import read_quotations
-from kb.parse.records import STATED_EDGE, Fault, Field, Flaw, Link, ParsedNote, Span, unreadable
-from kb.parse.yaml_loader import Entry
+from kb.parse.records import STATED_EDGE, Fault, Field, Flaw, ParsedNote, Span, unreadable
 
-# Fields whose text may hold Markdown links and bare codes.
-_PROSE_FIELDS = ("summary", "status_note", "origin", "status")
-_MAY_BE_A_CODE = re.compile(r"[A-Z0-9][-: ][0-9t]")
 _CONFLICT_START = re.compile(rb"^<{7}(?: |$)", re.MULTILINE)
 _SAVE_AS_UTF8 = "save it as UTF-8"
 
@@ -60,14 +59,24 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     first_line = frontmatter.source.count("\n") + 1
     locator = Locator(data, first_line)
     definitions = read_definitions(layout, locator)
-    links = [*_frontmatter_links(frontmatter), *read_links(layout, locator, definitions)]
+    in_fields = read_field_links(frontmatter)
+    links = [*in_fields.citing, *read_links(layout, locator, definitions)]
     headings, heading_ids = read_headings(layout, locator)
     blocks, block_faults = read_blocks(layout, locator)
     entries = frontmatter.entries
     key_lines = [entry.key.line for entry in entries.values()]
     faults = [*frontmatter.faults, *block_faults]
+    has_frontmatter = bool(frontmatter.source)
+    misplaced = None
+    if not frontmatter.faults:
+        misplaced = find_misplaced(layout, locator, has_frontmatter=has_frontmatter)
+    if misplaced:
+        faults.append(misplaced)
+    damaged = bool(frontmatter.faults or (misplaced and not has_frontmatter))
     if "<" in text and "<<<<<<<" in text:
-        faults = list(_conflicts(frontmatter, layout, locator)) or faults
+        conflicts = list(_conflicts(frontmatter, layout, locator))
+        faults = conflicts or faults
+        damaged = damaged or bool(conflicts and misplaced)
     status_line = None if "status" in entries else read_status_line(layout, headings, locator)
     body_digest, claim_digest = read_digests(layout, headings, status_line, first_line)
     directives = (
@@ -75,11 +84,11 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         *body_directives(layout, locator),
     )
     stated = [directive for directive in directives if directive.name.startswith(STATED_EDGE)]
-    head = msgpack.encode((frontmatter.source, frontmatter.faults, status_line, stated))
+    head = msgpack.encode((frontmatter.source, frontmatter.faults, damaged, status_line, stated))
     return ParsedNote(
         digest=_digest(head, data),
         head_digest=_digest(head),
-        body_line=first_line + bool(frontmatter.source),
+        body_line=first_line + has_frontmatter,
         body_digest=body_digest,
         claim_digest=claim_digest,
         fields={name: _field(entry) for name, entry in entries.items()},
@@ -92,10 +101,12 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         rules=tuple(rule for entry in entries.values() for rule in entry.rules),
         definitions=tuple(definitions.values()),
         addresses=tuple(read_addresses(layout, locator)),
+        other_links=tuple(in_fields.others),
+        file_names=tuple(in_fields.file_names),
         proof=read_proof(layout, headings, locator),
         quotations=tuple(read_quotations(layout, locator)),
         faults=tuple(faults),
-        damaged=bool(frontmatter.faults),
+        damaged=damaged,
         blocks=tuple(blocks),
         prose=read_prose(layout, headings) if blocks or with_prose else None,
     )
@@ -110,30 +121,6 @@ def _field(entry: Entry) -> Field:
     return Field(
         key.line, key.column, key.end_line, key.end_column, entry.value, spans, entry.inner or None
     )
-
-
-def _frontmatter_links(frontmatter: Frontmatter) -> Iterator[Link]:
-    for name, entry in frontmatter.entries.items():
-        if entry.wikilinks and (
-            links := [k for text in entry.wikilinks if (k := field_link(text, name))]
-        ):
-            yield from links
-        elif name in _PROSE_FIELDS and type(entry.value) is str and _may_cite(entry.value):
-            yield from _prose_links(frontmatter.source, entry.spans[0])
-
-
-def _may_cite(text: str) -> bool:
-    return "[" in text or bool(_MAY_BE_A_CODE.search(text))
-
-
-def _prose_links(source: str, value: Span) -> list[Link]:
-    """Reads the value where it stands, quotes and indentation included, to keep positions exact."""
-    lines = source.split("\n")[value.line - 1 : value.end_line]
-    lines[-1] = lines[-1][: value.end_column - 1]
-    # Blanking the key makes the value one paragraph, whatever its indentation.
-    lines[0] = BLANK.decode() * (value.column - 1) + lines[0][value.column - 1 :]
-    data = "\n".join(line if line.strip() else "." for line in lines).encode()
-    return read_links(lay_out(data), Locator(data, value.line), {})
 
 
 def _conflicts(frontmatter: Frontmatter, layout: Layout, locator: Locator) -> Iterator[Fault]:

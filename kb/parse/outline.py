@@ -2,7 +2,8 @@
 
 import re
 
-from kb.parse.markdown import BLANK, Layout, Range, plain_text
+from kb.parse.comments import all_comments
+from kb.parse.markdown import BLANK, Layout, Range, blank_out, lay_out, plain_text
 from kb.parse.positions import Locator
 from kb.parse.records import Heading, Text
 
@@ -27,7 +28,10 @@ def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list
         if simple := _SIMPLE_HEADING.fullmatch(layout.source, start, end):
             text = simple[1].decode().strip()
         else:
-            text = plain_text(layout.source[start:end].decode())
+            written = layout.source[start:end]
+            if b"%%" in written or b"<!--" in written:  # in math or in a link's label
+                written = blank_out(written, all_comments(lay_out(written), written))
+            text = plain_text(written.decode())
         if ("{" in text or "^" in text) and (own_id := _HEADING_ID.search(text[-200:])):
             ids.append(Text(*locator.locate(start, start), own_id[1] or own_id[2]))
             text = text.removesuffix(own_id[0])

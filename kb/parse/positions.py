@@ -6,20 +6,20 @@ Position = tuple[int, int, int, int]
 class Locator:
     """A cursor over UTF-8 text. Locating spans in order takes time linear in the text."""
 
-    __slots__ = ("_column", "_counted", "_data", "_first_line", "_line", "_offset")
+    __slots__ = ("_column", "_counted", "_data", "_first_column", "_first_line", "_line", "_offset")
 
-    def __init__(self, data: bytes, first_line: int) -> None:
+    def __init__(self, data: bytes, first_line: int, first_column: int = 1) -> None:
         self._data = data
         self._first_line = self._line = first_line
         self._offset = 0
-        self._column = 1
+        self._first_column = self._column = first_column
         self._counted = 0, first_line
 
     def locate(self, start: int, end: int) -> Position:
         """The fields of the `Span` from `start` to `end`."""
         data, offset = self._data, self._offset
         if start < offset:
-            offset, self._line, self._column = 0, self._first_line, 1
+            offset, self._line, self._column = 0, self._first_line, self._first_column
         if newline := data.rfind(b"\n", offset, start) + 1:
             self._line += data.count(b"\n", offset, newline)
             offset, self._column = newline, 1

@@ -4,6 +4,7 @@ import hashlib
 import re
 from functools import lru_cache
 
+from kb.parse.comments import all_comments, html_comments
 from kb.parse.markdown import BLANK, Layout, Range, blank_out, lay_out
 from kb.parse.outline import sections
 from kb.parse.records import Heading, Prose, Text
@@ -14,27 +15,15 @@ CLAIM_HEADING = re.compile(
     re.I,
 )
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
-_COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
 
 
 _heads_a_claim = lru_cache(maxsize=1_000)(CLAIM_HEADING.fullmatch)
 
 
 def read_prose(layout: Layout, headings: list[Heading]) -> Prose:
-    comments = _comments(layout)
+    comments = html_comments(layout)
     words = blank_out(layout.source, comments + layout.code_blocks)
     return Prose(_tidy(words), _tidy(_claim(layout, headings, comments)))
-
-
-def all_comments(layout: Layout, data: bytes) -> list[Range]:
-    """With all else outside code that looks like one, as in a label or math. They may overlap."""
-    found = [(a, b) for a, b in layout.hidden if not data.startswith(b"<%", a)] + _comments(layout)
-    rest = blank_out(data, found + layout.code_blocks + layout.code_spans)
-    for opener, closer in (b"<!--", b"-->"), (b"%%", b"%%"):
-        end = 0
-        while (start := rest.find(opener, end)) >= 0 and (end := rest.find(closer, start + 2)) >= 0:
-            found.append((start, end := end + len(closer)))
-    return found
 
 
 def running_text(markdown: str) -> str:
@@ -49,7 +38,7 @@ def read_digests(
     layout: Layout, headings: list[Heading], status_line: Text | None, first_line: int
 ) -> tuple[str, str]:
     """Of the body, and of the claim if there is one."""
-    comments = _comments(layout)
+    comments = html_comments(layout)
     body = blank_out(layout.source, comments) if comments else layout.source
     if status_line:
         lines = body.split(b"\n")
@@ -70,14 +59,6 @@ def _digest(data: bytes) -> str:
     if b"\t" in data or data.rfind(b"  ") >= 0:
         data = b" ".join(data.split())
     return hashlib.sha256(data).hexdigest()[:32]
-
-
-def _comments(layout: Layout) -> list[Range]:
-    return [
-        match.span()
-        for start, end in layout.html
-        for match in _COMMENT.finditer(layout.source, start, end)
-    ]
 
 
 def _claim(layout: Layout, headings: list[Heading], comments: list[Range]) -> bytes:

@@ -47,6 +47,7 @@ class Link(Span, frozen=True):
     field: str = ""  # set when a frontmatter value is this link and nothing else
     embed: bool = False
     definition: Text | None = None  # the `[name]: destination` that it goes through
+    is_joined: bool = False  # a code that goes on, as in LIT-251-style, may be part of a name
 
 
 _LINKS = msgpack.Decoder(tuple[Link, ...])
@@ -119,6 +120,7 @@ class Flaw(StrEnum):
     UNREADABLE = "unreadable-note"
     CONFLICT = "merge-conflict"
     FRONTMATTER = "bad-frontmatter"
+    MISPLACED = "misplaced-frontmatter"
     CHECK = "bad-check"
 
 
@@ -176,9 +178,10 @@ class ParsedNote(Record, frozen=True):
     anchors: tuple[Text, ...] = ()  # `^block` ids and HTML ids
     status_line: Text | None = None  # where a decision log states its status in the body
     definitions: tuple[Text, ...] = ()  # each `[name]: destination`, used or not
-    addresses: tuple[
-        Text, ...
-    ] = ()  # `href` and `src` in HTML: no links, but a move keeps them right
+    # The next three cite nothing, but a move keeps them right.
+    addresses: tuple[Text, ...] = ()  # `href` and `src` in HTML
+    other_links: tuple[Link, ...] = ()  # within the text of a field that is not read as prose
+    file_names: tuple[Text, ...] = ()  # frontmatter values such as `img/a.png`, at any depth
     rules: tuple[Text, ...] = ()  # the value of each `rule:` key, as it is written
     proof: Proof | None = None
     quotations: tuple[Quotation, ...] = ()
@@ -191,6 +194,15 @@ class ParsedNote(Record, frozen=True):
     def links(self) -> tuple[Link, ...]:
         """They are half of a note's objects, and most runs ask for few notes' links."""
         return _LINKS.decode(self.packed_links) if self.packed_links else ()
+
+    def fault(self, *flaws: Flaw) -> Fault | None:
+        """The first fault of one of these sorts."""
+        return next((fault for fault in self.faults if fault.flaw in flaws), None)
+
+    def field_at(self, line: int) -> str:
+        """The name of the field that a line of the frontmatter belongs to."""
+        above = [(field.line, name) for name, field in self.fields.items() if field.line <= line]
+        return max(above)[1] if above else ""
 
     def items(self, name: str) -> list[Any]:
         """The values of a field, or of a key in one, as in `provenance.proof`; none if absent."""

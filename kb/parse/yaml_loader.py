@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 import yaml
-from msgspec import Struct
+from msgspec.structs import replace
 from yaml.events import (
     AliasEvent,
     DocumentStartEvent,
@@ -19,6 +19,7 @@ from yaml.events import (
 )
 
 from kb.parse import limits
+from kb.parse.entries import Entry, FrontmatterError, may_name_a_file
 from kb.parse.records import Span, Text
 from kb.wording import shorten
 
@@ -33,27 +34,6 @@ _TEXT_AFTER_PLACEHOLDER = re.compile(r"(?<=[:-] )\{(?=\{[^{}\n]{0,99}\}\} *[^\s,
 _MASK = "\ufdd0"  # a code point that Unicode sets aside for such private use
 
 
-class YamlError(Exception):
-    """`past_limit` marks input that is too large rather than malformed."""
-
-    def __init__(self, message: str, span: Span, *, past_limit: bool = False) -> None:
-        super().__init__(message)
-        self.span = span
-        self.past_limit = past_limit
-
-
-class Entry(Struct, gc=False):
-    """A top-level key and its value."""
-
-    key: Text
-    value: Any
-    spans: list[Span]  # of the value, or of each item of a list
-    marks: tuple[Any, Any]  # libyaml's, at the start and the end of the value
-    wikilinks: list[Text]  # the strings in it, at any depth, that look like one
-    inner: dict[str, Span]  # if the value is a mapping: where each of its values is
-    rules: list[Text]  # the source of the value of each `rule` key in it
-
-
 class Loader:
     """A loader for `yaml.load`. Its document is a mapping, given as a list of `Entry`."""
 
@@ -66,7 +46,7 @@ class Loader:
         self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, size and height
         self._values = 0
         self._deepest = 0
-        self._wikilinks: list[Text] = []
+        self._texts: list[Text] = []
         self._inner: dict[str, Span] = {}
         self._rules: list[Text] = []
         self._end: Any = None  # the mark after the last value read
@@ -82,7 +62,7 @@ class Loader:
         except yaml.reader.ReaderError as error:
             before = self._source.encode()[: error.position].decode(errors="ignore")
             line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
-            raise YamlError(error.reason, Span(line, column, line, column + 1)) from None
+            raise FrontmatterError(error.reason, Span(line, column, line, column + 1)) from None
 
     def _document(self) -> list[Entry]:
         self._next()
@@ -90,12 +70,12 @@ class Loader:
             return []
         root = self._next()
         if not isinstance(root, yaml.MappingStartEvent):
-            raise YamlError("expected `key: value` lines", _point(root.start_mark))
+            raise FrontmatterError("expected `key: value` lines", _point(root.start_mark))
         entries = []
         while type(event := self._next()) is not MappingEndEvent:
             key = _text(event.start_mark, event.end_mark, self._key(event, 1))
             spans: list[Span] = []
-            self._wikilinks, self._inner, self._rules = [], {}, []
+            self._texts, self._inner, self._rules = [], {}, []
             event = self._next()
             value = self._value(event, 1, spans)
             if value and not spans:
@@ -107,15 +87,15 @@ class Loader:
                     value,
                     spans,
                     (event.start_mark, self._end),
-                    self._wikilinks,
+                    self._texts,
                     self._inner,
                     self._rules,
                 )
             )
         self._next()
         if isinstance(event := self._next(), DocumentStartEvent):
-            raise YamlError("a second YAML document starts here", _point(event.start_mark))
-        return entries
+            raise FrontmatterError("a second YAML document starts here", _point(event.start_mark))
+        return _with_merged_keys(entries) if "<<" in self._source else entries
 
     def _value(self, event: Any, depth: int, spans: list[Span] | None = None) -> Any:
         """The value that starts with `event`. If it is a list, `spans` gains its items' spans."""
@@ -123,7 +103,7 @@ class Loader:
         self._end = event.end_mark
         if kind is ScalarEvent and depth <= self._deepest and not (self._masked or event.anchor):
             value = event.value
-            if value not in _NULLS and value[0] not in "[!":  # most need none of what follows
+            if value not in _NULLS and not may_name_a_file(value):  # most need nothing below
                 self._values += 1
                 if self._values <= limits.FRONTMATTER_VALUES:
                     return value
@@ -149,8 +129,8 @@ class Loader:
                 value = text
                 if spans:
                     spans.clear()
-        if type(value) is str and value.startswith(("[[", "![[")):
-            self._wikilinks.append(_text(event.start_mark, self._end, value))
+        if type(value) is str and may_name_a_file(value):
+            self._texts.append(_text(event.start_mark, self._end, value))
         if event.anchor:
             self._anchors[event.anchor] = value, self._values - before, height
         return value
@@ -171,7 +151,7 @@ class Loader:
             key = self._key(event, depth)
             if key in mapping:
                 span = _span(event.start_mark, event.end_mark)
-                raise YamlError(f"the key {shorten(key)} is repeated", span)
+                raise FrontmatterError(f"the key {shorten(key)} is repeated", span)
             event = self._next()
             mapping[key] = self._value(event, depth)
             if depth == 2:
@@ -194,7 +174,7 @@ class Loader:
     def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             span = _span(event.start_mark, event.end_mark)
-            raise YamlError(f"*{shorten(event.anchor)} is an alias with no anchor", span)
+            raise FrontmatterError(f"*{shorten(event.anchor)} is an alias with no anchor", span)
         value, size, height = self._anchors[event.anchor]
         # A long string counts by its size, or repeating it would be a way round the limit.
         self._count(event, size + len(repr(value)) // 100, depth + height)
@@ -213,11 +193,31 @@ class Loader:
         self._values += values
         if self._values > limits.FRONTMATTER_VALUES:
             message = f"over the limit of {limits.FRONTMATTER_VALUES:,} values, aliases expanded"
-            raise YamlError(message, _point(event.start_mark), past_limit=True)
+            raise FrontmatterError(message, _point(event.start_mark), past_limit=True)
         if depth > self._deepest:
             self._deepest = depth
             if depth > limits.FRONTMATTER_DEPTH:
-                raise YamlError(_TOO_DEEP, _point(event.start_mark), past_limit=True)
+                raise FrontmatterError(_TOO_DEEP, _point(event.start_mark), past_limit=True)
+
+
+def _with_merged_keys(entries: list[Entry]) -> list[Entry]:
+    """Replaces each top-level `<<` by the keys that it brings in, placed where the `<<` is."""
+    taken = {entry.key.text.lower() for entry in entries}
+    result = []
+    for entry in entries:
+        tables = entry.value if isinstance(entry.value, list) else [entry.value]
+        if entry.key.text != "<<" or not all(isinstance(table, dict) for table in tables):
+            result.append(entry)
+            continue
+        texts = entry.texts
+        for name, value in (item for table in tables for item in table.items()):
+            if name.lower() not in taken:
+                taken.add(name.lower())
+                count = len(value) if isinstance(value, list) else int(bool(value))
+                key = replace(entry.key, text=name)
+                own = [text for text in texts if text.text == value]
+                result.append(Entry(key, value, entry.spans[:1] * count, None, own, {}, []))
+    return result
 
 
 def _is_matrix(text: str) -> bool:
@@ -236,11 +236,11 @@ def _point(mark: Any) -> Span:
     return Span(mark.line + 1, mark.column + 1, mark.line + 1, mark.column + 2)
 
 
-def _explain(error: yaml.MarkedYAMLError) -> YamlError:
+def _explain(error: yaml.MarkedYAMLError) -> FrontmatterError:
     """libyaml notices an unclosed quote, bracket or key lines later; the fault is at its start."""
     if "nesting depth" in (error.problem or ""):  # its own limit, met while it looks ahead
-        return YamlError(_TOO_DEEP, _point(error.problem_mark), past_limit=True)
+        return FrontmatterError(_TOO_DEEP, _point(error.problem_mark), past_limit=True)
     context = error.context or ""
     unclosed = any(word in context for word in ("quoted scalar", "flow ", "simple key"))
     mark = error.context_mark if unclosed and error.context_mark else error.problem_mark
-    return YamlError(f"{error.problem} {context}".strip(), _point(mark))
+    return FrontmatterError(f"{error.problem} {context}".strip(), _point(mark))

@@ -40,7 +40,15 @@ VERDICT_TONES = {
 
 def own_badges(note: Note, vault: Vault) -> list[Badge]:
     """Its status and its verdict. A note without checks gets no word on them."""
-    found = [Badge(note.status[:40], _STANDING_TONES[note.standing])] if note.status else []
+    return status_badges(note) + _evidence_badges(note, vault)
+
+
+def status_badges(note: Note) -> list[Badge]:
+    return [Badge(note.status[:40], _STANDING_TONES[note.standing])] if note.status else []
+
+
+def _evidence_badges(note: Note, vault: Vault) -> list[Badge]:
+    found = []
     assessment = assess(vault, note)
     verdict = assessment.verdict
     if verdict is None:
@@ -55,5 +63,11 @@ def own_badges(note: Note, vault: Vault) -> list[Badge]:
 
 def badges(note: Note, vault: Vault) -> list[Badge]:
     """With what a note in force inherits from its premises."""
+    return status_badges(note) + soundness_badges(note, vault)
+
+
+def soundness_badges(note: Note, vault: Vault) -> list[Badge]:
+    """All its badges but that of its status. None of them quotes the note."""
     below = inherited(vault, note) if note.in_force else {}
-    return own_badges(note, vault) + [Badge(f"rests on {what}", Tone.CAUTION) for what in below]
+    inherited_badges = [Badge(f"rests on {what}", Tone.CAUTION) for what in below]
+    return _evidence_badges(note, vault) + inherited_badges

@@ -22,9 +22,9 @@ from kb.site.formulas import formula, with_math
 from kb.site.fragments import Fragments, unreserved
 from kb.site.links import Links, Tags, heading_ids, outside
 from kb.site.publication import Publication
+from kb.site.redaction import GONE
 from kb.site.references import References, has_code
 from kb.site.steps import proof_marks
-from kb.site.texts import GONE, without_comments
 from kb.vault import Note
 
 DEEPEST_EMBED = 3
@@ -80,7 +80,7 @@ class Renderer:
         if _PLAIN_WORDS.fullmatch(text):
             return escape(text)
         # After a first word, nothing can be taken for a heading or a list.
-        source = Source(f"x {unreserved(without_comments(text))}")
+        source = Source(f"x {unreserved(text)}")
         marks = list(self._link_marks(parse_text(source.text), source))
         html = str(self._html(self._with_tokens(source, marks, 0, len(source.text))))
         return Markup(html.strip().removeprefix("<p>x").removesuffix("</p>").strip())

@@ -10,11 +10,12 @@ from kb.errors import KbError
 from kb.site.contents import Contents, Entry
 from kb.site.fingerprints import digest
 from kb.site.folder import Folder, write
+from kb.site.widening import mode_of, refuse_widening, usual_mode
 from kb.vault import Vault, load_vault
 from kb.vault.cache import code_identity
 from kb.vault.pool import in_processes
 
-_CODE = ["parse", "vault", "graph", "graph/pictures", "query", "site", "site/templates"]
+_CODE = ["parse", "vault", "privacy", "graph", "graph/pictures", "query", "site", "site/templates"]
 _LIBRARIES = ("markdown-it-py", "mdit-py-plugins", "math-core", "nh3", "pygments")
 _BATCH, _FEWEST_SHARED, _MOST_WORKERS = 40, 150, 8
 
@@ -28,6 +29,8 @@ class Build:
         """An `ignored` folder tells git to pass over it."""
         self.folder = Folder(out, vault.root)
         self.contents = _contents[vault.root] = Contents(vault)
+        publication = self.contents.publication
+        refuse_widening(publication, mode_of(self.folder, publication) or usual_mode(publication))
         if ignored:
             self.contents.entries[".gitignore"] = Entry(lambda: "*\n")
         setting = digest(
@@ -48,13 +51,13 @@ class Build:
 
     def run(self) -> Iterator[int]:
         """Yields how many more files are written. The record comes first, in case kb is killed."""
-        folder = self.folder
+        folder, mode = self.folder, self.contents.publication.privacy.mode
         try:
             for path in self.gone:
                 folder.remove(path)
             for path in self.stale:
                 folder.require_free(path)
-            folder.record(self._fingerprints | dict.fromkeys(self.stale, ""))
+            folder.record(self._fingerprints | dict.fromkeys(self.stale, ""), mode)
             pages = [path for path in self.stale if not path.startswith(_ALONE)]
             batches = [pages[start : start + _BATCH] for start in range(0, len(pages), _BATCH)]
             batches += [[path] for path in self.stale if path.startswith("assets/")]
@@ -65,7 +68,7 @@ class Build:
             yield from in_processes(
                 partial(_write, self._root, self._state, folder.path), batches, most
             )
-            folder.record(self._fingerprints)
+            folder.record(self._fingerprints, mode)
         except OSError as error:
             raise KbError(f"cannot write the site: {error}") from None
 

@@ -9,8 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kb.evidence.store import assess
-from kb.exchange.prov_export import export_prov
+from kb.evidence.records import Evidence
+from kb.exchange.prov_export import prov_record
 from kb.site import overview, search
 from kb.site.addresses import file_path, list_path, page_path, placed, record_path, shard_of
 from kb.site.excerpts import claim_words
@@ -18,6 +18,7 @@ from kb.site.fingerprints import Fingerprints, digest
 from kb.site.note_page import note_values
 from kb.site.publication import Publication
 from kb.site.references import References
+from kb.site.standing import Work
 from kb.site.templating import fill
 from kb.vault import Note, Vault
 from kb.vault.files import stamp_of
@@ -36,7 +37,8 @@ class Entry(NamedTuple):
 class Contents:
     def __init__(self, vault: Vault) -> None:
         self.publication = Publication(vault)
-        self._vault, self._references = vault, References(self.publication)
+        self._root, self._references = vault.root, References(self.publication)
+        self._standings = self._references.standings
         self._fingerprints = Fingerprints(self.publication, self._references)
         name = vault.config.site.title or vault.root.name
         self.setting = {"name": name, "shards": self._references.shards}
@@ -67,20 +69,24 @@ class Contents:
                 path,
                 Entry(self._page(path, "note", values), partial(self._fingerprints.page, note)),
             )
-            if assess(self._vault, note).fresh:
+            assessment = self._standings.assessment(note)
+            if assessment.evidence and assessment.fresh:
                 yield (
                     record_path(note),
-                    Entry(partial(self._record, note), partial(self._fingerprints.page, note)),
+                    Entry(
+                        partial(self._record, note, assessment.evidence),
+                        partial(self._fingerprints.page, note),
+                    ),
                 )
             for target in publication.beyond_citations(note).values():
                 if isinstance(target, str):
-                    yield file_path(target), self._attachment(self._vault.root / target)
+                    yield file_path(target), self._attachment(self._root / target)
 
     def _attachment(self, file: Path) -> Entry:
         return Entry(lambda: file, lambda: digest(stamp_of(os.stat(file))))
 
-    def _record(self, note: Note) -> str:
-        record = export_prov(self._vault, note)
+    def _record(self, note: Note, evidence: Evidence) -> str:
+        record = prov_record(note, evidence)
         record["entity"]["note:claim"]["prov:value"] = (
             claim_words(note, self.publication) or note.title
         )
@@ -91,7 +97,10 @@ class Contents:
         pages: dict[str, tuple[str, Callable[[], dict[str, Any]]]] = {
             HOME: (
                 "home",
-                lambda: {"work": self._work, **overview.home_values(self.publication, groups)},
+                lambda: {
+                    "work": self._work,
+                    **overview.home_values(self.publication, self._standings, groups),
+                },
             ),
             "browse.html": ("browse", lambda: {"groups": groups}),
             "worklist.html": ("worklist", lambda: {"work": self._work}),
@@ -118,8 +127,8 @@ class Contents:
         return path, Entry(make, lambda: digest(about, self._fingerprints.faces(rows)))
 
     @cached_property
-    def _work(self) -> dict[str, list[tuple[Note, list[str]]]]:
-        return overview.work(self.publication)
+    def _work(self) -> Work:
+        return self._standings.work()
 
     def _index(self) -> Iterator[tuple[str, Entry]]:
         shards: dict[int, list[Note]] = defaultdict(list)

@@ -7,7 +7,8 @@ from kb.parse.prose import CLAIM_HEADING, running_text
 from kb.parse.records import Heading, LinkStyle
 from kb.query.profile import Backlink, opening_words, sentence_around, stated_summary
 from kb.site.publication import Publication
-from kb.site.texts import GONE, without_embeds, words_of
+from kb.site.redaction import GONE
+from kb.site.texts import without_embeds, words_of
 from kb.vault import Note
 from kb.vault.anchors import anchors_of
 from kb.wording import shorten
@@ -94,8 +95,7 @@ def context(backlink: Backlink, cited: Note, publication: Publication) -> str:
     """The sentence that holds the link."""
     parsed, line = backlink.source.parsed, backlink.span.line
     if line < parsed.body_line:
-        field = max((f for f in parsed.fields.values() if f.line <= line), key=lambda f: f.line)
-        return shorten(words_of(str(field.value)), 480)
+        return shorten(words_of(parsed.text(parsed.field_at(line))), 480)
     sentence = sentence_around(backlink, publication.texts, without_embeds).replace(GONE, "")
     if "…" in sentence:
         sentence = _CUT_LINK.sub("…", sentence)

@@ -12,7 +12,6 @@ from kb.site.body import DEEPEST_EMBED
 from kb.site.note_page import BACKLINKS_QUOTED
 from kb.site.publication import Publication
 from kb.site.references import References
-from kb.site.standing import standing
 from kb.vault import MENTIONS, Note
 
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=str)
@@ -43,7 +42,7 @@ class Fingerprints:
         ids = [anchor.text for anchor in parsed.anchors]
         badges = self._references.badges(note)
         below = (
-            [why for _, why in standing(note, self._publication).weaknesses]
+            [why for _, why in self._references.standings.of(note).weaknesses]
             if library.is_result(note)
             else ()
         )
@@ -76,7 +75,7 @@ class Fingerprints:
 
     def page(self, note: Note) -> bytes:
         publication = self._publication
-        incoming, stands = publication.cited_by(note), standing(note, publication)
+        incoming, stands = publication.cited_by(note), self._references.standings.of(note)
         quoted = [
             (c.source.parsed.digest, c.span.line, c.span.column)
             for c in incoming

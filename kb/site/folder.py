@@ -10,8 +10,10 @@ import msgspec
 from kb.errors import KbError
 from kb.vault.atomic import write_atomically
 from kb.vault.files import SITE_MANIFEST
+from kb.vault.schema import PublishMode
 
-FORMAT = 1
+FORMAT = 2
+USUAL_FOLDER = "_site"
 
 _HARMLESS = {".git", ".DS_Store"}  # so that a fresh worktree for GitHub Pages counts as empty
 
@@ -19,6 +21,7 @@ _HARMLESS = {".git", ".DS_Store"}  # so that a fresh worktree for GitHub Pages c
 class _Manifest(msgspec.Struct):
     format: int
     files: dict[str, str]  # each with its fingerprint; empty if it is not known to be whole
+    publish: PublishMode | None = None  # format 1 has none
 
 
 class Folder:
@@ -27,7 +30,11 @@ class Folder:
         self.path = path.resolve()
         if vault_root.is_relative_to(self.path):
             raise KbError(f"{path} holds the vault", "name a new folder for the site")
-        self.files = self._read() if (self.path / SITE_MANIFEST).exists() else {}
+        self.files: dict[str, str] = {}
+        self.publish: PublishMode | None = None
+        self.written_ns = 0
+        if (self.path / SITE_MANIFEST).exists():
+            self._read()
         is_used = self.path.exists() and (
             not self.path.is_dir() or set(os.listdir(self.path)) - _HARMLESS
         )
@@ -36,7 +43,7 @@ class Folder:
                 f"{path} is not empty, and kb did not make it", "name a new folder for the site"
             )
 
-    def _read(self) -> dict[str, str]:
+    def _read(self) -> None:
         try:
             manifest = msgspec.json.decode((self.path / SITE_MANIFEST).read_bytes(), type=_Manifest)
         except (OSError, msgspec.DecodeError) as error:
@@ -46,11 +53,13 @@ class Folder:
             ) from None
         if manifest.format > FORMAT:
             raise KbError(f"a newer kb made {self.path}", "upgrade kb, or delete that folder")
-        return manifest.files
+        self.files, self.publish = manifest.files, manifest.publish
+        self.written_ns = (self.path / SITE_MANIFEST).stat().st_mtime_ns
 
-    def record(self, files: dict[str, str]) -> None:
-        self.files = files
-        write_atomically(self.path / SITE_MANIFEST, msgspec.json.encode(_Manifest(FORMAT, files)))
+    def record(self, files: dict[str, str], publish: PublishMode) -> None:
+        self.files, self.publish = files, publish
+        manifest = _Manifest(FORMAT, files, publish)
+        write_atomically(self.path / SITE_MANIFEST, msgspec.json.encode(manifest))
 
     def has(self, path: str, fingerprint: str) -> bool:
         return self.files.get(path) == fingerprint != "" and os.path.exists(f"{self.path}/{path}")

@@ -95,7 +95,7 @@ def dependency_tree(note: Note, publication: Publication, references: References
     notes = within_two_steps(note, publication)
     near = {note, *(citation.target for citation in publication.premises(note))}
     edges = [c for other in notes if other in near for c in publication.premises(other)]
-    return _picture(notes, edges, note, publication, references) if notes[1:] else None
+    return _picture(notes, edges, note, references) if notes[1:] else None
 
 
 def landmark_edges(page: Note, publication: Publication) -> tuple[list[Note], list[Citation]]:
@@ -119,11 +119,7 @@ def landmark_edges(page: Note, publication: Publication) -> tuple[list[Note], li
 
 def landmark_chart(page: Note, publication: Publication, references: References) -> Picture | None:
     notes, edges = landmark_edges(page, publication)
-    return (
-        _picture(notes, edges and reduced(edges), None, publication, references)
-        if notes[1:]
-        else None
-    )
+    return _picture(notes, edges and reduced(edges), None, references) if notes[1:] else None
 
 
 def presupposed(page: Note, publication: Publication) -> list[Note]:
@@ -147,13 +143,11 @@ def _picture(
     notes: list[Note],
     edges: list[Citation],
     subject: Note | None,
-    publication: Publication,
     references: References,
 ) -> Picture:
-    from kb.graph.export import to_networkx
     from kb.graph.pictures.svg import as_svg
 
-    graph = to_networkx(publication.vault, notes, edges)
+    graph = references.standings.graph(notes, edges)
     for id, note in zip(graph, notes, strict=False):
         graph.nodes[id]["href"] = references.address(note)
     show_all = len(notes) <= _MOST_DRAWN_WHOLE

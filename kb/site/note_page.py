@@ -19,10 +19,10 @@ from kb.site.links import heading_ids
 from kb.site.local_graph import local_graph
 from kb.site.properties import properties
 from kb.site.publication import Publication
+from kb.site.redaction import GONE
 from kb.site.references import References, has_code
-from kb.site.standing import staleness, standing
+from kb.site.standing import Standing
 from kb.site.templating import fill
-from kb.site.texts import GONE
 from kb.vault import Note
 from kb.verify.formats import particulars, title
 
@@ -30,7 +30,7 @@ BACKLINKS_QUOTED = 40
 
 
 def note_values(note: Note, publication: Publication, references: References) -> dict[str, Any]:
-    vault, stands = publication.vault, standing(note, publication)
+    vault, stands = publication.vault, references.standings.of(note)
     page = Page(publication, references, partial(_block, assessment=stands.assessment))
     renderer, is_result = Renderer(page, note), library.is_result(note)
     is_library_page = bool(library.listing_fields(note))
@@ -52,7 +52,7 @@ def note_values(note: Note, publication: Publication, references: References) ->
         "properties": properties(note, page, renderer),
         "standing": stands,
         "successors": publication.among(vault.successors(note)),
-        "evidence": _evidence(note, stands.assessment, publication),
+        "evidence": _evidence(note, stands),
         "history": [item for item in note.parsed.items("history") if isinstance(item, dict | str)][
             ::-1
         ],
@@ -98,10 +98,8 @@ def _library_page(note: Note, page: Page) -> dict[str, Any]:
     }
 
 
-def _evidence(
-    note: Note, assessment: Assessment, publication: Publication
-) -> dict[str, Any] | None:
-    claims = sub_claims(note.parsed)
+def _evidence(note: Note, stands: Standing) -> dict[str, Any] | None:
+    assessment, claims = stands.assessment, sub_claims(note.parsed)
     if not (assessment.has_checks or assessment.evidence or claims):
         return None
     results = assessment.results
@@ -115,7 +113,7 @@ def _evidence(
         groups.append(("", "Other checks and controls" if claims else "", rest))
     return {
         "groups": groups,
-        "stale": staleness(assessment.changes, publication),
+        "stale": stands.stale_evidence,
         "record": record_path(note) if assessment.fresh else None,
     }
 

@@ -1,18 +1,14 @@
-"""The pages about the whole vault: home, the lists and the worklist."""
+"""The pages about the whole vault: home and the lists."""
 
 from collections import Counter, defaultdict
 from heapq import nlargest
 from typing import Any, NamedTuple
 
 from kb.evidence.records import Verdict
-from kb.evidence.store import assess
-from kb.lint.baseline import new_findings
-from kb.lint.engine import lint
 from kb.site.excerpts import summary
 from kb.site.library import listing_fields
 from kb.site.publication import Publication
-from kb.site.standing import staleness, told
-from kb.status.worklist import worklist
+from kb.site.standing import Standings
 from kb.vault import Note, Standing
 
 PLAIN = "plain"
@@ -53,46 +49,12 @@ def _natural_order(note: Note) -> tuple[str, int, str]:
     return "~", 0, note.title.casefold()
 
 
-def work(publication: Publication) -> dict[str, list[tuple[Note, list[str]]]]:
-    """The sections of the worklist: each note, with what there is to say of it."""
-    found = worklist(publication.vault)
-    sections = {
-        "In force, and unsound": [
-            (note, [] if publication.withheld else reasons)
-            for note, reasons in found.unsound.items()
-        ],
-        "Ready to promote": [(r.note, list[str]()) for r in found.ready],
-        "Needs only a sign-off": [(r.note, r.prose) for r in found.sign_off],
-        "Blocked": [(r.note, [told(s, publication) for s in r.obstacles]) for r in found.blocked],
-        "Holding others back": [
-            (
-                blocker.note,
-                [f"holds back {', '.join(note.id for note in held[:8])}" + "…" * bool(held[8:])],
-            )
-            for blocker in found.blockers
-            if (held := publication.among(blocker.alone + blocker.with_others))
-        ],
-        "Stale evidence": [
-            (n, [staleness(why, publication)]) for n, why in found.stale_evidence.items()
-        ],
-        "Stale reviews": [
-            (n, [staleness(why, publication)]) for n, why in found.stale_reviews.items()
-        ],
-    }
-    shown = {
-        name: [row for row in rows if row[0] in publication] for name, rows in sections.items()
-    }
-    return {name: rows for name, rows in shown.items() if rows}
-
-
-def home_values(publication: Publication, groups: Groups) -> dict[str, Any]:
-    vault, notes = publication.vault, publication.notes
-    assessments = [assess(vault, note) for note in notes]
+def home_values(publication: Publication, standings: Standings, groups: Groups) -> dict[str, Any]:
+    notes = publication.notes
+    assessments = map(standings.assessment, notes)
     verdicts = Counter(
         found.verdict for found in assessments if found.verdict is not Verdict.UNCHECKED
     )
-    paths = {note.path for note in notes}
-    findings = Counter(f.severity for f in new_findings(vault, lint(vault)) if f.path in paths)
     citers = {note: len({c.source for c in publication.cited_by(note)}) for note in notes}
     introduction = next(
         (n for name in _INTRODUCTIONS for n in notes if n.path.lower() == name), None
@@ -100,7 +62,7 @@ def home_values(publication: Publication, groups: Groups) -> dict[str, Any]:
     return {
         "notes": len(notes),
         "citations": sum(citers.values()),
-        "findings": findings,
+        "findings": standings.finding_counts(),
         "verdicts": [
             (verdict, verdicts[verdict]) for verdict in (*Verdict, None) if verdicts[verdict]
         ],

@@ -14,12 +14,21 @@ from kb.site.body import Page, Renderer
 from kb.site.links import outside
 from kb.site.references import chip
 from kb.vault import Note
-from kb.vault.notes import SOURCE_FIELD
 from kb.wording import shorten
 
 # Shown elsewhere on the page, or only kb's business.
-_NOT_LISTED = {"title", "summary", "status", "version", "tags", "history", "draft", "publish"}
-_NOT_LISTED_IF_TYPED = {"id", "number", "status_note", "promote_when", SOURCE_FIELD}
+_NOT_LISTED = {
+    "title",
+    "summary",
+    "status",
+    "version",
+    "tags",
+    "history",
+    "draft",
+    "publish",
+    "dg-publish",
+}
+_NOT_LISTED_IF_TYPED = {"id", "number", "status_note", "promote_when"}
 _OUTSIDE_FIELDS = {"arxiv": "ARXIV-", "doi": "DOI:"}
 _ADDRESS = re.compile(r"https?://\S+")
 

@@ -1,49 +1,46 @@
-"""Which notes and files may go out. Any doubt keeps them in."""
+"""Which notes and files may go out. Any doubt keeps them private."""
 
 import os
 import re
-from collections.abc import Iterable
-from enum import StrEnum
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from kb.graph.edges import by_target
+from kb.parse import limits
 from kb.parse.destinations import split_destination
+from kb.parse.note import parse_text
 from kb.parse.records import Link, LinkStyle
+from kb.privacy.notes import NotePrivacy, own_reason
+from kb.privacy.places import Places
+from kb.privacy.reasons import Reason
+from kb.site.redaction import redacted_vault
 from kb.site.texts import PublicTexts
 from kb.vault import Citation, Note, Vault
-from kb.vault.files import is_note_name, kept_out
-from kb.vault.sources import Sources
 
-_TRUE, _FALSE = ("true", "yes", "on"), ("false", "no", "off", "0")
-_SAYS_PUBLISH = re.compile(r"""(?im)^\W*publish\W*[:=]\s*["']?(?:true|yes|on)\b""")
-# Below a blank line, or in TOML, it is no frontmatter to kb, but its author meant it to count.
-_MISPLACED = re.compile(
-    r"(?i)\s*(?:---|\+\+\+)[ \t]*\n(?:(?!---|\+\+\+).*\n)*?(?:draft|private|publish) *[:=]"
+# Markdown under any name, an editor's backup of it, and what holds or quotes Markdown.
+_DOCUMENT = re.compile(
+    r"(?i)\.(?:[qrjp]?md|mdx|markdown|rmarkdown|mdown|mdwn|mkdn?|mdoc|mdte?xt|livemd|svx|myst)"
+    r"(?:~|\.(?:bak|orig|old|tmp|txt|swp|\d+))?$|\.canvas$"
 )
 
 Written = tuple[LinkStyle, str]  # a link, as far as that decides where it leads
 
 
-class Reason(StrEnum):
-    UNREADABLE = "its frontmatter cannot be read"
-    DRAFT = "it is a draft"
-    PRIVATE = "it is marked private"
-    UNPUBLISHED = "it has a `publish` other than true"
-    NOT_CHOSEN = "other notes say `publish: true`, and it does not"
-    SOURCE_TEXT = "it is a source text"
-    OUTSIDE = "it is a symlink to a file that is outside the vault, or kept out of it"
-
-
 class Publication:
-    def __init__(self, vault: Vault) -> None:
-        self.vault, self.texts = vault, PublicTexts(vault)
-        self._is_kept_out = kept_out(vault.root, vault.config)
-        self._sources = Sources(vault.root)
-        self._is_opt_in = any(map(self._says_publish, vault.notes))
-        self.withheld = {note: reason for note in vault.notes if (reason := self._reason(note))}
-        self.notes = [note for note in vault.notes if note not in self.withheld]
-        self.may_attach = cache(self._may_attach)
+    """`vault` and its notes are redacted, so that a page cannot show what it should not.
+
+    Only `standing` uses `full_vault`, since verdicts and conditions depend on all that is written.
+    """
+
+    def __init__(self, full_vault: Vault) -> None:
+        self.full_vault, self.vault = full_vault, redacted_vault(full_vault)
+        self.texts = PublicTexts(self.vault)
+        self.privacy = NotePrivacy(full_vault)
+        self._places = Places(full_vault.root, full_vault.config)
+        self._source_texts = set(map(self._real_path, self.privacy.source_texts)) - {""}
+        self.withheld = dict(self._withheld_notes())
+        self.notes = [note for note in self.vault.notes if note not in self.withheld]
 
     def __contains__(self, note: Note) -> bool:
         return note not in self.withheld
@@ -72,27 +69,51 @@ class Publication:
 
     def beyond_citations(self, note: Note) -> dict[Written, Note | str]:
         """The targets that are attachments, or that are named in HTML."""
-        vault, found = self.vault, dict[Written, Note | str]()
+        return {
+            written: target
+            for written, target in self._named_beyond[note].items()
+            if target not in self.withheld and target not in self.withheld_files
+        }
+
+    @cached_property
+    def withheld_files(self) -> dict[str, Reason]:
+        """The attachments that published notes link to, and that do not go out."""
+        named = (target for found in self._named_beyond.values() for target in found.values())
+        paths = sorted({target for target in named if isinstance(target, str)})
+        listed = set(self.vault.listing.others)
+        by_place = self._by_place([path for path in paths if path in listed])
+        found = {}
+        for path in paths:
+            if path not in listed:
+                found[path] = Reason.KEPT_OUT
+            elif reason := self._file_reason(path, by_place.get(path), listed):
+                found[path] = reason
+        return found
+
+    @cached_property
+    def _named_beyond(self) -> dict[Note, dict[Written, Note | str]]:
+        return {note: dict(self._files_and_addresses(note)) for note in self.notes}
+
+    def _files_and_addresses(self, note: Note) -> Iterator[tuple[Written, Note | str]]:
+        vault = self.vault
         for link, path in vault.links(note).files:
-            if self.may_attach(path) and not self.texts.is_comment(note, link):
-                found[link.style, link.target] = path
+            if not self.texts.is_comment(note, link):
+                yield (link.style, link.target), path
         for address in note.parsed.addresses:
             parts = split_destination(address.text)
             match = vault.resolver.markdown(parts[0], vault.link_folder(note)) if parts else None
-            if (
-                parts
-                and match
-                and (match.note in self if match.note else self.may_attach(match.path))
-                and not self.texts.is_comment(note, address)
-            ):
-                found[LinkStyle.MARKDOWN, parts[0]] = match.note or match.path
-        return found
+            if parts and match and not self.texts.is_comment(note, address):
+                yield (LinkStyle.MARKDOWN, parts[0]), match.note or match.path
 
     @cached_property
     def _citations(self) -> dict[Note, list[Citation]]:
         withheld = self.withheld
         return {
-            note: [c for c in self.vault.citations(note) if c.target not in withheld]
+            note: [
+                citation
+                for citation in self.vault.citations(note)
+                if citation.target not in withheld
+            ]
             for note in self.notes
         }
 
@@ -100,37 +121,51 @@ class Publication:
     def _cited_by(self) -> dict[Note, list[Citation]]:
         return by_target(citation for edges in self._citations.values() for citation in edges)
 
-    def _says_publish(self, note: Note) -> bool:
-        if note.parsed.damaged:  # one slip in the only such note must not publish all the others
-            return bool(_SAYS_PUBLISH.search(self._opening(note)))
-        return "publish" in note.parsed.fields and note.parsed.text("publish").lower() in _TRUE
+    def _withheld_notes(self) -> Iterator[tuple[Note, Reason]]:
+        by_place = self._by_place(list(self.full_vault.by_path))
+        for path, note in self.full_vault.by_path.items():
+            if reason := self._note_reason(note, by_place.get(path)):
+                yield self.vault.by_path[path], reason
 
-    def _opening(self, note: Note) -> str:
-        return "\n".join(self._sources.line(note.path, number) for number in range(1, 200))
-
-    def _reason(self, note: Note) -> Reason | None:
-        parsed = note.parsed
-        if parsed.damaged or (not parsed.fields and _MISPLACED.match(self._opening(note))):
-            return Reason.UNREADABLE
-        for field, reason in ("draft", Reason.DRAFT), ("private", Reason.PRIVATE):
-            if parsed.items(field) and parsed.text(field).lower() not in _FALSE:
-                return reason
-        if parsed.text("visibility").lower() == "private":
-            return Reason.PRIVATE
-        if (self._is_opt_in or "publish" in parsed.fields) and not self._says_publish(note):
-            return Reason.UNPUBLISHED if "publish" in parsed.fields else Reason.NOT_CHOSEN
-        if (real := self._real_path(note.path)) in self._source_texts:
+    def _note_reason(self, note: Note, by_place: Reason | None) -> Reason | None:
+        real = self._real_path(note.path)
+        if real in self._source_texts:
             return Reason.SOURCE_TEXT
-        return None if real in self.vault.by_path else Reason.OUTSIDE
+        if real not in self.full_vault.by_path:
+            return Reason.OUTSIDE
+        if reason := self.privacy.reason(note):
+            return reason
+        if real != note.path and (reason := self.privacy.reason(self.full_vault.by_path[real])):
+            return reason
+        if by_place is Reason.NOT_INCLUDED and self.privacy.mode == "marked":
+            return None  # the note has opted in by itself
+        return by_place
 
-    def _may_attach(self, path: str) -> bool:
+    def _file_reason(self, path: str, by_place: Reason | None, listed: set[str]) -> Reason | None:
         real = self._real_path(path)
-        return (
-            {path, real} <= self._others
-            and real not in self._source_texts
-            and not any(is_note_name(p) or self._is_kept_out(p) for p in (path, real))
-            and (self.vault.root / real).is_file()
-        )
+        if real not in listed or not (self.vault.root / real).is_file():
+            return Reason.OUTSIDE
+        if real in self._source_texts:
+            return Reason.SOURCE_TEXT
+        if by_place and by_place is not Reason.NOT_INCLUDED:  # Obsidian too takes linked media
+            return by_place
+        if _DOCUMENT.search(path) or _DOCUMENT.search(real):
+            return Reason.DOCUMENT
+        return _reason_in_frontmatter(self.vault.root / real)
+
+    def _by_place(self, paths: list[str]) -> dict[str, Reason]:
+        """A symlink is private if the file that it leads to is."""
+        real = {path: self._real_path(path) or path for path in paths}
+        found = self._places.private({*real, *real.values()})
+        reasons = {
+            path: sorted(
+                {found[place] for place in (path, real[path]) if place in found},
+                key=lambda why: why is Reason.NOT_INCLUDED,
+            )
+            for path in paths
+            if path in found or real[path] in found
+        }
+        return {path: firmest for path, (firmest, *_) in reasons.items()}
 
     def _real_path(self, path: str) -> str:
         """From the root, with symlinks followed; empty if that leads out of the vault."""
@@ -139,10 +174,15 @@ class Publication:
         real, root = Path(os.path.realpath(self.vault.root / path)), self.vault.root
         return real.relative_to(root).as_posix() if real.is_relative_to(root) else ""
 
-    @cached_property
-    def _others(self) -> set[str]:
-        return set(self.vault.listing.others)
 
-    @cached_property
-    def _source_texts(self) -> set[str]:
-        return set(map(self._real_path, self.vault.source_texts)) - {""}
+def _reason_in_frontmatter(file: Path) -> Reason | None:
+    """Site generators let a file of any sort, such as a page of HTML, be marked as a draft."""
+    try:
+        with file.open("rb") as stream:
+            if not stream.peek(6).removeprefix(b"\xef\xbb\xbf").startswith((b"---", b"+++")):
+                return None
+            parsed = parse_text(stream.read(limits.FRONTMATTER_BYTES).decode(errors="replace"))
+    except OSError:
+        return Reason.UNREADABLE
+    reason = own_reason(parsed)
+    return reason if reason in (Reason.DRAFT, Reason.PRIVATE, Reason.UNPUBLISHED) else None

@@ -4,10 +4,11 @@ from functools import cache
 
 from markupsafe import Markup, escape
 
-from kb.query.badges import Badge, Tone, badges
+from kb.query.badges import Badge, Tone
 from kb.site.addresses import address, page_path, shard_of
 from kb.site.formulas import with_math
 from kb.site.publication import Publication
+from kb.site.standing import Standings
 from kb.vault import Note
 from kb.wording import shorten
 
@@ -18,11 +19,11 @@ class References:
     """Each is made once, since a note is named on many pages."""
 
     def __init__(self, publication: Publication) -> None:
-        self._vault = publication.vault
+        self.standings = Standings(publication)
         # A power of two, so that it seldom changes as the vault grows.
         self.shards = 1 << (len(publication.notes) // _NOTES_A_SHARD).bit_length()
         self.address = cache(lambda note: address(page_path(note)))
-        self.badges = cache(lambda note: badges(note, publication.vault))
+        self.badges = cache(self.standings.badges)
         self.named, self.row = cache(self._named), cache(self._row)
 
     def opening(self, note: Note, fragment: str = "") -> str:
@@ -39,7 +40,7 @@ class References:
     def _row(self, note: Note) -> Markup:
         """A note that is simply in force needs no word on it."""
         kind = [Badge(note.kind_name or "", Tone.QUIET)] if note.kind and note.kind.prefixes else []
-        shown = kind + self.badges(note)[bool(note.in_force or (note.status and not note.kind)) :]
+        shown = kind + self.badges(note)[bool(note.status and (note.in_force or not note.kind)) :]
         return Markup(" ").join([self.named(note), *map(chip, shown)])
 
 

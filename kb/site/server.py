@@ -17,7 +17,9 @@ from kb.errors import KbError
 from kb.site.contents import HOME, Contents
 from kb.site.templating import fill
 from kb.site.texts import ChangedMeanwhileError
+from kb.site.widening import refuse_widening, usual_mode
 from kb.vault import load_vault
+from kb.vault.schema import PublishMode
 from kb.vault.watching import changes, matters
 
 _HEADERS = {
@@ -49,6 +51,7 @@ class SiteServer(ThreadingHTTPServer):
         self.edition = ""  # changes with the vault, and with each start
         self._root, self._turn = root, threading.RLock()
         self._contents: Contents | KbError = KbError("the vault is being read")
+        self._mode: PublishMode | None = None
 
     def run(self) -> None:
         """Until Ctrl-C."""
@@ -65,7 +68,10 @@ class SiteServer(ThreadingHTTPServer):
         """While kb.toml is broken nothing is served, since it may say what to keep out."""
         with self._turn:
             try:
-                self._contents = Contents(load_vault(self._root))
+                contents = Contents(load_vault(self._root))
+                publication = contents.publication
+                refuse_widening(publication, self._mode or usual_mode(publication))
+                self._contents, self._mode = contents, publication.privacy.mode
             except KbError as error:
                 self._contents = error
             self.edition = os.urandom(6).hex()

@@ -1,17 +1,32 @@
-"""A note's evidence, review and conditions, told without a word of any note that is withheld."""
+"""How a note stands: its badges, evidence, review and conditions.
 
-from collections.abc import Iterator
-from typing import NamedTuple
+These depend on all that the vault says, private or not. So this is the one module of the site that
+reads the full vault, and whatever it hands on is a redacted note or has passed the gate.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
 
 from kb.evidence.reviews import latest_review, review_changes
 from kb.evidence.store import Assessment, assess
 from kb.graph.inheritance import Weakness, inherited
-from kb.query.badges import Badge, Tone
+from kb.lint.baseline import new_findings
+from kb.lint.engine import lint
+from kb.lint.findings import Severity
+from kb.query.badges import Badge, Tone, soundness_badges, status_badges
 from kb.query.explanation import Shortfall
 from kb.site.publication import Publication
-from kb.status.conditions import conditions_of, unmet
-from kb.vault import Note
+from kb.site.redaction import redacted_record, redacted_text
+from kb.status.conditions import FIELD, conditions_of, unmet
+from kb.status.worklist import worklist
+from kb.vault import Citation, Note
 from kb.wording import listing
+
+if TYPE_CHECKING:
+    from kb.graph.export import Graph
 
 _WEAKNESSES = {
     Weakness.UNPROVED: "is recorded without proof",
@@ -20,6 +35,9 @@ _WEAKNESSES = {
     Weakness.REFUTED: "is refuted",
 }
 _WITHHELD = "it depends on a note that is not published"
+_UNMET = "a condition is not met"
+
+Work = dict[str, list[tuple[Note, list[str]]]]
 
 
 class Condition(NamedTuple):
@@ -33,64 +51,151 @@ class Standing(NamedTuple):
     """All that a page shows which may change while every note near it stays as it is."""
 
     assessment: Assessment
+    stale_evidence: str
     review: Badge | None
     stale_review: str
     conditions: list[Condition]
     weaknesses: list[tuple[Note | None, str]]  # what it rests on, if that is published
 
 
-def standing(note: Note, publication: Publication) -> Standing:
-    vault, review = publication.vault, latest_review(note)
-    changes = review_changes(vault, note)
-    badge = None
-    if review:
-        words = f"review {'passed' if review.passed else 'failed'} ({review.by})"
-        tone = Tone.CAUTION if changes else Tone.GOOD if review.passed else Tone.BAD
-        badge = Badge(words + ", stale" * bool(changes), tone)
-    weaknesses = [
-        (origin if origin in publication else None, _WEAKNESSES[weakness])
-        for weakness, origin in inherited(vault, note).items()
-    ]
-    return Standing(
-        assess(vault, note),
-        badge,
-        staleness(changes, publication),
-        list(_conditions(note, publication)),
-        weaknesses,
-    )
+class Standings:
+    """Its methods take and give redacted notes."""
 
+    def __init__(self, publication: Publication) -> None:
+        self._publication, self._vault = publication, publication.full_vault
+        # A reason in free words may quote a value or a name from anywhere in the vault.
+        self._may_quote = not publication.withheld and publication.vault is self._vault
 
-def staleness(changes: list[str], publication: Publication) -> str:
-    """Why evidence or a review is stale. That may name a premise, or a file that a check read."""
-    return (
-        "something that it depends on has changed"
-        if changes and publication.withheld
-        else listing(changes)
-    )
+    def _full(self, note: Note) -> Note:
+        return self._vault.by_path[note.path]
 
+    def _redacted(self, note: Note) -> Note:
+        return self._publication.vault.by_path[note.path]
 
-def told(shortfall: Shortfall, publication: Publication) -> str:
-    if not all(note in publication for note in shortfall.notes):
-        return _WITHHELD
-    # Any other explanation may quote a value or a name from anywhere in the vault.
-    is_known_safe = not publication.withheld or shortfall.notes or shortfall.clause.isidentifier()
-    return str(shortfall) if is_known_safe else shortfall.clause
+    def _published(self, notes: Iterable[Note]) -> list[Note]:
+        return self._publication.among(map(self._redacted, notes))
 
-
-def _conditions(note: Note, publication: Publication) -> Iterator[Condition]:
-    for condition in conditions_of(note) if note.kind and not note.retired else ():
-        reasons = []
-        if not condition.is_rule:
-            badge = (
-                Badge("needs a sign-off", Tone.CAUTION)
-                if note.pending
-                else Badge("for a person to judge", Tone.QUIET)
-            )
-        elif shortfalls := unmet(condition, note, publication.vault):
-            badge = Badge("unmet", Tone.BAD)
-            reasons = [told(s, publication).removeprefix(f"{condition.text}: ") for s in shortfalls]
-        else:
-            badge = Badge("met", Tone.GOOD)
-        yield Condition(
-            condition.text, condition.is_rule, badge, [r for r in reasons if r != condition.text]
+    def of(self, note: Note) -> Standing:
+        vault, full = self._vault, self._full(note)
+        review, badge = latest_review(note), None
+        changes = review_changes(vault, full) if review else []
+        if review:
+            words = f"review {'passed' if review.passed else 'failed'} ({review.by})"
+            tone = Tone.CAUTION if changes else Tone.GOOD if review.passed else Tone.BAD
+            badge = Badge(f"{words}, stale" if changes else words, tone)
+        weaknesses = [
+            (next(iter(self._published([origin])), None), _WEAKNESSES[weakness])
+            for weakness, origin in inherited(vault, full).items()
+        ]
+        assessment = self.assessment(note)
+        return Standing(
+            assessment,
+            listing(assessment.changes),
+            badge,
+            listing(self._changes(changes)),
+            list(self._conditions(note)),
+            weaknesses,
         )
+
+    def assessment(self, note: Note) -> Assessment:
+        found = assess(self._vault, self._full(note))
+        if found.evidence is None:
+            return found
+        evidence = redacted_record(found.evidence)
+        return replace(found, evidence=evidence, changes=self._changes(found.changes))
+
+    def badges(self, note: Note) -> list[Badge]:
+        return status_badges(note) + soundness_badges(self._full(note), self._vault)
+
+    def graph(self, notes: list[Note], edges: list[Citation]) -> "Graph":
+        from kb.graph.export import to_networkx
+
+        full_edges = [
+            replace(edge, source=self._full(edge.source), target=self._full(edge.target))
+            for edge in edges
+        ]
+        graph = to_networkx(self._vault, map(self._full, notes), full_edges)
+        for id, note in zip(graph, notes, strict=True):
+            node = graph.nodes[id]
+            node.update(title=note.title, kind=note.kind_name, status=note.status, tags=note.tags)
+            node["rests_on"] = dict.fromkeys(node["rests_on"], "")
+        return graph
+
+    def finding_counts(self) -> Counter[Severity]:
+        """In the published notes."""
+        paths = {note.path for note in self._publication.notes}
+        findings = new_findings(self._vault, lint(self._vault))
+        return Counter(finding.severity for finding in findings if finding.path in paths)
+
+    def work(self) -> Work:
+        """The sections of the worklist: each note, with what there is to say of it."""
+        found = worklist(self._vault)
+        sections: Work = {
+            "In force, and unsound": [
+                (note, reasons if self._may_quote else [])
+                for note, reasons in found.unsound.items()
+            ],
+            "Ready to promote": [(ready.note, []) for ready in found.ready],
+            "Needs only a sign-off": [(r.note, self._sign_offs(r.note)) for r in found.sign_off],
+            "Blocked": [
+                (r.note, [self._told(shortfall, r.note) for shortfall in r.obstacles])
+                for r in found.blocked
+            ],
+            "Holding others back": [
+                (blocker.note, [f"holds back {listing((note.id for note in held), limit=8)}"])
+                for blocker in found.blockers
+                if (held := self._published(blocker.alone + blocker.with_others))
+            ],
+            "Stale evidence": [
+                (note, [listing(self._changes(why))]) for note, why in found.stale_evidence.items()
+            ],
+            "Stale reviews": [
+                (note, [listing(self._changes(why))]) for note, why in found.stale_reviews.items()
+            ],
+        }
+        shown = {
+            name: [(public, words) for note, words in rows for public in self._published([note])]
+            for name, rows in sections.items()
+        }
+        return {name: rows for name, rows in shown.items() if rows}
+
+    def _sign_offs(self, full: Note) -> list[str]:
+        return [c.text for c in conditions_of(self._redacted(full)) if not c.is_rule]
+
+    def _changes(self, changes: list[str]) -> list[str]:
+        """Why evidence or a review is stale, which may name a premise or a file."""
+        if changes and not self._may_quote:
+            return ["something that it depends on has changed"]
+        return list(map(redacted_text, changes))
+
+    def _told(self, shortfall: Shortfall, full: Note) -> str:
+        if self._may_quote:
+            return redacted_text(str(shortfall))
+        if len(self._published(shortfall.notes)) < len(set(shortfall.notes)):
+            return _WITHHELD
+        note = self._redacted(full)
+        rules = (" ".join(c.text.split()) for c in conditions_of(note) if c.is_rule)
+        if note is not full and not any(shortfall.clause in rule for rule in rules):
+            return _UNMET
+        are_whole = all(self._redacted(other) is other for other in (full, *shortfall.notes))
+        is_safe = shortfall.clause.isidentifier() or (shortfall.notes and are_whole)
+        return redacted_text(str(shortfall) if is_safe else shortfall.clause)
+
+    def _conditions(self, note: Note) -> Iterator[Condition]:
+        if note.kind is None or note.retired:
+            return
+        full = self._full(note)
+        as_written = {c.span: c for c in conditions_of(full) if FIELD in note.parsed.fields}
+        for shown in conditions_of(note):
+            condition, reasons = as_written[shown.span] if shown.span else shown, []
+            if not condition.is_rule and note.pending:
+                badge = Badge("needs a sign-off", Tone.CAUTION)
+            elif not condition.is_rule:
+                badge = Badge("for a person to judge", Tone.QUIET)
+            elif shortfalls := unmet(condition, full, self._vault):
+                badge = Badge("unmet", Tone.BAD)
+                reasons = [self._told(s, full).removeprefix(f"{shown.text}: ") for s in shortfalls]
+            else:
+                badge = Badge("met", Tone.GOOD)
+            reasons = [reason for reason in reasons if reason not in (shown.text, _UNMET)]
+            yield Condition(shown.text, condition.is_rule, badge, reasons)

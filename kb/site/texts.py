@@ -4,16 +4,13 @@ import os
 import re
 
 from kb.errors import KbError
-from kb.parse.markdown import BLANK, lay_out, plain_text
-from kb.parse.prose import all_comments
+from kb.parse.markdown import plain_text
 from kb.parse.records import Span
+from kb.site.redaction import GONE, blank_comments
 from kb.vault import Note, Vault
 from kb.vault.files import stamp_of
 from kb.vault.sources import Sources
 
-GONE = BLANK.decode()  # stands for each character of a comment, so that positions still hold
-
-_MAY_HIDE = re.compile(r"%%|<!--")
 _EMBED = re.compile(r"!\[\[[^\[\]\n]*\]\]")
 
 
@@ -37,26 +34,7 @@ class PublicTexts(Sources):
         lines, first = super()._read(path), self._vault.by_path[path].parsed.body_line - 1
         if not lines or stamp_of(os.stat(self._root / path)) != self._vault.listing.notes[path]:
             raise ChangedMeanwhileError(f"{path} changed while kb was working", "run it again")
-        return [""] * first + without_comments("\n".join(lines[first:])).split("\n")
-
-
-def without_comments(markdown: str) -> str:
-    if not _MAY_HIDE.search(markdown):
-        return markdown
-    data, parts, position = markdown.encode(errors="replace"), [], 0
-    for start, end in sorted(all_comments(lay_out(data), data)):
-        if end > position:
-            hidden = data[max(start, position) : end].decode()
-            # An HTML comment on lines of its own keeps two blocks apart, as a blank line does.
-            is_block = (
-                hidden.startswith("<") and data[start - 1 : start] + data[end : end + 1] == b"\n\n"
-            )
-            parts += [
-                data[position:start].decode(),
-                re.sub(r"[^\n]", " " if is_block else GONE, hidden),
-            ]
-            position = end
-    return "".join([*parts, data[position:].decode()])
+        return [""] * first + blank_comments("\n".join(lines[first:])).split("\n")
 
 
 def without_embeds(markdown: str) -> str:
@@ -65,4 +43,4 @@ def without_embeds(markdown: str) -> str:
 
 
 def words_of(markdown: str) -> str:
-    return " ".join(plain_text(without_embeds(without_comments(markdown))).split())
+    return " ".join(plain_text(without_embeds(markdown)).split())

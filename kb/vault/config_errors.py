@@ -47,6 +47,8 @@ def explain_invalid(value: Any, expected: Any, keys: Keys = ()) -> tuple[Keys, s
         expected = next(
             (t for t in typing.get_args(expected) if t not in (str, NoneType)), expected
         )
+    if typing.get_origin(expected) is typing.Union:  # an optional choice among words
+        expected = typing.get_args(expected)[0]
     is_table = isinstance(expected, type) and issubclass(expected, msgspec.Struct)
     if isinstance(value, dict) and (is_table or typing.get_origin(expected) is dict):
         if is_table:

@@ -59,9 +59,12 @@ def would_list(root: Path, config: Config, path: str) -> bool:
     return _Walk(root, config).would_list(path)
 
 
-def kept_out(root: Path, config: Config) -> Callable[[str], bool]:
-    """A test of whether a file, of any sort, is hidden, ignored or excluded."""
-    return _Walk(root, config).keeps_out
+def kept_out(root: Path, config: Config, origin: Callable[[str], str]) -> Callable[[str], bool]:
+    """A test of whether a file, of any sort, is hidden, ignored or excluded.
+
+    `origin` gives the path at which a folder, and so its .gitignore, is now.
+    """
+    return _Walk(root, config, origin).keeps_out
 
 
 def files_below(root: Path, folders: list[str]) -> Iterator[str]:
@@ -78,7 +81,7 @@ def _is_hidden(name: str) -> bool:
 
 
 class _Walk:
-    def __init__(self, root: Path, config: Config) -> None:
+    def __init__(self, root: Path, config: Config, origin: Callable[[str], str] = str) -> None:
         self._root = root
         self._listing = Listing()
         self._excluded = Patterns(
@@ -91,8 +94,9 @@ class _Walk:
         self._included = Patterns(config.include)
         self._above = list(ignore_files_above(root))
         self._ignore_file = cache(
-            lambda folder: read_ignore_file(root / folder / ".gitignore", folder)
+            lambda folder: read_ignore_file(root / origin(folder[:-1]) / ".gitignore", folder)
         )
+        self._rules_in = cache(self._find_rules_in)
         self._entered = [root]  # the real places of the root and of the symlinks followed
 
     def run(self) -> Listing:
@@ -136,17 +140,24 @@ class _Walk:
                 listing.others.append(path)
 
     def would_list(self, path: str) -> bool:
-        is_included = not self._included or self._included.verdict(path)
-        return is_note_name(path) and bool(is_included) and not self.keeps_out(path)
+        return is_note_name(path) and not self.keeps_out(path)
 
     def keeps_out(self, path: str) -> bool:
-        ignores, folder = list(self._above), ""
-        for name in path.split("/"):
-            ignores.append(self._ignore_file(folder))
-            folder += f"{name}/"
-            if _is_hidden(name) or self._skips(path if folder == f"{path}/" else folder, ignores):
-                return True
-        return False
+        folder, slash, name = path.rpartition("/")
+        ignores = self._rules_in(folder + slash)
+        if ignores is None or _is_hidden(name) or self._skips(path, ignores):
+            return True
+        return is_note_name(name) and bool(self._included) and not self._included.verdict(path)
+
+    def _find_rules_in(self, folder: str) -> list[Patterns] | None:
+        """The ignore files that apply in a folder; None if the folder itself is kept out."""
+        if not folder:
+            return [*self._above, self._ignore_file("")]
+        parent, slash, name = folder[:-1].rpartition("/")
+        outer = self._rules_in(parent + slash)
+        if outer is None or _is_hidden(name) or self._skips(folder, outer):
+            return None
+        return [*outer, self._ignore_file(folder)]
 
     def _skips(self, path: str, ignores: list[Patterns]) -> bool:
         is_note = is_note_name(path)

@@ -10,7 +10,8 @@ import msgspec
 import yaml
 
 from kb.errors import KbError
-from kb.parse.yaml_loader import Loader, YamlError
+from kb.parse.entries import FrontmatterError
+from kb.parse.yaml_loader import Loader
 from kb.vault.config_errors import explain_invalid, read_config_text, setting_error
 from kb.vault.luria_patterns import as_expression
 from kb.vault.luria_schema import Luria, Page, Scheme
@@ -85,7 +86,7 @@ def read_luria(path: Path) -> tuple[dict[str, Any], list[str]]:
 def _read(path: Path) -> Luria:
     try:
         entries = yaml.load(read_config_text(path), Loader=Loader)  # type: ignore[arg-type]
-    except YamlError as error:
+    except FrontmatterError as error:
         raise KbError(f"{path.name}:{error.span.line}:{error.span.column}: {error}") from None
     raw = {entry.key.text: entry.value for entry in entries}
     raw = _typed(raw["luria"] if list(raw) == ["luria"] else raw)

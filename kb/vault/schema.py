@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 ANY_KIND = "*"
 
 Quantity = Literal["any", "at-least-one", "at-most-one", "exactly-one"]
+PublishMode = Literal["all", "marked"]
 Condition = dict[str, list[str]]  # met when one of the fields holds one of its values
 
 
@@ -161,6 +162,8 @@ class Verify(Table, frozen=True):
 
 class Site(Table, frozen=True):
     title: str = ""
+    publish: PublishMode | None = None
+    hidden_fields: list[str] = []
 
 
 class Config(Table, frozen=True):

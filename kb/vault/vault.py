@@ -75,6 +75,11 @@ class Vault:
         ):
             parsed = {note.path: note.parsed for note in self.notes} | parsed
             return Vault(self.root, self.config, self.listing, parsed, self.unsupported_settings)
+        return self.with_versions(versions)
+
+    def with_versions(self, versions: dict[Note, Note]) -> "Vault":
+        """The vault with new versions of some notes, each found by the names of the old one."""
+        notes = {note.path: note for note in versions.values()}
         vault = copy.copy(self)
         for name in "source_texts", "_converses":
             vars(vault).pop(name, None)

@@ -36,7 +36,7 @@ def matters(vault: Vault, path: str) -> bool:
     if path in vault.by_path or path in vault.resolver.probes:
         return True
     if any(name.startswith(".") for name in path.split("/")):
-        return path.endswith((".gitignore", ".git/info/exclude"))
+        return path.endswith((".gitignore", ".git/info/exclude", "/publish.json", "/app.json"))
     return os.path.lexists(vault.root / path) or any(
         known == path or known.startswith(f"{path}/")
         for known in (*vault.by_path, *vault.listing.others)

@@ -54,7 +54,8 @@ def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
 
 @rule(Flaw.FRONTMATTER, Severity.ERROR, needs.faults)
 def bad_frontmatter(note: Note, vault: Vault) -> list[Finding]:
-    """The frontmatter is not valid YAML, repeats a key, is never closed, or is past a limit.
+    """The frontmatter is not valid YAML, TOML or JSON, repeats a key, is never closed, or is past
+    a limit.
 
     The body is still checked, and so are the fields that are sound by themselves.
 
@@ -73,6 +74,32 @@ def bad_frontmatter(note: Note, vault: Vault) -> list[Finding]:
         ---
     """
     return parser_findings(note, Flaw.FRONTMATTER)
+
+
+@rule(Flaw.MISPLACED, Severity.ERROR, needs.faults)
+def misplaced_frontmatter(note: Note, vault: Vault) -> list[Finding]:
+    """Frontmatter stands below a blank line, a comment, a title or another frontmatter.
+
+    No tool reads it there. It may have been meant to keep the note private, so the note stays off
+    the site until it is mended. A line such as `draft: true` anywhere outside code counts too.
+
+    Wrong:
+
+        ==> diary.md <==
+        # Diary
+        ---
+        private: true
+        ---
+
+    Right:
+
+        ==> diary.md <==
+        ---
+        private: true
+        ---
+        # Diary
+    """
+    return parser_findings(note, Flaw.MISPLACED)
 
 
 @vault_rule("unsupported-setting", Severity.WARNING)

@@ -1,0 +1,54 @@
+"""The links and file names in a note's frontmatter."""
+
+import re
+from typing import NamedTuple
+
+from kb.parse.frontmatter import Frontmatter
+from kb.parse.links import field_link, read_links
+from kb.parse.markdown import BLANK, lay_out
+from kb.parse.positions import Locator
+from kb.parse.records import Link, LinkStyle, Span, Text
+
+# Fields whose text may cite notes, with Markdown links and bare codes.
+_PROSE_FIELDS = ("summary", "status_note", "origin", "status")
+# Fields that hold the note's own names, which may look like a file's.
+_NAME_FIELDS = ("title", "aliases", "alias", "formerly", "tags")
+_MAY_BE_A_CODE = re.compile(r"[A-Z0-9][-: ][0-9t]")
+_FILE_NAME = re.compile(r"(?!\w\w+:)[^\n\[\]]{1,1000}\.(?=\d*[A-Za-z])[A-Za-z0-9]{1,10}")
+
+
+class FieldLinks(NamedTuple):
+    citing: list[Link]
+    others: list[Link]  # those in the text of any other field, which cite nothing
+    file_names: list[Text]
+
+
+def read_field_links(frontmatter: Frontmatter) -> FieldLinks:
+    found = FieldLinks([], [], [])
+    lines = frontmatter.source.split("\n")
+    for name, entry in frontmatter.entries.items():
+        is_prose = name in _PROSE_FIELDS and type(entry.value) is str
+        for text in entry.texts:
+            if link := field_link(text, name):
+                found.citing.append(link)
+                is_prose = False
+            elif name not in _NAME_FIELDS and _FILE_NAME.fullmatch(text.text):
+                found.file_names.append(text)
+            elif not is_prose and ("[[" in text.text or "](" in text.text):
+                links = _links_in(lines, text)
+                found.others.extend(link for link in links if link.style <= LinkStyle.WIKI)
+        if is_prose and ("[" in entry.value or _MAY_BE_A_CODE.search(entry.value)):
+            found.citing.extend(_links_in(lines, entry.spans[0]))
+    return found
+
+
+def _links_in(frontmatter_lines: list[str], value: Span) -> list[Link]:
+    """Reads the value where it stands, quotes and indentation included, to keep positions exact."""
+    lines = frontmatter_lines[value.line - 1 : value.end_line]
+    if len(lines) == 1:
+        lines[0] = lines[0][value.column - 1 : value.end_column - 1]
+    else:
+        lines[0], lines[-1] = lines[0][value.column - 1 :], lines[-1][: value.end_column - 1]
+    # A blank in front makes the value one paragraph, whatever its indentation.
+    data = BLANK + "\n".join(line if line.strip() else "." for line in lines).encode()
+    return read_links(lay_out(data), Locator(data, value.line, value.column - 1), {})

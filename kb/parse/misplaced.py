@@ -1,0 +1,80 @@
+"""Frontmatter that is not at the top of its note, where no tool reads it as its author meant."""
+
+import re
+
+from kb.parse.markdown import BLANK, Layout
+from kb.parse.marks import marks_in
+from kb.parse.positions import Locator
+from kb.parse.records import Fault, Flaw, Span
+
+_OPENING_BYTES = 20_000  # how much of a note is searched for a whole block
+
+# Blank space, invisible characters, and comments, of which the layout has blanked some already.
+_NOTHING = rb"(?:[\s\x1a]|\xef\xbb\xbf|\xe2\x80\x8b|\xc2\xa0|<!--.*?-->)*+"
+_TITLE = rb"(?:\#{1,6} [^\n]*|[^\n]+\n=+[ \t]*)\n"
+_KEY = rb"""[ \t]*["']?[\w\x80-\xff][\w\x80-\xff .-]{0,60}["']?[ \t]*(?::(?=\s)|=)[^\n]*\n"""
+_CONTINUATION = rb"(?:[ \t#\[\]}-][^\n]*)?\n"
+_FENCE = rb"(?P<fence>-{3,}|\+{3,}|;{3,})(?:ya?ml|toml|json)?[ \t]*\n"
+_REST = rb"(?:(?!(?P=fence))(?:" + _KEY + rb"|" + _CONTINUATION + rb"))*+(?:(?P=fence)|\.\.\.)"
+_YAML_COMMENTS = rb"(?:\#[^\n]*\n)*+"
+
+_BELOW_NOTHING = re.compile(_NOTHING + _FENCE + rb"\n*" + _YAML_COMMENTS + _KEY + _REST, re.DOTALL)
+# Below other text, a blank line after `---` shows that it is a horizontal rule.
+_BELOW_FRONTMATTER = re.compile(_NOTHING + _FENCE + _KEY + _REST, re.DOTALL)
+_BELOW_A_TITLE = re.compile(_NOTHING + _TITLE + _BELOW_FRONTMATTER.pattern, re.DOTALL)
+_JSON_BELOW = re.compile(
+    _NOTHING + rb"(?:" + _TITLE + _NOTHING + rb')?(?P<fence>\{)[ \t]*\n\s*"[^"\n]+"\s*:', re.DOTALL
+)
+
+# Each starts with a fixed byte, which makes the search quick.
+_MARK_VALUE = rb"""[ \t"'\[]*+(?i:true|false|yes|no|private)\b"""
+_AFTER_A_KEY = {sign: re.compile(sign + _MARK_VALUE) for sign in (b":", b"=")}
+_MARK_LINE = re.compile(
+    r"""[\s{"'\ufeff\u200b]*([\w-]+)["']?\s*(?:::?|=)[\s"'\[]*(\w+)["'\]\s,}]*(?:#.*)?"""
+)
+_LONGEST_MARK_LINE = 200
+
+
+def find_misplaced(layout: Layout, locator: Locator, *, has_frontmatter: bool) -> Fault | None:
+    """A block of fields near the top, or a line such as `draft: true` anywhere outside code."""
+    if has_frontmatter:
+        patterns = [_BELOW_FRONTMATTER]
+        message, help = "this is a second frontmatter", "merge its fields into the first"
+    else:
+        patterns = [_BELOW_NOTHING, _BELOW_A_TITLE, _JSON_BELOW]
+        message = "this frontmatter is not at the top of the note, so it is not read"
+        help = "move it to the very first line"
+    for pattern in patterns:
+        block = pattern.match(layout.source, 0, _OPENING_BYTES)
+        if block and not _is_code(layout, block.start("fence")):
+            return Fault(Flaw.MISPLACED, Span(*locator.locate(*block.span("fence"))), message, help)
+    return _stray_mark(layout, locator)
+
+
+def _is_code(layout: Layout, offset: int) -> bool:
+    return any(start <= offset < end for start, end in layout.code_blocks)
+
+
+def _stray_mark(layout: Layout, locator: Locator) -> Fault | None:
+    plain = layout.plain
+    for sign, pattern in _AFTER_A_KEY.items():
+        for hit in pattern.finditer(plain) if sign in plain else ():
+            floor = max(0, hit.start() - _LONGEST_MARK_LINE)
+            start = plain.rfind(b"\n", floor, hit.start()) + 1
+            if start < floor:
+                continue
+            line = plain[start : start + 2 * _LONGEST_MARK_LINE].partition(b"\n")[0]
+            entry = _MARK_LINE.fullmatch(line.replace(BLANK, b"`").decode(errors="replace"))
+            if entry and _is_a_mark(entry[1], entry[2]):
+                return Fault(
+                    Flaw.MISPLACED,
+                    Span(*locator.locate(start, hit.end())),
+                    f"{entry[1]} stands outside the frontmatter, so it is not read",
+                    "move it into the frontmatter; if it is an example, write it as code",
+                )
+    return None
+
+
+def _is_a_mark(key: str, value: str) -> bool:
+    is_prose = not key.islower() and value.lower() in ("yes", "no")  # as in "Published: no"
+    return not is_prose and bool(marks_in(key, value))

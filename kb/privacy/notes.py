@@ -1,0 +1,113 @@
+"""The notes that are private because of what they, or other notes, say."""
+
+import re
+from functools import cached_property
+
+from kb.parse import limits
+from kb.parse.marks import Mark, marks_in
+from kb.parse.records import Flaw, ParsedNote
+from kb.privacy.reasons import Reason
+from kb.spelling import nearest
+from kb.vault import Note, Vault
+from kb.vault.notes import SOURCE_FIELD
+from kb.vault.schema import PublishMode
+
+_REASONS = {
+    Mark.PRIVATE: Reason.PRIVATE,
+    Mark.DRAFT: Reason.DRAFT,
+    Mark.UNPUBLISHED: Reason.UNPUBLISHED,
+}
+_SECTION_FILE = "_index.md"  # Hugo's and Zola's page for a folder
+_SAYS_PUBLISH = re.compile(r"(?i)publish\W{0,4}[:=]\W{0,9}(?:true|yes|on)\b")
+_NAMES_A_SOURCE = re.compile(rf"(?im)^\W*{SOURCE_FIELD}\W?\s*[:=][ \t\"'!\[]*([^\r\n\"'|\]]+)")
+
+
+def marks_of(parsed: ParsedNote) -> set[Mark]:
+    return {mark for name, field in parsed.fields.items() for mark in marks_in(name, field.value)}
+
+
+def own_reason(parsed: ParsedNote) -> Reason | None:
+    """What a text's own frontmatter has against publishing it."""
+    if parsed.faults and parsed.fault(Flaw.MISPLACED):
+        return Reason.MISPLACED
+    if parsed.damaged:
+        return Reason.UNREADABLE
+    marks = marks_of(parsed)
+    return next((reason for mark, reason in _REASONS.items() if mark in marks), None)
+
+
+class NotePrivacy:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+
+    def reason(self, note: Note) -> Reason | None:
+        if reason := own_reason(note.parsed):
+            return reason
+        if note.path in self.source_texts:
+            return Reason.SOURCE_TEXT
+        if note.path.startswith(self._private_sections):
+            return Reason.IN_PRIVATE_SECTION
+        if self.mode == "marked" and Mark.CHOSEN not in marks_of(note.parsed):
+            return Reason.NOT_CHOSEN
+        return None
+
+    @cached_property
+    def mode(self) -> PublishMode:
+        return self._vault.config.site.publish or ("marked" if self.opting_in else "all")
+
+    @cached_property
+    def opting_in(self) -> Note | None:
+        """The first note that says `publish: true`, or that may have been meant to."""
+        for note in self._vault.notes:
+            if Mark.CHOSEN in marks_of(note.parsed):
+                return note
+            if "publish" in note.parsed.fields and nearest(note.parsed.text("publish"), ["true"]):
+                return note
+        for note, text in self._unreadable_texts.items():
+            if text is None or _SAYS_PUBLISH.search(text):
+                return note
+        return None
+
+    @cached_property
+    def source_texts(self) -> set[str]:
+        """With those that a note names in frontmatter that cannot be read."""
+        found, resolver = set(self._vault.source_texts), self._vault.resolver
+        for note, text in self._unreadable_texts.items():
+            for name in _NAMES_A_SOURCE.findall(text or ""):
+                match = resolver.wikilink(name.strip(), note.path.rpartition("/")[0])
+                if match and not (match.note and match.note.kind):
+                    found.add(match.path)
+        return found
+
+    @cached_property
+    def _private_sections(self) -> tuple[str, ...]:
+        """The folders whose own page is a draft, or hands a private mark down by `cascade`."""
+        folders = []
+        for note in self._vault.notes:
+            if note.path.rpartition("/")[2] == _SECTION_FILE:
+                tables = [item for item in note.parsed.items("cascade") if isinstance(item, dict)]
+                handed_down = [marks_in("params", table) for table in tables]
+                if any(handed_down) or Mark.DRAFT in marks_of(note.parsed):
+                    folders.append(note.path.removesuffix(_SECTION_FILE))
+        return tuple(folders)
+
+    @cached_property
+    def _unreadable_texts(self) -> dict[Note, str | None]:
+        """Enough of each damaged note to find an ASCII word in. None if it cannot be opened."""
+        return {
+            note: self._raw_text(note)
+            for note in self._vault.notes
+            if note.parsed.damaged or (note.parsed.faults and note.parsed.fault(Flaw.MISPLACED))
+        }
+
+    def _raw_text(self, note: Note) -> str | None:
+        if note.path in self._vault.unsaved:
+            return self._vault.unsaved[note.path]
+        if note.path not in self._vault.listing.notes:  # a dead symlink or a pipe has no text
+            return ""
+        try:
+            with (self._vault.root / note.path).open("rb") as file:
+                data = file.read(limits.FRONTMATTER_BYTES)
+        except OSError:
+            return None
+        return data.replace(b"\0", b"").decode(errors="ignore")  # UTF-16 is ASCII with NULs

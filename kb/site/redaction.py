@@ -1,0 +1,185 @@
+"""The gate that a vault's words pass on their way to the site.
+
+The site is built from redacted copies of the notes, which have no comment and no hidden field, so
+a new page or template cannot leak one. `texts` reads their bodies through `blank_comments`.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from kb.parse.comments import all_comments
+from kb.parse.markdown import BLANK, blank_out, lay_out
+from kb.parse.records import Field, Link, ParsedNote
+from kb.vault import Note, Vault
+from kb.vault.notes import SOURCE_FIELD
+from kb.vault.sources import Sources
+
+T = TypeVar("T")
+
+GONE = BLANK.decode()  # stands for each character of a comment, so that positions still hold
+
+# A reader's remarks, as `kb add` and reference managers name them.
+_REMARKS = ("annotation", "annotations", "annote", "comment", "comments", "remark", "remarks")
+_MAY_HIDE = re.compile(r"%%|<!--")
+_OPENER = re.compile(rb"<!--|%%")
+_CUT_OFF = re.compile(r"\s#.*(?:%%|-->)")
+_LOCAL_PATH = re.compile(r"(?:file:/|~[/\\]|/(?:Users|home)/|[A-Za-z]:\\)")
+_MAY_BE_LOCAL = re.compile(r"""['"](?:file:/|~[/\\]|/Users/|/home/|[A-Za-z]:\\)""")
+
+
+def blank_comments(markdown: str) -> str:
+    """The text with each character of its comments replaced, and so of the same length."""
+    if not _MAY_HIDE.search(markdown):
+        return markdown
+    data, parts, position = markdown.encode(errors="replace"), [], 0
+    for start, end in sorted(all_comments(lay_out(data), data)):
+        if end > position:
+            hidden = data[max(start, position) : end].decode()
+            # An HTML comment on lines of its own keeps two blocks apart, as a blank line does.
+            is_block = (
+                hidden.startswith("<") and data[start - 1 : start] + data[end : end + 1] == b"\n\n"
+            )
+            parts += [
+                data[position:start].decode(),
+                re.sub(r"[^\n]", " " if is_block else GONE, hidden),
+            ]
+            position = end
+    return "".join([*parts, data[position:].decode()])
+
+
+def redacted_text(text: str) -> str:
+    """A title, a label or any other value that stands by itself, without its comments."""
+    return _redacted_texts([text], is_cut_off=False)[0] if _MAY_HIDE.search(text) else text
+
+
+def redacted_record(record: T) -> T:
+    """A stored record, such as evidence, with no comment in any of its strings."""
+    if not _MAY_HIDE.search(msgspec.json.encode(record).decode()):
+        return record
+    plain = msgspec.to_builtins(record)
+    texts = map(redacted_text, list(_strings(plain)))
+    return msgspec.convert(_with_strings(plain, texts), type(record))
+
+
+def redacted_vault(vault: Vault) -> Vault:
+    """Its notes keep their ids and standings, and are found by the same names."""
+    hidden = {name.strip().lower() for name in (*_REMARKS, *vault.config.site.hidden_fields)}
+    sources = Sources(vault.root)
+    versions = ((note, _redacted_note(note, hidden, sources)) for note in vault.notes)
+    copies = {note: copy for note, copy in versions if copy is not note}
+    return vault.with_versions(copies) if copies else vault
+
+
+def _redacted_note(note: Note, hidden: set[str], sources: Sources) -> Note:
+    parsed = note.parsed
+    if note.kind and SOURCE_FIELD in parsed.fields:
+        hidden = hidden | {SOURCE_FIELD}
+    fields = {
+        name: _redacted_field(note, name, hidden, sources)
+        for name in parsed.fields
+        if name not in hidden and not _MAY_HIDE.search(name)
+    }
+    public = replace(
+        parsed,
+        fields=fields,
+        blocks=tuple(replace(block, method=redacted_text(block.method)) for block in parsed.blocks),
+    )
+    status = note.status and redacted_text(note.status)
+    if "status" in hidden:
+        status = None
+    elif fields.get("status") is not parsed.fields.get("status") and not note.standing:
+        status = public.text("status") or None
+    if public == parsed and status == note.status:
+        return note
+    links = [link for link in parsed.links if _is_still_there(link, parsed, public)]
+    public = replace(public, packed_links=msgspec.msgpack.encode(links))
+    return replace(note, parsed=public, status=status)
+
+
+def _redacted_field(note: Note, name: str, hidden: set[str], sources: Sources) -> Field:
+    field = note.parsed.fields[name]
+    value = _without_hidden_keys(field.value, f"{name}.", hidden)
+    written = repr(value)
+    if _MAY_HIDE.search(written) or _MAY_BE_LOCAL.search(written):
+        numbers = range(field.line, max(span.end_line for span in field.spans) + 1)
+        is_cut_off = any(_CUT_OFF.search(sources.line(note.path, n)) for n in numbers)
+        texts = _redacted_texts(list(_strings(value)), is_cut_off=is_cut_off)
+        value = _with_strings(value, ("" if _LOCAL_PATH.match(text) else text for text in texts))
+    if value == field.value:
+        return field
+    if isinstance(value, list):
+        kept = [(item, span) for item, span in zip(value, field.spans, strict=True) if item]
+        return replace(field, value=[item for item, _ in kept], spans=tuple(s for _, s in kept))
+    return replace(field, value=value, spans=field.spans if value else ())
+
+
+def _without_hidden_keys(value: Any, prefix: str, hidden: set[str]) -> Any:
+    """A name with a dot, such as `history.note`, hides a key within a field."""
+    if isinstance(value, list):
+        return [_without_hidden_keys(item, prefix, hidden) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: _without_hidden_keys(item, f"{prefix}{key.lower()}.", hidden)
+        for key, item in value.items()
+        if prefix + key.lower() not in hidden
+    }
+
+
+def _redacted_texts(texts: list[str], *, is_cut_off: bool) -> list[str]:
+    """The strings of one value, read as one text.
+
+    YAML may have split a comment at a comma or a colon, so one runs on from string to string. If
+    YAML cut off the end of a comment at a `#`, its opening mark hides all that follows.
+    """
+    line = "x " + " ".join(re.sub(r"\s", " ", text) for text in texts)
+    data = blank_comments(line).encode(errors="replace")
+    for opener in _OPENER.finditer(blank_out(data, lay_out(data).code_spans)):
+        if is_cut_off or opener[0] == b"<!--" or opener.start() == len("x "):
+            data = data[: opener.start()]
+            break
+    shown, position, result = data.decode(), 2, []
+    for text in texts:
+        pairs = zip(text, shown[position : position + len(text)], strict=False)
+        kept = "".join(character for character, mark in pairs if mark != GONE)
+        result.append(text if kept == text else kept.strip())
+        position += len(text) + 1
+    return result
+
+
+def _strings(value: Any) -> Iterator[str]:
+    """In the order in which they are written, keys too."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield key
+            yield from _strings(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _strings(item)
+
+
+def _with_strings(value: Any, texts: Iterator[str]) -> Any:
+    if isinstance(value, str):
+        return next(texts)
+    if isinstance(value, dict):
+        pairs = [(next(texts), _with_strings(item, texts)) for item in value.values()]
+        return {key: item for key, item in pairs if key or item}
+    if isinstance(value, list):
+        return [_with_strings(item, texts) for item in value]
+    return value
+
+
+def _is_still_there(link: Link, parsed: ParsedNote, public: ParsedNote) -> bool:
+    if link.line >= parsed.body_line:
+        return True
+    name = link.field or parsed.field_at(link.line)
+    field = public.fields.get(name)
+    if field is None:
+        return False
+    return field is parsed.fields[name] or any(link.target in s for s in _strings(field.value))

@@ -1,0 +1,53 @@
+"""Refusing to turn a site of marked notes into a site of all notes, unless kb.toml says so."""
+
+from kb.errors import KbError
+from kb.privacy.notes import marks_of
+from kb.site.addresses import page_path
+from kb.site.folder import USUAL_FOLDER, Folder
+from kb.site.publication import Publication
+from kb.vault.files import SITE_MANIFEST
+from kb.vault.schema import PublishMode
+from kb.wording import count, listing
+
+
+def refuse_widening(publication: Publication, before: PublishMode | None) -> None:
+    """`before` is the mode of the site as it was last built or served."""
+    if before != "marked" or publication.privacy.mode == "marked":
+        return
+    if publication.vault.config.site.publish == "all":
+        return
+    paths = [note.path for note in publication.notes]
+    exposed = f", which would publish {count(len(paths), 'note')}: {listing(paths, limit=3)}"
+    raise KbError(
+        "this site held only the notes that said `publish: true`, and now no note says so"
+        + (exposed if paths else "")
+        + ". The site is left as it was",
+        'under [site] in kb.toml, set publish = "marked" to keep unmarked notes private and take'
+        ' withdrawn ones down, or publish = "all" to publish them',
+    )
+
+
+def usual_mode(publication: Publication) -> PublishMode | None:
+    """The mode of the site in the vault's usual folder, which speaks for a site built elsewhere."""
+    root = publication.vault.root
+    if not (root / USUAL_FOLDER / SITE_MANIFEST).exists():
+        return None
+    return mode_of(Folder(root / USUAL_FOLDER, root), publication)
+
+
+def mode_of(folder: Folder, publication: Publication) -> PublishMode | None:
+    """The mode in which a folder was built; None if it is new, or if that cannot matter.
+
+    A manifest of format 1 does not say. Its site was of all notes if it has a page for an unmarked
+    note that has not changed since.
+    """
+    if folder.publish or not folder.files:
+        return folder.publish
+    if all(page_path(note) in folder.files for note in publication.notes):
+        return None
+    for note in publication.notes:
+        _, written_ns, _, _ = publication.vault.listing.notes[note.path]
+        is_unchanged = written_ns <= folder.written_ns
+        if is_unchanged and page_path(note) in folder.files and not marks_of(note.parsed):
+            return "all"
+    return "marked"
