@@ -15,7 +15,7 @@ from kb.cli.writing import (
     vault_to_write,
 )
 from kb.errors import KbError
-from kb.wording import shorten
+from kb.wording import listing, shorten
 
 
 def add(
@@ -48,9 +48,9 @@ def add(
     errors = [item for item in found if isinstance(item, KbError)]
     papers = [item for item in found if not isinstance(item, KbError)]
     with vault_to_write(context, vault, dry_run) as opened:
-        plan, choice = Plan(opened.root), choose_kind(opened, kind)
+        plan, choice = Plan(opened), choose_kind(opened, kind)
         fields = read_assignments(assignments or [], choice.kind, opened)
-        added = add_papers(opened, plan, choice, papers, fields, temporary=temporary)
+        added = add_papers(plan, choice, papers, fields, temporary=temporary)
         lines = [
             join(
                 shown_path(opened.root, note.path),
@@ -58,20 +58,30 @@ def add(
                 paint("added" if is_new else "already there", "green" if is_new else "dim"),
                 "  ",
                 shorten(paper.title),
+                paint(
+                    f"  (resembles {listing(n.id for n in resembles)})" if resembles else "",
+                    "yellow",
+                ),
             )
-            for paper, note, is_new in added
+            for paper, note, is_new, resembles in added
         ]
         notes = [
-            {"id": note.id, "path": note.path, "title": note.title, "new": is_new}
-            for _, note, is_new in added
+            {
+                "id": note.id,
+                "path": note.path,
+                "title": note.title,
+                "new": is_new,
+                "resembles": [other.id for other in resembles],
+            }
+            for _, note, is_new, resembles in added
         ]
         carry_out(plan, dry_run, format, lines, notes=notes, errors=list(map(str, errors)))
-    for paper, note, is_new in added:
+    for paper, note, is_new, _ in added:
         if is_new and paper.citekey not in ("", key := note.parsed.text("citekey")):
             print_note(f"the citekey {paper.citekey} is taken, so {note.id} has {key}")
-    for note in [note for _, note, is_new in added if is_new][:5]:
+    for note in [note for _, note, is_new, _ in added if is_new][:5]:
         remind_of_blanks(note)
-    waiting = [note for _, note, is_new in added if is_new and note.pending]
+    waiting = [note for _, note, is_new, _ in added if is_new and note.pending]
     if waiting and not dry_run:
         print_note(f"a new paper is {waiting[0].status} until `kb promote IDS` puts it in force")
     for error in errors:

@@ -28,7 +28,7 @@ def init(
     if not dry_run:
         root.mkdir(parents=True, exist_ok=True)
     with turn_at(root, dry_run):
-        plan = plan_example(root) if example else plan_config(load(root))
+        plan = plan_example(load(root)) if example else plan_config(load(root))
         if example:
             lines = [f"Wrote the example vault to {folder}. Its README says where to start."]
         else:

@@ -7,7 +7,7 @@ import typer
 
 from kb.cli.options import VaultOption, comma_separated, complete_rule, load, named_vault
 from kb.cli.terminal import print_note
-from kb.cli.writing import print_diff, turn_at
+from kb.cli.writing import print_diff, print_notices, settle, turn_at
 from kb.errors import KbError
 from kb.wording import count
 
@@ -91,16 +91,16 @@ def lint(
 def _fix(
     root: Path, paths: list[str] | None, select: list[str], ignore: list[str], only_show: bool
 ) -> None:
-    from kb.edit.transaction import apply
     from kb.lint.fixes import plan_fixes
     from kb.lint.scope import notes_at
 
     with turn_at(root, only_show):
         vault = load(root)
         plan, mended = plan_fixes(vault, notes_at(vault, paths) if paths else None, select, ignore)
-        if only_show:
-            print_diff(plan)
-            raise typer.Exit(bool(mended))
-        apply(plan)
+        settle(plan, only_show)
+    print_notices(plan)
+    if only_show:
+        print_diff(plan)
+        raise typer.Exit(bool(mended))
     if mended:
         print_note(f"mended {count(len(mended), 'finding')}")

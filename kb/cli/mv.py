@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from kb.cli.options import Format, VaultOption, complete_note
-from kb.cli.terminal import print_note
 from kb.cli.writing import DryRun, carry_out, vault_to_write
 from kb.errors import KbError
 from kb.wording import count
@@ -33,7 +32,7 @@ def mv(
     vault: VaultOption = None,
 ) -> None:
     """Rename, renumber or move, and rewrite every reference."""
-    from kb.edit.moving import plan_move, plan_numbering
+    from kb.edit.moving import plan_move, plan_numbering, report_mentions
     from kb.lint.baseline import follow_move
 
     if (old is not None) if number else not (old and new):
@@ -41,14 +40,19 @@ def mv(
     with vault_to_write(context, vault, dry_run) as opened:
         move = plan_move(opened, old, new) if old and new else plan_numbering(opened)
         follow_move(move)
-        plan = move.plan
-        for note in opened.notes:
-            if any(fault.flaw == "unreadable-note" for fault in note.parsed.faults):
-                print_note(f"{note.path} cannot be read, so any links in it are left as they are")
+        plan, mentions = move.plan, report_mentions(move)
         lines = [f"{was} → {now}" for was, now in plan.moves.items()]
         lines.append(
             f"Rewrote {count(len(plan.rewrites), 'file')}."
             if plan.moves
             else "No note is temporary."
         )
-        carry_out(plan, dry_run, format, lines, ids=move.ids)
+        carry_out(
+            plan,
+            dry_run,
+            format,
+            lines,
+            ids=move.ids,
+            ambiguous=[m._asdict() for m in move.ambiguous],
+            mentions=[m._asdict() for m in mentions],
+        )

@@ -63,8 +63,8 @@ def new(
         )
     editor = _editor() if edit else None
     with vault_to_write(context, vault, dry_run) as opened:
-        plan = Plan(opened.root)
-        creator = Creator(opened, plan)
+        plan = Plan(opened)
+        creator = Creator(plan)
         choice = None if plain or journal else choose_kind(opened, words[0])
         fields = read_assignments(assignments or [], choice.kind if choice else None, opened)
         if choice:

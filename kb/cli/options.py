@@ -45,9 +45,9 @@ def open_vault(context: typer.Context, option: Path | None) -> Vault:
 def load(root: Path) -> Vault:
     from kb.cli.terminal import print_note
     from kb.vault import load_vault
-    from kb.vault.root import PENDING_FILE, STAGING_FILE
+    from kb.vault.root import PENDING_FILE, STAGING_FILE, UNDOING_FILE
 
-    if any(os.path.lexists(root / name) for name in (PENDING_FILE, STAGING_FILE)):
+    if any(os.path.lexists(root / name) for name in (PENDING_FILE, STAGING_FILE, UNDOING_FILE)):
         print_note("an interrupted change is pending: the next command that writes settles it")
     _NEVER_FREED.append(vault := load_vault(root))
     return vault

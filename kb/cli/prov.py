@@ -49,7 +49,7 @@ def import_(
     from kb.exchange.prov_import import import_prov
 
     with vault_to_write(context, vault, dry_run) as opened:
-        plan, choice = Plan(opened.root), choose_kind(opened, kind)
+        plan, choice = Plan(opened), choose_kind(opened, kind)
         note = import_prov(
             opened, plan, choice, file, read_assignments(assignments or [], choice.kind, opened)
         )

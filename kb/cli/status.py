@@ -48,10 +48,11 @@ def promote(
 ) -> None:
     """Put pending notes in force, if all their conditions are met."""
     from kb.edit.plan import Plan
+    from kb.edit.shared_ids import require_one
     from kb.status import changes
 
     with vault_to_write(context, vault, dry_run) as opened:
-        plan, notes = Plan(opened.root), dict.fromkeys(map(opened.require, ids))
+        plan, notes = Plan(opened), dict.fromkeys(require_one(opened, id) for id in ids)
         try:
             new = {n: changes.promote(opened, plan, n, because, force=force, to=to) for n in notes}
         except changes.NotReadyError as refusal:
@@ -80,11 +81,12 @@ def status(
 ) -> None:
     """Change a note's status, and list what rests on it."""
     from kb.edit.plan import Plan
+    from kb.edit.shared_ids import require_one
     from kb.status import changes
     from kb.status.repointing import dependents
 
     with vault_to_write(context, vault, dry_run) as opened:
-        plan, note = Plan(opened.root), opened.require(id)
+        plan, note = Plan(opened), require_one(opened, id)
         try:
             new = changes.change_status(opened, plan, note, status, because)
         except changes.NotReadyError as refusal:
@@ -113,11 +115,12 @@ def supersede(
 ) -> None:
     """Replace one note by another, and list what rests on it."""
     from kb.edit.plan import Plan
+    from kb.edit.shared_ids import require_one
     from kb.status import changes
     from kb.status.repointing import dependents
 
     with vault_to_write(context, vault, dry_run) as opened:
-        plan, was, now = Plan(opened.root), opened.require(old), opened.require(new)
+        plan, was, now = Plan(opened), require_one(opened, old), require_one(opened, new)
         retired, moved = changes.supersede(opened, plan, was, now, because, repoint=repoint)
         left = [
             c.source
@@ -146,10 +149,11 @@ def review(
 ) -> None:
     """Stamp a note as reviewed, until it or a premise changes."""
     from kb.edit.plan import Plan
+    from kb.edit.shared_ids import require_one
     from kb.status.reviewing import stamp
 
     with vault_to_write(context, vault, dry_run) as opened:
-        plan, note = Plan(opened.root), opened.require(id)
+        plan, note = Plan(opened), require_one(opened, id)
         stamp(opened, plan, note, by, verdict, remark)
         carry_out(
             plan,

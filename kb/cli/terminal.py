@@ -91,8 +91,10 @@ def print_error(message: str, help: str = "") -> None:
         print(join("  ", paint("help", "cyan", stream=sys.stderr), ": ", help), file=sys.stderr)
 
 
-def print_note(message: str) -> None:
+def print_note(message: str, details: Iterable[str] = ()) -> None:
     print(join(paint("note", "bold", "yellow", stream=sys.stderr), ": ", message), file=sys.stderr)
+    for line in details:
+        print(join("  ", line), file=sys.stderr)
 
 
 def _write(text: str) -> None:

@@ -28,6 +28,7 @@ Temporary = Annotated[
     ),
 ]
 
+_MOST_LISTED = 100
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 
 
@@ -58,10 +59,7 @@ def carry_out(
     plan: Plan, dry_run: bool, format: str, lines: Iterable[str], /, **report: Any
 ) -> None:
     """Prints `lines` once the plan is applied; in JSON, `report`."""
-    from kb.edit.transaction import apply
-
-    if not dry_run:
-        apply(plan)
+    settle(plan, dry_run)
     if format == "json":
         changed = [plan.destination(path) for path in plan.rewrites]
         diff = {"diff": "".join(f"{line}\n" for line in plan.diff())} if dry_run else {}
@@ -72,6 +70,26 @@ def carry_out(
         print_diff(plan)
     else:
         print_lines(lines)
+    print_notices(plan)
+
+
+def settle(plan: Plan, dry_run: bool) -> None:
+    """Applies the plan. A dry run is refused whenever the real one would be."""
+    from kb.edit.checking import check_plan
+    from kb.edit.transaction import apply
+
+    if dry_run:
+        check_plan(plan)
+    else:
+        apply(plan)
+
+
+def print_notices(plan: Plan) -> None:
+    for text, lines in plan.notices:
+        shown = list(lines[:_MOST_LISTED])
+        if len(lines) > _MOST_LISTED:
+            shown.append(f"… and {len(lines) - _MOST_LISTED:,} more, which --format json lists")
+        print_note(text, shown)
 
 
 def print_diff(plan: Plan) -> None:

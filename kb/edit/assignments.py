@@ -4,6 +4,7 @@ import re
 from datetime import date
 from typing import Any
 
+from kb.edit.shared_ids import id_to_cite, require_one
 from kb.errors import KbError
 from kb.spelling import suggest_or_list
 from kb.vault import Vault
@@ -45,10 +46,10 @@ def require_status(kind: Kind, status: str) -> str:
 
 def _reference(name: str, field: str, spec: FieldSpec, vault: Vault) -> str:
     outside = vault.names.outside(name)
-    note = None if outside else vault.require(name)
+    note = None if outside else require_one(vault, name)
     if not spec.takes(outside[0] if outside else note.kind if note else None):
         raise KbError(f"{field} takes {' or '.join(spec.refers_to)}, and {name} is not one")
-    return note.id if note else name
+    return id_to_cite(vault, note) if note else name
 
 
 def _typed(text: str) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kb.parse.records import Span
+from kb.parse.records import Link, Span
 
 
 class Destination(NamedTuple):
@@ -14,12 +14,28 @@ class Destination(NamedTuple):
 
 
 class WikiName(NamedTuple):
-    span: Span
+    span: Link
     new: str
 
 
 class Word(NamedTuple):
-    """Each time that `old` stands by itself within the span, before any link's destination."""
+    """The first place within the span where `old` stands by itself."""
+
+    span: Span
+    old: str
+    new: str
+
+
+class Label(NamedTuple):
+    """The code that a link's label starts with."""
+
+    span: Span
+    old: str
+    new: str
+
+
+class RuleString(NamedTuple):
+    """Each string within the span that is `old` and nothing more."""
 
     span: Span
     old: str
@@ -45,4 +61,4 @@ class NewPremise(NamedTuple):
     id: str
 
 
-Change = Destination | WikiName | Word | Fragment | Deletion
+Change = Destination | WikiName | Word | Label | RuleString | Fragment | Deletion

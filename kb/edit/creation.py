@@ -12,11 +12,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from kb.edit.fields import set_field
+from kb.edit.file_names import RESERVED_ON_WINDOWS, require_possible
 from kb.edit.markup import as_heading
+from kb.edit.numbering import Numbering
 from kb.edit.plan import Plan
 from kb.edit.templates import find_template
 from kb.errors import KbError
-from kb.parse.codes import as_code, make_code
+from kb.parse.codes import as_code
 from kb.parse.note import parse_text
 from kb.spelling import did_you_mean, fold
 from kb.vault import Note, Vault
@@ -26,7 +28,6 @@ from kb.vault.schema import Kind
 from kb.wording import listing
 
 _NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]\x00-\x1f]+')  # on Windows, or in a wikilink
-_RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(?:com|lpt)\d")
 
 
 class KindChoice(NamedTuple):
@@ -54,36 +55,16 @@ def choose_kind(vault: Vault, name: str) -> KindChoice:
     raise KbError(f"there is no kind {name}", help)
 
 
-class Numbering:
-    """Hands out codes after the highest that is or was in use, or that evidence is left of."""
-
-    def __init__(self, vault: Vault) -> None:
-        names = [*vault.names.by_id, *vault.names.by_alias]
-        # Files that the vault skips may hold numbers too.
-        names += [
-            "-".join(posixpath.basename(path).partition(".")[0].split("-")[:2])
-            for path in vault.listing.others
-        ]
-        self._highest: Counter[str] = Counter()
-        for prefix, _, number in (code.partition("-") for code in map(as_code, names) if code):
-            if number.isdecimal():
-                self._highest[prefix] = max(self._highest[prefix], int(number))
-
-    def take(self, kind: Kind) -> str:
-        self._highest[kind.name] += 1
-        return make_code(kind.name, str(self._highest[kind.name]))
-
-
 class Creator:
     """Adds new notes to one plan."""
 
-    def __init__(self, vault: Vault, plan: Plan) -> None:
-        self._vault, self._plan = vault, plan
-        self._classifier = Classifier(vault.config)
+    def __init__(self, plan: Plan) -> None:
+        self._vault, self._plan = plan.vault, plan
+        self._classifier = Classifier(plan.vault.config)
 
     @cached_property
     def _numbering(self) -> Numbering:
-        return Numbering(self._vault)
+        return Numbering(self._plan)
 
     def typed(
         self,
@@ -131,7 +112,7 @@ class Creator:
             _clipped(" ".join(_NOT_IN_NAMES.sub(" ", title).split()).strip(". "), 200) or "Untitled"
         )
         if (
-            _RESERVED_ON_WINDOWS.fullmatch(name)
+            RESERVED_ON_WINDOWS.fullmatch(name)
             or self._classifier.note(f"{name}.md", parse_text("")).kind
         ):
             name = f"About {name}"
@@ -145,6 +126,11 @@ class Creator:
 
     def missing(self, path: str) -> Note:
         """The note that a dead link asks for. One with a bare id for a path goes with its kind."""
+        note = self._asked_for(path)
+        self._plan.awaited.add(note.path)
+        return note
+
+    def _asked_for(self, path: str) -> Note:
         folder, name = posixpath.split(path.removesuffix(".md"))
         kinds, code = self._vault.config.kinds, as_code(name)
         if code and (kind := kinds.get(code.partition("-")[0])) and not folder:
@@ -154,7 +140,7 @@ class Creator:
                 if name.startswith(f"{prefix}-"):
                     title = name.partition("-")[2].replace("-", " ").capitalize()
                     return self.typed(KindChoice(kind, variety), title, {}, id=name)
-        if _NOT_IN_NAMES.search(name) or _RESERVED_ON_WINDOWS.fullmatch(name):
+        if _NOT_IN_NAMES.search(name) or RESERVED_ON_WINDOWS.fullmatch(name):
             raise KbError(f"{name} cannot be the name of a file everywhere")
         return self._add(posixpath.join(folder, f"{name}.md"), f"# {as_heading(name)}\n", {})
 
@@ -172,6 +158,7 @@ class Creator:
         return self._add(path, f"# {as_heading(title)}\n", fields)
 
     def _add(self, path: str, text: str, fields: dict[str, Any]) -> Note:
+        require_possible(self._vault.root, path)
         if os.path.isabs(path) or not would_list(self._vault.root, self._vault.config, path):
             raise KbError(
                 f"{path} would be no note of the vault: it is outside, ignored or excluded"
@@ -179,7 +166,7 @@ class Creator:
         for name, value in fields.items():
             text = set_field(text, name, value)
         self._plan.create(path, text)
-        return self._classifier.note(path, parse_text(text))
+        return self._classifier.note(path, self._plan.parse(text.encode(errors="replace")))
 
     def _id_and_name(
         self, choice: KindChoice, title: str, temporary: bool, id: str | None

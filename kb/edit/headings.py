@@ -5,6 +5,7 @@ from collections import defaultdict
 from urllib.parse import quote
 
 from kb.edit.plan import Plan
+from kb.edit.references import links_to_places
 from kb.edit.restamping import restamp
 from kb.edit.text import Edit, Source
 from kb.errors import KbError
@@ -31,33 +32,28 @@ def words_of(heading: Heading, source: Source) -> Edit:
 
 def plan_heading_rename(vault: Vault, note: Note, heading: Heading, words: str) -> Plan:
     """Links to other headings follow too, where the change alters a numbered slug."""
-    plan, words = Plan(vault.root, vault.unsaved), " ".join(words.split())
-    source = Source(plan.read_note(vault, note))
+    plan, words = Plan(vault), " ".join(words.split())
+    source = Source(plan.read_note(note))
     renaming = words_of(heading, source)._replace(text=words)
     renamed = parse_text(source.apply([renaming]))
     if not words or [h.line for h in renamed.headings] != [h.line for h in note.parsed.headings]:
         raise KbError(f"`{words}` would not be a heading")
     before, after = anchors_of(note, vault), Anchors(renamed)
     edits: dict[Note, list[Edit]] = defaultdict(list, {note: [renaming]})
-    for other in vault.notes:
-        for citation in vault.links(other).citations:
-            link = citation.span
-            if (
-                citation.target is not note
-                or not isinstance(link, Link)
-                or before.id(link.fragment)
-            ):
-                continue
-            was, now = before.heading(link.fragment), after.heading(link.fragment)
-            if was and (was is heading or not now or now.line != was.line):
-                index = note.parsed.headings.index(was)
-                fragment = _fragment_for(link, renamed.headings[index], after, after.slugs[index])
-                edits[other].append(
-                    _edit(link, fragment, other, Source(plan.read_note(vault, other)))
-                )
+    for other, link, _ in links_to_places(vault, [note]):
+        was, now = before.heading(link.fragment), after.heading(link.fragment)
+        if (
+            was
+            and not before.id(link.fragment)
+            and (was is heading or not now or now.line != was.line)
+        ):
+            index = note.parsed.headings.index(was)
+            fragment = _fragment_for(link, renamed.headings[index], after, after.slugs[index])
+            edits[other].append(_edit(link, fragment, other, Source(plan.read_note(other))))
     for other, found in edits.items():
-        plan.write(other.path, Source(plan.read_note(vault, other)).apply(found))
-    restamp(plan, vault)
+        plan.write(other.path, Source(plan.read_note(other)).apply(found))
+    plan.intents[note.path].lines.add(heading.line)
+    restamp(plan)
     return plan
 
 

@@ -3,24 +3,33 @@
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
-from kb.edit.creation import Numbering
+from kb.edit.canvas import canvases, cards_of, edits_in_canvas
 from kb.edit.fields import add_item, remove_item, set_field
-from kb.edit.plan import Plan
+from kb.edit.file_names import require_possible
+from kb.edit.mentions import Mention, OldName, remaining_mentions
+from kb.edit.numbering import Numbering
+from kb.edit.plan import Notice, Plan
 from kb.edit.relinking import Relinker
-from kb.edit.respelling import respell
+from kb.edit.respelling import edits_for, respell
 from kb.edit.restamping import restamp
+from kb.edit.shared_ids import holders_of, require_one
+from kb.edit.text import Edit, Source
 from kb.edit.transaction import is_inside
 from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.files import is_note_name, would_list
+from kb.vault.moves import Moves
 from kb.vault.resolver import join
 from kb.vault.root import path_from_root
+from kb.wording import count
 
 _CODE_IN_NAME = re.compile(rf"{CODE_SHAPED}|[0-9]+")
 
@@ -29,22 +38,24 @@ class Move(NamedTuple):
     plan: Plan
     ids: dict[str, str]  # those that change
     respelt: dict[tuple[str, str], str]  # by note and old spelling
+    ambiguous: list[Mention]  # citations of an id that several files had, which are left alone
 
 
 def plan_move(vault: Vault, old: str, new: str) -> Move:
     """`old` is a path or an id. `new` is a path, a folder, a bare name or a code."""
     given = path_from_root(vault.root, old)
-    path = given or vault.require(old).path
-    return plan_moves(vault, {path: _destination(vault, path, new, as_typed=bool(given))})
+    path = given or require_one(vault, old).path
+    return plan_moves(Plan(vault), {path: _destination(vault, path, new, as_typed=bool(given))})
 
 
 def plan_numbering(vault: Vault) -> Move:
     """Gives every temporary note the next number of its kind, oldest first."""
-    numbering, moves = Numbering(vault), {}
+    plan = Plan(vault)
+    numbering, moves = Numbering(plan), {}
     for note in sorted(vault.notes, key=lambda note: note.parsed.text("date")):
         if note.kind and note.kind.numbered and "-tmp" in note.id:
             moves[note.path] = _renumbered(note, numbering.take(note.kind))
-    return plan_moves(vault, moves)
+    return plan_moves(plan, moves)
 
 
 def renamed_path(note: Note, name: str) -> str:
@@ -73,7 +84,11 @@ def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
         return _renumbered(note, code)
     existing = path_from_root(vault.root, new)
     # On macOS a folder that is changing its letter case seems to exist already.
-    if existing is not None and (vault.root / existing).is_dir() and fold(existing) != fold(path):
+    if (
+        existing is not None
+        and os.path.isdir(vault.root / existing)
+        and fold(existing) != fold(path)
+    ):
         return posixpath.join(existing, posixpath.basename(path))
     if new.endswith(("/", os.sep)) and not (vault.root / path).is_dir():
         new += posixpath.basename(path)
@@ -90,29 +105,95 @@ def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
     return place.relative_to(vault.root).as_posix()
 
 
-def plan_moves(vault: Vault, moves: dict[str, str]) -> Move:
-    """By paths from the root."""
-    plan = Plan(vault.root, vault.unsaved)
-    plan.moves = dict(moves)
+def plan_moves(plan: Plan, moves: dict[str, str]) -> Move:
+    """Adds the moves, given by paths from the root, to an empty plan."""
+    vault = plan.vault
+    plan.moves = Moves(moves)
     for old, new in moves.items():
+        require_possible(vault.root, new)
         _refuse_bad_place(vault, old, new)
     _refuse_broken_symlinks(vault, plan)
-    relinker = Relinker(vault, plan)
+    relinker = Relinker(plan)
     for was, now in relinker.moved.items():
         _refuse_lost_identity(relinker, was, now, with_folder=was.path not in moves)
-    for note in vault.notes:
-        if changes := list(relinker.changes(note)):
-            respell(plan, vault, note, changes)
+    _relink_notes(plan, relinker)
+    _relink_canvases(plan, relinker)
     renamed = {was: now for was, now in relinker.moved.items() if was.id != now.id}
     for was, now in renamed.items():
         if was.kind and not was.parsed.damaged:
-            plan.change(vault, was, partial(_with_new_id, relinker=relinker, was=was, now=now))
-    restamp(plan, vault)
-    return Move(
-        plan,
-        {was.id: now.id for was, now in renamed.items() if was not in vault.names.duplicates},
-        relinker.respelt,
-    )
+            fields = ["id", "number", "formerly", *dict(was.kind.fields_with("is_id"))]
+            change = partial(_with_new_id, relinker=relinker, was=was, now=now)
+            plan.change_fields(was, fields, change)
+    restamp(plan)
+    ids = {was.id: now.id for was, now in renamed.items() if not holders_of(was.id, vault)}
+    return Move(plan, ids, relinker.respelt, _report_ambiguous(plan, relinker))
+
+
+def report_mentions(move: Move) -> list[Mention]:
+    """Finds what will still mention an old name, and tells the user. Call it on the whole plan."""
+    listed = {(mention.path, mention.line) for mention in move.ambiguous}
+    found = remaining_mentions(move.plan, _old_names(move))
+    mentions = [mention for mention in found if (mention.path, mention.line) not in listed]
+    if mentions:
+        text = f"the old name is left on {count(len(mentions), 'line')} that kb does not rewrite:"
+        move.plan.notices.append(Notice(text, list(map(str, mentions))))
+    return mentions
+
+
+def _old_names(move: Move) -> Iterator[OldName]:
+    vault = move.plan.vault
+    for old, new in move.plan.moves.items():
+        name, note = posixpath.basename(old), vault.by_path.get(old)
+        if os.path.isdir(vault.root / old):
+            yield from (OldName(text, f"{new}/") for text in (f"{old}/", f"{quote(old)}/"))
+            yield OldName(f'"{old}"', new)
+            continue
+        yield from (OldName(text, new) for text in (name, quote(name)))
+        if note and note.kind and note.id in move.ids:
+            yield OldName(note.id, move.ids[note.id])
+        if note and name != posixpath.basename(new):
+            yield OldName(name[:-3], posixpath.basename(new)[:-3], is_a_word=True)
+
+
+def _relink_notes(plan: Plan, relinker: Relinker) -> None:
+    changes = {
+        note: found
+        for note in plan.vault.notes
+        if (found := list(relinker.changes(note, relinker.moved.get(note, note))))
+    }
+    for note, change in list(relinker.fragment_changes(changes)):
+        changes.setdefault(note, []).append(change)
+    for note, found in changes.items():
+        respell(plan, note, found)
+
+
+def _relink_canvases(plan: Plan, relinker: Relinker) -> None:
+    for path, text in canvases(plan):
+        edits: list[Edit] = []
+        for card in cards_of(text):
+            if card.is_text:
+                was, now = card.as_note(path), card.as_note(plan.destination(path))
+                found = edits_for(list(relinker.changes(was, now)), Source(card.value), was)
+            elif (new := plan.destination(card.value)) != card.value:
+                found = [Edit(0, len(card.value), new)]
+            else:
+                continue
+            edits += edits_in_canvas(text, card, found) if found else ()
+        plan.write(path, Source(text).apply(edits))
+
+
+def _report_ambiguous(plan: Plan, relinker: Relinker) -> list[Mention]:
+    found = {
+        Mention(plan.destination(path), reference.span.line, reference.written): None
+        for path, reference in relinker.ambiguous
+    }
+    if found:
+        text = (
+            f"{count(len(found), 'citation')} of an id that several files had could mean any of"
+            " them. Each is left as it is, so check it:"
+        )
+        plan.notices.append(Notice(text, list(map(str, found))))
+    return list(found)
 
 
 def _refuse_bad_place(vault: Vault, old: str, new: str) -> None:

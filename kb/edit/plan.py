@@ -3,17 +3,22 @@
 import difflib
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kb.edit.fields import FieldError
 from kb.errors import KbError
-from kb.parse.records import Flaw
+from kb.parse.note import parse_bytes
+from kb.parse.records import Flaw, ParsedNote
 from kb.vault import Note, Vault
-from kb.vault.files import stamp_of
+from kb.vault.files import is_note_name, stamp_of, would_list
+from kb.vault.moves import Moves
 
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
+
+Position = tuple[int, int]  # a line and a column
 
 
 class Rewrite(NamedTuple):
@@ -21,14 +26,39 @@ class Rewrite(NamedTuple):
     after: bytes
 
 
-class Plan:
-    """Rewrites happen first, under the old paths, and then the moves."""
+class Notice(NamedTuple):
+    """Something for the user to read, whether or not the plan is applied."""
 
-    def __init__(self, root: Path, unsaved: Mapping[str, str] | None = None) -> None:
-        """A plan over `unsaved` texts is for the editor that holds them to carry out."""
-        self.root, self._unsaved = root, unsaved or {}
-        self.moves: dict[str, str] = {}
+    text: str
+    lines: Sequence[str] = ()
+
+
+@dataclass
+class Intent:
+    """What a command was asked to change in a note. `invariant` holds the rest as it is."""
+
+    fields: set[str] = field(default_factory=set)  # with `status`, a status line too
+    lines: set[int] = field(default_factory=set)
+    acknowledgements: bool = False  # some are added or deleted
+    mended: set[Position] = field(default_factory=set)  # dead links that get a target
+    settled: dict[Position, Note] = field(default_factory=dict)  # what a shared id means there
+
+
+class Plan:
+    """Rewrites happen first, under the old paths, and then the moves.
+
+    A plan over a vault with unsaved texts is for the editor that holds them to carry out.
+    """
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault, self.root = vault, vault.root
+        self.moves = Moves()
+        self.intents: dict[str, Intent] = defaultdict(Intent)  # by path
+        self.awaited: set[str] = set()  # new notes that are made to answer a dead citation
+        self.notices: list[Notice] = []
         self._files: dict[str, Rewrite] = {}
+        self._parsed: dict[bytes, ParsedNote] = {}
+        self._outcome: tuple[object, Vault] | None = None
 
     @property
     def rewrites(self) -> dict[str, Rewrite]:
@@ -38,7 +68,7 @@ class Plan:
         """The file as the plan has it so far."""
         try:
             if path not in self._files:
-                text = self._unsaved.get(path)
+                text = self.vault.unsaved.get(path)
                 data = (
                     (self.root / path).read_bytes()
                     if text is None
@@ -51,15 +81,14 @@ class Plan:
                 f"cannot read {path}: {getattr(error, 'strerror', 'it is not UTF-8')}"
             ) from None
 
-    def read_note(self, vault: Vault, note: Note) -> str:
+    def read_note(self, note: Note) -> str:
         """The same, refusing a file that is no longer the one that `note` was parsed from."""
-        for fault in note.parsed.faults:
-            if fault.flaw is Flaw.UNREADABLE:
-                raise KbError(f"{note.path}: {fault.message}", fault.help)
+        if fault := note.parsed.fault(Flaw.UNREADABLE):
+            raise KbError(f"{note.path}: {fault.message}", fault.help)
         text = self.read(note.path)
         if (
-            note.path not in self._unsaved
-            and stamp_of(os.stat(self.root / note.path)) != vault.listing.notes[note.path]
+            note.path not in self.vault.unsaved
+            and stamp_of(os.stat(self.root / note.path)) != self.vault.listing.notes[note.path]
         ):
             raise changed_meanwhile(note.path)
         return text
@@ -68,11 +97,13 @@ class Plan:
         self.read(path)
         self._files[path] = self._files[path]._replace(after=text.encode(errors="replace"))
 
-    def change(self, vault: Vault, note: Note, change: Callable[[str], str]) -> None:
+    def change_fields(self, note: Note, fields: list[str], change: Callable[[str], str]) -> None:
+        """`change` takes the note's text, and may alter only those fields."""
         try:
-            self.write(note.path, change(self.read_note(vault, note)))
+            self.write(note.path, change(self.read_note(note)))
         except FieldError as error:
             raise KbError(f"{note.path}: {error}", error.help) from None
+        self.intents[note.path].fields.update(fields)
 
     def create(self, path: str, content: str | bytes) -> None:
         if path in self._files or os.path.lexists(self.root / path):
@@ -82,11 +113,30 @@ class Plan:
         )
 
     def destination(self, path: str) -> str:
-        """Where a file ends up, if it or a folder that holds it moves."""
-        moved = path
-        while moved and moved not in self.moves:
-            moved = moved.rpartition("/")[0]
-        return self.moves[moved] + path[len(moved) :] if moved else path
+        return self.moves.destination(path)
+
+    def parse(self, data: bytes) -> ParsedNote:
+        """Each text is parsed once, however many steps read it back."""
+        if data not in self._parsed:
+            self._parsed[data] = parse_bytes(data)
+        return self._parsed[data]
+
+    def outcome(self) -> Vault:
+        """The vault as it will be once the plan, as it stands, is carried out."""
+        vault = self.vault
+        texts = {
+            path: file.after
+            for path, file in self.rewrites.items()
+            if path in vault.by_path or (file.before is None and self._is_note(path))
+        }
+        state = texts, dict(self.moves)
+        if self._outcome is None or self._outcome[0] != state:
+            parsed = {path: self.parse(data) for path, data in texts.items()}
+            self._outcome = state, vault.with_parsed(parsed, Moves(self.moves))
+        return self._outcome[1]
+
+    def _is_note(self, path: str) -> bool:
+        return is_note_name(path) and would_list(self.root, self.vault.config, path)
 
     def diff(self) -> Iterator[str]:
         rewrites = self.rewrites

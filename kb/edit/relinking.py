@@ -1,220 +1,193 @@
-"""Every place in a vault that a move must rewrite."""
+"""What a move must rewrite in each note."""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterator
 
-from kb.edit.changes import Change, Destination, Fragment, WikiName, Word
+from kb.edit.changes import Change, Destination, Fragment, Label, RuleString, WikiName, Word
 from kb.edit.plan import Plan
+from kb.edit.references import Form, Reference, at_risk, follow, links_to_places, references_in
 from kb.edit.retargeting import Retarget, code_like
+from kb.edit.shared_ids import History, holders_named, holders_of
 from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
-from kb.parse.destinations import split_destination
-from kb.parse.records import ACKNOWLEDGEMENT, Link, LinkStyle, Span, is_quoted
-from kb.vault import Note, Vault
-from kb.vault.names import last_name_key, other_names
-from kb.vault.notes import SOURCE_FIELD
-from kb.vault.resolver import Match, Resolver, join
+from kb.parse.destinations import is_relative_path
+from kb.parse.records import ACKNOWLEDGEMENT, STATED_EDGE, Link, LinkStyle, Span
+from kb.vault import Note
+from kb.vault.anchors import anchors_of
+from kb.vault.resolver import Match, join
 
-_LINKED_VALUE = re.compile(r"\[([^\[\]]+)\]\(<?([^<>]*)>?\)")
-_STRING_IN_RULE = re.compile(r"""(\bnote\(\s*)?["']+([^"']+)["']""")
-_FILE_NAME = re.compile(r"[^\n\[\]]+\.[A-Za-z0-9]{2,5}")
-_NAMES = ("title", "aliases", "alias", "formerly", "tags")
 _CODE_IN_FRAGMENT = re.compile(CODE_SHAPED)
-_BARE = (LinkStyle.CODE, LinkStyle.SPACED_CODE)
-
-
-_Follow = Callable[[Resolver, str, str], Match | None]
 
 
 class Relinker:
-    """Compares what each link reaches now with what it would reach after the moves.
+    """Compares what each reference reaches now with what it would reach after the moves.
 
     So it finds the links that a new name would capture just as it finds those that would break.
     """
 
-    def __init__(self, vault: Vault, plan: Plan) -> None:
-        self.before, self._destination = vault, plan.destination
-        parsed = {plan.destination(note.path): note.parsed for note in vault.notes}
-        listing = replace(vault.listing, others=list(map(plan.destination, vault.listing.others)))
-        self.after = Vault(vault.root, vault.config, listing, parsed, [])
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._history = plan, History(plan)
+        self.before, self.after = plan.vault, plan.outcome()
         self.moved = {
             note: self.after.by_path[path]
-            for note in vault.notes
+            for note in self.before.notes
             if (path := plan.destination(note.path)) != note.path
         }
         self.respelt: dict[tuple[str, str], str] = {}  # by note and old spelling
-        keys = set(map(last_name_key, self._changing_names(plan)))
-        folders = {posixpath.basename(old) for old in plan.moves if (vault.root / old).is_dir()}
-        # Only a link that ends in one of the names, or passes through a moved folder, can change.
-        self._at_risk = cache(
-            lambda name: last_name_key(name) in keys or not folders.isdisjoint(name.split("/"))
-        )
+        self.ambiguous: list[tuple[str, Reference]] = []  # each with its note's path
+        self._at_risk = at_risk(self.before, self.after) or (lambda _: False)
 
-    def _changing_names(self, plan: Plan) -> Iterator[str]:
-        """The old and the new names of everything that moves."""
-        for file in *self.before.listing.others, *plan.moves:
-            if (moved := plan.destination(file)) != file:
-                yield from (file, moved)
-        for note in *self.moved, *self.moved.values():
-            yield from (note.path, note.id, *other_names(note))
-
-    def changes(self, note: Note) -> Iterator[Change]:
-        parsed, at_risk, is_moved = note.parsed, self._at_risk, note in self.moved
-        for link in parsed.links:
-            if link.fragment:
-                yield from self._fragment(link)
-            if link.target and (
-                is_moved or at_risk(link.target) or (link.label_code and at_risk(link.label_code))
-            ):
-                yield from self._link(note, link)
-        for text in *parsed.definitions, *parsed.addresses:
-            if parts := split_destination(text.text):
-                yield from self._markdown(note, text, parts[0])
-        yield from self._reference_fields(note)
-        yield from self._other_fields(note)
-        for directive in parsed.directives:
-            is_own = directive.name == ACKNOWLEDGEMENT
-            for name in (
-                [directive.arguments.partition(" ")[2]]
-                if is_own
-                else re.split(r"[,\s]+", directive.arguments)
-            ):
-                yield from self._acknowledged(
-                    note, directive, name.strip("[]`\"'").partition("#")[0]
-                )
-
-    def _reference_fields(self, note: Note) -> Iterator[Change]:
-        """Values that name a note or a source text. Wikilinks among them count as links."""
-        parsed = note.parsed
-        for name in note.kind.references.keys() & parsed.fields.keys() if note.kind else ():
-            field = parsed.fields[name]
-            for value, span in zip(field.items, field.spans, strict=True):
-                if isinstance(value, str) and not value.startswith("[["):
-                    yield from self._value(note, span, value.strip())
-        if note.source_name and "[[" not in parsed.text(SOURCE_FIELD):
-            yield from self._file(note, parsed.span(SOURCE_FIELD), note.source_name)
-
-    def _other_fields(self, note: Note) -> Iterator[Change]:
-        """Ids in rules, and values that are the path of a file, as in `cover: img/a.png`."""
-        for name, field in note.parsed.fields.items():
-            if name == SOURCE_FIELD or (note.kind and name in note.kind.references):
+    def changes(self, was: Note, now: Note) -> Iterator[Change]:
+        """`now` is the same text in its new place."""
+        wanted = self._at_risk if was.path == now.path else bool
+        for reference in references_in(was, self.before, wanted):
+            if new := self._spelling(reference, was, now):
+                yield from _changes_for(reference, new)
+        for directive in was.parsed.directives:
+            if directive.name == ACKNOWLEDGEMENT:
+                names = [directive.arguments.partition(" ")[2]]
+            elif directive.name.startswith(STATED_EDGE):
                 continue
-            for value, span in zip(field.items, field.spans, strict=True):
-                if type(value) is dict and name == "promote_when":
-                    for in_call, text in _STRING_IN_RULE.findall(str(value.get("rule"))):
-                        if in_call or self.before.names.typed(text):
-                            yield from self._name(note, span, text)
-                elif (
-                    type(value) is str
-                    and name not in _NAMES
-                    and "." in value[-6:]
-                    and _FILE_NAME.fullmatch(value)
-                    and (note in self.moved or self._at_risk(value))
-                    and self.before.resolver.wikilink(value, self.before.link_folder(note))
-                ):
-                    yield from self._file(note, span, value)
+            else:
+                names = re.split(r"[,\s]+", directive.arguments)
+            for name in (name.strip("[]`\"'").partition("#")[0] for name in names):
+                if new := self._acknowledged(name, was):
+                    yield Word(directive, name, new)
 
-    def _fragment(self, link: Link) -> Iterator[Change]:
-        """A heading that holds a code changes with it."""
-        for written in _CODE_IN_FRAGMENT.findall(link.fragment):
-            for change in self._code(link, written):
-                yield Fragment(link.definition or link, written, change.new)
+    def fragment_changes(self, changes: dict[Note, list[Change]]) -> Iterator[tuple[Note, Change]]:
+        """A link to a heading follows when `changes` give a code in that heading another number."""
+        recoded: dict[Note, dict[tuple[int, str | None], str]] = {}
+        for note, found in changes.items():
+            lines = {heading.line for heading in note.parsed.headings}
+            for change in found:
+                if isinstance(change, Word | Label | WikiName) and change.span.line in lines:
+                    old = change.span.target if isinstance(change, WikiName) else change.old
+                    if code := as_code(change.new):
+                        recoded.setdefault(note, {})[change.span.line, as_code(old)] = code
+        for note, link, target in links_to_places(self.before, recoded):
+            heading = anchors_of(target, self.before).heading(link.fragment)
+            for code in _CODE_IN_FRAGMENT.findall(link.fragment):
+                if heading and (new := recoded[target].get((heading.line, as_code(code)))):
+                    yield note, Fragment(link.definition or link, code, code_like(code, new))
 
-    def _link(self, note: Note, link: Link) -> Iterator[Change]:
-        if link.style in _BARE:
-            yield from self._bare_code(note, link)
-            return
-        if link.label_code:
-            yield from self._code(link, link.label_code)
-        if link.style is LinkStyle.MARKDOWN and not link.definition:
-            yield from self._markdown(note, link, link.target)
-        elif link.style is LinkStyle.WIKI and (
-            new := self._spelling(note, link, link.target, Resolver.wikilink)
-        ):
-            yield WikiName(link, new)
-            if definition := link.definition:
-                line, column = definition.line, definition.column
-                label = Span(line, column, line, column + len(link.target) + 2)
-                yield Word(label, link.target, new)
-
-    def _bare_code(self, note: Note, link: Link) -> Iterator[Change]:
-        if link.style is LinkStyle.SPACED_CODE and not self.before.config.spaced_codes:
-            return
-        if is_quoted(link, note.parsed):
-            return
-        # The heading of a second file with one id speaks of that file, and not of the first.
-        in_heading = bool(note.parsed.headings) and link.line == note.parsed.headings[0].line
-        if note in self.before.names.duplicates and in_heading and as_code(link.target) == note.id:
-            if note in self.moved and self.moved[note].id != note.id:
-                yield Word(link, link.target, code_like(link.target, self.moved[note].id))
-        else:
-            yield from self._code(link, link.target)
-
-    def _code(self, span: Span, written: str) -> Iterator[Word]:
-        old = self.before.names.typed(written)
-        if old in self.moved and as_code(written) and (new := self.moved[old].id) != old.id:
-            yield Word(span, written, code_like(written, new))
-
-    def _markdown(self, note: Note, span: Span, path: str) -> Iterator[Change]:
-        if new := self._spelling(note, span, path, Resolver.markdown):
-            yield Destination(span, path, new)
-
-    def _value(self, note: Note, span: Span, value: str) -> Iterator[Change]:
-        if not (link := _LINKED_VALUE.fullmatch(value)):
-            yield from self._name(note, span, value)
-            return
-        yield from self._code(span, link[1])
-        if parts := split_destination(link[2]):
-            yield from self._markdown(note, span, parts[0])
-
-    def _name(self, note: Note, span: Span, name: str) -> Iterator[Change]:
-        if new := self._spelling(note, span, name, Resolver.name):
-            yield Word(span, name, new)
-
-    def _file(self, note: Note, span: Span, name: str) -> Iterator[Change]:
-        if new := self._spelling(note, span, name, Resolver.wikilink):
-            yield Word(span, name, new)
-
-    def _acknowledged(self, note: Note, span: Span, name: str) -> Iterator[Change]:
-        """It names a link as the note spells it, or else a note."""
+    def _acknowledged(self, name: str, note: Note) -> str | None:
+        """An acknowledgement names a link as the note spells it, or a note by its id."""
         if new := self.respelt.get((note.path, name)):
-            yield Word(span, name, new)
-        else:
-            yield from self._name(note, span, name)
-
-    def _spelling(self, note: Note, span: Span, written: str, follow: _Follow) -> str | None:
-        """What to write instead; None if it can stay."""
-        if not written or not (note in self.moved or self._at_risk(written)):
+            return new
+        target = self.before.find(name) if name and self._at_risk(name) else None
+        if target is None or target not in self.moved or holders_of(name, self.before):
             return None
-        folders = self.before.link_folder(note), self.after.link_folder(self.moved.get(note, note))
-        match = follow(self.before.resolver, written, folders[0])
-        is_markdown = follow is Resolver.markdown
-        if match is None or (
-            match.note is None
-            and match.path == written
-            and not (self.before.root / written).exists()
-        ):
-            # A dead path goes on pointing at the same place, where the file may yet turn up.
-            if written.startswith("/") or not (is_markdown or written.startswith(("./", "../"))):
+        new_id = self.moved[target].id
+        if target.id == new_id:
+            return None
+        if target is self.before.names.typed(name):
+            return code_like(name, new_id) if as_code(name) and as_code(new_id) else new_id
+        # It may as well be the name of a field, unless the note cites what it names.
+        is_cited = any(citation.target is target for citation in self.before.citations(note))
+        return new_id if is_cited and name == target.id else None
+
+    def _spelling(self, reference: Reference, was: Note, now: Note) -> str | None:
+        """What to write instead; None if it stays."""
+        form, written = reference.form, reference.written
+        if holders := holders_named(reference, self.before):
+            new = self._shared_id_spelling(reference, was, holders)
+        elif reference.is_fixed:
+            return None
+        elif form in (Form.CODE, Form.LABEL):
+            target = self.before.names.typed(written)
+            is_renumbered = target in self.moved and self.moved[target].id != target.id
+            new = _as_id(written, self.moved[target]) if target and is_renumbered else None
+        else:
+            new = self._retargeted(reference, was, now)
+        if new is None or new == written:
+            return None
+        self.respelt[was.path, written] = new
+        return new
+
+    def _shared_id_spelling(
+        self, reference: Reference, note: Note, holders: list[Note]
+    ) -> str | None:
+        leaving = [h for h in holders if h in self.moved and self.moved[h].id != h.id]
+        if not leaving or reference.written.startswith("["):
+            return None
+        meant = self._evidently_meant(reference, note, holders)
+        meant = meant or self._history.meant(note, reference, holders)
+        if meant is None or (reference.is_fixed and meant in leaving):
+            self.ambiguous.append((note.path, reference))
+            return None
+        if meant not in leaving:
+            return None
+        self._plan.intents[note.path].settled[reference.position] = meant
+        return _as_id(reference.written, self.moved[meant])
+
+    def _evidently_meant(
+        self, reference: Reference, note: Note, holders: list[Note]
+    ) -> Note | None:
+        """A holder's own heading speaks of itself, and a label of the file that its link names."""
+        headings, link = note.parsed.headings, reference.span
+        if note in holders and headings and reference.span.line == headings[0].line:
+            return note
+        if reference.form is Form.LABEL and isinstance(link, Link):
+            form = Form.PATH if link.style is LinkStyle.MARKDOWN else Form.WIKILINK
+            is_by_file = not holders_named(Reference(form, link, link.target), self.before)
+            match = follow(form, link.target, note, self.before) if is_by_file else None
+            return match.note if match and match.note in holders else None
+        return None
+
+    def _retargeted(self, reference: Reference, was: Note, now: Note) -> str | None:
+        form, written = reference.form, reference.written
+        folders = self.before.link_folder(was), self.after.link_folder(now)
+        match = follow(form, written, was, self.before)
+        if match is None:
+            if not self._is_dead_path(reference, folders[0]):
                 return None
             match = Match(join(folders[0], written))
-        old = match.note
-        notes = (old, self.moved.get(old, old)) if old else None
-        retarget = Retarget(
-            written, folders, (match.path, self._destination(match.path)), markdown=is_markdown
-        )
+        old, new_path = match.note, self._plan.destination(match.path)
+        if form is not Form.PATH:  # Obsidian on Windows may have written backslashes
+            written = written.replace("\\", "/")
+        retarget = Retarget(written, folders, (match.path, new_path), markdown=form is Form.PATH)
         new = retarget.spelling(
-            lambda name: follow(self.after.resolver, name, folders[1]), match, notes
+            lambda name: follow(form, name, now, self.after),
+            match,
+            (old, self.moved.get(old, old)) if old else None,
         )
         if new is None:
-            name = posixpath.basename(self._destination(match.path))
             raise KbError(
-                f"{note.path}:{span.line}: no link here could reach {name}", "choose another name"
+                f"{was.path}:{reference.span.line}: no link here could reach"
+                f" {posixpath.basename(new_path)}",
+                "choose another name",
             )
-        if new == written:
-            return None
-        self.respelt[note.path, written] = new
-        return new
+        return None if new == written else new
+
+    def _is_dead_path(self, reference: Reference, folder: str) -> bool:
+        """A dead relative path goes on pointing at the same place, where its file may turn up."""
+        written = reference.written
+        if not is_relative_path(written):
+            return False
+        if written.startswith(("./", "../")):
+            return reference.form in (Form.PATH, Form.WIKILINK, Form.SOURCE_TEXT)
+        return reference.form is Form.PATH and not self.before.resolver.markdown(written, folder)
+
+
+def _as_id(written: str, note: Note) -> str:
+    return code_like(written, note.id) if as_code(written) and as_code(note.id) else note.id
+
+
+def _changes_for(reference: Reference, new: str) -> Iterator[Change]:
+    span, old = reference.span, reference.written
+    match reference.form:
+        case Form.PATH:
+            yield Destination(span, old, new)
+        case Form.LABEL:
+            yield Label(span, old, new)
+        case Form.NAME_IN_RULE | Form.ID_IN_RULE:
+            yield RuleString(span, old, new)
+        case Form.WIKILINK:
+            assert isinstance(span, Link)
+            yield WikiName(span, new)
+            if span.definition:  # Foam's, which repeats the name
+                line, column = span.definition.line, span.definition.column
+                yield Word(Span(line, column, line, column + len(old) + 2), old, new)
+        case _:
+            yield Word(span, old, new)

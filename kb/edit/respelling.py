@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from kb.edit.changes import Change, Deletion, Destination, Fragment, WikiName
+from kb.edit.changes import Change, Deletion, Destination, Fragment, Label, RuleString, WikiName
 from kb.edit.plan import Plan
 from kb.edit.text import Edit, Source
 from kb.errors import KbError
 from kb.parse.destinations import split_destination
-from kb.parse.note import parse_text
 from kb.parse.records import Link, LinkStyle, ParsedNote, Span
-from kb.vault import Note, Vault
+from kb.vault import Note
 
 _WIKI_NAME = re.compile(r"\[\[\s*([^#|\]]*?)\s*(?:#|\\?\||\]\])")
+_TO_WIKI_LABEL = re.compile(r"\[\[[^|\]]*\|")
 _DESTINATION = re.compile(
     r"\s*(?:>\s*)*(?:<(?P<angled>[^<>\n]*)>|(?P<bare>(?:[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))+))"
 )
@@ -22,18 +22,16 @@ _PATH_END = re.compile(r"(?<!&)#|\?|$")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
-def respell(plan: Plan, vault: Vault, note: Note, changes: list[Change]) -> None:
+def respell(plan: Plan, note: Note, changes: list[Change]) -> None:
     """Call it before any other change to the note, since the spans are of its original text."""
-    source = Source(plan.read_note(vault, note))
-    found = (edit for change in changes for edit in _edits(change, source, note))
-    edits: list[Edit] = []
-    # A wikilink's name may hold the code that its label shows: the wider edit has it covered.
-    for edit in sorted(found, key=lambda edit: (edit.start, -edit.end)):
-        if not edits or edit.end > edits[-1].end:
-            edits.append(edit)
-    text = source.apply(edits)
-    _read_back(note, parse_text(text), changes)
+    source = Source(plan.read_note(note))
+    text = source.apply(edits_for(changes, source, note))
+    _read_back(note, plan.parse(text.encode()), changes)
     plan.write(note.path, text)
+
+
+def edits_for(changes: list[Change], source: Source, note: Note) -> list[Edit]:
+    return sorted({edit for change in changes for edit in _edits(change, source, note)})
 
 
 def _edits(change: Change, source: Source, note: Note) -> Iterator[Edit]:
@@ -52,16 +50,32 @@ def _edits(change: Change, source: Source, note: Note) -> Iterator[Edit]:
     elif isinstance(change, WikiName):
         match = _WIKI_NAME.search(source.text, start, end)
         edits = [Edit(*match.span(1), _quoted(change.new, quote_mark))] if match else []
-    else:
-        end = destination if (destination := source.text.rfind("](", start, end)) >= 0 else end
-        word = re.compile(rf"(?<![^\W_]){re.escape(_quoted(change.old, quote_mark))}(?![^\W_])")
+    elif isinstance(change, RuleString):
+        string = re.compile(rf"""(?<=['"]){re.escape(change.old)}(?=\\?['"])""")
         edits = [
-            Edit(*match.span(), _quoted(change.new, quote_mark))
-            for match in word.finditer(source.text, start, end)
+            Edit(*match.span(), change.new) for match in string.finditer(source.text, start, end)
+        ]
+    else:
+        if isinstance(change, Label) and (
+            wikilink := _TO_WIKI_LABEL.search(source.text, start, end)
+        ):
+            start = wikilink.end()
+        old, new = _quoted(change.old, quote_mark), _quoted(change.new, quote_mark)
+        edits = [
+            Edit(first, first + len(old), new) for first in _word(old, source.text, start, end)
         ]
     if not edits:
         raise _refusal(note, change.span)
     yield from edits
+
+
+def _word(word: str, text: str, start: int, end: int) -> list[int]:
+    """Where it first stands by itself, and so not within a longer name or a path."""
+    if text[start:end] == word:
+        return [start]
+    pattern = re.compile(rf"(?<![^\W_])(?<![/.-]){re.escape(word)}(?![^\W_]|[/.-]\w)")
+    match = pattern.search(text, start, end)
+    return [match.start()] if match else []
 
 
 def _destination(
@@ -112,7 +126,9 @@ def _quoted(text: str, mark: str) -> str:
 def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
     """The note has the same links in the same order, with the targets that were meant."""
     before = note.parsed
-    wanted = {c.span: c.new for c in changes if isinstance(c, Destination | WikiName)}
+    wanted: dict[Span, str] = {
+        c.span: c.new for c in changes if isinstance(c, Destination | WikiName)
+    }
     refragmented = {change.span for change in changes if isinstance(change, Fragment)}
     old_links, new_links = _links(before), _links(after)
     if (
@@ -132,7 +148,11 @@ def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
 
 
 def _links(parsed: ParsedNote) -> list[Link]:
-    return [link for link in parsed.links if link.style in (LinkStyle.MARKDOWN, LinkStyle.WIKI)]
+    return [
+        link
+        for link in parsed.links + parsed.other_links
+        if link.style in (LinkStyle.MARKDOWN, LinkStyle.WIKI)
+    ]
 
 
 def _refusal(note: Note, span: Span) -> KbError:

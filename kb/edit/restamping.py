@@ -7,8 +7,10 @@ that was stale stays stale.
 import json
 import os
 import re
+from functools import partial
 
 from kb.edit.plan import Plan
+from kb.edit.shared_ids import holders_of
 from kb.edit.text import Edit, Source
 from kb.edit.yaml_text import in_flow
 from kb.errors import KbError
@@ -16,30 +18,34 @@ from kb.evidence import reviews
 from kb.evidence.claims import claim_digest
 from kb.evidence.store import assess, evidence_path
 from kb.parse.note import parse_text
-from kb.vault import Note, Vault
-from kb.vault.notes import Classifier
+from kb.vault import Note
 
 
-def restamp(plan: Plan, vault: Vault) -> None:
+def restamp(plan: Plan) -> None:
     """Call it once the plan has all its other changes."""
-    classifier, rewritten = Classifier(vault.config), plan.rewrites
-    stamped = [note for note in vault.notes if reviews.latest_review(note)]
-    becomes = {}
-    for note in vault.notes:
-        path = plan.destination(note.path) if plan.moves else note.path
-        if (path != note.path or note.path in rewritten) and (
-            stamped or assess(vault, note).evidence or assess(vault, note).error
-        ):
-            parsed = parse_text(plan.read(note.path)) if note.path in rewritten else note.parsed
-            becomes[note] = classifier.note(path, parsed)
-    for was, now in becomes.items():
-        _carry_evidence(plan, vault, was, now)
-    for note in stamped:
-        _carry_reviews(plan, vault, note, becomes)
+    vault, after = plan.vault, plan.outcome()
+    pairs = {note: after.by_path[plan.destination(note.path)] for note in vault.notes}
+    changed = {
+        was: now
+        for was, now in pairs.items()
+        if was.path != now.path or was.parsed is not now.parsed
+    }
+    for was, now in changed.items():
+        _carry_evidence(plan, was, now)
+    origins = {now: was for was, now in changed.items()}
+    for was, now in pairs.items():
+        if reviews.latest_review(was):
+            premises = [citation.target for citation in after.premises(now)]
+            _carry_reviews(plan, was, now, {origins[p]: p for p in premises if p in origins})
 
 
-def _carry_evidence(plan: Plan, vault: Vault, was: Note, now: Note) -> None:
-    assessment, path = assess(vault, was), evidence_path(was)
+def _carry_evidence(plan: Plan, was: Note, now: Note) -> None:
+    vault, path = plan.vault, evidence_path(was)
+    holders = holders_of(was.id, vault) if was.kind else []
+    assessment = assess(vault, holders[0] if holders else was)
+    stored = assessment.evidence
+    if holders and not (stored and stored.fingerprint.claim == claim_digest(was)):
+        return  # the evidence under a shared id is of the note whose claim it has
     if assessment.error and assessment.error.newer:
         raise assessment.error
     if not (assessment.evidence or assessment.error):
@@ -59,16 +65,19 @@ def _carry_evidence(plan: Plan, vault: Vault, was: Note, now: Note) -> None:
         plan.moves[path] = evidence_path(now)
 
 
-def _carry_reviews(plan: Plan, vault: Vault, note: Note, becomes: dict[Note, Note]) -> None:
-    words = {reviews.text_digest(note): reviews.text_digest(becomes.get(note, note))}
-    for premise in (
-        citation.target for citation in vault.premises(note) if citation.target in becomes
-    ):
-        words[reviews.premise_digest(premise)] = reviews.premise_digest(becomes[premise])
-        words[premise.id] = becomes[premise].id
+def _carry_reviews(plan: Plan, note: Note, now: Note, premises: dict[Note, Note]) -> None:
+    """`premises` are those that it will have and that change, each with its new version."""
+    words = {reviews.text_digest(note): reviews.text_digest(now)}
+    for was, premise in premises.items():
+        words[reviews.premise_digest(was)] = reviews.premise_digest(premise)
+        words[was.id] = premise.id
     if not (words := {old: new for old, new in words.items() if old != new}):
         return
-    source = Source(plan.read_note(vault, note))
+    plan.change_fields(note, [reviews.FIELD], partial(_with_words, words=words))
+
+
+def _with_words(text: str, words: dict[str, str]) -> str:
+    source = Source(text)
     spans = parse_text(source.text).fields[reviews.FIELD].spans
     start, end = source.range(spans[0])[0], source.range(spans[-1])[1]
     # A whole key or value, with its quotes if it has any.
@@ -79,4 +88,4 @@ def _carry_reviews(plan: Plan, vault: Vault, note: Note, becomes: dict[Note, Not
         Edit(*match.span(), in_flow(words[match[2]]))
         for match in pattern.finditer(source.text, start, end)
     ]
-    plan.write(note.path, source.apply(edits))
+    return source.apply(edits)

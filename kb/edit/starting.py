@@ -43,17 +43,17 @@ _GUESSES = {
 
 
 def plan_config(vault: Vault) -> Plan:
-    plan = Plan(vault.root)
+    plan = Plan(vault)
     plan.create(CONFIG_FILE, _CONFIG + _decision_log(vault))
     return plan
 
 
-def plan_example(root: Path) -> Plan:
+def plan_example(vault: Vault) -> Plan:
     package = Path(kb.__file__).parent
     example = (
         package / "example" if (package / "example").is_dir() else package.parent / "vault"
     )  # in a checkout
-    plan = Plan(root)
+    plan = Plan(vault)
     for file in sorted(example.rglob("*")):
         if file.is_file() and "__pycache__" not in file.parts:
             plan.create(file.relative_to(example).as_posix(), file.read_bytes())

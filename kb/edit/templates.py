@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 from kb.edit.fields import set_field
 from kb.edit.markup import as_heading
 from kb.edit.plan import Plan
+from kb.edit.yaml_text import in_block, in_flow
 from kb.errors import KbError
-from kb.parse.frontmatter import split_frontmatter
-from kb.parse.note import normalised
+from kb.parse.frontmatter import YAML, split_frontmatter
+from kb.parse.marks import Mark, marks_in
+from kb.parse.note import normalised, parse_text
+from kb.parse.records import Flaw
 from kb.vault.files import TEMPLATE_FILE
 from kb.vault.schema import Kind
 
@@ -53,11 +56,25 @@ def find_template(plan: Plan, kind: Kind, folder: str) -> Template:
             f"{path}:{fault.span.line}: {fault.message}",
             "put quotes around a value that holds a placeholder",
         )
+    if frontmatter.format != YAML:
+        raise KbError(
+            f"the template {path} has {frontmatter.format} frontmatter", "write it as YAML"
+        )
+    if stray := parse_text(text).fault(Flaw.MISPLACED):
+        raise KbError(f"{path}:{stray.span.line}: {stray.message}", stray.help)
     fields = {name: entry.value for name, entry in frontmatter.entries.items()}
     # A blank form, with a sample title for a placeholder, is full of values that are only samples.
     if fields.get("title") and not _PLACEHOLDER.search(text):
-        return Template("", {}, re.sub(r"(?m)^# .*\n", "", markdown, count=1))
+        marks = {
+            n: v for n, v in fields.items() if marks_in(n, v) - {Mark.CHOSEN}
+        }  # these are meant
+        yaml = "".join(f"{in_block(name)}: {_as_mark(value)}\n" for name, value in marks.items())
+        return Template(yaml, {}, re.sub(r"(?m)^# .*\n", "", markdown, count=1))
     return Template(frontmatter.source[1:], fields, markdown)
+
+
+def _as_mark(value: Any) -> str:
+    return value if value in ("true", "false") else in_flow(value)
 
 
 def _filled(value: Any, values: dict[str, str]) -> Any:

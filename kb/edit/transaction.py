@@ -5,7 +5,9 @@
 3. The journal is renamed to PENDING_FILE. From here on the change counts as made.
 4. Each hidden file replaces its note, and the moves are made. Every step can be repeated.
 
-The next writer undoes what it finds staging, and finishes what it finds pending.
+If a step of the last stage cannot be done, the journal is renamed to UNDOING_FILE, and the old
+texts, which it holds, are put back. The next writer discards what it finds staging, and goes on
+with what it finds pending or undoing.
 """
 
 import contextlib
@@ -19,15 +21,21 @@ from typing import Annotated
 
 import msgspec
 
+from kb.edit.checking import check_plan
 from kb.edit.plan import Plan, changed_meanwhile
 from kb.errors import KbError
-from kb.vault.root import PENDING_FILE, STAGING_FILE
+from kb.vault.root import PENDING_FILE, STAGING_FILE, UNDOING_FILE
 
 
 class _Journal(msgspec.Struct):
     token: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]+$")]
     rewrites: dict[str, str | None]  # each path, with a digest of what it held
     moves: dict[str, str]
+    undo: dict[str, tuple[str | None, bytes | None]] = {}  # the new text's digest, and the old text
+    folders: list[str] = []  # those that have to be made, outermost first
+
+    def probe(self, root: Path) -> Path:
+        return root / f".kb-{self.token}.tmp"
 
     def staged(self, root: Path) -> Iterator[tuple[str, Path, Path]]:
         """Each path, the file that it really is, and where its new text waits."""
@@ -49,6 +57,7 @@ def writing(root: Path) -> Iterator[list[str]]:
 
 def apply(plan: Plan) -> None:
     """Call it within `writing`."""
+    check_plan(plan)
     root, rewrites = plan.root, plan.rewrites
     if not rewrites and not plan.moves:
         return
@@ -63,27 +72,40 @@ def apply(plan: Plan) -> None:
     journal = _Journal(
         os.urandom(6).hex(),
         {path: _digest(rewrites[path].before) for path in by_file.values()},
-        plan.moves,
+        dict(plan.moves),
+        {path: (_digest(rewrites[path].after), rewrites[path].before) for path in by_file.values()},
+        _missing_folders(root, [*rewrites, *plan.moves.values()]),
     )
     try:
         _stage(plan, journal)
         os.replace(root / STAGING_FILE, root / PENDING_FILE)
     except BaseException as error:
-        _undo(root, journal)
+        _discard(root, journal, STAGING_FILE)
         if isinstance(error, OSError):
             raise KbError(f"cannot write to the vault, so nothing was changed: {error}") from None
         raise
     try:
-        skipped = _finish(root, journal)
+        skipped = _finish_or_undo(root, journal)
     except OSError as error:
         raise _unfinished(error) from None
     if skipped:
         raise KbError("; ".join(skipped), "the rest was done, and `kb lint` shows what is left")
 
 
+def _missing_folders(root: Path, paths: list[str]) -> list[str]:
+    folders = {folder.as_posix() for path in paths for folder in PurePosixPath(path).parents[:-1]}
+    return sorted(folder for folder in folders if not os.path.lexists(root / folder))
+
+
 def _stage(plan: Plan, journal: _Journal) -> None:
     root, rewrites = plan.root, plan.rewrites
-    _write(root / STAGING_FILE, msgspec.json.encode(journal))
+    _write(
+        root / STAGING_FILE, msgspec.json.encode(journal), is_private=True
+    )  # it holds notes' texts
+    created = [path for path, rewrite in rewrites.items() if rewrite.before is None]
+    _try_names(
+        journal.probe(root), {PurePosixPath(p).name for p in (*created, *plan.moves.values())}
+    )
     for path, file, staged in journal.staged(root):
         file.parent.mkdir(parents=True, exist_ok=True)
         _write(staged, rewrites[path].after, like=file if file.exists() else None)
@@ -98,6 +120,28 @@ def _stage(plan: Plan, journal: _Journal) -> None:
             or len({f.stat().st_dev for f in folders}) > 1
         ):
             raise KbError(f"cannot move {old} to {new}: a folder is read-only, or on another disk")
+
+
+def _try_names(folder: Path, names: set[str]) -> None:
+    """Only the file system knows all the names that it refuses."""
+    folder.mkdir()
+    for name in names:
+        (folder / name).touch()
+    shutil.rmtree(folder)
+
+
+class _UndoneError(KbError):
+    """A change could not be finished, and the vault is as it was before."""
+
+
+def _finish_or_undo(root: Path, journal: _Journal) -> list[str]:
+    try:
+        return _finish(root, journal)
+    except OSError as error:
+        os.replace(root / PENDING_FILE, root / UNDOING_FILE)
+        kept = _undo(root, journal)
+        message = "; ".join([f"a change could not be finished, so it was undone: {error}", *kept])
+        raise _UndoneError(message) from None
 
 
 def _finish(root: Path, journal: _Journal) -> list[str]:
@@ -115,31 +159,63 @@ def _finish(root: Path, journal: _Journal) -> list[str]:
         if not _is_there(root / old):
             continue
         if _is_there(root / new):
-            skipped.append(f"{new} exists now, so {old} was not moved")
-        else:
-            os.rename(root / old, root / new)
+            raise OSError(f"{new} exists now, so {old} was not moved")
+        os.rename(root / old, root / new)
     (root / PENDING_FILE).unlink()
     return skipped
 
 
-def _undo(root: Path, journal: _Journal) -> None:
-    for file in *(staged for _, _, staged in journal.staged(root)), root / STAGING_FILE:
-        with contextlib.suppress(OSError):
+def _undo(root: Path, journal: _Journal) -> list[str]:
+    """What could not be put back. Every step can be repeated."""
+    for old, new in reversed(journal.moves.items()):
+        if _is_there(root / new) and not _is_there(root / old):
+            os.rename(root / new, root / old)
+    kept = []
+    for path, file, staged in journal.staged(root):
+        written, original = journal.undo.get(path, ("", None))
+        if (now := _digest_of(file)) == journal.rewrites[path]:
+            continue
+        if now != written:
+            kept.append(f"{path} could not be put back, so check it with `kb lint`")
+        elif original is None:
             file.unlink()
+        else:
+            staged.unlink(missing_ok=True)
+            _write(staged, original, like=file)
+            os.replace(staged, file)
+    _discard(root, journal, UNDOING_FILE)
+    return kept
+
+
+def _discard(root: Path, journal: _Journal, name: str) -> None:
+    """Removes all that staging made, and then the journal, which is the file `name`."""
+    shutil.rmtree(journal.probe(root), ignore_errors=True)
+    for _, _, staged in journal.staged(root):
+        with contextlib.suppress(OSError):
+            staged.unlink()
+    for folder in reversed(journal.folders):
+        with contextlib.suppress(OSError):
+            (root / folder).rmdir()
+    with contextlib.suppress(OSError):
+        (root / name).unlink()
 
 
 def _recover(root: Path) -> list[str]:
     if os.path.lexists(root / STAGING_FILE):
         # A journal that was cut short has staged nothing.
-        _undo(root, _read_journal(root / STAGING_FILE) or _Journal("0", {}, {}))
+        _discard(root, _read_journal(root / STAGING_FILE) or _Journal("0", {}, {}), STAGING_FILE)
         return ["undid a change that was interrupted before it touched any note"]
-    if not os.path.lexists(root / PENDING_FILE):
+    name = next((n for n in (PENDING_FILE, UNDOING_FILE) if os.path.lexists(root / n)), None)
+    if name is None:
         return []
-    if (journal := _read_journal(root / PENDING_FILE)) is None:
-        raise KbError(
-            f"{PENDING_FILE} is not a journal that kb wrote", "delete it, and run `kb lint`"
-        )
-    return ["finished a change that was interrupted", *_finish(root, journal)]
+    if (journal := _read_journal(root / name)) is None:
+        raise KbError(f"{name} is not a journal that kb wrote", "delete it, and run `kb lint`")
+    if name == UNDOING_FILE:
+        return ["undid a change that could not be finished", *_undo(root, journal)]
+    try:
+        return ["finished a change that was interrupted", *_finish_or_undo(root, journal)]
+    except _UndoneError as undone:
+        return [str(undone)]
 
 
 def _read_journal(file: Path) -> _Journal | None:
@@ -148,7 +224,7 @@ def _read_journal(file: Path) -> _Journal | None:
         journal = msgspec.json.decode(file.read_bytes(), type=_Journal)
     except (OSError, msgspec.DecodeError):
         return None
-    moved = [*journal.moves, *journal.moves.values()]
+    moved = [*journal.moves, *journal.moves.values(), *journal.folders]
     names = [PurePosixPath(path.replace("\\", "/")) for path in (*journal.rewrites, *moved)]
     is_plain = all(
         name.parts
@@ -169,8 +245,11 @@ def _is_there(path: Path) -> bool:
     return os.path.lexists(path) and path.name in os.listdir(path.parent)
 
 
-def _write(path: Path, data: bytes, like: Path | None = None) -> None:
+def _write(path: Path, data: bytes, like: Path | None = None, is_private: bool = False) -> None:
     with path.open("xb") as file:
+        if is_private:
+            with contextlib.suppress(OSError):  # some file systems have no permissions
+                path.chmod(0o600)
         if like:  # before the text is there, so that a private note is never open to others
             shutil.copymode(like, path)
             if sys.platform != "win32":
@@ -186,13 +265,13 @@ def _digest(data: bytes | None) -> str | None:
 
 
 def _digest_of(file: Path) -> str | None:
-    return _digest(file.read_bytes() if file.exists() else None)
+    return _digest(file.read_bytes() if os.path.exists(file) else None)
 
 
 def _unfinished(error: OSError) -> KbError:
     return KbError(
         f"a change is only partly made: {error}",
-        "mend that, and the next command that writes finishes it",
+        "mend that, and the next command that writes settles it",
     )
 
 

@@ -12,7 +12,8 @@ from pybtex.database.input.bibtex import Parser
 from pybtex.exceptions import PybtexError
 
 from kb.errors import KbError
-from kb.exchange.papers import Paper, arxiv_id, bare_doi
+from kb.exchange.identifiers import arxiv_id, bare_doi, own_arxiv_id
+from kb.exchange.papers import Paper
 from kb.latex import Decoder
 
 _MOST_BYTES = 64 << 20
@@ -23,11 +24,33 @@ _DETAILS = {
     "volume": "volume",
     "number": "issue",
     "pages": "pages",
+    "issue": "issue",
+    "edition": "edition",
+    "part": "part",
+    "chapter": "chapter",
+    "isbn": "isbn",
     "keywords": "keywords",
     "note": "remark",
     "annote": "annotation",
+    "comment": "comment",
 }
+# BibLaTeX's and JabRef's names for a reader's remarks.
+_REMARKS = re.compile(r"(annot)(?:e|ation)|comments?(?:-.+)?|review")
 _DECODER = Decoder(math_mode="verbatim", strict_latex_spaces=True)
+
+
+class _Parser(Parser):  # type: ignore[misc]
+    """Zotero writes one `annote` for each of a reader's notes, and pybtex would keep the first."""
+
+    def process_entry(self, entry_type: str, key: str, fields: list[tuple[str, list[str]]]) -> None:
+        remarks: dict[str, list[str]] = {}
+        others = []
+        for name, parts in fields:
+            if remark := _REMARKS.fullmatch(name.lower()):
+                remarks.setdefault("annote" if remark[1] else "comment", []).extend([*parts, " "])
+            else:
+                others.append((name, parts))
+        super().process_entry(entry_type, key, [*others, *remarks.items()])
 
 
 def read_bibtex(path: Path) -> Iterator[Paper | KbError]:
@@ -42,7 +65,7 @@ def read_bibtex(path: Path) -> Iterator[Paper | KbError]:
         raise KbError(f"{path} is not UTF-8", "export it again with that encoding") from None
     if not chunks:
         raise KbError(f"{path} has no BibTeX entry")
-    parser, line = Parser(), preamble.count("\n") + 1
+    parser, line = _Parser(), preamble.count("\n") + 1
     for chunk in chunks:
         parser.data = BibliographyData()
         try:
@@ -85,11 +108,16 @@ def _paper(entry: Any) -> Paper:
 
     if not (title := _text(field("title"))):
         raise KbError(f"the entry {entry.key} has no title")
+    title = ": ".join(filter(None, (title, _text(field("subtitle")), _text(field("titleaddon")))))
     people = entry.persons.get("author") or entry.persons.get("editor") or []
     url, venue = _verbatim(field("url")), _text(next(filter(None, map(field, _VENUES)), ""))
     publisher = _text(field("publisher"))
     doi = bare_doi(_verbatim(field("doi"))) or bare_doi(url)
     year = re.search(r"\d{4}", field("year") or field("date"))
+    arxiv_ids = [
+        *map(arxiv_id, (field("eprint"), url, doi)),
+        *map(own_arxiv_id, (venue, field("volume"), field("howpublished"), field("note"))),
+    ]
     return Paper(
         title=title,
         authors=_names(people),
@@ -98,18 +126,12 @@ def _paper(entry: Any) -> Paper:
         published=_day(field("date")),
         venue=venue,
         doi=doi,
-        arxiv=next(
-            filter(
-                None,
-                map(arxiv_id, (field("eprint"), url, doi, venue, field("note"), field("volume"))),
-            ),
-            "",
-        ),
+        arxiv=next(filter(None, arxiv_ids), ""),
         url=url,
         citekey=entry.key,
         abstract=_text(field("abstract")),
         details=(
-            *((name, _text(field(key))) for key, name in _DETAILS.items()),
+            *((name, _text(field(key))) for key, name in _DETAILS.items() if field(key)),
             ("entry_type", entry.type * (entry.type not in ("article", "misc"))),
             ("publisher", publisher * (publisher != venue)),
             (

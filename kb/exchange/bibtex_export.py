@@ -27,7 +27,13 @@ _VENUE_FIELDS = {
     **dict.fromkeys(("phdthesis", "mastersthesis"), "school"),
     **dict.fromkeys(("techreport", "report", "thesis"), "institution"),
 }
-_DETAILS = {"volume": "volume", "number": "issue", "pages": "pages", "publisher": "publisher"}
+_DETAILS = {
+    "volume": "volume",
+    "edition": "edition",
+    "number": "issue",
+    "pages": "pages",
+    "publisher": "publisher",
+}
 
 
 def as_bibtex(notes: Iterable[Note]) -> Iterator[str]:

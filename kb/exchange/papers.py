@@ -1,36 +1,21 @@
 """A paper, wherever its record came from, and adding those that a vault does not have."""
 
-import re
-import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from kb.edit.creation import Creator, KindChoice
 from kb.edit.markup import as_text
-from kb.edit.plan import Plan
+from kb.edit.plan import Notice, Plan
+from kb.exchange.sameness import Work, describe, is_same, words
 from kb.spelling import fold
 from kb.vault import Note, Vault
+from kb.wording import listing
 
-_ARXIV_ID = r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?"
-_ARXIV = re.compile(
-    rf"(?:(?:.*\barxiv(?:\.org/(?:abs|pdf|html)/|[:.-] ?)|.*\babs/))?"
-    rf"{_ARXIV_ID}(?:\.pdf|[/?#\s].*)?",
-    re.I,
-)
-_DOI = re.compile(r"(?:doi: ?|(?:https?://)?(?:dx\.|www\.)?doi\.org/)?(10\.\d{4,9}/\S+)", re.I)
+REMARKS = ("annotation", "comment", "remark")  # a reader's own words, which stay off the site
 
-
-def arxiv_id(text: str) -> str:
-    """From an id, an address, arXiv's DOI or "arXiv preprint arXiv:..."; with no version."""
-    match = _ARXIV.fullmatch(text.strip()[:300])
-    return match[1] if match else ""
-
-
-def bare_doi(text: str) -> str:
-    match = _DOI.fullmatch(unquote(text.strip()) if "doi.org/" in text else text.strip())
-    return match[1] if match else ""
+_SHOWN_RESEMBLANCES = 3
 
 
 class Paper(NamedTuple):
@@ -52,10 +37,10 @@ class Added(NamedTuple):
     paper: Paper
     note: Note
     is_new: bool
+    resembles: list[Note]  # of a new note: those that may be of the same work
 
 
 def add_papers(
-    vault: Vault,
     plan: Plan,
     choice: KindChoice,
     papers: Iterable[Paper],
@@ -63,10 +48,11 @@ def add_papers(
     *,
     temporary: bool = False,
 ) -> list[Added]:
-    shelf, creator, added = _Shelf(vault, choice), Creator(vault, plan), []
+    shelf, creator, added = _Shelf(plan.vault, choice), Creator(plan), []
     for paper in papers:
-        if known := shelf.find(paper):
-            added.append(Added(paper, known, False))
+        known, resembles = shelf.find(paper)
+        if known:
+            added.append(Added(paper, known, False, []))
             continue
         body = (
             f"## Abstract\n\n{as_text(paper.abstract)}\n\n{choice.kind.skeleton}"
@@ -76,8 +62,25 @@ def add_papers(
         own = _fields(paper, shelf.free_key(paper), choice)
         note = creator.typed(choice, paper.title, own | fields, temporary=temporary, body=body)
         shelf.put(note)
-        added.append(Added(paper, note, True))
+        added.append(Added(paper, note, True, resembles))
+    plan.notices += _not_copied([entry for entry in added if not entry.is_new])
     return added
+
+
+def _not_copied(merged: list[Added]) -> Iterator[Notice]:
+    """A note that is there already is left as it is, so the user hears what it lacks."""
+    lines = []
+    for paper, note, _, _ in merged:
+        details = dict(paper.details)
+        lacks = [
+            f"its {name}" for name in REMARKS if details.get(name) and not note.parsed.items(name)
+        ]
+        if paper.citekey and not fold(note.parsed.text("citekey")).startswith(fold(paper.citekey)):
+            lacks.append(f"the citekey {paper.citekey}")
+        if lacks:
+            lines.append(f"{note.path} lacks {listing(lacks)}")
+    if lines:
+        yield Notice("a note that is already there gains nothing from its entry:", lines)
 
 
 def _fields(paper: Paper, citekey: str, choice: KindChoice) -> dict[str, Any]:
@@ -98,40 +101,40 @@ def _fields(paper: Paper, citekey: str, choice: KindChoice) -> dict[str, Any]:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", fold(text))))
-
-
-def _title_key(title: str) -> str:
-    """Symbols count: C++ is not C."""
-    return "".join(
-        c for c in unicodedata.normalize("NFKD", fold(title)) if c.isalnum() or c in "+#<>=≤≥"
-    )
+    return "".join(words(text))
 
 
 class _Shelf:
     """The papers that the vault has, by what identifies them."""
 
     def __init__(self, vault: Vault, choice: KindChoice) -> None:
-        self._by_id: dict[str, Note] = {}
-        self._by_title: dict[str, list[Note]] = {}
+        self._choice = choice
+        self._by_id: dict[str, list[tuple[Note, Work]]] = defaultdict(list)
+        self._by_title: dict[str, list[tuple[Note, Work]]] = defaultdict(list)
         self._keys = set(vault.names.by_citekey)
         for note in vault.notes:
             if note.kind is choice.kind:
                 self.put(note)
 
     def put(self, note: Note) -> None:
-        written = [note.parsed.text(name) for name in ("doi", "arxiv", "url")]
-        for id in filter(None, (*map(bare_doi, written), *map(arxiv_id, written))):
-            self._by_id.setdefault(fold(id), note)
-        self._by_title.setdefault(_title_key(note.title), []).append(note)
-        self._keys.add(fold(note.parsed.text("citekey")))
+        parsed = note.parsed
+        names = parsed.items("authors") or parsed.items("author") or parsed.items("first_author")
+        fields = {name: parsed.text(name) for name in parsed.fields}
+        work = describe(note.stated_title, list(map(str, names)), "", fields)
+        for id in work.identifiers:
+            self._by_id[id].append((note, work))
+        self._by_title[work.main_title].append((note, work))
+        self._keys.add(work.citekey)
 
-    def find(self, paper: Paper) -> Note | None:
-        by_id = (self._by_id.get(fold(id)) for id in (paper.doi, paper.arxiv))
-        by_title = (
-            n for n in self._by_title.get(_title_key(paper.title), ()) if not _contradicts(n, paper)
-        )
-        return next(filter(None, by_id), None) or next(by_title, None)
+    def find(self, paper: Paper) -> tuple[Note | None, list[Note]]:
+        """The note of this paper, or else the notes that share its identifier or its title."""
+        fields = {n: str(value) for n, value in _fields(paper, paper.citekey, self._choice).items()}
+        new = describe(paper.title, paper.authors, paper.family_name, fields)
+        near = [entry for id in new.identifiers for entry in self._by_id.get(id, ())]
+        near += self._by_title.get(new.main_title, ())
+        if same := next((note for note, known in near if is_same(known, new)), None):
+            return same, []
+        return None, list(dict.fromkeys(note for note, _ in near))[:_SHOWN_RESEMBLANCES]
 
     def free_key(self, paper: Paper) -> str:
         word = next((word for word in map(_letters, paper.title.split()) if len(word) > 3), "")
@@ -140,29 +143,3 @@ class _Shelf:
             key if number == 1 else f"{key}-{number}" for number in range(1, len(self._keys) + 2)
         )
         return next(key for key in keys if fold(key) not in self._keys)
-
-
-def _contradicts(note: Note, paper: Paper) -> bool:
-    """Two papers may share a title. A preprint and its publication are one, though years differ."""
-    parsed = note.parsed
-    doi, arxiv = bare_doi(parsed.text("doi")), arxiv_id(parsed.text("arxiv"))
-    if (doi and paper.doi and not (arxiv_id(doi) or arxiv_id(paper.doi))) or (
-        arxiv and paper.arxiv
-    ):
-        return True
-    authors = _letters(str([parsed.items(name) for name in ("authors", "author", "first_author")]))
-    year = parsed.text("year")
-    is_years_apart = (
-        year.isdecimal()
-        and len(year) == 4
-        and bool(paper.year)
-        and abs(int(year) - int(paper.year)) > 3
-    )
-    venues = {
-        _letters(venue)
-        for venue in (parsed.text("venue"), paper.venue)
-        if venue and not re.search("(?i)arxiv|corr", venue)
-    }
-    if len(venues) > 1 and year != paper.year:
-        return True
-    return is_years_apart or (bool(authors) and _letters(paper.family_name) not in authors)

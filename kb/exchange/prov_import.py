@@ -33,7 +33,7 @@ def import_prov(
         "imported": {key: value for key, value in imported.items() if value},
     }
     own = {name: value for name, value in own.items() if value}
-    return Creator(vault, plan).typed(
+    return Creator(plan).typed(
         choice, shorten(claim.title, 160), own | fields, body="\n".join(_body(claim))
     )
 

@@ -14,11 +14,18 @@ from xml.etree import ElementTree
 
 import kb
 from kb.errors import KbError
-from kb.exchange.papers import Paper, arxiv_id, bare_doi
+from kb.exchange.identifiers import arxiv_id, bare_doi
+from kb.exchange.papers import Paper
 
 _MOST_BYTES = 16 << 20
 _SECONDS = 30
 _CSL = "application/vnd.citationstyles.csl+json"
+# CSL's and Crossref's names for the types of work that may share a DOI.
+_ENTRY_TYPES = {
+    **dict.fromkeys(("book", "monograph", "edited-book"), "book"),
+    **dict.fromkeys(("chapter", "book-chapter"), "incollection"),
+    **dict.fromkeys(("paper-conference", "proceedings-article"), "inproceedings"),
+}
 _ATOM = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
 
 
@@ -115,6 +122,11 @@ def _from_csl(record: dict[str, Any], doi: str) -> Paper:
         doi=doi,
         arxiv=arxiv_id(doi),
         abstract=_plain(record.get("abstract")),
+        details=(
+            ("volume", _plain(record.get("volume"))),
+            ("edition", _plain(record.get("edition") or record.get("edition-number"))),
+            ("entry_type", _ENTRY_TYPES.get(str(record.get("type")), "")),
+        ),
     )
 
 

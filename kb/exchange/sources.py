@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from kb.errors import KbError
-from kb.exchange.papers import Paper, arxiv_id, bare_doi
+from kb.exchange.identifiers import arxiv_id, bare_doi
+from kb.exchange.papers import Paper
 
 
 def gather(sources: Sequence[str], doi_server: str, arxiv_server: str) -> Iterator[Paper | KbError]:

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import partial
 
-from kb.edit.changes import Change, NewPremise
+from kb.edit.changes import Deletion, NewPremise
 from kb.edit.fields import add_item
-from kb.edit.plan import Plan
+from kb.edit.plan import Notice, Plan
 from kb.edit.respelling import respell
 from kb.edit.restamping import restamp
+from kb.edit.shared_ids import require_one
+from kb.errors import KbError
 from kb.graph.edges import Direction
 from kb.graph.neighbourhood import walk
 from kb.lint.engine import lint
 from kb.lint.findings import Finding
+from kb.parse.records import TOP
 from kb.vault import Citation, Note, Vault
 
 
@@ -25,28 +28,45 @@ def plan_fixes(
 
 
 def plan_mending(vault: Vault, fixable: list[Finding]) -> tuple[Plan, list[Finding]]:
-    changes: dict[str, list[Change]] = defaultdict(list)
+    """A note that cannot be changed safely is passed over, with a notice."""
+    by_path: dict[str, list[Finding]] = defaultdict(list)
     for finding in fixable:
-        changes[finding.path] += [
-            change for change in finding.fix if not isinstance(change, NewPremise)
-        ]
-    plan = Plan(vault.root, vault.unsaved)
-    for path, found in changes.items():
-        if found:
-            respell(plan, vault, vault.by_path[path], found)
+        by_path[finding.path].append(finding)
+    plan, mended = Plan(vault), list[Finding]()
     added: dict[Note, list[Citation]] = defaultdict(list)
-    mended = []
-    for finding in fixable:
-        if isinstance(new := finding.fix[0], NewPremise):
-            note, premise = vault.by_path[finding.path], vault.require(new.id)
-            # Premises that are each harmless may close a cycle together.
-            if (
-                note
-                in walk(premise, Direction.OUT, 0, lambda n: vault.premises(n) + added[n]).distances
-            ):
-                continue
-            added[note].append(Citation(note, premise, new.field, finding.span))
-            plan.change(vault, note, partial(add_item, name=new.field, item=new.id))
-        mended.append(finding)
-    restamp(plan, vault)
+    for path, findings in by_path.items():
+        note = vault.by_path[path]
+        respellings = [f for f in findings if not isinstance(f.fix[0], NewPremise)]
+        try:
+            _respell(plan, note, respellings)
+            mended += respellings
+            for finding in findings:
+                if isinstance(new := finding.fix[0], NewPremise) and _declare(
+                    plan, note, new, added
+                ):
+                    mended.append(finding)
+        except KbError as error:
+            plan.notices.append(Notice(f"a fix is left undone: {error}"))
+    restamp(plan)
     return plan, mended
+
+
+def _respell(plan: Plan, note: Note, findings: list[Finding]) -> None:
+    changes = [c for finding in findings for c in finding.fix if not isinstance(c, NewPremise)]
+    if not changes:
+        return
+    respell(plan, note, changes)
+    intent = plan.intents[note.path]
+    intent.acknowledgements = any(isinstance(change, Deletion) for change in changes)
+    intent.mended = {(change.span.line, change.span.column) for change in changes}
+
+
+def _declare(plan: Plan, note: Note, new: NewPremise, added: dict[Note, list[Citation]]) -> bool:
+    """Premises that are each harmless may close a cycle together, so `added` keeps count."""
+    vault = plan.vault
+    premise = require_one(vault, new.id)
+    if note in walk(premise, Direction.OUT, 0, lambda n: vault.premises(n) + added[n]).distances:
+        return False
+    plan.change_fields(note, [new.field], partial(add_item, name=new.field, item=new.id))
+    added[note].append(Citation(note, premise, new.field, TOP))
+    return True

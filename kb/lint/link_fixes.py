@@ -2,9 +2,10 @@
 
 import posixpath
 
-from kb.edit.changes import Change, Destination, WikiName, Word
+from kb.edit.changes import Change, Destination, Label, WikiName
 from kb.edit.retargeting import relative
 from kb.parse.records import Link, LinkStyle, Span
+from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.files import is_note_name
 from kb.vault.notes import CODE_NAME
@@ -37,11 +38,21 @@ def respelt_path(link: Link, path: str, note: Note, vault: Vault) -> tuple[Chang
 
 
 def fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
-    """A typed note's file name says which note was meant, wherever that file is now."""
+    """A typed note's code, or its whole file name, says which note was meant wherever it is now.
+
+    Other words after the code may name another file, such as LIT-1-summary.md.
+    """
     stem = posixpath.basename(link.target).removesuffix(".md")
     code = CODE_NAME.fullmatch(stem) if "." not in stem else None
     match = vault.resolver.code(f"{code[1]}-{code[2]}" if code else stem)
     target = match.note if match and not match.rivals else None
+    if (
+        code
+        and target
+        and _words_after_code(stem)
+        not in ("", _words_after_code(posixpath.basename(target.path)[:-3]))
+    ):
+        return ()
     is_inside = not join(vault.link_folder(note), link.target).startswith("../")
     if not (target and target.kind and is_inside) or target in vault.names.duplicates.values():
         return ()
@@ -49,8 +60,13 @@ def fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
     if label != match:
         return ()
     old_label = (
-        [Word(link, link.label_code, target.id)]
+        [Label(link, link.label_code, target.id)]
         if link.label_code and not vault.names.typed(link.label_code)
         else []
     )
     return (*point_at(link, target, note, vault), *old_label)
+
+
+def _words_after_code(stem: str) -> str:
+    code = CODE_NAME.fullmatch(stem)
+    return fold(stem[code.end(2) :] if code else stem)

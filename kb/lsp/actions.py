@@ -64,7 +64,9 @@ def code_actions(
 
 def _mend(document: Document, finding: Finding) -> Iterator[Proposal]:
     if finding.fix:
-        yield f"Fix: {finding.message}", plan_mending(document.vault, [finding])[0]
+        plan, mended = plan_mending(document.vault, [finding])
+        if mended:
+            yield f"Fix: {finding.message}", plan
 
 
 def _create(document: Document, finding: Finding) -> Iterator[Proposal]:
@@ -78,8 +80,8 @@ def _create(document: Document, finding: Finding) -> Iterator[Proposal]:
         if style is LinkStyle.CITEKEY or (is_attachment and not is_note_name(name)):
             return
         is_relative = style is LinkStyle.MARKDOWN or name.startswith(("./", "../"))
-        plan = Plan(vault.root)
-        created = Creator(vault, plan).missing(join(vault.link_folder(note) * is_relative, name))
+        plan = Plan(vault)
+        created = Creator(plan).missing(join(vault.link_folder(note) * is_relative, name))
         yield f"Create {created.path}", plan
         return
 
@@ -87,7 +89,8 @@ def _create(document: Document, finding: Finding) -> Iterator[Proposal]:
 def _acknowledge(document: Document, finding: Finding) -> Iterator[Proposal]:
     if finding.rule.endswith("-acknowledgement") or document.note.parsed.damaged:
         return
-    plan = Plan(document.vault.root, document.vault.unsaved)
+    plan = Plan(document.vault)
     if text := with_acknowledgement(plan.read(finding.path), finding, _REASON):
         plan.write(finding.path, text)
+        plan.intents[finding.path].acknowledgements = True
         yield f"Acknowledge {finding.rule} {finding.target}".strip(), plan

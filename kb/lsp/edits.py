@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from lsprotocol import types
 from rapidfuzz.distance import Postfix, Prefix
 
+from kb.edit.checking import check_plan
 from kb.edit.plan import Plan
 from kb.lsp.document import View
 
@@ -14,6 +15,7 @@ from kb.lsp.document import View
 def workspace_edit(
     view: View, plan: Plan, moved_already: Collection[str] = ()
 ) -> types.WorkspaceEdit:
+    check_plan(plan)
     uri = view.workspace.uri
     texts = {
         uri(path): list(_text_edits(view, before or b"", after))

@@ -6,13 +6,12 @@ import re
 from lsprotocol import types
 
 from kb.edit.headings import plan_heading_rename, words_of
-from kb.edit.moving import plan_moves, renamed_path
+from kb.edit.moving import plan_moves, renamed_path, report_mentions
 from kb.edit.plan import Plan
 from kb.edit.text import Source
 from kb.errors import KbError
 from kb.lint.baseline import follow_move
 from kb.lsp.document import Cursor, Document, View, holds
-from kb.lsp.edits import workspace_edit
 from kb.parse.records import Heading, Link, Span
 from kb.vault import Note
 from kb.vault.anchors import anchors_of
@@ -54,18 +53,15 @@ def prepare_rename(document: Document, position: types.Position) -> types.Prepar
     return types.PrepareRenamePlaceholder(document.range(span), name)
 
 
-def rename(document: Document, position: types.Position, name: str) -> types.WorkspaceEdit:
+def plan_rename(document: Document, position: types.Position, name: str) -> Plan:
     note, heading, _ = _subject(document, document.cursor(position))
     if heading:
-        return workspace_edit(document, plan_heading_rename(document.vault, note, heading, name))
-    return workspace_edit(document, _plan(document, {note.path: renamed_path(note, name.strip())}))
+        return plan_heading_rename(document.vault, note, heading, name)
+    return plan_file_moves(document, {note.path: renamed_path(note, name.strip())})
 
 
-def follow_moves(view: View, moves: dict[str, str]) -> types.WorkspaceEdit:
-    return workspace_edit(view, _plan(view, moves), moved_already=moves)
-
-
-def _plan(view: View, moves: dict[str, str]) -> Plan:
-    move = plan_moves(view.vault, moves)
+def plan_file_moves(view: View, moves: dict[str, str]) -> Plan:
+    move = plan_moves(Plan(view.vault), moves)
     follow_move(move)
+    report_mentions(move)
     return move.plan

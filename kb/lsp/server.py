@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,6 +12,7 @@ from pygls.exceptions import JsonRpcException
 from kb.errors import KbError
 from kb.lsp import actions, annotations, completion, navigation, renaming
 from kb.lsp.document import Document
+from kb.lsp.edits import workspace_edit
 from kb.lsp.session import Session, in_words
 
 # Requests about one note: what answers each, given the note and the parameters.
@@ -25,7 +27,6 @@ _REQUESTS: dict[str, Callable[[Document, Any], object]] = {
     ),
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: lambda d, _: navigation.document_symbols(d),
     types.TEXT_DOCUMENT_PREPARE_RENAME: lambda d, p: renaming.prepare_rename(d, p.position),
-    types.TEXT_DOCUMENT_RENAME: lambda d, p: renaming.rename(d, p.position, p.new_name),
     types.TEXT_DOCUMENT_CODE_ACTION: lambda d, p: actions.code_actions(
         d, p.range, list(p.context.only or ())
     ),
@@ -44,6 +45,7 @@ def serve(named_root: Path | None) -> None:
     session = Session(named_root)
     handlers: dict[str, Callable[..., object]] = {
         **{method: _about_a_note(answer) for method, answer in _REQUESTS.items()},
+        types.TEXT_DOCUMENT_RENAME: _about_a_note(partial(_rename, session)),
         types.TEXT_DOCUMENT_DID_OPEN: _opened,
         types.TEXT_DOCUMENT_DID_CHANGE: _changed,
         types.TEXT_DOCUMENT_DID_CLOSE: _closed,
@@ -97,6 +99,13 @@ def _workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) ->
     return [s for view in session.views() for s in navigation.workspace_symbols(view, params.query)]
 
 
+def _rename(session: Session, document: Document, params: types.RenameParams) -> object:
+    plan = renaming.plan_rename(document, params.position, params.new_name)
+    edit = workspace_edit(document, plan)
+    session.tell(plan.notices)
+    return edit
+
+
 def _will_rename_files(session: Session, params: types.RenameFilesParams) -> object:
     """The editor moves the files whatever the answer, so a refusal is shown as a message."""
     for view in session.views():
@@ -105,7 +114,10 @@ def _will_rename_files(session: Session, params: types.RenameFilesParams) -> obj
         )
         if moves := {old: new for old, new in places if old and new}:
             try:
-                return renaming.follow_moves(view, moves)
+                plan = renaming.plan_file_moves(view, moves)
+                edit = workspace_edit(view, plan, moved_already=moves)
+                session.tell(plan.notices)
+                return edit
             except KbError as error:
                 session.complain(KbError(f"no link was updated: {error}", error.help))
     return None

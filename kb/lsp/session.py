@@ -9,12 +9,14 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 import kb
+from kb.edit.plan import Notice
 from kb.errors import KbError
 from kb.lsp.diagnostics import diagnostics
 from kb.lsp.document import Document, View
 from kb.lsp.workspace import Workspace
 from kb.vault.files import is_note_name
 from kb.vault.root import root_of
+from kb.wording import listing
 
 
 class Session(LanguageServer):
@@ -95,6 +97,11 @@ class Session(LanguageServer):
         self.window_show_message(
             types.ShowMessageParams(types.MessageType.Error, f"kb: {in_words(error)}")
         )
+
+    def tell(self, notices: list[Notice]) -> None:
+        for text, lines in notices:
+            message = f"kb: {text} {listing(lines, limit=10)}".strip()
+            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
 
     def _reloaded(self, workspace: Workspace) -> None:
         self._publish(workspace)

@@ -4,6 +4,23 @@ import re
 from urllib.parse import unquote
 
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_NOT_IN_A_PATH = re.compile(r"^[~/@]|[{}$<>*\\]|%\w*%")  # a home folder, a share, or a template's
+_HOST = re.compile(r"(?:www\.|[\w.-]+\.[a-z]{2,}/|[^/]+@)")
+
+ATTACHMENT = re.compile(
+    r"\.(avif|base|bib|bmp|canvas|csv|docx|epub|flac|gif|heic|html|ipynb|jpe?g|json|m4a|mkv|mov"
+    r"|mp[34]|og[gv]|pdf|png|pptx|svg|tiff?|txt|wav|web[mp]|xlsx|zip)$",
+    re.IGNORECASE,
+)
+
+
+def is_relative_path(path: str) -> bool:
+    """Whether a destination that leads to no file is plainly a path from its note's folder."""
+    if _NOT_IN_A_PATH.search(path):
+        return False
+    if path.startswith(("./", "../")):
+        return True
+    return not _HOST.match(path) and (path.lower().endswith(".md") or bool(ATTACHMENT.search(path)))
 
 
 def split_destination(destination: str) -> tuple[str, str] | None:

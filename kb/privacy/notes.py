@@ -106,7 +106,9 @@ class NotePrivacy:
         if note.path not in self._vault.listing.notes:  # a dead symlink or a pipe has no text
             return ""
         try:
-            with (self._vault.root / note.path).open("rb") as file:
+            with (self._vault.root / self._vault.listing.moves.origin(note.path)).open(
+                "rb"
+            ) as file:
                 data = file.read(limits.FRONTMATTER_BYTES)
         except OSError:
             return None

@@ -8,12 +8,15 @@ from kb.edit.assignments import require_status
 from kb.edit.fields import add_item
 from kb.edit.plan import Plan
 from kb.edit.retargeting import relative
+from kb.edit.shared_ids import id_to_cite
 from kb.errors import KbError
 from kb.status.conditions import Readiness, readiness
-from kb.status.history import with_history, with_status
+from kb.status.history import HISTORY_FIELDS, with_history, with_status
 from kb.status.repointing import repoint_premises
 from kb.vault import Note, Standing, Vault
 from kb.vault.schema import Kind
+
+_STATUS_FIELDS = ["status", *HISTORY_FIELDS]
 
 
 class NotReadyError(Exception):
@@ -65,9 +68,9 @@ def promote(
     )
     reason = because or "its conditions are met."
     what = f"{note.status} → {status}{', forced' * bool(details)}: {reason}"
-    plan.change(
-        vault,
+    plan.change_fields(
         note,
+        _STATUS_FIELDS,
         lambda text: with_history(with_status(text, note, status), note, what, **details),
     )
     return status
@@ -89,7 +92,10 @@ def change_status(vault: Vault, plan: Plan, note: Note, name: str, because: str)
     what = f"{note.status} → {status}: {_reason(because)}"
     if successors := vault.successors(note):
         what += f" It was superseded by {', '.join(n.id for n in successors)}."
-    plan.change(vault, note, lambda text: with_history(with_status(text, note, status), note, what))
+    fields = [*_STATUS_FIELDS, *filter(None, [kind.successor_field])]
+    plan.change_fields(
+        note, fields, lambda text: with_history(with_status(text, note, status), note, what)
+    )
     return status
 
 
@@ -122,6 +128,8 @@ def supersede(
             else f"{field} does not take its kind"
         )
         raise KbError(f"{new.id} cannot supersede {old.id}: {why}")
+    for note in old, new:
+        id_to_cite(vault, note)
     is_again = new in vault.successors(old)
     if is_again and not repoint:
         raise KbError(
@@ -129,12 +137,16 @@ def supersede(
         )
     moved = repoint_premises(vault, plan, old, new) if repoint else []
     if not is_again:
-        plan.change(
-            vault,
+        plan.change_fields(
             old,
+            [*_STATUS_FIELDS, field],
             partial(_retired, vault=vault, old=old, new=new, status=status, because=because),
         )
-        plan.change(vault, new, partial(_succeeding, old=old, new=new, because=because))
+        plan.change_fields(
+            new,
+            [*HISTORY_FIELDS, *_stored_converses(old, new)],
+            partial(_succeeding, old=old, new=new, because=because),
+        )
     return status, moved
 
 
@@ -148,8 +160,17 @@ def _retired(text: str, vault: Vault, old: Note, new: Note, status: str, because
 
 
 def _succeeding(text: str, old: Note, new: Note, because: str) -> str:
-    assert old.kind
-    for name, spec in new.kind.references.items() if new.kind else ():
-        if spec.converse_of == old.kind.successor_field and spec.stored:
-            text = add_item(text, name, old.id)
+    for name in _stored_converses(old, new):
+        text = add_item(text, name, old.id)
     return with_history(text, new, f"Supersedes {old.id}: {because}")
+
+
+def _stored_converses(old: Note, new: Note) -> list[str]:
+    """The fields in which a successor lists what it supersedes."""
+    assert old.kind
+    fields = new.kind.references.items() if new.kind else ()
+    return [
+        name
+        for name, spec in fields
+        if spec.converse_of == old.kind.successor_field and spec.stored
+    ]

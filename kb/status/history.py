@@ -10,6 +10,8 @@ from kb.parse.note import parse_text
 from kb.vault import Note
 from kb.wording import shorten
 
+HISTORY_FIELDS = ("version", "history")
+
 
 def with_history(text: str, note: Note, what: str, **details: Any) -> str:
     written = note.parsed.text("version") or "1"

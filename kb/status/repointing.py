@@ -38,11 +38,11 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
             if c.relation not in has_new and (change := _respelt(c, new))
         }
         if respelt:
-            respell(plan, vault, note, list(respelt.values()))
+            respell(plan, note, list(respelt.values()))
         for citation in citations:
-            plan.change(
-                vault,
+            plan.change_fields(
                 note,
+                [citation.relation],
                 partial(
                     _without,
                     vault=vault,
@@ -54,8 +54,8 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
     for note, citations in by_note.items():  # the other ends, where the vault stores them
         for name, spec in old.kind.references.items() if old.kind else ():
             if spec.converse_of in {citation.relation for citation in citations}:
-                plan.change(
-                    vault, old, partial(_without, vault=vault, field=name, note=note, add=None)
+                plan.change_fields(
+                    old, [name], partial(_without, vault=vault, field=name, note=note, add=None)
                 )
                 if (
                     spec.stored
@@ -63,7 +63,7 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
                     and name in new.kind.references
                     and note.id not in new.parsed.items(name)
                 ):
-                    plan.change(vault, new, partial(add_item, name=name, item=note.id))
+                    plan.change_fields(new, [name], partial(add_item, name=name, item=note.id))
     return list(by_note)
 
 

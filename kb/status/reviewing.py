@@ -24,6 +24,6 @@ def stamp(vault: Vault, plan: Plan, note: Note, by: str, verdict: str, remark: s
         "text": text_digest(note),
         "premises": premise_digests(vault, note),
     }
-    plan.change(
-        vault, note, lambda text: add_item(text, FIELD, {k: v for k, v in entry.items() if v})
+    plan.change_fields(
+        note, [FIELD], lambda text: add_item(text, FIELD, {k: v for k, v in entry.items() if v})
     )

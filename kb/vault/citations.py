@@ -128,27 +128,9 @@ class CitationReader:
         """What the note's reference fields say."""
         found = Resolved()
         if note.kind:
-            for name, spec, value, span in self._reference_values(note):
+            for name, spec, value, span in reference_values(note):
                 self._reference(note, folder, name, spec, value, span, found)
         return found
-
-    def _reference_values(self, note: Note) -> Iterator[tuple[str, FieldSpec, Any, Span]]:
-        assert note.kind
-        specs = note.kind.references
-        for name, field in note.parsed.fields.items():
-            if spec := specs.get(name):
-                for value, span in zip(field.items, field.spans, strict=True):
-                    yield name, spec, value, span
-        successor = _SUCCESSOR_IN_WORDS.match(note.status_says_by or "")
-        if successor and (field_name := note.kind.successor_field) and not _links_in_status(note):
-            code = successor[0] if successor[1] else f"{note.kind.name}-{successor[0]}"
-            yield field_name, specs[field_name], code, note.status_span
-        for directive in note.parsed.directives:
-            if directive.name.startswith(STATED_EDGE) and (
-                spec := specs.get(name := directive.name[len(STATED_EDGE) :])
-            ):
-                for value in directive.arguments.replace(",", " ").split():
-                    yield name, spec, value, directive
 
     def _reference(
         self,
@@ -162,7 +144,7 @@ class CitationReader:
     ) -> None:
         written = value.strip() if type(value) is str else str(value)
         if (target := self._names.by_id.get(written)) is None:
-            match, written, linked = self._follow_value(written, folder)
+            match, written, linked = follow_value(self._resolver, written, folder)
             if (
                 linked
                 and linked.note
@@ -194,18 +176,6 @@ class CitationReader:
             found.citations.append(Citation(target, note, spec.converse_of, span, premise, True))
         else:
             found.citations.append(Citation(note, target, name, span, spec.premise))
-
-    def _follow_value(self, written: str, folder: str) -> tuple[Match | None, str, Match | None]:
-        """What a value names, that name, and, if it is a Markdown link, where that leads."""
-        resolver = self._resolver
-        if link := _WIKILINK.fullmatch(written):
-            name = link[1].strip()
-            return resolver.wikilink(name, folder), name, None
-        if link := _MARKDOWN_LINK.fullmatch(written):
-            parts = split_destination(link[2])
-            linked = resolver.markdown(parts[0], folder) if parts else None
-            return resolver.code(link[1]) if as_code(link[1]) else linked, link[1], linked
-        return resolver.name(written, folder), written, None
 
     def links(self, note: Note, folder: str) -> Resolved:
         """What its links and bare codes say. A link to the note itself is kept, for its anchor."""
@@ -280,6 +250,40 @@ class CitationReader:
             else:
                 seen[link.target] = resolver.code(link.target)
         return seen[link.target]
+
+
+def reference_values(note: Note) -> Iterator[tuple[str, FieldSpec, Any, Span]]:
+    """Each value that a typed note gives a reference field, with the field and the place."""
+    assert note.kind
+    specs = note.kind.references
+    for name, field in note.parsed.fields.items():
+        if spec := specs.get(name):
+            for value, span in zip(field.items, field.spans, strict=True):
+                yield name, spec, value, span
+    successor = _SUCCESSOR_IN_WORDS.match(note.status_says_by or "")
+    if successor and (field_name := note.kind.successor_field) and not _links_in_status(note):
+        code = successor[0] if successor[1] else f"{note.kind.name}-{successor[0]}"
+        yield field_name, specs[field_name], code, note.status_span
+    for directive in note.parsed.directives:
+        if directive.name.startswith(STATED_EDGE) and (
+            spec := specs.get(name := directive.name[len(STATED_EDGE) :])
+        ):
+            for value in directive.arguments.replace(",", " ").split():
+                yield name, spec, value, directive
+
+
+def follow_value(
+    resolver: Resolver, written: str, folder: str
+) -> tuple[Match | None, str, Match | None]:
+    """What a value names, that name, and, if it is a Markdown link, where that leads."""
+    if link := _WIKILINK.fullmatch(written):
+        name = link[1].strip()
+        return resolver.wikilink(name, folder), name, None
+    if link := _MARKDOWN_LINK.fullmatch(written):
+        parts = split_destination(link[2])
+        linked = resolver.markdown(parts[0], folder) if parts else None
+        return resolver.code(link[1]) if as_code(link[1]) else linked, link[1], linked
+    return resolver.name(written, folder), written, None
 
 
 def _links_in_status(note: Note) -> list[Link]:

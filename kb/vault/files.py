@@ -3,12 +3,13 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from time import time_ns
 from typing import NamedTuple
 
+from kb.vault.moves import Moves
 from kb.vault.patterns import Patterns, ignore_files_above, read_ignore_file
 from kb.vault.schema import Config
 
@@ -38,6 +39,16 @@ class Listing:
     skipped_folders: list[str] = field(default_factory=list)
     symlinks: list[str] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
+    moves: Moves = field(default_factory=Moves)  # which the listing shows, and the disk not yet
+
+    def after(self, moves: Moves) -> "Listing":
+        """As it will be. `skipped_folders` stay the places on disk where their files are now."""
+        return replace(
+            self,
+            notes={moves.destination(path): stamp for path, stamp in self.notes.items()},
+            others=list(map(moves.destination, self.others)),
+            moves=moves,
+        )
 
 
 def stamp_of(status: os.stat_result) -> Stamp:

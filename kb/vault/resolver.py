@@ -30,6 +30,7 @@ class Match(Struct, frozen=True, gc=False):
     note: Note | None = None
     rivals: tuple[str, ...] = ()  # every path that fits as well as this one, if several do
     other_case: bool = False
+    is_unchecked: bool = False  # nothing is there, and `unchecked_links` excuses that
 
 
 class _Paths:
@@ -103,7 +104,7 @@ class Resolver:
                 or self._unlisted(join("", path))
             )
         if match is None and any(re.search(p, path) for p in self._config.unchecked_links):
-            return Match(path)
+            return Match(path, is_unchecked=True)
         return match
 
     def name(self, name: str, folder: str = "") -> Match | None:
@@ -165,12 +166,7 @@ class Resolver:
     def _unlisted(self, path: str) -> Match | None:
         """A folder, a hidden or generated file, or one outside the vault. It is never read."""
         if path not in self.probes:
-            full = f"{self._root}/{path}"
-            exists = os.path.exists(full) or (
-                not is_note_name(path) and os.path.exists(f"{full}.md")
-            )
-            real = os.path.relpath(os.path.realpath(full), self._root) if exists else None
-            self.probes[path] = real and real.replace(os.sep, "/")
+            self.probes[path] = self._probe(path)
         if (inside := self.probes[path]) is not None:
             return self._exact(inside) or Match(path)
         return (
@@ -179,13 +175,30 @@ class Resolver:
             else None
         )
 
+    def _probe(self, path: str) -> str | None:
+        """What is on disk there, with symlinks followed, once any planned moves are made."""
+        moves = self._listing.moves
+        now = moves.origin(path)
+        if moves.destination(now) != path:  # it is there, and will not be
+            return None
+        full = f"{self._root}/{now}"
+        if not (os.path.exists(full) or (not is_note_name(path) and os.path.exists(f"{full}.md"))):
+            return None
+        real = os.path.relpath(os.path.realpath(full), self._root)
+        return moves.destination(real.replace(os.sep, "/"))
+
     @cached_property
     def _listed(self) -> _Paths:
         return _Paths([*self._notes, *self._listing.others])
 
     @cached_property
     def _skipped(self) -> _Paths:
-        paths = sorted(files_below(self._root, self._listing.skipped_folders))
+        paths = sorted(
+            map(
+                self._listing.moves.destination,
+                files_below(self._root, self._listing.skipped_folders),
+            )
+        )
         self.probes[_SKIPPED_FOLDERS] = str(zlib.crc32(ascii(paths).encode()))
         return _Paths(paths)
 

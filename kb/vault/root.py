@@ -9,9 +9,10 @@ from kb.vault.config import CONFIG_FILE, LURIA_FILE
 
 _MARKERS = (CONFIG_FILE, LURIA_FILE, ".obsidian", ".zk")
 
-# The journal of a change to several files, while it is being prepared and while it is being made.
+# The journal of a change to several files, while it is being prepared, made or undone.
 STAGING_FILE = ".kb-staging.json"
 PENDING_FILE = ".kb-pending.json"
+UNDOING_FILE = ".kb-undoing.json"
 
 
 def find_root(given: Path | None = None, about: str | None = None) -> Path:

@@ -12,6 +12,7 @@ from kb.spelling import fold
 from kb.vault.citations import MENTIONS, Citation, CitationReader, Resolutions, Resolved
 from kb.vault.converses import declared_edges, stored_converses
 from kb.vault.files import Listing
+from kb.vault.moves import Moves
 from kb.vault.names import Names, identity
 from kb.vault.notes import SOURCE_FIELD, Classifier, Note
 from kb.vault.resolver import Resolver
@@ -61,20 +62,29 @@ class Vault:
         from kb.parse.note import parse_bytes
 
         parsed = {path: parse_bytes(text.encode(errors="replace")) for path, text in texts.items()}
-        vault = self._with(parsed)
+        vault = self.with_parsed(parsed, Moves())
         vault.unsaved = self.unsaved | texts
         return vault
 
-    def _with(self, parsed: dict[str, ParsedNote]) -> "Vault":
-        """While every note keeps its names, what was resolved elsewhere is carried over."""
+    def with_parsed(self, parsed: dict[str, ParsedNote], moves: Moves) -> "Vault":
+        """The vault with these notes changed or added, and then the moves made.
+
+        While every note keeps its names, what was resolved elsewhere is carried over.
+        """
         classifier = Classifier(self.config)
         notes = {path: classifier.note(path, text) for path, text in parsed.items()}
         versions = {self.by_path[path]: notes[path] for path in notes.keys() & self.by_path.keys()}
-        if len(versions) < len(notes) or any(
-            identity(a) != identity(b) for a, b in versions.items()
+        if (
+            moves
+            or len(versions) < len(notes)
+            or any(identity(a) != identity(b) for a, b in versions.items())
         ):
             parsed = {note.path: note.parsed for note in self.notes} | parsed
-            return Vault(self.root, self.config, self.listing, parsed, self.unsupported_settings)
+            listing = self.listing
+            if moves:
+                parsed = {moves.destination(path): text for path, text in parsed.items()}
+                listing = listing.after(moves)
+            return Vault(self.root, self.config, listing, parsed, self.unsupported_settings)
         return self.with_versions(versions)
 
     def with_versions(self, versions: dict[Note, Note]) -> "Vault":

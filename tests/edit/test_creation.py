@@ -44,8 +44,8 @@ def test_a_new_theory(example):
     ],
 )
 def test_any_title_is_safe(vault, title):
-    plan, opened = Plan(vault.root), vault.open()
-    creator = Creator(opened, plan)
+    plan = Plan(opened := vault.open())
+    creator = Creator(plan)
     made = [creator.typed(choose_kind(opened, kind), title, {}) for kind in ("adr", "theorem")] + [
         creator.plain(title, {})
     ]

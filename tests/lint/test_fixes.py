@@ -8,7 +8,7 @@ UNUSED = "<!-- kb-ok: broken-link x — why -->"
     ("before", "after"),
     [
         (
-            "[LIT-007](old/LIT-007.md#top) [[LIT-007-old|x]]",
+            "[LIT-007](old/LIT-007.md#top) [[old/LIT-007-new|x]]",
             "[LIT-007](lit/LIT-007-new.md#top) [[LIT-007-new|x]]",
         ),
         (
@@ -49,6 +49,7 @@ def test_an_old_code_in_a_field(vault):
 
 def test_what_could_change_meaning_is_left(vault):
     text = "LIT-003 is now LIT-007. [x](old/coast.md) [[cost]] [LIT-008](old/LIT-007.md) [y](../other/LIT-007.md)"
+    text += " [s](LIT-007-summary.md) [[LIT-007 notes]] papers/LIT-003.pdf\n\nLIT-003-summary"
     files = {
         "LIT-007.md": note(status="Active", formerly="LIT-003"),
         "coast.md": "",

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from kb.edit.changes import Change, Word
+from kb.edit.changes import Change, Label, Word
+from kb.edit.shared_ids import holders_of
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import point_at
@@ -22,7 +23,8 @@ def duplicate_id(vault: Vault) -> Iterator[Finding]:
     """Two files have the same id, or two typed notes answer to the same alias or earlier code.
 
     It happens when two branches each take the next number. Citations go to the file with the
-    shorter name; give the other a new number.
+    shorter name. Give one of them a new number with `kb mv PATH CODE`, which tells their
+    citations apart by git's history.
 
     Wrong:
 
@@ -178,8 +180,18 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
                 and name_key(name) in (name_key(str(code)) for code in earlier)
                 and not vault.names.typed(name)
             ):
-                fix: list[Change] = [Word(span, name, target.id)]
-                if isinstance(span, Link) and span.style in (LinkStyle.WIKI, LinkStyle.MARKDOWN):
-                    fix = fix if name == span.label_code else []
-                    fix += point_at(span, target, note, vault) if name == names[0] else ()
-                yield Finding(span, f"{name} is now {target.id}", "", name, fix=tuple(fix))
+                fix = _old_code_fix(span, name, target, note, vault)
+                yield Finding(span, f"{name} is now {target.id}", "", name, fix=fix)
+
+
+def _old_code_fix(
+    span: Span, name: str, target: Note, note: Note, vault: Vault
+) -> tuple[Change, ...]:
+    if holders_of(target.id, vault):
+        return ()
+    if not isinstance(span, Link) or span.style > LinkStyle.WIKI:
+        is_joined = isinstance(span, Link) and span.is_joined
+        return () if is_joined else (Word(span, name, target.id),)
+    label = [Label(span, name, target.id)] if name == span.label_code else []
+    is_destination = name == span.target.removesuffix(".md")
+    return (*label, *(point_at(span, target, note, vault) if is_destination else ()))

@@ -1,24 +1,18 @@
 """Rules on links and bare codes."""
 
-import re
 from collections.abc import Iterator
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import fix_for_moved, place_of, respelt_path
 from kb.lint.registry import rule
+from kb.parse.destinations import ATTACHMENT
 from kb.parse.records import Flaw, Link, LinkStyle, Span
 from kb.spelling import did_you_mean
 from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
 from kb.vault.citations import Trouble
 from kb.wording import listing, shorten
-
-_ATTACHMENT = re.compile(
-    r"\.(avif|base|bib|bmp|canvas|csv|docx|epub|flac|gif|heic|html|ipynb|jpe?g|json|m4a|mkv|mov"
-    r"|mp[34]|og[gv]|pdf|png|pptx|svg|tiff?|txt|wav|web[mp]|xlsx|zip)$",
-    re.IGNORECASE,
-)
 
 
 def _dead(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
@@ -32,7 +26,7 @@ def _dead(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
 
 
 def _is_unwritten(link: Link, note: Note) -> bool:
-    is_attachment = _ATTACHMENT.search(link.target)
+    is_attachment = ATTACHMENT.search(link.target)
     return link.style is LinkStyle.WIKI and note.kind is None and not is_attachment
 
 
@@ -209,7 +203,7 @@ def broken_anchor(note: Note, vault: Vault) -> Iterator[Finding]:
             continue
         # Text that is rendered into a larger page may point at another part of that page.
         joined = not link.target and vault.folder_settings(note).links_from is not None
-        if not joined and not any(fault.flaw is Flaw.UNREADABLE for fault in target.parsed.faults):
+        if not joined and not target.parsed.fault(Flaw.UNREADABLE):
             what = "block" if link.fragment.startswith("^") else "heading"
             whose = "this note" if target is note else target.id
             message = f"{whose} has no {what} {shorten(link.fragment)}"

@@ -1,0 +1,58 @@
+"""Obsidian's canvas files, whose cards show files or hold Markdown."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kb.edit.plan import Plan
+from kb.edit.text import Edit
+from kb.errors import KbError
+from kb.parse.note import parse_text
+from kb.vault import Note
+
+_ENTRY = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:\s*:\s*("(?:[^"\\]|\\.)*+"))?')
+_CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\ud[c-f]..|(?-i:\\u....)|\\.|.")
+
+
+class Card(NamedTuple):
+    is_text: bool  # otherwise its value is the path of a file, from the root
+    value: str
+    start: int  # of the JSON string in the canvas, inside its quotes
+    end: int
+
+    def as_note(self, canvas: str) -> Note:
+        return Note(canvas, canvas, parse_text(self.value))
+
+
+def canvases(plan: Plan) -> Iterator[tuple[str, str]]:
+    """The path and the text of each canvas that can be read. A move lists what others mention."""
+    for path in plan.vault.listing.others:
+        if path.lower().endswith(".canvas") and (plan.root / path).is_file():
+            try:
+                text = plan.read(path)
+                json.loads(text.removeprefix("\ufeff"))
+            except (KbError, ValueError, RecursionError):
+                continue
+            yield path, text
+
+
+def cards_of(canvas: str) -> list[Card]:
+    return [
+        Card(entry[1] == "text", _decoded(entry[2]), entry.start(2) + 1, entry.end(2) - 1)
+        for entry in _ENTRY.finditer(canvas)
+        if entry[2] and entry[1] in ("file", "background", "text")
+    ]
+
+
+def _decoded(string: str) -> str:
+    """JSON can spell half of a surrogate pair, which UTF-8 cannot hold."""
+    return str(json.loads(string)).encode(errors="replace").decode()
+
+
+def edits_in_canvas(canvas: str, card: Card, edits: list[Edit]) -> Iterator[Edit]:
+    """Edits to a card's value, as edits to the JSON that spells it."""
+    starts = [match.start() for match in _CHARACTER.finditer(canvas, card.start, card.end)]
+    starts.append(card.end)
+    for start, end, text in edits:
+        yield Edit(starts[start], starts[end], json.dumps(text, ensure_ascii=False)[1:-1])

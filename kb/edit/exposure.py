@@ -1,0 +1,67 @@
+"""Refusing a write that would make a private note or file public."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from kb.edit.plan import Plan
+from kb.errors import KbError
+from kb.privacy.notes import NotePrivacy
+from kb.privacy.places import Places
+from kb.privacy.reasons import Reason
+
+_HELP = {
+    Reason.KEPT_OUT: "first add its new place to `exclude` in kb.toml, or to .gitignore",
+    Reason.GIT_IGNORED: "first add its new place to .gitignore",
+    Reason.OBSIDIAN_PUBLISH: "first exclude its new place in Obsidian too",
+    Reason.OBSIDIAN_FILES: "first exclude its new place in Obsidian too",
+}
+_MARK_IT = "first give it `private: true`, and take that away when you mean to publish it"
+
+
+def refuse_exposure(plan: Plan) -> None:
+    before, after = plan.vault, plan.outcome()
+    was, now = NotePrivacy(before), NotePrivacy(after)
+    # Without a move, a write can expose only the notes that it rewrites, or a source text.
+    paths = list(before.by_path if plan.moves else plan.rewrites.keys() & before.by_path.keys())
+    if not (paths or plan.moves):
+        return
+    reasons = {path: why for path in paths if (why := was.reason(before.by_path[path]))}
+    reasons |= dict.fromkeys(was.source_texts, Reason.SOURCE_TEXT)
+    moved = list(_moved_files(plan))
+    reasons |= Places(plan.root, before.config).private(moved)
+    exposed = {}
+    for path, reason in reasons.items():
+        new = plan.destination(path)
+        if not (
+            now.reason(after.by_path[new]) if new in after.by_path else new in now.source_texts
+        ):
+            exposed[new] = path, reason
+    still_private = Places(plan.root, before.config, plan.moves.origin).private(exposed)
+    for new, (path, reason) in exposed.items():
+        if new not in still_private and not _is_harmless(plan, path, reason):
+            raise KbError(
+                f"{path} is private, since {reason}, and as {new} it would not be",
+                _HELP.get(reason, _MARK_IT),
+            )
+
+
+def _is_harmless(plan: Plan, path: str, reason: Reason) -> bool:
+    """Obsidian's included folders choose notes. They keep no attachment private."""
+    if reason is not Reason.NOT_INCLUDED:
+        return False
+    note = plan.vault.by_path.get(path)
+    privacy = NotePrivacy(plan.vault)
+    return note is None or (privacy.mode == "marked" and privacy.reason(note) is None)
+
+
+def _moved_files(plan: Plan) -> Iterator[str]:
+    """With those that the vault skips, since they are the ones at risk."""
+    for old in plan.moves:
+        if (plan.root / old).is_symlink() or not (plan.root / old).is_dir():
+            yield old
+            continue
+        for folder, inner, names in os.walk(plan.root / old):
+            inner[:] = [name for name in inner if not name.startswith(".")]
+            prefix = Path(folder).relative_to(plan.root).as_posix()
+            yield from (f"{prefix}/{name}" for name in names)

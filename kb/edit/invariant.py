@@ -1,0 +1,241 @@
+"""The invariant of every write, which is checked on the plan before anything is written.
+
+Apart from what the command was asked to change, each reference leads to the same note afterwards,
+and text that is not a reference keeps its bytes. The check trusts none of the code that made the
+plan: it reads the texts that would be written, and resolves them in the vault as it would be.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+
+from kb.edit.canvas import canvases, cards_of
+from kb.edit.plan import Intent, Plan
+from kb.edit.references import (
+    NameTest,
+    Reference,
+    at_risk,
+    follow,
+    links_to_places,
+    references_in,
+)
+from kb.edit.shared_ids import holders_named
+from kb.edit.text import MARK, Source
+from kb.errors import KbError
+from kb.parse.codes import CODE_SHAPED, as_code
+from kb.parse.records import Directive, LinkStyle, ParsedNote, Span
+from kb.vault import Note, Vault
+from kb.vault.anchors import anchors_of
+from kb.vault.resolver import Match, join
+
+_LABEL = re.compile(r"(?s)\[\[[^|\]]*\|(.*?)\]\]|\[(?!\[)(.*?)\][(\[]")
+_CODE = re.compile(CODE_SHAPED)
+_BY_HAND = "write it in a plainer form, or make the change by hand"
+
+
+def hold_invariant(plan: Plan) -> None:
+    _Check(plan).run()
+
+
+class _Check:
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._before, self._after = plan, plan.vault, plan.outcome()
+        self._rewrites = plan.rewrites
+
+    def run(self) -> None:
+        plan, before = self._plan, self._before
+        pairs = {note: self._after.by_path[plan.destination(note.path)] for note in before.notes}
+        wanted = at_risk(before, self._after)
+        for was, now in pairs.items():
+            intent = plan.intents.get(was.path) or Intent()
+            if rewrite := self._rewrites.get(was.path):
+                texts = (rewrite.before or b"").decode(), rewrite.after.decode()
+                self._check_rewritten(was, now, texts, intent)
+            elif was.path != now.path:
+                self._check_unchanged(was, now, bool)
+            elif wanted:
+                self._check_unchanged(was, now, wanted)
+        for path, text in canvases(plan) if wanted else ():
+            self._check_canvas(path, text)
+        self._check_anchors(pairs)
+
+    def _check_unchanged(self, was: Note, now: Note, wanted: NameTest) -> None:
+        for reference in references_in(was, self._before, wanted):
+            self._check_reference(was, now, reference, reference, Intent())
+
+    def _check_rewritten(
+        self, was: Note, now: Note, texts: tuple[str, str], intent: Intent
+    ) -> None:
+        old = _held(was, references_in(was, self._before), intent)
+        new = _held(now, references_in(replace(now, kind=was.kind), self._after), intent)
+        if (
+            [reference.form for reference in old] != [reference.form for reference in new]
+            or _other_text(texts[0], was.parsed, old, intent)
+            != _other_text(texts[1], now.parsed, new, intent)
+            or (intent.fields and _comments(texts[0], was.parsed) - _comments(texts[1], now.parsed))
+            or (now.parsed.damaged and not was.parsed.damaged)
+        ):
+            raise KbError(
+                f"{was.path}: this would change more than it should, so nothing was written",
+                _BY_HAND,
+            )
+        for pair in zip(old, new, strict=True):
+            self._check_reference(was, now, *pair, intent)
+
+    def _check_reference(
+        self, was: Note, now: Note, old: Reference, new: Reference, intent: Intent
+    ) -> None:
+        led = follow(old.form, old.written, was, self._before)
+        leads = follow(new.form, new.written, now, self._after)
+        if meant := intent.settled.get(old.position):
+            led = Match(meant.path, meant)
+        elif holders_named(old, self._before) and (old.written == new.written or old.is_fixed):
+            return  # it was ambiguous, and is left as it is
+        if led:
+            if leads is None or leads.path != self._plan.destination(led.path):
+                outcome = f"to {leads.path}" if leads else "nowhere"
+                raise KbError(
+                    f"{was.path}:{old.span.line}: {old.written} leads to {led.path}, and would lead"
+                    f" {outcome}, so nothing was written",
+                    "choose another name, or first write that reference with its whole path",
+                )
+        elif old.position not in intent.mended:
+            self._check_dead_reference(was, now, old, new, leads)
+
+    def _check_dead_reference(
+        self, was: Note, now: Note, old: Reference, new: Reference, leads: Match | None
+    ) -> None:
+        """It may find the note that it was waiting for, but not a note that takes its number."""
+        place = self._plan.destination(join(self._before.link_folder(was), old.written))
+        if new.written != old.written and place != join(self._after.link_folder(now), new.written):
+            raise KbError(
+                f"{was.path}:{old.span.line}: {old.written} would change, so nothing was written",
+                _BY_HAND,
+            )
+        target = leads.note if leads else None
+        if not (target and target.kind and target.kind.numbered):
+            return
+        name = posixpath.basename(old.written).removesuffix(".md")
+        is_new_number = not self._before.resolver.code(target.id)
+        if is_new_number and as_code(name) == target.id and target.path not in self._plan.awaited:
+            raise KbError(
+                f"{was.path}:{old.span.line} still cites {target.id}, which no note is now,"
+                f" and would come to cite {target.path}",
+                "choose another number; if that citation means this note, rename the file by hand",
+            )
+
+    def _check_anchors(self, pairs: dict[Note, Note]) -> None:
+        """As many of each note's links find their heading as did before."""
+        reheaded = {
+            was: now
+            for was, now in pairs.items()
+            if was.parsed is not now.parsed and _headings(was) != _headings(now)
+        }
+        found = _anchors_found(self._after, set(reheaded.values()))
+        for note, number in _anchors_found(self._before, reheaded.keys()).items():
+            if found[pairs[note]] < number:
+                message = f"{note.path}: a link to a heading would break, so nothing was written"
+                raise KbError(message, _BY_HAND)
+
+    def _check_canvas(self, path: str, text: str) -> None:
+        rewrite = self._rewrites.get(path)
+        old_text = (rewrite.before or b"").decode() if rewrite else text
+        cards = cards_of(old_text), cards_of(text)
+        spans = ([(card.start, card.end) for card in found] for found in cards)
+        if _without(old_text, next(spans)) != _without(text, next(spans)):
+            raise KbError(f"{path}: this would change more than it should", _BY_HAND)
+        for old, new in zip(*cards, strict=True):
+            if old.is_text:
+                was, now = old.as_note(path), new.as_note(self._plan.destination(path))
+                self._check_rewritten(was, now, (old.value, new.value), Intent())
+            elif new.value != self._plan.destination(old.value):
+                raise KbError(f"{path}: its card of {old.value} would lose its file", _BY_HAND)
+
+
+def _headings(note: Note) -> list[str]:
+    return [heading.text for heading in note.parsed.headings]
+
+
+def _anchors_found(vault: Vault, targets: Collection[Note]) -> Counter[Note]:
+    return Counter(
+        note
+        for note, link, target in links_to_places(vault, targets)
+        if link.fragment in anchors_of(target, vault)
+    )
+
+
+def _asked_lines(parsed: ParsedNote, intent: Intent) -> set[int]:
+    """The lines that the command was asked to change."""
+    lines = set(intent.lines)
+    if intent.fields:
+        starts = [*sorted({field.line for field in parsed.fields.values()}), parsed.body_line - 1]
+        for name in intent.fields & parsed.fields.keys():
+            start = parsed.fields[name].line
+            lines.update(range(start, starts[starts.index(start) + 1]))
+    if "status" in intent.fields and parsed.status_line:
+        lines.update(range(parsed.status_line.line, parsed.status_line.end_line + 1))
+    return lines
+
+
+def _held(note: Note, references: Iterator[Reference], intent: Intent) -> list[Reference]:
+    asked = _asked_lines(note.parsed, intent)
+    return [reference for reference in references if reference.span.line not in asked]
+
+
+def _other_text(
+    text: str, parsed: ParsedNote, references: list[Reference], intent: Intent
+) -> list[str]:
+    """A note's text without its references, and without what the command was asked to change."""
+    source, asked = Source(text), _asked_lines(parsed, intent)
+    if intent.fields:  # the frontmatter's own fences may be new, and its comments are counted apart
+        asked |= {1, parsed.body_line - 1} if parsed.body_line > 1 else set()
+        asked |= {n for n, _ in _comment_lines(source, parsed)}
+    links = [
+        link
+        for link in parsed.links + parsed.other_links
+        if link.style <= LinkStyle.WIKI and link.line not in asked
+    ]
+    spans: list[Span] = [*(r.span for r in references), *links, *parsed.definitions]
+    cuts = [source.range(span) for span in (*spans, *parsed.directives)]
+    cuts += [(source.offset(line), source.offset(line + 1)) for line in asked]
+    rest = _without(text, cuts)
+    if intent.acknowledgements:  # adding or deleting one moves the space around it
+        rest = "".join(rest.split())
+    reasons = [] if intent.acknowledgements else [_reason(d) for d in parsed.directives]
+    labels = [_label(text[slice(*source.range(link))]) for link in links]
+    return [MARK * text.startswith(MARK), rest, *labels, *reasons]
+
+
+def _reason(directive: Directive) -> str:
+    return f"{directive.name} {directive.until} {directive.reason}"
+
+
+def _label(link: str) -> str:
+    """A code at its start is a reference, and so is an image within it."""
+    label = _LABEL.search(link)
+    words = (label[1] or label[2] or "") if label else ""
+    return _CODE.sub("", words.partition("![")[0], count=1)
+
+
+def _comment_lines(source: Source, parsed: ParsedNote) -> Iterator[tuple[int, str]]:
+    for number in range(2, parsed.body_line - 1):
+        line = source.text[source.offset(number) : source.offset(number + 1)].strip()
+        if line.startswith("#"):
+            yield number, line
+
+
+def _comments(text: str, parsed: ParsedNote) -> Counter[str]:
+    """The frontmatter's whole-line comments. Those that speak to the linter are references."""
+    directives = {directive.line for directive in parsed.directives}
+    return Counter(line for n, line in _comment_lines(Source(text), parsed) if n not in directives)
+
+
+def _without(text: str, cuts: list[tuple[int, int]]) -> str:
+    parts, position = [], 0
+    for start, end in sorted(cuts):
+        parts.append(text[position:start])
+        position = max(position, end)
+    return "".join([*parts, text[position:]])

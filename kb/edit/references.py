@@ -1,0 +1,182 @@
+"""Every place where a note names a note or a file, and where each of them leads.
+
+A move rewrites these and nothing else, and `invariant` holds every write to them.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator
+from enum import Enum, auto
+from functools import cache
+
+from msgspec import Struct
+
+from kb.parse.destinations import split_destination
+from kb.parse.records import Link, LinkStyle, Span, is_quoted
+from kb.spelling import fold
+from kb.vault import Note, Vault
+from kb.vault.citations import follow_value, reference_values
+from kb.vault.names import identity, last_name_key
+from kb.vault.notes import SOURCE_FIELD
+from kb.vault.resolver import Match
+
+_STRING_IN_RULE = re.compile(r"""(\bnote\(\s*)?["']+([^"']+)["']""")
+
+NameTest = Callable[[str], bool]
+
+
+class Form(Enum):
+    PATH = auto()  # of a Markdown link, a reference definition or an HTML attribute
+    WIKILINK = auto()
+    CODE = auto()  # by itself in prose
+    LABEL = auto()  # the code that a link's label shows
+    CITEKEY = auto()
+    VALUE = auto()  # of a reference field
+    NAME_IN_RULE = auto()  # as in note("bread")
+    ID_IN_RULE = auto()  # any other string in a rule, which counts only if it is an id
+    SOURCE_TEXT = auto()
+    FILE_NAME = auto()  # a value such as img/a.png, which counts only if there is such a file
+
+
+class Reference(Struct, frozen=True, gc=False):
+    form: Form
+    span: Span
+    written: str
+    is_fixed: bool = False  # kb never rewrites it: it is quoted, or may be part of a longer name
+
+    @property
+    def position(self) -> tuple[int, int]:
+        return self.span.line, self.span.column
+
+
+def references_in(note: Note, vault: Vault, wanted: NameTest = bool) -> Iterator[Reference]:
+    """Which there are, and their order, depend on the note's text and kind alone."""
+    parsed = note.parsed
+    for link in parsed.links + parsed.other_links:
+        if link.label_code and wanted(link.label_code):
+            yield Reference(Form.LABEL, link, link.label_code)
+        if link.target and wanted(link.target) and (found := _of_link(link, note, vault)):
+            yield found
+    for text in parsed.definitions + parsed.addresses:
+        if (parts := split_destination(text.text)) and parts[0] and wanted(parts[0]):
+            yield Reference(Form.PATH, text, parts[0])
+    for reference in _in_fields(note):
+        if reference.is_fixed or wanted(reference.written):
+            yield reference
+
+
+def _of_link(link: Link, note: Note, vault: Vault) -> Reference | None:
+    match link.style:
+        case LinkStyle.MARKDOWN if not link.definition:
+            return Reference(Form.PATH, link, link.target)
+        case LinkStyle.WIKI:
+            return Reference(Form.WIKILINK, link, link.target)
+        case LinkStyle.CITEKEY:
+            return Reference(Form.CITEKEY, link, link.target, is_fixed=True)
+        case LinkStyle.SPACED_CODE if not vault.config.spaced_codes:
+            return None
+        case LinkStyle.CODE | LinkStyle.SPACED_CODE:
+            is_fixed = link.is_joined or is_quoted(link, note.parsed)
+            return Reference(Form.CODE, link, link.target, is_fixed)
+    return None
+
+
+def _in_fields(note: Note) -> Iterator[Reference]:
+    parsed, taken = note.parsed, set()
+    for _, _, value, span in reference_values(note) if note.kind else ():
+        if isinstance(value, str) and not value.startswith("[["):  # a wikilink is a link already
+            taken.add((span.line, span.column))
+            # A Markdown link, or a code in the status, is rewritten as the link or code that it is.
+            is_fixed = value.startswith("[") or (
+                bool(note.status_says_by) and span == note.status_span
+            )
+            yield Reference(Form.VALUE, span, value.strip(), is_fixed)
+    if note.source_name and "[[" not in parsed.text(SOURCE_FIELD):
+        span = parsed.span(SOURCE_FIELD)
+        taken.add((span.line, span.column))
+        yield Reference(Form.SOURCE_TEXT, span, note.source_name)
+    for text in parsed.file_names:
+        if (text.line, text.column) not in taken:
+            yield Reference(Form.FILE_NAME, text, text.text)
+    if parsed.rules and (conditions := parsed.fields.get("promote_when")):
+        for item, span in zip(conditions.items, conditions.spans, strict=True):
+            rule = str(item.get("rule")) if isinstance(item, dict) else ""
+            for call, name in _STRING_IN_RULE.findall(rule):
+                yield Reference(Form.NAME_IN_RULE if call else Form.ID_IN_RULE, span, name)
+
+
+def follow(form: Form, written: str, note: Note, vault: Vault) -> Match | None:
+    """Where a reference of that form, written in `note`, leads."""
+    resolver, folder = vault.resolver, vault.link_folder(note)
+    match form:
+        case Form.PATH:
+            match = resolver.markdown(written, folder)
+            return None if match is None or match.is_unchecked else match
+        case Form.WIKILINK:
+            return resolver.wikilink(written, folder)
+        case Form.CODE | Form.LABEL:
+            is_code = re.split("[- ]", written)[0].upper() in vault.config.kinds
+            return resolver.code(written) if is_code else None
+        case Form.CITEKEY:
+            cited = vault.names.by_citekey.get(fold(written))
+            return Match(cited.path, cited) if cited else None
+        case Form.VALUE:
+            return follow_value(resolver, written, folder)[0]
+        case Form.NAME_IN_RULE:
+            return resolver.name(written)
+        case Form.ID_IN_RULE:
+            return resolver.name(written) if vault.names.typed(written) else None
+        case Form.SOURCE_TEXT:
+            return resolver.wikilink(written, posixpath.dirname(note.path))
+        case Form.FILE_NAME:  # `Node.js` is a word, even beside a note Node.js.md
+            match = resolver.wikilink(written, folder)
+            suffix = fold(posixpath.splitext(written)[1])
+            return match if match and fold(match.path).endswith(suffix) else None
+
+
+def at_risk(before: Vault, after: Vault) -> NameTest | None:
+    """A test that passes every name which may lead elsewhere afterwards.
+
+    It holds for references in notes that stay where they are. None if no name is at risk.
+    """
+    moves = after.listing.moves
+    names: list[str | None] = []
+    for path in (*before.listing.others, *moves) if moves else ():
+        if (moved := moves.destination(path)) != path:
+            names += [path, moved]
+    stayed = set()
+    for was in before.notes:
+        now = after.by_path[moves.destination(was.path) if moves else was.path]
+        stayed.add(now)
+        if was.path != now.path or (
+            was.parsed is not now.parsed and identity(was) != identity(now)
+        ):
+            names += [was.path, *identity(was), now.path, *identity(now)]
+    names += [
+        name for new in after.notes if new not in stayed for name in (new.path, *identity(new))
+    ]
+    keys = {last_name_key(name) for name in names if name}
+    folders = {fold(posixpath.basename(old)) for old in moves if (before.root / old).is_dir()}
+
+    @cache
+    def test(name: str) -> bool:
+        name = name.replace("\\", "/")
+        if folders and not folders.isdisjoint(fold(name).split("/")):
+            return True
+        return last_name_key(name) in keys
+
+    return test if keys else None
+
+
+def links_to_places(vault: Vault, targets: Collection[Note]) -> Iterator[tuple[Note, Link, Note]]:
+    """Each link with a `#fragment` that leads into one of `targets`, between its two notes."""
+    keys = {last_name_key(name) for n in targets for name in (n.path, *identity(n)) if name}
+    for note in vault.notes if targets else ():
+        if note in targets or any(
+            link.fragment and (link.definition or last_name_key(link.target) in keys)
+            for link in note.parsed.links
+        ):
+            for citation in vault.links(note).citations:
+                link = citation.span
+                if isinstance(link, Link) and link.fragment and citation.target in targets:
+                    yield note, link, citation.target
