@@ -12,6 +12,9 @@ settings.load_profile("kb")
 def own_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("KB_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("KB_DEBUG", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    (tmp_path / "gitconfig").write_text("[user]\nname = test\nemail = test@example.org\n")
     monkeypatch.delenv("KB_VAULT", raising=False)
 
 

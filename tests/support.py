@@ -107,6 +107,13 @@ class Folder:
         assert "Traceback" not in result.stderr
         return result
 
+    def git(self, *arguments):
+        subprocess.run(["git", "-C", self.root, *arguments], check=True, capture_output=True)
+        return self
+
+    def commit(self, files):
+        return self.write(files).git("add", "-A").git("commit", "-m", "A change")
+
     def json(self, *arguments, **options):
         result = self.kb(*arguments, "--format", "json", **options)
         assert result.returncode in (0, 1), result.stderr

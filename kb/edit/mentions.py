@@ -130,8 +130,7 @@ def _lines_accounted_for(note: Note, vault: Vault, name: OldName) -> set[int]:
     lines = {
         line
         for reference in references_in(note, vault, lambda written: wanted in fold(written))
-        if wanted in fold(reference.written)
-        and follow(reference.form, reference.written, note, vault)
+        if not reference.is_fixed and follow(reference.form, reference.written, note, vault)
         for line in range(reference.span.line, reference.span.end_line + 1)
     }
     for field in filter(None, map(note.parsed.fields.get, _OWN_NAMES)):

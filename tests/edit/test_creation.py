@@ -136,3 +136,30 @@ def test_init_sees_a_decision_log_and_new_follows_its_style(vault):
     assert vault.json("new", "adr", "Buy a café")["path"] == "doc/adr/0004-buy-a-cafe.md"
     assert vault.json("mv", "ADR-1", "ADR-9")["moved"] == {"doc/adr/0001-x.md": "doc/adr/0009-x.md"}
     assert vault.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("NOTE-001.md", note(status="Read", paper="lit 2")),
+        ("a.md", "See LIT-002."),
+        ("a.md", "%% [[lit-2]] %%"),
+        ("a.md", "[x](old/LIT-002-tosh.md)"),
+        ("paper.tex", r"\cite{LIT-002}"),
+        ("private/b.md", "LIT-2"),
+        ("private/LIT-002.md", ""),
+    ],
+)
+def test_a_number_that_is_still_named_is_not_given_out(vault, path, text):
+    vault.write(
+        {"LIT-001.md": "SPLIT-3, I lit 3 candles, LIT-999", ".gitignore": "private/", path: text}
+    )
+    result = vault.kb("new", "lit", "Fresh")
+    assert result.stdout == "LIT-003.md\n"
+    assert f"LIT-002 is not given out, because {path} still names it" in result.stderr
+
+
+def test_a_sample_template_keeps_its_private_mark(vault):
+    vault.write({"literature/_template.md": note("Words", title="A sample", private="true")})
+    vault.kb("new", "lit", "Fresh")
+    assert "\nprivate: true\n" in vault.read("literature/LIT-001.md")

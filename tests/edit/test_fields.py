@@ -74,3 +74,21 @@ def test_any_text_is_written_so_that_other_readers_agree(text, field):
     note = f"---\n{field}\n---\n"
     assert next(yaml.safe_load_all(set_field(note, "a", text))) == {"a": text}
     assert next(yaml.safe_load_all(add_item(note, "a", text))) == {"a": ["x", text]}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("+++\ndraft = true\n+++\n", "is TOML"),
+        ('{"draft": true}\n', "is JSON"),
+        ("\n---\nprivate: true\n---\n", "line 2: this frontmatter is not at the top"),
+    ],
+)
+def test_no_note_gets_a_second_frontmatter(text, words):
+    with pytest.raises(FieldError, match=words):
+        set_field(text, "status", "Active")
+
+
+def test_a_merged_field_is_overridden_and_its_anchor_is_left():
+    text = "---\nbase: &b {status: Proposed}\n<<: *b\n---\n"
+    assert set_field(text, "status", "Active") == text[:-4] + "status: Active\n---\n"

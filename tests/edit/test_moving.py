@@ -61,6 +61,22 @@ def move(vault, old, new):
             "it's",
             "---\nfile: it's.md\nup: [[it's]]\n---\n",
         ),
+        (
+            "---\nup: '[Old](old.md)'\nsee: Based on [[old]], a bit\ncover: {page: old.md}\n---\n",
+            "new",
+            "---\nup: '[Old](new.md)'\nsee: Based on [[new]], a bit\ncover: {page: new.md}\n---\n",
+        ),
+        (
+            "+++\nup = \"[[old]]\"\n[cover]\npage = 'old.md'\n+++\n[[old]]",
+            "new",
+            "+++\nup = \"[[new]]\"\n[cover]\npage = 'new.md'\n+++\n[[new]]",
+        ),
+        ('{"see": ["[[old]]"]}\n', "new", '{"see": ["[[new]]"]}\n'),
+        (
+            "<!-- kb-ok: broken-anchor old#No — too old -->\n[[old#No]]",
+            "new",
+            "<!-- kb-ok: broken-anchor new#No — too old -->\n[[new#No]]",
+        ),
         ("[[nickname]]", "nickname", "[[twin]]"),
         (
             "<!-- kb-ok: broken-anchor old#No — x -->\n[[old#No]]",
@@ -190,6 +206,9 @@ def test_a_duplicate_gets_a_new_number_and_takes_no_citation(vault):
         ("LIT-1", "LIT-9", "taken by"),
         ("LIT-1", "paper", "of kind LIT"),
         ("sub", "sub/inner", "inside itself"),
+        ("a", "文" * 86, "takes 261 bytes, and 255 is the limit"),
+        ("a", "b.md/a.md", "b.md is a file"),
+        ("a", "line\nbreak", "control character"),
     ],
 )
 def test_what_is_refused(vault, old, new, words):
@@ -204,6 +223,86 @@ def test_what_is_refused(vault, old, new, words):
     with pytest.raises(KbError, match=words):
         move(vault, old, new)
     assert vault.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "papers/LIT-001.pdf, LIT-001.PDF, LIT-001.tar.gz and figures\\LIT-001",
+        "www.example.org/LIT-001 example.org/?id=LIT-001 LIT-001@example.org LIT-001/data",
+        "LIT-001-summary, LIT-001_v2 and draft-LIT-001",
+    ],
+)
+def test_a_code_within_a_longer_name_stays(vault, text):
+    vault.write({"LIT-001.md": note(status="Active"), "a.md": text})
+    assert [m["path"] for m in vault.json("mv", "LIT-1", "LIT-5")["mentions"]] == ["a.md"]
+    vault.kb("lint", "--fix")
+    assert vault.read("a.md") == text
+
+
+def test_a_code_beside_punctuation_is_rewritten(vault):
+    text = "LIT-001. _LIT-001_ LIT-001's LIT-002/LIT-001 (LIT-001) LIT-001.The 见LIT-001。"
+    text += " [LIT-001](LIT-001.pdf) [[LIT-001.pdf|LIT-001]]"
+    papers = dict.fromkeys(["LIT-001.md", "LIT-002.md"], note(status="Active"))
+    vault.write(papers | {"a.md": text, "LIT-001.pdf": ""})
+    expected = text.replace("LIT-001", "LIT-005").replace("LIT-005.pdf", "LIT-001.pdf")
+    assert move(vault, "LIT-1", "LIT-5")["a.md"] == expected
+
+
+@pytest.mark.parametrize(
+    "destination",
+    ["~/x.pdf", "www.example.com", "example.com/a.html", "$HOME/x.pdf", "@site/a.png", "me@x.org"],
+)
+def test_what_is_no_relative_path_stays(vault, destination):
+    text = f'[a]({destination}) <img src="{{{{ site.baseurl }}}}/a.png">'
+    assert move(vault.write({"a.md": text}), "a.md", "sub/") == {"sub/a.md": text}
+
+
+def test_a_wikilink_with_a_backslash(vault):
+    vault.write({"img/a.png": "", "n.md": "![[img\\a.png]]"})
+    assert move(vault, "img/a.png", "img/z.png")["n.md"] == "![[img/z.png]]"
+
+
+def test_a_word_that_only_looks_like_the_file_stays(vault):
+    text = note("<!-- kb-ok: missing-field Node.js — x -->", language="Node.js")
+    assert move(vault.write({"Node.js.md": "", "a.md": text}), "Node.js.md", "Deno")["a.md"] == text
+
+
+def test_a_canvas_keeps_all_but_its_references(vault):
+    canvas = r"""{"nodes":[
+\t{"id":"old","type":"file","file":"old.md","subpath":"#H"},
+\t{"type":"text","text":"\\ud83d\\ude00 a\\/b\\n[[old|old]] \\"old\\" `[[old]]`"}]}"""
+    canvas = canvas.replace("\\t", "\t").replace("\\\\", "\\")
+    files = move(vault.write({"old.md": "", "b.canvas": canvas}), "old", "né")
+    assert files["b.canvas"] == canvas.replace('"old.md', '"né.md').replace("[[old|", "[[né|")
+
+
+def test_what_still_has_the_old_name_is_listed_with_its_line(vault):
+    vault.write(
+        {
+            "bread.md": "# Bread",
+            "a.md": "I like bread. [[bread]]\n`cat bread.md`",
+            "list.base": '\nfilters: link("bread")',
+            "private/b.md": "[[bread]]",
+            "build.sh": "echo shortbread\n\npandoc bread.md",
+            "photo.bin": b"\0 bread.md",
+            ".gitignore": "private/",
+            ".obsidian/bookmarks.json": '{"path": "bread.md"}',
+        }
+    )
+    assert vault.kb("mv", "bread", "sourdough").stderr.splitlines()[1:] == [
+        "  a.md:2: `cat bread.md`",
+        "  build.sh:3: pandoc bread.md",
+        '  list.base:2: filters: link("bread")',
+        "  private/b.md:1: [[bread]]",
+        '  .obsidian/bookmarks.json:1: {"path": "bread.md"}',
+    ]
+
+
+def test_a_name_that_windows_would_refuse_is_mentioned(vault):
+    result = vault.write({"a.md": ""}).kb("mv", "a", "why?")
+    assert "Windows allows no ? in a name" in result.stderr
+    assert vault.snapshot() == {"why?.md": b""}
 
 
 def test_evidence_and_the_baseline_follow(example):

@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import subprocess
 import sys
@@ -124,3 +125,38 @@ def test_twenty_at_once_get_twenty_numbers(vault):
     ]
     assert [run.wait() for run in runs] == [0] * 20
     assert sorted(vault.snapshot()) == [f"literature/LIT-{n:03d}.md" for n in range(1, 21)]
+
+
+@pytest.mark.parametrize("new", ["new.md", "deep/er/new.md"])
+def test_a_move_that_fails_at_its_last_step_is_undone(vault, monkeypatch, new):
+    plan = plan_move(vault.write(FILES).open(), "old", new).plan
+
+    def rename(*_):
+        raise OSError(errno.EBUSY, "Device or resource busy")
+
+    monkeypatch.setattr(os, "rename", rename)
+    with pytest.raises(KbError, match="so it was undone"):
+        transaction.apply(plan)
+    assert vault.snapshot() == BEFORE
+    assert not (vault.root / "deep").exists()
+
+
+def test_an_undoing_that_is_killed_is_taken_up_again(vault, monkeypatch):
+    plan = plan_move(vault.write(FILES).open(), "old", "new").plan
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(os, "rename", lambda *_: os.stat(vault.root / "absent"))
+        patch.setattr(transaction, "_undo", lambda *_: sys.exit())
+        transaction.apply(plan)
+    assert vault.read("a.md") == "[[new]] one"
+    assert "pending" in vault.kb("lint").stderr
+    with transaction.writing(vault.root):
+        assert vault.snapshot() == BEFORE
+
+
+def test_a_journal_that_can_never_finish_jams_nothing(vault):
+    journal = {"token": "0", "rewrites": {}, "moves": {"a.md": "n" * 300}}
+    result = vault.write({"a.md": "", ".kb-pending.json": json.dumps(journal)}).kb(
+        "new", "--plain", "B"
+    )
+    assert "so it was undone" in result.stderr
+    assert sorted(vault.snapshot()) == ["B.md", "a.md"]

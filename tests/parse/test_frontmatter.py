@@ -119,3 +119,90 @@ def test_dates_with_one_reading(text):
 def test_dates_without(text, reason):
     with pytest.raises(ValueError, match=reason):
         read_date(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '---\nTitle: Soup\ndraft: false\ndate: 2020-01-07\narxiv: 2008.10150\ntags: [a, "", 7]\nup: {to: "[[b]]"}\n---',
+        '+++\nTitle = "Soup"\ndraft = false\ndate = 2020-01-07\narxiv = 2008.10150\ntags = ["a", "", 7]\nup.to = "[[b]]"\n+++',
+        '{\n"Title": "Soup",\n"draft": false,\n"date": "2020-01-07",\n"arxiv": 2008.10150,\n"tags": ["a", null, 7],\n"up": {"to": "[[b]]"}\n}',
+    ],
+)
+def test_yaml_toml_and_json_give_the_same_fields_at_the_same_lines(text):
+    parsed = parse_text(f"{text}\n[[c]]")
+    assert {name: field.value for name, field in parsed.fields.items()} == {
+        "title": "Soup",
+        "draft": "false",
+        "date": "2020-01-07",
+        "arxiv": "2008.10150",
+        "tags": ["a", "7"],
+        "up": {"to": "[[b]]"},
+    }
+    assert [parsed.span(name).line for name in parsed.fields] == [2, 3, 4, 5, 6, 7]
+    assert [(link.target, link.field, link.line) for link in parsed.links] == [
+        ("b", "up", 7),
+        ("c", "", 9),
+    ]
+    assert parsed.body_line == 9
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ("+++\na = 1\nb = two\n+++\n", 3, "invalid TOML"),
+        ("+++\na = 1\n", 1, "never closed"),
+        ("+++\na = 1\nA = 2\n+++\n", 3, "repeated"),
+        ('{\n"a": 1\n"b": 2\n}\n', 3, "invalid JSON"),
+        ('{"a": 1, "a": 2}\n', 1, "repeated"),
+        ('{"a": ' + "[" * 100_000 + "]" * 100_000 + "}", 1, "over the limit"),
+        ("+++\na = " + "[" * 100 + "]" * 100 + "\n+++\n", 1, "over the limit"),
+    ],
+    ids=range(7),
+)
+def test_bad_toml_and_json(text, line, words):
+    (fault,) = parse_text(text).faults
+    assert fault.span.line == line
+    assert words in fault.message
+
+
+def test_merge_keys_at_the_top_give_way_to_the_notes_own_and_to_earlier_ones():
+    merged = fields("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: [2, 3]}\n<<: [*a, *b]\nX: 0")
+    assert (merged["x"], merged["y"], merged["z"]) == ("0", "1", ["2", "3"])
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("\n---\ntitle: a\n---\n", 2),
+        (" ---\ntitle: a\n---\n", 1),
+        ("<!-- one\n\ntwo -->\n+++\ntitle = 'a'\n+++\n", 4),
+        ("%% a %%\n\n---\ntags:\n- a\n---\n", 3),
+        ("# Title\n\n---\ntitle: a\n---\n", 3),
+        ('\n{\n  "title": "a"\n}\n', 2),
+        ("---\na: 1\n---\n+++\nb = 2\n+++\n", 4),
+        ("---toml\nb = 2\n---\n", 1),
+        ("Some words.\n\n---\ndraft: true\n---\n", 4),
+        ("private:: true\n", 1),
+    ],
+)
+def test_misplaced_frontmatter_is_found(text, line):
+    assert [(f.flaw, f.span.line) for f in parse_text(text).faults] == [
+        ("misplaced-frontmatter", line)
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Title\n\n---\n\nNote: this matters.\n\n---\n",
+        "# Title\n---\nNote: this matters,\nand so does this.\n\n---\n",
+        "\n    ---\n    draft: true\n    ---\n",
+        "```\n---\ndraft: true\n---\n```\n",
+        "{{date}}\n",
+        "+++\n\nWords.",
+        "The draft: true to life.\n",
+    ],
+)
+def test_rules_code_and_prose_are_no_frontmatter(text):
+    assert parse_text(text).faults == ()

@@ -39,11 +39,95 @@ def published(site):
         "\n---\ntitle: a\ndraft: true\n---\n",
         "+++\ndraft = true\n+++\n",
         b"\xff\xfe",
+        *(note(published=value) for value in ("false", "No")),
+        *(note(visibility=value) for value in ("[private, public]", "team", '"public, private"')),
+        *(note(**{key: "true"}) for key in ("unlisted", "isDraft", "pirvate", "password")),
+        note(params="{private: true}"),
+        note(build="{render: never}"),
+        note(public="false"),
+        "---\ndg-publish: false\n---\n",
+        "---\nbase: &b {private: true}\n<<: *b\n---\n",
+        '+++\n[extra]\nvisibility = "private"\n+++\n',
+        '{"draft": true}\n',
+        '{\n "draft": true,\n}\n',
+        "---\ntitle: a\n---\n---\nprivate: true\n---\n",
+        "title: a\ndraft: true\n---\n",
     ],
 )
 def test_a_note_is_withheld(vault, build, text):
     site = build(vault.write({"secret.md": text, "open.md": note(draft="false")}))
     assert (published(site), leaks(site)) == (["open"], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(note(published=value) for value in ("2020-01-07", "2020", "true", "")),
+        note(visibility="Public"),
+        note(status="draft", craft="true", primate="true"),
+        "+++\ndraft = false\n+++\n",
+        '{\n  "draft": false\n}\n',
+        "---\nbase: &b {private: true}\n<<: *b\nprivate: false\n---\n",
+        "```yaml\ndraft: true\n```\n\nSet `draft: true`.\n\nPublished: no\n",
+    ],
+)
+def test_a_note_goes_out_and_takes_no_other_down(vault, build, text):
+    assert published(build(vault.write({"a.md": text, "b.md": ""}))) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *((f"a.{suffix}", "SECRET") for suffix in ("qmd", "mdx", "markdown", "Rmd", "md.bak")),
+        ("a.canvas", '{"nodes": [{"text": "SECRET"}]}'),
+        ("a.html", "---\npublished: false\n---\nSECRET"),
+    ],
+)
+def test_a_linked_document_is_not_copied(vault, build, name, text):
+    vault.write({name: text, "index.md": f"[a]({name})"})
+    assert leaks(build(vault)) == []
+    assert [file["path"] for file in vault.json("site")["withheld_files"]] == [name]
+
+
+def test_hidden_fields_take_their_links_and_values_with_them(vault, build):
+    rule = """[{rule: 'rating == "good"'}]"""
+    history = "[{date: 2020-01-07, note: SECRET}]"
+    vault.write(
+        {
+            "kb.toml": 'site.hidden_fields = ["Rating", "history.note", "citekey", "rivals"]',
+            "LIT-001.md": note(
+                status="Proposed",
+                rating='SECRET "[[secret.png]]"',
+                remark="SECRET",
+                citekey="key",
+                rivals="LIT-002",
+                history=history,
+                promote_when=rule,
+            ),
+            "LIT-002.md": note("[@key]", status="Active"),
+            "secret.png": "",
+        }
+    )
+    site = build(vault)
+    assert leaks(site) == []
+    assert "2020-01-07" in site.read("notes/LIT-001.html")
+    assert "rivals" not in site.read("notes/LIT-002.html")
+    assert 'LIT-001.html" data-card="0">@key</a>' in site.read("notes/LIT-002.html")
+
+
+def test_a_comment_in_a_claim_leaves_its_evidence_fresh(vault, build):
+    claims = "{a: It holds %% SECRET %%}"
+    vault.write({"a.md": note(block("check=a claim=a", "assert 1"), claims=claims)}).kb("verify")
+    site = build(vault)
+    assert leaks(site) == []
+    assert "It holds" in site.read("notes/a.prov.json")
+    assert "stale" not in site.read("notes/a.html")
+
+
+@pytest.mark.parametrize("title", ["R and its %% operator", "100%% sure", "Use `%% x %%` here"])
+def test_a_title_that_holds_no_comment_keeps_its_words(vault, build, title):
+    site = build(vault.write({"a.md": note(title=title)}))
+    assert f"<h1>{title}</h1>" in site.read("notes/a.html")
 
 
 @pytest.mark.parametrize("chosen", [note(publish="true"), note(title="a: b", publish="True")])

@@ -1,0 +1,101 @@
+"""Which entries `kb add` takes for one work."""
+
+import pytest
+from support import note
+
+from kb.edit.creation import choose_kind
+from kb.edit.plan import Plan
+from kb.edit.transaction import apply
+from kb.exchange.bibtex import read_bibtex
+from kb.exchange.papers import add_papers
+
+
+def entry(key, fields):
+    fields = {"title": "Rope work", "author": "Roe, Kim", "year": 2001} | fields
+    type = fields.pop("type", "article")
+    return f"@{type}{{{key}, " + ", ".join(f"{n}={{{v}}}" for n, v in fields.items() if v) + "}\n"
+
+
+def add(vault, *entries):
+    vault.write({"../r.bib": "".join(entries)})
+    plan = Plan(vault.open())
+    papers = list(read_bibtex(vault.root / "../r.bib"))
+    added = add_papers(plan, choose_kind(plan.vault, "lit"), papers, {})
+    apply(plan)
+    return added
+
+
+BOOK, CHAPTER = {"type": "book"}, {"type": "incollection", "doi": "10.1000/book"}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (BOOK | {"volume": 1}, BOOK | {"volume": 2}),
+        (BOOK, BOOK | {"volume": 2}),
+        (BOOK, BOOK | {"edition": "Second"}),
+        (BOOK | {"volume": 1, "doi": "10.1000/set"}, BOOK | {"volume": 2, "doi": "10.1000/set"}),
+        ({"subtitle": "Knots"}, {"subtitle": "Splices"}),
+        ({"author": "Oliver, Ann"}, {"author": "Li, Wei"}),
+        ({"author": "Zhang, Li"}, {"author": "Li, Wei"}),
+        ({"author": "Wang, Wei"}, {"author": "Wang, Wen"}),
+        ({"author": "Roe, K. and Ames, A."}, {"author": "Roe, K. and Bell, B."}),
+        ({"journal": "Sail", "year": 2001}, {"journal": "Sail", "year": 2002}),
+        ({"journal": "Sail", "pages": "1--9"}, {"journal": "Sail", "pages": "70--79"}),
+        ({"type": "phdthesis"}, {"journal": "Sail"}),
+        ({"doi": "10.1000/a"}, {"doi": "10.1000/b"}),
+        (CHAPTER, CHAPTER | {"title": "Sail work"}),
+        (CHAPTER, CHAPTER | {"author": "Bell, Bo"}),
+        (BOOK | {"doi": "10.1000/book"}, CHAPTER | {"title": "Knots"}),
+        ({"author": "", "url": "https://a.example"}, {"author": "", "url": "https://b.example"}),
+    ],
+)
+def test_distinct_works_are_added_and_each_is_found_again(vault, one, other):
+    entries = entry("a", one), entry("b", other)
+    first, second = add(vault, *entries)
+    assert second.is_new
+    assert second.resembles == [first.note]
+    assert [again.note.id for again in add(vault, *entries)] == ["LIT-001", "LIT-002"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ({}, {"title": "{ROPE} Work.", "author": "K. Roe"}),
+        ({"journal": "arXiv preprint arXiv:2001.00001"}, {"journal": "Sail", "year": 2003}),
+        ({"eprint": "2001.00001"}, {"title": "Renamed", "note": "arXiv:2001.00001v2 [cs]"}),
+        ({"doi": "10.1000/a", "journal": "J. Sail."}, {"doi": "10.1000/A", "journal": "Sail"}),
+        ({"title": "Rope work: Knots"}, {"subtitle": "Knots"}),
+        (BOOK | {"edition": "2nd"}, BOOK | {"edition": "Second"}),
+    ],
+)
+def test_one_work_is_added_once(vault, one, other):
+    assert not add(vault, entry("a", one), entry("b", other))[1].is_new
+
+
+def test_an_arxiv_id_that_is_only_mentioned_is_not_the_entrys_own(vault):
+    rebuttal = {"title": "A reply", "note": "Comment on arXiv:2001.00001"}
+    _, second = add(vault, entry("a", {"eprint": "2001.00001"}), entry("b", rebuttal))
+    assert second.is_new
+    assert "arxiv" not in second.note.parsed.fields
+
+
+def test_a_note_without_its_subtitle_or_edition_is_found_by_its_citekey(vault):
+    vault.write({"LIT-001.md": note(title="Rope work", authors="Kim Roe", year=2001, citekey="a")})
+    assert not add(vault, entry("a", BOOK | {"subtitle": "Knots", "edition": 2}))[0].is_new
+
+
+def test_every_remark_is_kept(vault):
+    (added,) = add(
+        vault,
+        "@misc{a, title={T}, annote={One}, annotation={two}, annote={three}, comment-me={four}}",
+    )
+    assert added.note.parsed.text("annotation") == "One two three"
+    assert added.note.parsed.text("comment") == "four"
+
+
+def test_the_output_says_what_a_paper_resembles_and_what_was_not_copied(vault):
+    entries = entry("a", {}), entry("b", {"year": 2009}), entry("c", {"annote": "Dull."})
+    result = vault.write({"../r.bib": "".join(entries)}).kb("add", "../r.bib")
+    assert "LIT-002.md  added  Rope work  (resembles LIT-001)" in result.stdout
+    assert "literature/LIT-001.md lacks its annotation and the citekey c" in result.stderr
