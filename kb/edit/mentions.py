@@ -2,8 +2,10 @@
 
 import io
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -16,6 +18,7 @@ from kb.vault.files import SITE_MANIFEST
 from kb.wording import shorten
 
 _OWN_NAMES = ("title", "aliases", "formerly", "history")
+_SHORT_WORD = 3  # a name this short counts only in quotes or brackets
 _SNIFFED = 8_000  # as git does, to tell text from binary
 # Of the hidden folders, only these hold what people write by hand.
 _SEARCHED_HIDDEN = (".github", ".obsidian", ".vscode", ".zk", ".foam")
@@ -76,12 +79,21 @@ def _read_text(file: str) -> bytes:
     return data.replace(b"\0", b"") if b"\0" in data else data  # a note in UTF-16
 
 
+class Sort(Enum):
+    FILE = auto()
+    FOLDER = auto()
+    ID = auto()
+    STEM = auto()  # as `bread` is of bread.md: a note's prose may use it and mean no file
+
+
 class OldName(NamedTuple):
     """A name that a move makes wrong."""
 
+    sort: Sort
     text: str
-    new_path: str  # a mention that ends in this is right already
-    is_a_word: bool = False  # as `bread` is: a note's prose may use it and mean no file
+    new: str  # a mention that is part of this is right already
+    folder: str = ""  # of a file: where it was
+    is_common: bool = False  # of a file: others have its name, as with index.md
 
 
 def remaining_mentions(plan: Plan, names: Iterable[OldName]) -> Iterator[Mention]:
@@ -96,9 +108,12 @@ def remaining_mentions(plan: Plan, names: Iterable[OldName]) -> Iterator[Mention
         for search in searches:
             if search.needle not in lowered:
                 continue
-            accounted_for = _lines_accounted_for(note, after, search.name) if note else set()
+            offsets = list(search.offsets(old_path, data, lowered, in_a_note=note is not None))
+            accounted_for = (
+                _lines_accounted_for(note, after, search.name) if note and offsets else ()
+            )
             line, position = 1, 0
-            for offset in search.offsets(lowered, in_a_note=note is not None):
+            for offset in offsets:
                 line, position = line + data.count(b"\n", position, offset), offset
                 if line not in accounted_for:
                     lines.setdefault(line, _words_around(data, offset))
@@ -109,19 +124,41 @@ class _Search:
     def __init__(self, name: OldName) -> None:
         self.name, self.needle = name, name.text.encode().lower()
         text = re.escape(self.needle)
-        end = rb"(?![a-z0-9])" if self.needle[-1:].isalnum() else b""
-        self._in_notes = self._elsewhere = re.compile(rb"(?<![\w-])" + text + end)
-        if name.is_a_word:
+        self._in_notes = self._elsewhere = re.compile(text + rb"(?![a-z0-9])")
+        if name.sort is Sort.FOLDER:
+            self._in_notes = re.compile(text + rb"/")
+            self._elsewhere = re.compile(text + rb"[/\"']")
+        if name.sort is Sort.STEM:
             self._in_notes = re.compile(rb"(?:\[\[|link\([\"'])" + text + rb"(?=[]#|\\\"'])")
-        if name.is_a_word and len(name.text) <= 3:
+        if name.sort is Sort.STEM and len(name.text) <= _SHORT_WORD:
             self._elsewhere = re.compile(rb"[\"'\[{(/]" + text + rb"(?=[\"'\]})/#|.])")
 
-    def offsets(self, lowered: bytes, *, in_a_note: bool) -> Iterator[int]:
-        new = self.name.new_path.encode().lower()
+    def offsets(self, path: str, data: bytes, lowered: bytes, *, in_a_note: bool) -> Iterator[int]:
+        new = self.name.new.encode().lower()
         for match in (self._in_notes if in_a_note else self._elsewhere).finditer(lowered):
-            around = lowered[max(0, match.end() - len(new)) : match.start() + len(new)]
-            if new == self.needle or new not in around:
-                yield match.start()
+            start = match.start() + match[0].rindex(self.needle)
+            end = start + len(self.needle)
+            if new != self.needle and new in lowered[max(0, end - len(new)) : start + len(new)]:
+                continue
+            before = lowered[max(0, start - 200) : start].decode(errors="ignore")
+            if self._may_be_meant(before, data[start:end].decode(errors="ignore"), path):
+                yield start
+
+    def _may_be_meant(self, before: str, written: str, path: str) -> bool:
+        """Not if it is the end of a longer word, or the path in front of it leads elsewhere."""
+        name = self.name
+        if name.sort is Sort.ID:
+            return not before[-1:].isascii() or not before[-1:].isalnum()
+        if re.search(r"(?a)\w[.-]?\Z", before):
+            return False
+        is_in_url = bool(re.search(r"://\S*\Z", before))
+        if name.sort is Sort.FOLDER:
+            return written == name.text and not is_in_url
+        if name.sort is Sort.STEM:
+            return True
+        if name.folder and re.search(r"\w[/\\]\Z", before):
+            return fold(unquote(before[:-1])).endswith(fold(posixpath.basename(name.folder)))
+        return not is_in_url and (not name.is_common or posixpath.dirname(path) == name.folder)
 
 
 def _lines_accounted_for(note: Note, vault: Vault, name: OldName) -> set[int]:

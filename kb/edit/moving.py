@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from urllib.parse import quote
 from kb.edit.canvas import canvases, cards_of, edits_in_canvas
 from kb.edit.fields import add_item, remove_item, set_field
 from kb.edit.file_names import require_possible
-from kb.edit.mentions import Mention, OldName, remaining_mentions
+from kb.edit.mentions import Mention, OldName, Sort, remaining_mentions
 from kb.edit.numbering import Numbering
 from kb.edit.plan import Notice, Plan
 from kb.edit.relinking import Relinker
@@ -142,17 +143,19 @@ def report_mentions(move: Move) -> list[Mention]:
 
 def _old_names(move: Move) -> Iterator[OldName]:
     vault = move.plan.vault
+    uses = Counter(map(posixpath.basename, (*vault.by_path, *vault.listing.others)))
     for old, new in move.plan.moves.items():
-        name, note = posixpath.basename(old), vault.by_path.get(old)
+        (folder, name), note = posixpath.split(old), vault.by_path.get(old)
         if os.path.isdir(vault.root / old):
-            yield from (OldName(text, f"{new}/") for text in (f"{old}/", f"{quote(old)}/"))
-            yield OldName(f'"{old}"', new)
+            yield from (OldName(Sort.FOLDER, text, new) for text in (old, quote(old)))
             continue
-        yield from (OldName(text, new) for text in (name, quote(name)))
+        for text in name, quote(name):
+            yield OldName(Sort.FILE, text, new, folder, is_common=uses[name] > 1)
         if note and note.kind and note.id in move.ids:
-            yield OldName(note.id, move.ids[note.id])
-        if note and name != posixpath.basename(new):
-            yield OldName(name[:-3], posixpath.basename(new)[:-3], is_a_word=True)
+            yield OldName(Sort.ID, note.id, move.ids[note.id])
+        is_own_id = note and note.kind and name[:-3] == note.id
+        if note and not is_own_id and uses[name] == 1 and name != posixpath.basename(new):
+            yield OldName(Sort.STEM, name[:-3], posixpath.basename(new)[:-3])
 
 
 def _relink_notes(plan: Plan, relinker: Relinker) -> None:

@@ -12,15 +12,19 @@ _OPENING_BYTES = 20_000  # how much of a note is searched for a whole block
 # Blank space, invisible characters, and comments, of which the layout has blanked some already.
 _NOTHING = rb"(?:[\s\x1a]|\xef\xbb\xbf|\xe2\x80\x8b|\xc2\xa0|<!--.*?-->)*+"
 _TITLE = rb"(?:\#{1,6} [^\n]*|[^\n]+\n=+[ \t]*)\n"
-_KEY = rb"""[ \t]*["']?[\w\x80-\xff][\w\x80-\xff .-]{0,60}["']?[ \t]*(?::(?=\s)|=)[^\n]*\n"""
-_CONTINUATION = rb"(?:[ \t#\[\]}-][^\n]*)?\n"
+_KEY = rb"""[ \t]*["']?[\w\x80-\xff.-]+(?: [\w\x80-\xff.-]+){0,2}["']?[ \t]*(?::(?=\s)|=)[^\n]*\n"""
 _FENCE = rb"(?P<fence>-{3,}|\+{3,}|;{3,})(?:ya?ml|toml|json)?[ \t]*\n"
-_REST = rb"(?:(?!(?P=fence))(?:" + _KEY + rb"|" + _CONTINUATION + rb"))*+(?:(?P=fence)|\.\.\.)"
-_YAML_COMMENTS = rb"(?:\#[^\n]*\n)*+"
+_LINE = rb"(?!(?P=fence))(?:" + _KEY + rb"|[ \t#\[\]}-][^\n]*\n)"
+_END = rb"(?:(?P=fence)|\.\.\.)"
 
-_BELOW_NOTHING = re.compile(_NOTHING + _FENCE + rb"\n*" + _YAML_COMMENTS + _KEY + _REST, re.DOTALL)
-# Below other text, a blank line after `---` shows that it is a horizontal rule.
-_BELOW_FRONTMATTER = re.compile(_NOTHING + _FENCE + _KEY + _REST, re.DOTALL)
+_BELOW_NOTHING = re.compile(
+    _NOTHING + _FENCE + rb"(?:\n|\#[^\n]*\n)*+" + _KEY + rb"(?:\n|" + _LINE + rb")*+" + _END,
+    re.DOTALL,
+)
+# Below other text, a blank line between two lines of `---` suggests that they are only rules.
+_BELOW_FRONTMATTER = re.compile(
+    _NOTHING + _FENCE + _KEY + rb"(?:" + _LINE + rb"|\n(?=\[))*+" + _END, re.DOTALL
+)
 _BELOW_A_TITLE = re.compile(_NOTHING + _TITLE + _BELOW_FRONTMATTER.pattern, re.DOTALL)
 _JSON_BELOW = re.compile(
     _NOTHING + rb"(?:" + _TITLE + _NOTHING + rb')?(?P<fence>\{)[ \t]*\n\s*"[^"\n]+"\s*:', re.DOTALL

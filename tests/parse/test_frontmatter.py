@@ -199,6 +199,7 @@ def test_misplaced_frontmatter_is_found(text, line):
         "# Title\n---\nNote: this matters,\nand so does this.\n\n---\n",
         "\n    ---\n    draft: true\n    ---\n",
         "```\n---\ndraft: true\n---\n```\n",
+        "### Question\n---\nName these: a, b.\n\n### Answer\n---\n",
         "{{date}}\n",
         "+++\n\nWords.",
         "The draft: true to life.\n",
