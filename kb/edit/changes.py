@@ -16,6 +16,7 @@ class Destination(NamedTuple):
 class WikiName(NamedTuple):
     span: Link
     new: str
+    keeps_word: bool = False  # the old name becomes the label, if the link has none
 
 
 class Word(NamedTuple):

@@ -16,7 +16,7 @@ from kb.edit.file_names import RESERVED_ON_WINDOWS, require_possible
 from kb.edit.markup import as_heading
 from kb.edit.numbering import Numbering
 from kb.edit.plan import Plan
-from kb.edit.templates import find_template
+from kb.edit.templates import find_template, private_marks_for
 from kb.errors import KbError
 from kb.parse.codes import as_code
 from kb.parse.note import parse_text
@@ -163,6 +163,8 @@ class Creator:
             raise KbError(
                 f"{path} would be no note of the vault: it is outside, ignored or excluded"
             )
+        if not text.startswith("---"):  # a typed note has had its template already
+            fields = private_marks_for(self._plan, posixpath.dirname(path)) | fields
         for name, value in fields.items():
             text = set_field(text, name, value)
         self._plan.create(path, text)

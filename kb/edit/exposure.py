@@ -1,9 +1,5 @@
 """Refusing a write that would make a private note or file public."""
 
-import os
-from collections.abc import Iterator
-from pathlib import Path
-
 from kb.edit.plan import Plan
 from kb.errors import KbError
 from kb.privacy.notes import NotePrivacy
@@ -28,8 +24,7 @@ def refuse_exposure(plan: Plan) -> None:
         return
     reasons = {path: why for path in paths if (why := was.reason(before.by_path[path]))}
     reasons |= dict.fromkeys(was.source_texts, Reason.SOURCE_TEXT)
-    moved = list(_moved_files(plan))
-    reasons |= Places(plan.root, before.config).private(moved)
+    reasons |= Places(plan.root, before.config).private(plan.moved_files())
     exposed = {}
     for path, reason in reasons.items():
         new = plan.destination(path)
@@ -40,8 +35,9 @@ def refuse_exposure(plan: Plan) -> None:
     still_private = Places(plan.root, before.config, plan.moves.origin).private(exposed)
     for new, (path, reason) in exposed.items():
         if new not in still_private and not _is_harmless(plan, path, reason):
+            then = "after this change" if new == path else f"as {new}"
             raise KbError(
-                f"{path} is private, since {reason}, and as {new} it would not be",
+                f"{path} is private, since {reason}, and {then} it would not be",
                 _HELP.get(reason, _MARK_IT),
             )
 
@@ -53,15 +49,3 @@ def _is_harmless(plan: Plan, path: str, reason: Reason) -> bool:
     note = plan.vault.by_path.get(path)
     privacy = NotePrivacy(plan.vault)
     return note is None or (privacy.mode == "marked" and privacy.reason(note) is None)
-
-
-def _moved_files(plan: Plan) -> Iterator[str]:
-    """With those that the vault skips, since they are the ones at risk."""
-    for old in plan.moves:
-        if (plan.root / old).is_symlink() or not (plan.root / old).is_dir():
-            yield old
-            continue
-        for folder, inner, names in os.walk(plan.root / old):
-            inner[:] = [name for name in inner if not name.startswith(".")]
-            prefix = Path(folder).relative_to(plan.root).as_posix()
-            yield from (f"{prefix}/{name}" for name in names)

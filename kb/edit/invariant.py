@@ -13,8 +13,9 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from kb.edit.canvas import canvases, cards_of
-from kb.edit.plan import Intent, Plan
+from kb.edit.plan import Intent, Notice, Plan
 from kb.edit.references import (
+    Form,
     NameTest,
     Reference,
     at_risk,
@@ -26,10 +27,11 @@ from kb.edit.shared_ids import holders_named
 from kb.edit.text import MARK, Source
 from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
-from kb.parse.records import Directive, LinkStyle, ParsedNote, Span
+from kb.parse.records import Directive, Link, LinkStyle, ParsedNote, Span
 from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
 from kb.vault.resolver import Match, join
+from kb.wording import shorten
 
 _LABEL = re.compile(r"(?s)\[\[[^|\]]*\|(.*?)\]\]|\[(?!\[)(.*?)\][(\[]")
 _CODE = re.compile(CODE_SHAPED)
@@ -44,6 +46,7 @@ class _Check:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._before, self._after = plan, plan.vault, plan.outcome()
         self._rewrites = plan.rewrites
+        self._answered: dict[str, str] = {}  # the first dead citation of each key that gains a note
 
     def run(self) -> None:
         plan, before = self._plan, self._before
@@ -61,6 +64,9 @@ class _Check:
         for path, text in canvases(plan) if wanted else ():
             self._check_canvas(path, text)
         self._check_anchors(pairs)
+        if self._answered:
+            text = "these citekeys were cited already, so check that each means its new note:"
+            plan.notices.append(Notice(text, list(self._answered.values())))
 
     def _check_unchanged(self, was: Note, now: Note, wanted: NameTest) -> None:
         for reference in references_in(was, self._before, wanted):
@@ -75,6 +81,7 @@ class _Check:
             [reference.form for reference in old] != [reference.form for reference in new]
             or _other_text(texts[0], was.parsed, old, intent)
             != _other_text(texts[1], now.parsed, new, intent)
+            or not _labels_are_kept(texts, was.parsed, now.parsed, intent)
             or (intent.fields and _comments(texts[0], was.parsed) - _comments(texts[1], now.parsed))
             or (now.parsed.damaged and not was.parsed.damaged)
         ):
@@ -90,7 +97,7 @@ class _Check:
     ) -> None:
         led = follow(old.form, old.written, was, self._before)
         leads = follow(new.form, new.written, now, self._after)
-        if meant := intent.settled.get(old.position):
+        if meant := intent.settled.get(old):
             led = Match(meant.path, meant)
         elif holders_named(old, self._before) and (old.written == new.written or old.is_fixed):
             return  # it was ambiguous, and is left as it is
@@ -116,6 +123,9 @@ class _Check:
                 _BY_HAND,
             )
         target = leads.note if leads else None
+        if target and old.form is Form.CITEKEY:
+            place = f"{was.path}:{old.span.line}: @{old.written}"
+            self._answered.setdefault(target.path, f"{place} is now {shorten(target.title, 60)}")
         if not (target and target.kind and target.kind.numbered):
             return
         name = posixpath.basename(old.written).removesuffix(".md")
@@ -193,11 +203,7 @@ def _other_text(
     if intent.fields:  # the frontmatter's own fences may be new, and its comments are counted apart
         asked |= {1, parsed.body_line - 1} if parsed.body_line > 1 else set()
         asked |= {n for n, _ in _comment_lines(source, parsed)}
-    links = [
-        link
-        for link in parsed.links + parsed.other_links
-        if link.style <= LinkStyle.WIKI and link.line not in asked
-    ]
+    links = _links(parsed, asked)
     spans: list[Span] = [*(r.span for r in references), *links, *parsed.definitions]
     cuts = [source.range(span) for span in (*spans, *parsed.directives)]
     cuts += [(source.offset(line), source.offset(line + 1)) for line in asked]
@@ -205,8 +211,29 @@ def _other_text(
     if intent.acknowledgements:  # adding or deleting one moves the space around it
         rest = "".join(rest.split())
     reasons = [] if intent.acknowledgements else [_reason(d) for d in parsed.directives]
-    labels = [_label(text[slice(*source.range(link))]) for link in links]
-    return [MARK * text.startswith(MARK), rest, *labels, *reasons]
+    return [MARK * text.startswith(MARK), rest, *reasons]
+
+
+def _links(parsed: ParsedNote, asked: set[int]) -> list[Link]:
+    links = parsed.links + parsed.other_links
+    return [link for link in links if link.style <= LinkStyle.WIKI and link.line not in asked]
+
+
+def _labels_are_kept(
+    texts: tuple[str, str], was: ParsedNote, now: ParsedNote, intent: Intent
+) -> bool:
+    """A wikilink that had no label may gain its old name as one."""
+    old, new = (
+        [
+            (_label(source.text[slice(*source.range(link))]), link.target)
+            for link in _links(parsed, _asked_lines(parsed, intent))
+        ]
+        for source, parsed in zip(map(Source, texts), (was, now), strict=True)
+    )
+    return len(old) == len(new) and all(
+        label == old_label or (not old_label and label == _CODE.sub("", name, count=1))
+        for (old_label, name), (label, _) in zip(old, new, strict=True)
+    )
 
 
 def _reason(directive: Directive) -> str:

@@ -12,13 +12,17 @@ from urllib.parse import unquote
 from kb.edit.plan import Plan
 from kb.edit.references import follow, references_in
 from kb.parse import limits
+from kb.parse.codes import as_code
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.files import SITE_MANIFEST
+from kb.vault.names import name_key
 from kb.wording import shorten
 
 _OWN_NAMES = ("title", "aliases", "formerly", "history")
 _SHORT_WORD = 3  # a name this short counts only in quotes or brackets
+# In a note: a wikilink, a link in a base, a path, or a site generator's tag.
+_BEFORE_A_STEM = rb"(?:\[\[|link\([\"']|/|\]\(|\{[{%][^}\n]{0,40}?[ \"'])"
 _SNIFFED = 8_000  # as git does, to tell text from binary
 # Of the hidden folders, only these hold what people write by hand.
 _SEARCHED_HIDDEN = (".github", ".obsidian", ".vscode", ".zk", ".foam")
@@ -79,6 +83,12 @@ def _read_text(file: str) -> bytes:
     return data.replace(b"\0", b"") if b"\0" in data else data  # a note in UTF-16
 
 
+def text_before(data: bytes, offset: int) -> str:
+    """An escape that ends it, such as JSON's `\\n` or a URL's `%2F`, is no part of a word."""
+    before = data[max(0, offset - 200) : offset].decode(errors="ignore")
+    return re.sub(r"(?i)(?:\\[nrt]|%20)\Z", " ", re.sub(r"(?i)%2f\Z", "/", before))
+
+
 class Sort(Enum):
     FILE = auto()
     FOLDER = auto()
@@ -122,25 +132,29 @@ def remaining_mentions(plan: Plan, names: Iterable[OldName]) -> Iterator[Mention
 
 class _Search:
     def __init__(self, name: OldName) -> None:
-        self.name, self.needle = name, name.text.encode().lower()
-        text = re.escape(self.needle)
+        self.name, self.needle = name, name.text.encode().lower()  # every match holds the needle
+        text = rb"(?P<name>" + re.escape(self.needle) + rb")"
         self._in_notes = self._elsewhere = re.compile(text + rb"(?![a-z0-9])")
+        if name.sort is Sort.ID and (code := as_code(name.text)):
+            prefix, _, number = code.lower().encode().partition(b"-")
+            self.needle = number.lstrip(b"0")
+            spellings = rb"(?P<name>%b-0*%b)(?![a-z0-9])" % (prefix, self.needle)
+            self._in_notes = self._elsewhere = re.compile(spellings)
         if name.sort is Sort.FOLDER:
-            self._in_notes = re.compile(text + rb"/")
-            self._elsewhere = re.compile(text + rb"[/\"']")
+            self._in_notes = re.compile(text + rb"[/\\]")
+            self._elsewhere = re.compile(text + rb"[/\\\"']")
         if name.sort is Sort.STEM:
-            self._in_notes = re.compile(rb"(?:\[\[|link\([\"'])" + text + rb"(?=[]#|\\\"'])")
+            self._in_notes = re.compile(_BEFORE_A_STEM + text + rb"(?![\w-])")
         if name.sort is Sort.STEM and len(name.text) <= _SHORT_WORD:
             self._elsewhere = re.compile(rb"[\"'\[{(/]" + text + rb"(?=[\"'\]})/#|.])")
 
     def offsets(self, path: str, data: bytes, lowered: bytes, *, in_a_note: bool) -> Iterator[int]:
         new = self.name.new.encode().lower()
         for match in (self._in_notes if in_a_note else self._elsewhere).finditer(lowered):
-            start = match.start() + match[0].rindex(self.needle)
-            end = start + len(self.needle)
+            start, end = match.span("name")
             if new != self.needle and new in lowered[max(0, end - len(new)) : start + len(new)]:
                 continue
-            before = lowered[max(0, start - 200) : start].decode(errors="ignore")
+            before = text_before(lowered, start)
             if self._may_be_meant(before, data[start:end].decode(errors="ignore"), path):
                 yield start
 
@@ -154,7 +168,7 @@ class _Search:
         is_in_url = bool(re.search(r"://\S*\Z", before))
         if name.sort is Sort.FOLDER:
             return written == name.text and not is_in_url
-        if name.sort is Sort.STEM:
+        if name.sort is Sort.STEM and not re.search(r"\w/\Z", before):
             return True
         if name.folder and re.search(r"\w[/\\]\Z", before):
             return fold(unquote(before[:-1])).endswith(fold(posixpath.basename(name.folder)))
@@ -163,10 +177,14 @@ class _Search:
 
 def _lines_accounted_for(note: Note, vault: Vault, name: OldName) -> set[int]:
     """Those where the name is a reference that leads somewhere, or tells the note's own past."""
-    wanted = fold(unquote(name.text))
+    text = fold(unquote(name.text))
+
+    def wanted(written: str) -> bool:
+        return text in fold(written) or name_key(written) == name.text
+
     lines = {
         line
-        for reference in references_in(note, vault, lambda written: wanted in fold(written))
+        for reference in references_in(note, vault, wanted)
         if not reference.is_fixed and follow(reference.form, reference.written, note, vault)
         for line in range(reference.span.line, reference.span.end_line + 1)
     }
@@ -178,4 +196,6 @@ def _lines_accounted_for(note: Note, vault: Vault, name: OldName) -> set[int]:
 def _words_around(data: bytes, offset: int) -> str:
     before = data[max(0, offset - 40) : offset].rpartition(b"\n")[2]
     after = data[offset : offset + 200].partition(b"\n")[0]
+    if len(before) == 40:
+        before = "…".encode() + before
     return shorten((before + after).decode(errors="ignore"), 100)

@@ -23,9 +23,13 @@ from kb.edit.shared_ids import holders_of, require_one
 from kb.edit.text import Edit, Source
 from kb.edit.transaction import is_inside
 from kb.errors import KbError
+from kb.evidence.store import FOLDER as EVIDENCE_FOLDER
+from kb.evidence.store import assess
 from kb.parse.codes import CODE_SHAPED, as_code
+from kb.parse.records import Flaw
 from kb.spelling import fold
 from kb.vault import Note, Vault
+from kb.vault.config import CONFIG_FILE, LURIA_FILE
 from kb.vault.files import is_note_name, would_list
 from kb.vault.moves import Moves
 from kb.vault.resolver import join
@@ -138,11 +142,19 @@ def report_mentions(move: Move) -> list[Mention]:
     if mentions:
         text = f"the old name is left on {count(len(mentions), 'line')} that kb does not rewrite:"
         move.plan.notices.append(Notice(text, list(map(str, mentions))))
+    skipped = [
+        path
+        for path in move.plan.moved_files()
+        if is_note_name(path) and path not in move.plan.vault.by_path
+    ]
+    if skipped:
+        text = "the vault skips these files, so they move with their own links as they are:"
+        move.plan.notices.append(Notice(text, list(map(move.plan.destination, sorted(skipped)))))
     return mentions
 
 
 def _old_names(move: Move) -> Iterator[OldName]:
-    vault = move.plan.vault
+    vault, after = move.plan.vault, move.plan.outcome()
     uses = Counter(map(posixpath.basename, (*vault.by_path, *vault.listing.others)))
     for old, new in move.plan.moves.items():
         (folder, name), note = posixpath.split(old), vault.by_path.get(old)
@@ -151,11 +163,11 @@ def _old_names(move: Move) -> Iterator[OldName]:
             continue
         for text in name, quote(name):
             yield OldName(Sort.FILE, text, new, folder, is_common=uses[name] > 1)
-        if note and note.kind and note.id in move.ids:
-            yield OldName(Sort.ID, note.id, move.ids[note.id])
+        if note and note.kind and (new_id := after.by_path[new].id) != note.id:
+            yield OldName(Sort.ID, note.id, new_id)
         is_own_id = note and note.kind and name[:-3] == note.id
         if note and not is_own_id and uses[name] == 1 and name != posixpath.basename(new):
-            yield OldName(Sort.STEM, name[:-3], posixpath.basename(new)[:-3])
+            yield OldName(Sort.STEM, name[:-3], posixpath.basename(new)[:-3], folder)
 
 
 def _relink_notes(plan: Plan, relinker: Relinker) -> None:
@@ -207,6 +219,11 @@ def _refuse_bad_place(vault: Vault, old: str, new: str) -> None:
         )
     if any(part.startswith(".") for path in (old, new) for part in path.split("/")):
         raise KbError("kb does not move hidden files, or files into hiding")
+    for path in old, new:
+        if fold(path) in (CONFIG_FILE, LURIA_FILE):
+            raise KbError(f"{path} holds the vault's settings, and kb moves nothing from or to it")
+    if old == EVIDENCE_FOLDER and any(assess(vault, note).evidence for note in vault.notes):
+        raise KbError(f"kb reads the results of checks from {old}/, so that folder has to stay")
     if not (is_inside(root, old) and is_inside(root, new)):
         raise KbError(f"cannot move {old} to {new}: a symlink leads one of them out of the vault")
     folder = (root / new).parent
@@ -240,6 +257,11 @@ def _refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_fold
     if not would_list(before.root, before.config, now.path):
         raise KbError(
             f"{now.path} would be no note of the vault: it is ignored, excluded or not .md"
+        )
+    if was.kind and was.id != now.id and (conflict := was.parsed.fault(Flaw.CONFLICT)):
+        raise KbError(
+            f"{was.path}:{conflict.span.line}: {conflict.message}",
+            f"if two branches each made a {was.id}, save one of them as {was.id}-other.md first",
         )
     if was.kind and was.kind is not now.kind:
         raise KbError(

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from kb.edit.mentions import text_files
+from kb.edit.mentions import text_before, text_files
 from kb.edit.plan import Notice, Plan
 from kb.parse.codes import as_code, make_code
 from kb.vault.schema import Kind
@@ -71,7 +71,7 @@ def _numbers(data: bytes, code: re.Pattern[bytes], kind: Kind, highest: int) -> 
     for match in code.finditer(data.lower()):
         if (number := int(match[2])) <= highest:
             continue
-        before = data[max(0, match.start() - 9) : match.start()]
+        before = text_before(data, match.start())[-9:].encode()
         is_capitals = data.startswith(kind.name.encode(), match.start())
         if not before[-1:].isalnum() and (
             match[1] == b"-" or is_capitals or _STARTS_A_VALUE.search(before)

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kb.edit.fields import FieldError
+from kb.edit.references import Reference
 from kb.errors import KbError
 from kb.parse.note import parse_bytes
 from kb.parse.records import Flaw, ParsedNote
 from kb.vault import Note, Vault
-from kb.vault.files import is_note_name, stamp_of, would_list
+from kb.vault.files import files_below, is_note_name, stamp_of, would_list
 from kb.vault.moves import Moves
 
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
@@ -41,7 +42,7 @@ class Intent:
     lines: set[int] = field(default_factory=set)
     acknowledgements: bool = False  # some are added or deleted
     mended: set[Position] = field(default_factory=set)  # dead links that get a target
-    settled: dict[Position, Note] = field(default_factory=dict)  # what a shared id means there
+    settled: dict[Reference, Note] = field(default_factory=dict)  # what a shared id means there
 
 
 class Plan:
@@ -114,6 +115,14 @@ class Plan:
 
     def destination(self, path: str) -> str:
         return self.moves.destination(path)
+
+    def moved_files(self) -> Iterator[str]:
+        """By their old paths, with those that the vault skips."""
+        for old in self.moves:
+            if (self.root / old).is_dir() and not (self.root / old).is_symlink():
+                yield from files_below(self.root, [old])
+            else:
+                yield old
 
     def parse(self, data: bytes) -> ParsedNote:
         """Each text is parsed once, however many steps read it back."""

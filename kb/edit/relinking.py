@@ -13,6 +13,9 @@ from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
 from kb.parse.destinations import is_relative_path
 from kb.parse.records import ACKNOWLEDGEMENT, STATED_EDGE, Link, LinkStyle, Span
+from kb.privacy.notes import NotePrivacy
+from kb.privacy.reasons import Reason
+from kb.spelling import fold
 from kb.vault import Note
 from kb.vault.anchors import anchors_of
 from kb.vault.resolver import Match, join
@@ -28,6 +31,7 @@ class Relinker:
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._history = plan, History(plan)
+        self._privacy = NotePrivacy(plan.vault)
         self.before, self.after = plan.vault, plan.outcome()
         self.moved = {
             note: self.after.by_path[path]
@@ -43,7 +47,7 @@ class Relinker:
         wanted = self._at_risk if was.path == now.path else bool
         for reference in references_in(was, self.before, wanted):
             if new := self._spelling(reference, was, now):
-                yield from _changes_for(reference, new)
+                yield from self._changes_for(reference, new, was)
         for directive in was.parsed.directives:
             if directive.name == ACKNOWLEDGEMENT:
                 names = [directive.arguments.partition(" ")[2]]
@@ -70,6 +74,44 @@ class Relinker:
             for code in _CODE_IN_FRAGMENT.findall(link.fragment):
                 if heading and (new := recoded[target].get((heading.line, as_code(code)))):
                     yield note, Fragment(link.definition or link, code, code_like(code, new))
+
+    def _changes_for(self, reference: Reference, new: str, note: Note) -> Iterator[Change]:
+        span, old = reference.span, reference.written
+        match reference.form:
+            case Form.PATH:
+                yield Destination(span, old, new)
+            case Form.LABEL:
+                yield Label(span, old, new)
+            case Form.NAME_IN_RULE | Form.ID_IN_RULE:
+                yield RuleString(span, old, new)
+            case Form.WIKILINK:
+                assert isinstance(span, Link)
+                yield from self._wikilink_changes(span, new, note)
+            case _:
+                yield Word(span, old, new)
+
+    def _wikilink_changes(self, link: Link, new: str, note: Note) -> Iterator[Change]:
+        yield WikiName(link, new, keeps_word=self._keeps_word(link, new, note))
+        definition = link.definition  # Foam's repeats the name, and other links may go through it
+        if definition and not any(
+            other.definition == definition and other.style is LinkStyle.MARKDOWN
+            for other in note.parsed.links
+        ):
+            line, column = definition.line, definition.column
+            yield Word(Span(line, column, line, column + len(link.target) + 2), link.target, new)
+
+    def _keeps_word(self, link: Link, new: str, note: Note) -> bool:
+        """An alias is a word of the sentence, and a private note's new name is private."""
+        match = follow(Form.WIKILINK, link.target, note, self.before)
+        if link.field or link.embed or not (match and (target := match.note)):
+            return False
+        if fold(link.target) in (fold(str(alias)) for alias in target.parsed.items("aliases")):
+            return True
+        is_renamed = posixpath.basename(new) != posixpath.basename(link.target)
+        if not is_renamed or (target.kind and target.kind.numbered):
+            return False
+        is_private = self._privacy.reason(target) not in (None, Reason.DRAFT)
+        return is_private and self._privacy.reason(note) is None
 
     def _acknowledged(self, name: str, note: Note) -> str | None:
         """An acknowledgement names a link as the note spells it, or a note by its id."""
@@ -105,48 +147,68 @@ class Relinker:
         self.respelt[was.path, written] = new
         return new
 
+    def _leaving(self, holders: list[Note]) -> list[Note]:
+        """Those that give up the id that they share."""
+        return [note for note in holders if note in self.moved and self.moved[note].id != note.id]
+
     def _shared_id_spelling(
         self, reference: Reference, note: Note, holders: list[Note]
     ) -> str | None:
-        leaving = [h for h in holders if h in self.moved and self.moved[h].id != h.id]
+        leaving = self._leaving(holders)
         if not leaving or reference.written.startswith("["):
             return None
-        meant = self._evidently_meant(reference, note, holders)
-        meant = meant or self._history.meant(note, reference, holders)
+        meant = self._meant(reference, note, holders)
         if meant is None or (reference.is_fixed and meant in leaving):
             self.ambiguous.append((note.path, reference))
             return None
         if meant not in leaving:
             return None
-        self._plan.intents[note.path].settled[reference.position] = meant
+        self._plan.intents[note.path].settled[reference] = meant
         return _as_id(reference.written, self.moved[meant])
 
-    def _evidently_meant(
-        self, reference: Reference, note: Note, holders: list[Note]
-    ) -> Note | None:
+    def _meant(self, reference: Reference, note: Note, holders: list[Note]) -> Note | None:
         """A holder's own heading speaks of itself, and a label of the file that its link names."""
         headings, link = note.parsed.headings, reference.span
-        if note in holders and headings and reference.span.line == headings[0].line:
+        if note in holders and headings and link.line == headings[0].line:
             return note
         if reference.form is Form.LABEL and isinstance(link, Link):
             form = Form.PATH if link.style is LinkStyle.MARKDOWN else Form.WIKILINK
-            is_by_file = not holders_named(Reference(form, link, link.target), self.before)
-            match = follow(form, link.target, note, self.before) if is_by_file else None
-            return match.note if match and match.note in holders else None
-        return None
+            by_file = Reference(form, link.definition or link, link.target)
+            match = None if holders_named(by_file, self.before) else self._follow(by_file, note)
+            if match and match.note in holders:
+                return match.note
+        known = self._history.known(note, reference, holders)
+        return known.note if known else None
+
+    def _follow(self, reference: Reference, note: Note) -> Match | None:
+        """Where it leads, unless it was written when another holder of a shared id had that path.
+
+        That happens when both branches used one file name, and the merge gave it to one of them.
+        """
+        match = follow(reference.form, reference.written, note, self.before)
+        holders = holders_of(match.note.id, self.before) if match and match.note else []
+        known = self._history.known(note, reference, holders) if self._leaving(holders) else None
+        if match and known and known.path == match.path and known.note is not match.note:
+            self._plan.intents[note.path].settled[reference] = known.note
+            return Match(match.path, known.note)
+        return match
 
     def _retargeted(self, reference: Reference, was: Note, now: Note) -> str | None:
         form, written = reference.form, reference.written
         folders = self.before.link_folder(was), self.after.link_folder(now)
-        match = follow(form, written, was, self.before)
+        match = self._follow(reference, was)
         if match is None:
             if not self._is_dead_path(reference, folders[0]):
                 return None
             match = Match(join(folders[0], written))
-        old, new_path = match.note, self._plan.destination(match.path)
+        old = match.note
+        new_path = self._plan.destination(old.path if old else match.path)
         if form is not Form.PATH:  # Obsidian on Windows may have written backslashes
             written = written.replace("\\", "/")
-        retarget = Retarget(written, folders, (match.path, new_path), markdown=form is Form.PATH)
+        # A file name such as Hugo's `image: cover.png` that starts at the note's folder stays so.
+        is_beside = form is Form.FILE_NAME and bool(folders[0]) and not written.startswith("/")
+        is_path = form is Form.PATH or is_beside
+        retarget = Retarget(written, folders, (match.path, new_path), markdown=is_path)
         new = retarget.spelling(
             lambda name: follow(form, name, now, self.after),
             match,
@@ -172,22 +234,3 @@ class Relinker:
 
 def _as_id(written: str, note: Note) -> str:
     return code_like(written, note.id) if as_code(written) and as_code(note.id) else note.id
-
-
-def _changes_for(reference: Reference, new: str) -> Iterator[Change]:
-    span, old = reference.span, reference.written
-    match reference.form:
-        case Form.PATH:
-            yield Destination(span, old, new)
-        case Form.LABEL:
-            yield Label(span, old, new)
-        case Form.NAME_IN_RULE | Form.ID_IN_RULE:
-            yield RuleString(span, old, new)
-        case Form.WIKILINK:
-            assert isinstance(span, Link)
-            yield WikiName(span, new)
-            if span.definition:  # Foam's, which repeats the name
-                line, column = span.definition.line, span.definition.column
-                yield Word(Span(line, column, line, column + len(old) + 2), old, new)
-        case _:
-            yield Word(span, old, new)

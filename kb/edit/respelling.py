@@ -50,6 +50,10 @@ def _edits(change: Change, source: Source, note: Note) -> Iterator[Edit]:
     elif isinstance(change, WikiName):
         match = _WIKI_NAME.search(source.text, start, end)
         edits = [Edit(*match.span(1), _quoted(change.new, quote_mark))] if match else []
+        if match and change.keeps_word and "|" not in source.text[start:end]:
+            is_in_table = source.text[source.line_start(start) : start].lstrip().startswith("|")
+            bar = "\\|" if is_in_table else "|"
+            edits.append(Edit(end - 2, end - 2, bar + match[1]))
     elif isinstance(change, RuleString):
         string = re.compile(rf"""(?<=['"]){re.escape(change.old)}(?=\\?['"])""")
         edits = [
@@ -159,4 +163,5 @@ def _refusal(note: Note, span: Span) -> KbError:
     message = (
         f"{note.path}:{span.line}:{span.column}: cannot rewrite this safely, so nothing was written"
     )
-    return KbError(message, "write it in a plainer form, or choose a plainer name")
+    help = "write it in a plainer form, or choose a name without any of # | ^ [ ] ' \" :"
+    return KbError(message, help)

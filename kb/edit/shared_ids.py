@@ -5,6 +5,7 @@ A citation of such an id is ambiguous. git's history can often tell which file i
 
 import re
 from functools import cache
+from typing import NamedTuple
 
 from kb.edit.plan import Plan
 from kb.edit.references import Form, Reference
@@ -52,13 +53,18 @@ def id_to_cite(vault: Vault, note: Note) -> str:
     return note.id
 
 
+class Known(NamedTuple):
+    note: Note
+    path: str  # which it had then
+
+
 class History:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._root = plan, plan.root
         self._classifier = Classifier(plan.vault.config)
         self._blame, self._known_at = cache(self._read_blame), cache(self._find_known_at)
 
-    def meant(self, note: Note, reference: Reference, holders: list[Note]) -> Note | None:
+    def known(self, note: Note, reference: Reference, holders: list[Note]) -> Known | None:
         """The one holder that existed in the commit that last wrote the reference's line."""
         try:
             commit, text = self._blame(note).get(reference.span.line, ("", ""))
@@ -78,7 +84,7 @@ class History:
         )
         return {int(line): (commit, text) for commit, line, text in _BLAMED_LINE.findall(blame)}
 
-    def _find_known_at(self, commit: str, holders: tuple[Note, ...]) -> Note | None:
+    def _find_known_at(self, commit: str, holders: tuple[Note, ...]) -> Known | None:
         """Both branches may have used one file name, so the text must tell which is which."""
         paths = ask_git(self._root, "ls-tree", "-r", "--name-only", "-z", commit).split("\0")
         first = holders[0]
@@ -94,4 +100,4 @@ class History:
         same_text = [note for note in holders if note.parsed.digest == then.parsed.digest]
         same_title = [note for note in holders if note.stated_title == then.stated_title != ""]
         same = same_text or same_title
-        return same[0] if len(same) == 1 else None
+        return Known(same[0], found[0]) if len(same) == 1 else None

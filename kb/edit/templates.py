@@ -65,16 +65,28 @@ def find_template(plan: Plan, kind: Kind, folder: str) -> Template:
     fields = {name: entry.value for name, entry in frontmatter.entries.items()}
     # A blank form, with a sample title for a placeholder, is full of values that are only samples.
     if fields.get("title") and not _PLACEHOLDER.search(text):
-        marks = {
-            n: v for n, v in fields.items() if marks_in(n, v) - {Mark.CHOSEN}
-        }  # these are meant
-        yaml = "".join(f"{in_block(name)}: {_as_mark(value)}\n" for name, value in marks.items())
+        yaml = "".join(f"{in_block(n)}: {in_flow(v)}\n" for n, v in _private_marks(fields).items())
         return Template(yaml, {}, re.sub(r"(?m)^# .*\n", "", markdown, count=1))
     return Template(frontmatter.source[1:], fields, markdown)
 
 
-def _as_mark(value: Any) -> str:
-    return value if value in ("true", "false") else in_flow(value)
+def private_marks_for(plan: Plan, folder: str) -> dict[str, Any]:
+    """The fields by which a folder's template keeps notes private, for a note of no kind."""
+    path = posixpath.join(folder, TEMPLATE_FILE)
+    if not (plan.root / path).is_file():
+        return {}
+    parsed = parse_text(plan.read(path))
+    if parsed.damaged:
+        raise KbError(f"the frontmatter of the template {path} cannot be read", "mend it first")
+    return _private_marks({name: field.value for name, field in parsed.fields.items()})
+
+
+def _private_marks(fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value == "true" if value in ("true", "false") else value
+        for name, value in fields.items()
+        if marks_in(name, value) - {Mark.CHOSEN}
+    }
 
 
 def _filled(value: Any, values: dict[str, str]) -> Any:

@@ -28,7 +28,10 @@ _DETAILS = {
     "edition": "edition",
     "part": "part",
     "chapter": "chapter",
+    "eid": "eid",
     "isbn": "isbn",
+    "version": "release",  # a note's `version` counts its own changes
+    "month": "month",
     "keywords": "keywords",
     "note": "remark",
     "annote": "annotation",
@@ -111,6 +114,8 @@ def _paper(entry: Any) -> Paper:
     title = ": ".join(filter(None, (title, _text(field("subtitle")), _text(field("titleaddon")))))
     people = entry.persons.get("author") or entry.persons.get("editor") or []
     url, venue = _verbatim(field("url")), _text(next(filter(None, map(field, _VENUES)), ""))
+    if not url and (address := re.search(r"https?://\S+", _verbatim(field("howpublished")))):
+        url = address[0]
     publisher = _text(field("publisher"))
     doi = bare_doi(_verbatim(field("doi"))) or bare_doi(url)
     year = re.search(r"\d{4}", field("year") or field("date"))

@@ -111,6 +111,7 @@ class _Shelf:
         self._choice = choice
         self._by_id: dict[str, list[tuple[Note, Work]]] = defaultdict(list)
         self._by_title: dict[str, list[tuple[Note, Work]]] = defaultdict(list)
+        self._by_key: dict[str, tuple[Note, Work]] = {}
         self._keys = set(vault.names.by_citekey)
         for note in vault.notes:
             if note.kind is choice.kind:
@@ -125,6 +126,8 @@ class _Shelf:
             self._by_id[id].append((note, work))
         self._by_title[work.main_title].append((note, work))
         self._keys.add(work.citekey)
+        if work.citekey:
+            self._by_key.setdefault(work.citekey, (note, work))
 
     def find(self, paper: Paper) -> tuple[Note | None, list[Note]]:
         """The note of this paper, or else the notes that share its identifier or its title."""
@@ -134,6 +137,9 @@ class _Shelf:
         near += self._by_title.get(new.main_title, ())
         if same := next((note for note, known in near if is_same(known, new)), None):
             return same, []
+        keyed = self._by_key.get(new.citekey)
+        if keyed and keyed[1].year == new.year and keyed[1].authors == new.authors:
+            near.append(keyed)  # its title may have been edited
         return None, list(dict.fromkeys(note for note, _ in near))[:_SHOWN_RESEMBLANCES]
 
     def free_key(self, paper: Paper) -> str:

@@ -9,13 +9,48 @@ from kb.exchange.identifiers import arxiv_id, bare_doi
 from kb.spelling import fold
 
 # What tells apart works that share a title and an author.
-DETAILS = ("volume", "edition", "part", "issue", "chapter", "pages", "isbn")
+DETAILS = (
+    "volume",
+    "edition",
+    "part",
+    "issue",
+    "chapter",
+    "pages",
+    "eid",
+    "isbn",
+    "release",
+    "month",
+)
 
 _BOOKS = ("book", "mvbook", "collection", "mvcollection", "proceedings", "manual", "booklet")
 _PARTS = ("inbook", "incollection", "inproceedings", "inreference", "bookinbook", "conference")
 _THESES = ("thesis", "phdthesis", "mastersthesis")
 _PREPRINT_SERVER = re.compile(r"(?i)\b(?:\w*[ar]rxiv|arxiv|\w+rxiv|corr|ssrn|preprint)\b")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_PARTICLES = {
+    "van",
+    "von",
+    "der",
+    "den",
+    "de",
+    "del",
+    "della",
+    "di",
+    "da",
+    "la",
+    "le",
+    "ten",
+    "ter",
+}
+_SMALL_WORDS = {"of", "the", "on", "in", "and", "for", "proceedings", "proc"}
+_ABOUT_ANOTHER = re.compile("errat|corrigend|correction|addend|supplement|comment|reply|response")
+_IN_A_REMARK = {  # BibTeX's users often put these in `note`
+    "volume": re.compile(r"(?i)\b(?:vol\.|volume|band|tome) ?([\dIVX]+\w?)\b"),
+    "part": re.compile(r"(?i)\bpart ([\dIVX]+|[A-Z])\b"),
+    "edition": re.compile(r"(?i)\b(\w+) (?:ed\.|edition)"),
+}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NUMBERS = {f"{number:0{width}}" for number in range(1, 13) for width in (1, 2)}
 _YEARS_TO_PUBLICATION = 3
 _WORDS_IN_A_RARE_TITLE = 5
 
@@ -29,7 +64,7 @@ class Work(NamedTuple):
     authors: list[list[str]]  # the words of each name
     family: list[str]  # of the first author, if it is known which words those are
     year: int
-    venue: str  # empty for a preprint server
+    venue: list[str]  # its main words; none for a preprint server
     is_preprint: bool
     type: str
     doi: str
@@ -51,15 +86,21 @@ def describe(title: str, authors: list[str], family_name: str, fields: dict[str,
     year = re.search(r"\d{4}", fields.get("year") or fields.get("published", ""))
     venue = fields.get("venue", "")
     is_on_server = bool(_PREPRINT_SERVER.search(venue))
+    for name, pattern in _IN_A_REMARK.items():
+        if not fields.get(name) and (said := pattern.search(fields.get("remark", ""))):
+            fields = fields | {name: said[1]}
+    is_preprint = is_on_server or bool(arxiv and not venue)
+    if is_preprint and arxiv[:4].isdecimal():  # arXiv exports the year of the latest revision
+        year = re.match(r"\d{4}", f"20{arxiv}")
     return Work(
         title=_title_key(title),
         main_title=_title_key(re.split(r":\s|\s[-–—]\s", title)[0]),
         title_words=len(title.split()),
-        authors=[words(name) for name in authors if words(name) not in ([], ["et", "al"])],
-        family=words(family_name),
+        authors=[_name(name) for name in authors if words(name) not in ([], ["et", "al"])],
+        family=_name(family_name),
         year=int(year[0]) if year else 0,
-        venue="" if is_on_server else "".join(words(venue)),
-        is_preprint=is_on_server or bool(arxiv and not venue),
+        venue=[] if is_on_server else [w for w in words(venue) if w not in _SMALL_WORDS],
+        is_preprint=is_preprint,
         type=fields.get("entry_type", "").lower(),
         doi=doi,
         arxiv=arxiv,
@@ -79,6 +120,12 @@ def words(text: str) -> list[str]:
     return "".join(letters).split()
 
 
+def _name(name: str) -> list[str]:
+    """Without particles, which exporters put in either part, and with ö and oe alike."""
+    found = [re.sub(r"(?<=[aou])e(?=.)", "", word) for word in words(name)]
+    return [word for word in found if word not in _PARTICLES] or found
+
+
 def _title_key(title: str) -> str:
     """Symbols count: C++ is not C."""
     parts = re.split(r"([+#<>=≤≥]|(?<=\d)[.,](?=\d))", title)
@@ -89,28 +136,54 @@ def _detail(name: str, text: str) -> str:
     found = words(text)
     if name == "edition" and found and found[0] in _ORDINALS:
         return str(_ORDINALS.index(found[0]) + 1)
-    if name in ("edition", "pages") and (number := re.search(r"\d+", text)):
-        return number[0]  # "2nd ed."; or the first page, since the last is spelt in many ways
-    return "".join(found)
+    if name == "edition" and (number := re.search(r"\d+", text)):
+        return number[0]
+    if name == "pages" and found:
+        return found[0]  # the last page is spelt in many ways
+    if name == "month" and found:
+        return _MONTHS[int(found[0]) - 1] if found[0] in _MONTH_NUMBERS else found[0][:3]
+    if name == "isbn" and (isbn := re.search(r"(?:97[89])?(\d{9})[\dXx]\b", text.replace("-", ""))):
+        return isbn[1]  # the digits that its short and its long form share
+    return ".".join(found)
 
 
 def is_same(known: Work, new: Work) -> bool:
-    if new.arxiv and new.arxiv == known.arxiv:  # its title may change from version to version
-        return known.title == new.title or _first_authors_agree(known, new) is not False
+    if new.arxiv and new.arxiv == known.arxiv:
+        return _is_same_under_one_arxiv_id(known, new)
     if new.doi and new.doi == known.doi:
         return _is_same_under_one_doi(known, new)
     if known.main_title != new.main_title or any(_differences(known, new)):
         return False
-    if new.citekey and new.citekey == known.citekey and known.year == new.year:
-        return known.title in (new.title, new.main_title)
-    if known.title != new.title or _is_another_part_of_a_book(known, new):
+    if _have_one_citekey(known, new):
+        is_elsewhere = _venues_differ(known, new) and new.title_words < _WORDS_IN_A_RARE_TITLE
+        return known.title in (new.title, new.main_title) and not is_elsewhere
+    if known.title != new.title or _venues_differ(known, new):
+        return False
+    if _is_another_part_of_a_book(known, new):
         return False
     if _first_authors_agree(known, new):
         return True
-    imprints = {(work.year, work.venue, work.url) for work in (known, new)}
-    if not (known.authors or new.authors) and len(imprints) == 1 and any(*imprints):
-        return True
+    if not (known.authors or new.authors):
+        imprint = known.year, known.venue, known.url
+        if any(imprint) and imprint == (new.year, new.venue, new.url):
+            return True
     return not known.authors and new.title_words >= _WORDS_IN_A_RARE_TITLE
+
+
+def _have_one_citekey(known: Work, new: Work) -> bool:
+    """kb numbers a key that is taken, so `roe-2` may have come from `roe`."""
+    keys = (known.citekey, re.sub(r"-\d+$", "", known.citekey))
+    is_numbered = known.citekey != new.citekey and known.details != new.details
+    return bool(new.citekey) and new.citekey in keys and known.year == new.year and not is_numbered
+
+
+def _is_same_under_one_arxiv_id(known: Work, new: Work) -> bool:
+    """A title may change from version to version, but an erratum often carries its paper's id."""
+    if known.title == new.title:
+        return True
+    if _both_differ(known.doi, new.doi) or any(_ABOUT_ANOTHER.match(w.title) for w in (known, new)):
+        return False
+    return _first_authors_agree(known, new) is not False
 
 
 def _is_same_under_one_doi(known: Work, new: Work) -> bool:
@@ -120,7 +193,10 @@ def _is_same_under_one_doi(known: Work, new: Work) -> bool:
         return False
     if known.title in (new.title, new.main_title, "") or known.main_title == new.title:
         return True
-    return not (is_of_a_book or known.authors)  # a note made by hand, under a title of its own
+    # The user has retitled the note, or has made it by hand under a title of their own.
+    if known.citekey == new.citekey and _have_one_citekey(known, new) and new.type not in _PARTS:
+        return _first_authors_agree(known, new) is not False
+    return not (is_of_a_book or known.authors)
 
 
 def _differences(known: Work, new: Work) -> Iterator[bool]:
@@ -129,7 +205,6 @@ def _differences(known: Work, new: Work) -> Iterator[bool]:
     if len(known.authors) > 1 and len(new.authors) > 1:
         yield not set(new.authors[1][-1:]) <= {word for name in known.authors for word in name}
     yield _both_differ(known.doi, new.doi) or _both_differ(known.arxiv, new.arxiv)
-    yield _both_differ(known.venue, new.venue)
     # A preprint and its publication are one work, though their years and volumes differ.
     if known.is_preprint != new.is_preprint:
         yield bool(known.year and new.year) and abs(known.year - new.year) > _YEARS_TO_PUBLICATION
@@ -141,8 +216,24 @@ def _differences(known: Work, new: Work) -> Iterator[bool]:
         yield _both_differ(known.url, new.url)
 
 
+def _venues_differ(known: Work, new: Work) -> bool:
+    """Exporters abbreviate a venue, or add its place and dates."""
+    shorter, longer = sorted((known.venue, new.venue), key=len)
+    if not shorter:
+        return False
+    if len(shorter) == len(longer) and all(map(_may_be_one_word, shorter, longer)):
+        return False
+    if new.title_words < _WORDS_IN_A_RARE_TITLE:
+        return True
+    has_same_page = "pages" in new.details and new.details["pages"] == known.details.get("pages")
+    return not (has_same_page or (len(shorter) > 2 and set(shorter) <= set(longer)))
+
+
 def _is_another_part_of_a_book(known: Work, new: Work) -> bool:
-    """Only one of the two says which volume or edition it is."""
+    """Only one of the two says which volume or edition it is, or neither says which book."""
+    is_common = new.title_words < _WORDS_IN_A_RARE_TITLE
+    if known.type in _PARTS and new.type in _PARTS and is_common and not (known.venue or new.venue):
+        return True
     first = {"edition": "1"}
     names = ["edition", "part"]
     if known.type in _BOOKS or new.type in _BOOKS:
@@ -168,10 +259,16 @@ def _first_authors_agree(known: Work, new: Work) -> bool | None:
     given = [[word for word in work.authors[0] if word not in family] for work in (known, new)]
     if not all(given):
         return True
-    return any(_may_be_one_name(a, b) for a in given[0] for b in given[1][:1])
+    if len(given[0]) == len(given[1]):
+        return all(map(_may_be_one_name, *given))
+    return any(_may_be_one_name(word, given[1][0]) for word in given[0])
 
 
 def _may_be_one_name(one: str, other: str) -> bool:
     if min(len(one), len(other)) <= 2:  # initials, as in "JR"
         return one[0] == other[0]
+    return _may_be_one_word(one, other)
+
+
+def _may_be_one_word(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)

@@ -3,8 +3,17 @@
 import re
 
 from kb.parse.markdown import Layout, Range, blank_out
+from kb.parse.positions import Locator
+from kb.parse.records import Fault, Flaw, Span
 
 _HTML_COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
+_HTML_OPENER = re.compile(rb"<!--(?<!\\<!--)")
+_AFTER_AN_OPERAND = re.compile(rb"[\w)\x80-\xff] ?\Z")  # as in 5%% and `a %% b`
+_PROSE_IN_A_BLOCK = re.compile(rb"`{3,} ?ad-|[-*+] ")  # an Obsidian admonition, or an indented list
+_HOLDS_PROSE = re.compile(
+    rb"(?:^(?:!!!|\?\?\?|===).*\n(?:(?:[ \t].*)?\n)*|>[ \t]*\n\s*\n)[ \t]+\Z", re.M
+)
+_LATEX_COMMENT = re.compile(rb"(?<![\\%])%(?!%)[^\n]*(?=\n)")
 
 
 def html_comments(layout: Layout) -> list[Range]:
@@ -19,9 +28,57 @@ def all_comments(layout: Layout, data: bytes) -> list[Range]:
     """With all else outside code that looks like one, as in a label or math. They may overlap."""
     found = [(a, b) for a, b in layout.hidden if not data.startswith(b"<%", a)]
     found += html_comments(layout)
-    rest = blank_out(data, found + layout.code_blocks + layout.code_spans)
+    code = [block for block in layout.code_blocks if not _is_meant_as_prose(data, block[0])]
+    rest = blank_out(data, found + code + layout.code_spans)
     for opener, closer in (b"<!--", b"-->"), (b"%%", b"%%"):
         end = 0
         while (start := rest.find(opener, end)) >= 0 and (end := rest.find(closer, start + 2)) >= 0:
             found.append((start, end := end + len(closer)))
+    found += [
+        m.span()
+        for a, b in layout.formulas + layout.display_math
+        for m in _LATEX_COMMENT.finditer(rest, a, b)
+    ]
     return found
+
+
+def _is_meant_as_prose(data: bytes, start: int) -> bool:
+    """Whether a code block is only indented: in a MkDocs admonition, in HTML, or as a list."""
+    if data.startswith((b"```", b"~~~"), start):
+        return bool(_PROSE_IN_A_BLOCK.match(data, start))
+    above = data[max(0, start - 2_000) : start]
+    return bool(_PROSE_IN_A_BLOCK.match(data, start) or _HOLDS_PROSE.search(above))
+
+
+def find_unclosed(layout: Layout, data: bytes, locator: Locator) -> Fault | None:
+    """A comment mark without a partner, where that leaves in doubt which words are hidden."""
+    plain = layout.plain
+    if b"<" in plain and (opener := _HTML_OPENER.search(plain, plain.rfind(b"-->") + 1)):
+        return _unclosed("<!--", opener.start(), locator)
+    if b"%" not in data or b"%%" not in data:
+        return None
+    comments = [(start, end) for start, end in layout.hidden if data.startswith(b"%%", start)]
+    left_over = plain.find(b"%%")
+    is_open_to_the_end = bool(comments) and not data.endswith(
+        b"%%", comments[-1][0] + 2, comments[-1][1]
+    )
+    if left_over < 0 and not is_open_to_the_end:
+        return None
+    # A mark that was meant as text has paired off with the next comment's, and exposed that.
+    for start, end in comments:
+        if _AFTER_AN_OPERAND.search(data[max(0, start - 2) : start]) and b"\n" in data[start:end]:
+            return _unclosed("%%", start, locator)
+    if left_over < 0 or (
+        not comments and _AFTER_AN_OPERAND.search(plain[max(0, left_over - 2) : left_over])
+    ):
+        return None
+    return _unclosed("%%", left_over, locator)
+
+
+def _unclosed(mark: str, start: int, locator: Locator) -> Fault:
+    return Fault(
+        Flaw.UNCLOSED_COMMENT,
+        Span(*locator.locate(start, start + len(mark))),
+        f"a {mark} has no partner, so it is unclear which words are a comment",
+        "close the comment; if the mark is meant as text, put it in backticks",
+    )

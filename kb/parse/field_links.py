@@ -11,8 +11,10 @@ from kb.parse.records import Link, LinkStyle, Span, Text
 
 # Fields whose text may cite notes, with Markdown links and bare codes.
 _PROSE_FIELDS = ("summary", "status_note", "origin", "status")
-# Fields that hold the note's own names, which may look like a file's.
-_NAME_FIELDS = ("title", "aliases", "alias", "formerly", "tags")
+# Fields that hold the note's own names, or a record of the past, which may look like a file's name.
+_NAME_FIELD = re.compile(
+    r"title|alias(?:es)?|formerly|tags|slug|permalink|(?:redirect|original|former|previous|old).*"
+)
 _MAY_BE_A_CODE = re.compile(r"[A-Z0-9][-: ][0-9t]")
 _FILE_NAME = re.compile(r"(?!\w\w+:)[^\n\[\]]{1,1000}\.(?=\d*[A-Za-z])[A-Za-z0-9]{1,10}")
 
@@ -32,7 +34,7 @@ def read_field_links(frontmatter: Frontmatter) -> FieldLinks:
             if link := field_link(text, name):
                 found.citing.append(link)
                 is_prose = False
-            elif name not in _NAME_FIELDS and _FILE_NAME.fullmatch(text.text):
+            elif _FILE_NAME.fullmatch(text.text) and not _NAME_FIELD.fullmatch(name):
                 found.file_names.append(text)
             elif not is_prose and ("[[" in text.text or "](" in text.text):
                 links = _links_in(lines, text)

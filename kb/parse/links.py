@@ -30,8 +30,9 @@ _HTML_ADDRESS = re.compile(
     rb"""\s(?:href|src)\s*=\s*(["'])?((?(1)[^"'<>\n]+|[^"'<>\s]+))(?(1)\1)""", re.IGNORECASE
 )
 _ENDS_A_WORD = re.compile(rb"[.,:;)]?(?:\s|\Z)")
-_GOES_ON = re.compile(rb"[-_][a-z]|_[A-Z0-9]")
-_FOLLOWS_A_WORD = re.compile(rb"[a-z0-9][-_]\Z")
+# A code that is part of a longer name, or an end of a range such as LIT-1–3.
+_GOES_ON = re.compile(r"[-_][a-z]|_[A-Z0-9]|/[0-9]|(?:[-–]|\.\.)(?:[0-9]|[A-Z][A-Z0-9]*-[0-9])")
+_FOLLOWS_A_WORD = re.compile(r"(?:[a-z0-9][-_]|[0-9](?:–|\.\.))\Z")
 _IN_URL = re.compile(rb"://[^\s]*\Z")
 
 
@@ -155,10 +156,11 @@ def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
         code, is_joined = plain[start:end].decode(), False
         stands_alone = plain[start - 1 : start] in b" \n" and _ENDS_A_WORD.match(plain, end)
         if style is not LinkStyle.OUTSIDE and not stands_alone:
-            before, after = plain[max(0, start - 200) : start], plain[end : end + 200]
-            if is_in_address(before.decode(errors="ignore"), code, after.decode(errors="ignore")):
+            before = plain[max(0, start - 200) : start].decode(errors="ignore")
+            after = plain[end : end + 200].decode(errors="ignore")
+            if is_in_address(before, code, after):
                 continue
-            is_joined = bool(_GOES_ON.match(after) or _FOLLOWS_A_WORD.search(before[-2:]))
+            is_joined = bool(_GOES_ON.match(after) or _FOLLOWS_A_WORD.search(before[-3:]))
         yield Link(*locator.locate(start, end), style, code, is_joined=is_joined)
 
 

@@ -20,9 +20,10 @@ PARSER = Markdown(
 BLANK = b"\x1a"
 _KEEP_LINES = bytes(byte if byte == ord("\n") else BLANK[0] for byte in range(256))
 
-# What CommonMark does not hide: Obsidian's comments, a template's code, and comments and display
-# math that run across a blank line.
-_OPENER = re.compile(rb"%%|<%|<!--|^[ \t>]*\$\$", re.MULTILINE)
+# What CommonMark does not hide: Obsidian's and Jekyll's comments, a template's code, and comments
+# and display math that run across a blank line.
+_OPENER = re.compile(rb"%%|<%|<!--|\{%-? *comment *-?%\}|^[ \t>]*\$\$", re.MULTILINE)
+_END_OF_LIQUID_COMMENT = re.compile(rb"\{%-? *endcomment *-?%\}")
 
 _MORE_THAN_A_LANGUAGE = re.compile(r"[\s=]")
 _CLOSERS = {b"<!--": b"-->", b"<%": b"%>"}
@@ -66,6 +67,7 @@ class Layout(Struct, gc=False):
     html: list[Range] = []
     hidden: list[Range] = []  # the comments blanked in `source`
     formulas: list[Range] = []  # the display math blanked there too
+    display_math: list[Range] = []  # the rest of it, which CommonMark finds
 
 
 def blank_out(data: bytes, ranges: list[Range]) -> bytes:
@@ -103,7 +105,7 @@ def _delimited(layout: Layout, position: int) -> tuple[list[Range], bool]:
     found: list[Range] = []
     # A search for one byte is many times quicker than one for two.
     if not (
-        (b"%" in visible and b"%%" in visible)
+        (b"%" in visible and (b"%%" in visible or b"{%" in visible))
         or (b"$" in visible and b"$$" in visible)
         or (b"<" in visible and (b"<%" in visible or b"<!--" in visible))
     ):
@@ -113,6 +115,9 @@ def _delimited(layout: Layout, position: int) -> tuple[list[Range], bool]:
         opener = bytes(match[0]).lstrip(b" \t>")
         start, position = match.end() - len(opener), match.end()
         closer = _CLOSERS.get(opener, opener)
+        if opener.startswith(b"{") and opener not in unclosed:
+            ending = _END_OF_LIQUID_COMMENT.search(data, position)
+            closer = ending[0] if ending else b"{% endcomment %}"
         end = -1 if opener in unclosed else data.find(closer, position)
         if end >= 0:
             position = end + len(closer)
@@ -131,7 +136,7 @@ def _with_html(layout: Layout) -> bytearray:
     visible = layout.plain
     for start, end in layout.html:
         html = layout.source[start:end]
-        if b"%%" in html or html.rfind(b"<!--") > html.rfind(b"-->"):
+        if b"%%" in html or b"{%" in html or html.rfind(b"<!--") > html.rfind(b"-->"):
             visible = visible.copy() if visible is layout.plain else visible
             visible[start:end] = _CLOSED_IN_HTML.sub(lambda match: BLANK * len(match[0]), html)
     return visible
@@ -154,6 +159,8 @@ def _scan(data: bytes, text: str) -> Layout:
                 layout.html.append((start, end))
             elif "Code" in event:
                 layout.code_spans.append((start, end))
+            elif "DisplayMath" in event:
+                layout.display_math.append((start, end))
         elif tag == "HtmlBlock":
             layout.html.append((start, end))
             links += _missed_wikilinks(data, start, end)

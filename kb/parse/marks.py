@@ -2,18 +2,19 @@
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 _YES = ("true", "yes", "on")
 _NO = ("false", "no", "off", "0")
 _OPEN_TO_ALL = {"public", "everyone", "all", "open", "visible", "true"}
 
-_HIDING = ("private", "unlisted")
+_HIDING = ("draft", "private", "unlisted", "password", "dgpassword", "passphrase")
+_HIDING_IF_TRUE = ("unpublished", "hidden", "secret", "confidential", "headless")
 _CHOOSING = ("publish", "dgpublish")
-_SHOWING = ("published", "public")
+_OTHERS = ("published", "public", "render", "visibility", "access")
 _TABLES = ("params", "extra", "meta", "metadata", "build")  # where site generators keep settings
-_NAMES = {*_HIDING, *_CHOOSING, *_SHOWING, *_TABLES, "draft", "visibility", "password", "render"}
+_NAMES = {*_HIDING, *_HIDING_IF_TRUE, *_CHOOSING, *_OTHERS, *_TABLES}
 
 
 class Mark(Enum):
@@ -23,6 +24,7 @@ class Mark(Enum):
     UNPUBLISHED = auto()
 
 
+@cache
 def _slips(word: str) -> set[str]:
     """The word with two letters swapped and, unless it is short, with one dropped or doubled."""
     found = {word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1)}
@@ -44,8 +46,8 @@ def mark_name(key: str) -> str | None:
 def marks_in(key: str, value: Any) -> set[Mark]:
     """What one frontmatter entry says. A value that kb does not understand keeps a note private."""
     name = mark_name(key)
-    if name is None:
-        return set()
+    if name is None:  # in TOML, a line added at the end falls into the last table
+        return {Mark.DRAFT} if type(value) is dict and value.get("draft") == "true" else set()
     if name in _TABLES:
         entries = value.items() if isinstance(value, dict) else ()
         return {mark for entry in entries for mark in marks_in(*entry)} - {Mark.CHOSEN}
@@ -58,8 +60,17 @@ def marks_in(key: str, value: Any) -> set[Mark]:
 def _mark(name: str, text: str) -> Mark | None:
     if name in _CHOOSING:
         return Mark.CHOSEN if text in _YES else Mark.UNPUBLISHED
-    if name in _SHOWING:  # `published` is often a date, which is no mark
-        return Mark.UNPUBLISHED if text in _NO else None
+    if name == "public" and text in _YES:
+        return Mark.CHOSEN
+    if name in ("published", "public"):  # `published` is often a date, which is no mark
+        says_no = (
+            text in _NO or text in _slips("false") or text.startswith(("not ", "never", "draft"))
+        )
+        return Mark.UNPUBLISHED if says_no else None
+    if name in _HIDING_IF_TRUE:
+        return Mark.PRIVATE if text in _YES else None
+    if name == "access":
+        return Mark.PRIVATE if "private" in text.split() else None
     if name == "render":
         return Mark.UNPUBLISHED if text in ("never", "link", "false") else None
     if name == "visibility":

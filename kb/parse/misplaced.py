@@ -2,8 +2,8 @@
 
 import re
 
-from kb.parse.markdown import BLANK, Layout
-from kb.parse.marks import marks_in
+from kb.parse.markdown import Layout
+from kb.parse.marks import mark_name, marks_in
 from kb.parse.positions import Locator
 from kb.parse.records import Fault, Flaw, Span
 
@@ -34,9 +34,12 @@ _JSON_BELOW = re.compile(
 _MARK_VALUE = rb"""[ \t"'\[]*+(?i:true|false|yes|no|private)\b"""
 _AFTER_A_KEY = {sign: re.compile(sign + _MARK_VALUE) for sign in (b":", b"=")}
 _MARK_LINE = re.compile(
-    r"""[\s{"'\ufeff\u200b]*([\w-]+)["']?\s*(?:::?|=)[\s"'\[]*(\w+)["'\]\s,}]*(?:#.*)?"""
+    r"(?:\s*[-*+] (?=.*::))?"  # Logseq's properties stand in list items
+    r"""[\s{\["'\ufeff\u200b]*([\w-]+)["']?\s*(?:::?|=)[\s"'\[]*(\w+)["'\]\s,}]*(?:#.*|\x1a+\s*)?"""
 )
 _LONGEST_MARK_LINE = 200
+_PLAINLY_MARKS = ("draft", "private", "publish", "dgpublish", "published", "public", "visibility")
+_HIGHLIGHT = re.compile(rb"\{(?:\{<|%) *(/|end)? *(?:highlight|code)\b")
 
 
 def find_misplaced(layout: Layout, locator: Locator, *, has_frontmatter: bool) -> Fault | None:
@@ -68,8 +71,8 @@ def _stray_mark(layout: Layout, locator: Locator) -> Fault | None:
             if start < floor:
                 continue
             line = plain[start : start + 2 * _LONGEST_MARK_LINE].partition(b"\n")[0]
-            entry = _MARK_LINE.fullmatch(line.replace(BLANK, b"`").decode(errors="replace"))
-            if entry and _is_a_mark(entry[1], entry[2]):
+            entry = _MARK_LINE.fullmatch(line.decode(errors="replace"))
+            if entry and _is_a_mark(entry[1], entry[2]) and not _is_highlighted(layout, start):
                 return Fault(
                     Flaw.MISPLACED,
                     Span(*locator.locate(start, hit.end())),
@@ -81,4 +84,10 @@ def _stray_mark(layout: Layout, locator: Locator) -> Fault | None:
 
 def _is_a_mark(key: str, value: str) -> bool:
     is_prose = not key.islower() and value.lower() in ("yes", "no")  # as in "Published: no"
-    return not is_prose and bool(marks_in(key, value))
+    return not is_prose and mark_name(key) in _PLAINLY_MARKS and bool(marks_in(key, value))
+
+
+def _is_highlighted(layout: Layout, offset: int) -> bool:
+    """Whether it lies in Hugo's or Jekyll's form of a code block."""
+    tags = _HIGHLIGHT.findall(layout.source, 0, offset)
+    return bool(tags) and not tags[-1]

@@ -9,6 +9,7 @@ from msgspec import msgpack
 
 from kb.parse import limits
 from kb.parse.blocks import read_blocks
+from kb.parse.comments import find_unclosed
 from kb.parse.directives import body_directives, frontmatter_directives
 from kb.parse.entries import Entry
 from kb.parse.field_links import read_field_links
@@ -72,11 +73,13 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         misplaced = find_misplaced(layout, locator, has_frontmatter=has_frontmatter)
     if misplaced:
         faults.append(misplaced)
+    if unclosed := find_unclosed(layout, data, locator):
+        faults.append(unclosed)
     damaged = bool(frontmatter.faults or (misplaced and not has_frontmatter))
     if "<" in text and "<<<<<<<" in text:
         conflicts = list(_conflicts(frontmatter, layout, locator))
         faults = conflicts or faults
-        damaged = damaged or bool(conflicts and misplaced)
+        damaged = damaged or bool(conflicts and (misplaced or unclosed))
     status_line = None if "status" in entries else read_status_line(layout, headings, locator)
     body_digest, claim_digest = read_digests(layout, headings, status_line, first_line)
     directives = (

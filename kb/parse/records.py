@@ -121,6 +121,7 @@ class Flaw(StrEnum):
     CONFLICT = "merge-conflict"
     FRONTMATTER = "bad-frontmatter"
     MISPLACED = "misplaced-frontmatter"
+    UNCLOSED_COMMENT = "unclosed-comment"
     CHECK = "bad-check"
 
 

@@ -17,7 +17,13 @@ _REASONS = {
     Mark.DRAFT: Reason.DRAFT,
     Mark.UNPUBLISHED: Reason.UNPUBLISHED,
 }
-_SECTION_FILE = "_index.md"  # Hugo's and Zola's page for a folder
+_DOUBTS = {
+    Flaw.UNREADABLE: Reason.NOT_TEXT,
+    Flaw.MISPLACED: Reason.MISPLACED,
+    Flaw.UNCLOSED_COMMENT: Reason.UNCLOSED_COMMENT,
+}
+_SECTION_PAGE = re.compile(r"(.*/|)_index(?:\.[\w-]+)?\.md")  # Hugo's and Zola's, in any language
+_MAY_WITHHOLD = re.compile(r"(?i)(?:draft|private|cascade)\W?\s*[:=\]]")
 _SAYS_PUBLISH = re.compile(r"(?i)publish\W{0,4}[:=]\W{0,9}(?:true|yes|on)\b")
 _NAMES_A_SOURCE = re.compile(rf"(?im)^\W*{SOURCE_FIELD}\W?\s*[:=][ \t\"'!\[]*([^\r\n\"'|\]]+)")
 
@@ -27,11 +33,15 @@ def marks_of(parsed: ParsedNote) -> set[Mark]:
 
 
 def own_reason(parsed: ParsedNote) -> Reason | None:
-    """What a text's own frontmatter has against publishing it."""
-    if parsed.faults and parsed.fault(Flaw.MISPLACED):
-        return Reason.MISPLACED
+    """What a note's own text has against publishing it."""
+    if parsed.faults and (fault := parsed.fault(*_DOUBTS)):
+        return _DOUBTS[fault.flaw]
     if parsed.damaged:
         return Reason.UNREADABLE
+    return marked_reason(parsed)
+
+
+def marked_reason(parsed: ParsedNote) -> Reason | None:
     marks = marks_of(parsed)
     return next((reason for mark, reason in _REASONS.items() if mark in marks), None)
 
@@ -81,14 +91,16 @@ class NotePrivacy:
 
     @cached_property
     def _private_sections(self) -> tuple[str, ...]:
-        """The folders whose own page is a draft, or hands a private mark down by `cascade`."""
+        """The folders whose own page is private, or hands a private mark down by `cascade`."""
         folders = []
         for note in self._vault.notes:
-            if note.path.rpartition("/")[2] == _SECTION_FILE:
+            if "_index" in note.path and (page := _SECTION_PAGE.fullmatch(note.path)):
                 tables = [item for item in note.parsed.items("cascade") if isinstance(item, dict)]
-                handed_down = [marks_in("params", table) for table in tables]
-                if any(handed_down) or Mark.DRAFT in marks_of(note.parsed):
-                    folders.append(note.path.removesuffix(_SECTION_FILE))
+                is_handed_down = any(marks_in("params", table) for table in tables)
+                is_marked = marks_of(note.parsed) & {Mark.DRAFT, Mark.PRIVATE}
+                text = self._unreadable_texts.get(note, "")
+                if is_handed_down or is_marked or text is None or _MAY_WITHHOLD.search(text):
+                    folders.append(page[1])
         return tuple(folders)
 
     @cached_property

@@ -6,6 +6,8 @@ from enum import StrEnum
 class Reason(StrEnum):
     UNREADABLE = "its frontmatter cannot be read"
     MISPLACED = "it has frontmatter in the wrong place, which `kb lint` shows"
+    NOT_TEXT = "it cannot be read as UTF-8 text, which `kb lint` shows"
+    UNCLOSED_COMMENT = "it has a comment mark with no partner, which `kb lint` shows"
     DRAFT = "it is a draft"
     PRIVATE = "it is marked private"
     UNPUBLISHED = "it is marked as not to be published"
@@ -19,4 +21,5 @@ class Reason(StrEnum):
     OBSIDIAN_PUBLISH = "Obsidian Publish excludes it, in .obsidian/publish.json"
     OBSIDIAN_FILES = "it is among Obsidian's excluded files, in .obsidian/app.json"
     NOT_INCLUDED = "Obsidian Publish includes only other folders, in .obsidian/publish.json"
+    REMARKS = "it holds a reader's remarks or the paths of their files"
     DOCUMENT = "it may hold comments or private fields, which kb removes only from notes"

@@ -138,6 +138,8 @@ class Renderer:
         else:
             is_slug = isinstance(target, Note) and target.kind and not has_code(target)
             name = target.title if is_slug and isinstance(target, Note) else link.target
+            if GONE in written:  # a part of the name is private
+                name = written[2:-2].partition("#")[0].replace(GONE, "")
             words = " › ".join(filter(None, (name, *link.fragment.split("#"))))
             yield start, end, str(with_math(words)).join(tags)
 

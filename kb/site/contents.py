@@ -144,4 +144,4 @@ class Contents:
             )
 
     def _of_shard(self, notes: list[Note]) -> bytes:
-        return digest([note.parsed.digest for note in notes], self._fingerprints.faces(notes))
+        return digest(list(map(self._fingerprints.words, notes)), self._fingerprints.faces(notes))

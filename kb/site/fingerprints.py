@@ -6,10 +6,10 @@ from functools import cache
 
 import msgspec
 
-from kb.parse.records import Link
+from kb.parse.records import Link, Span
 from kb.site import library
 from kb.site.body import DEEPEST_EMBED
-from kb.site.note_page import BACKLINKS_QUOTED
+from kb.site.note_page import BACKLINKS_QUOTED, history
 from kb.site.publication import Publication
 from kb.site.references import References
 from kb.vault import MENTIONS, Note
@@ -28,10 +28,17 @@ class Fingerprints:
             references,
             publication.vault,
         )
+        self.words = cache(self._words)
         self.face, self._text = cache(self._face), cache(self._shown_text)
 
     def faces(self, notes: Iterable[Note]) -> bytes:
         return b"".join(map(self.face, notes))
+
+    def _words(self, note: Note) -> tuple[bytes, list[Span]]:
+        """Its text, in which a link to a withheld note is shortened."""
+        links = self._vault.links(note).citations if self._publication.withheld else ()
+        shortened = [c.span for c in links if c.target not in self._publication]
+        return note.parsed.digest, shortened
 
     def _face(self, note: Note) -> bytes:
         """What other pages show of it, in a link, a row or a picture."""
@@ -77,7 +84,7 @@ class Fingerprints:
         publication = self._publication
         incoming, stands = publication.cited_by(note), self._references.standings.of(note)
         quoted = [
-            (c.source.parsed.digest, c.span.line, c.span.column)
+            (self.words(c.source), c.span.line, c.span.column)
             for c in incoming
             if c.relation == MENTIONS
         ]
@@ -88,6 +95,7 @@ class Fingerprints:
             self.faces([c.source for c in incoming]),
             [c.relation for c in (*self._vault.declared(note), *incoming)],
             quoted if library.is_result(note) else quoted[:BACKLINKS_QUOTED],
+            list(history(note, publication)),
             stands._replace(weaknesses=[]),
             [(origin and self.face(origin), why) for origin, why in stands.weaknesses],
         ]

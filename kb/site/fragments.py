@@ -21,7 +21,7 @@ _TAG = re.compile(r"<(?=/?([A-Za-z][\w:-]*)|[!?])")
 _PASSED_OVER = {"area", "font", "footer", "header", "label", "main", "map", "nav", "picture"}
 _TAGS = nh3.ALLOWED_TAGS - _PASSED_OVER | {"section", "tfoot", "audio", "video", "source"}
 _ATTRIBUTES = {
-    "*": {"id", "title", "lang", "dir"},
+    "*": {"id", "title", "lang", "dir", "hidden"},
     "a": {"href", "name"},
     "img": {"src", "alt", "width", "height"},
     **{media: {"src", "controls", "width"} for media in ("audio", "video", "source")},

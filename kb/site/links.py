@@ -62,9 +62,11 @@ class Links:
         if _INLINE_IMAGE.fullmatch(destination):
             return f'<img src="{destination}" alt="{escape(label)}">'
         if (parts := split_destination(destination)) is None:
-            link = str(escape(label or destination[:80])).join(
-                ("", "") if in_link else outside(destination)
-            )
+            link = str(
+                escape(
+                    label or (destination[:80] if outside_address(destination) else "not published")
+                )
+            ).join(("", "") if in_link else outside(destination))
             return f'<span class="absent">Image: {link}</span>'
         target = self.targets.get((LinkStyle.MARKDOWN, parts[0]))
         return (

@@ -1,5 +1,7 @@
 """All that the template of a note's page is given."""
 
+import re
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -28,6 +30,8 @@ from kb.verify.formats import particulars, title
 
 BACKLINKS_QUOTED = 40
 
+_OTHER_IN_HISTORY = re.compile(r"(?:(?<= by )|(?<=^Supersedes ))[^:]+?(?=: |\.\)$)")
+
 
 def note_values(note: Note, publication: Publication, references: References) -> dict[str, Any]:
     vault, stands = publication.vault, references.standings.of(note)
@@ -53,9 +57,7 @@ def note_values(note: Note, publication: Publication, references: References) ->
         "standing": stands,
         "successors": publication.among(vault.successors(note)),
         "evidence": _evidence(note, stands),
-        "history": [item for item in note.parsed.items("history") if isinstance(item, dict | str)][
-            ::-1
-        ],
+        "history": list(history(note, publication))[::-1],
         "graph": None
         if is_result or is_library_page
         else local_graph(note, publication, references),
@@ -66,6 +68,20 @@ def note_values(note: Note, publication: Publication, references: References) ->
         "result": _result(note, used_by, page) if is_result else None,
         "library": _library_page(note, page) if is_library_page else None,
     }
+
+
+def history(note: Note, publication: Publication) -> Iterator[str | dict[str, Any]]:
+    """`kb supersede` writes the other note's id there, which is left out if that is withheld."""
+
+    def public_name(match: re.Match[str]) -> str:
+        other = publication.vault.find(match[0])
+        return "a note that is not published" if other and other not in publication else match[0]
+
+    for item in note.parsed.items("history"):
+        if isinstance(item, dict):
+            yield item | {"note": _OTHER_IN_HISTORY.sub(public_name, str(item.get("note") or ""))}
+        elif isinstance(item, str):
+            yield item
 
 
 def _result(note: Note, used_by: list[Note], page: Page) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from kb.parse import limits
 from kb.parse.destinations import split_destination
 from kb.parse.note import parse_text
 from kb.parse.records import Link, LinkStyle
-from kb.privacy.notes import NotePrivacy, own_reason
+from kb.privacy.notes import NotePrivacy, marked_reason
 from kb.privacy.places import Places
 from kb.privacy.reasons import Reason
 from kb.site.redaction import redacted_vault
@@ -23,6 +23,7 @@ _DOCUMENT = re.compile(
     r"(?i)\.(?:[qrjp]?md|mdx|markdown|rmarkdown|mdown|mdwn|mkdn?|mdoc|mdte?xt|livemd|svx|myst)"
     r"(?:~|\.(?:bak|orig|old|tmp|txt|swp|\d+))?$|\.canvas$"
 )
+_REMARK_IN_BIBTEX = re.compile(rb"(?i),\s*(?:annot(?:e|ation)|comment[\w-]*|review|file)\s*=")
 
 Written = tuple[LinkStyle, str]  # a link, as far as that decides where it leads
 
@@ -35,11 +36,11 @@ class Publication:
 
     def __init__(self, full_vault: Vault) -> None:
         self.full_vault, self.vault = full_vault, redacted_vault(full_vault)
-        self.texts = PublicTexts(self.vault)
         self.privacy = NotePrivacy(full_vault)
         self._places = Places(full_vault.root, full_vault.config)
         self._source_texts = set(map(self._real_path, self.privacy.source_texts)) - {""}
         self.withheld = dict(self._withheld_notes())
+        self.texts = PublicTexts(self.vault, self.withheld)
         self.notes = [note for note in self.vault.notes if note not in self.withheld]
 
     def __contains__(self, note: Note) -> bool:
@@ -97,7 +98,7 @@ class Publication:
     def _files_and_addresses(self, note: Note) -> Iterator[tuple[Written, Note | str]]:
         vault = self.vault
         for link, path in vault.links(note).files:
-            if not self.texts.is_comment(note, link):
+            if not (self.texts.is_comment(note, link) or _is_nested(link, note)):
                 yield (link.style, link.target), path
         for address in note.parsed.addresses:
             parts = split_destination(address.text)
@@ -151,6 +152,8 @@ class Publication:
             return by_place
         if _DOCUMENT.search(path) or _DOCUMENT.search(real):
             return Reason.DOCUMENT
+        if real.lower().endswith((".bib", ".bibtex")):
+            return _reason_in_bibliography(self.vault.root / real)
         return _reason_in_frontmatter(self.vault.root / real)
 
     def _by_place(self, paths: list[str]) -> dict[str, Reason]:
@@ -175,6 +178,19 @@ class Publication:
         return real.relative_to(root).as_posix() if real.is_relative_to(root) else ""
 
 
+def _is_nested(link: Link, note: Note) -> bool:
+    """A page does not show the values within a mapping, so they bring no attachment out."""
+    items = note.parsed.items(link.field) if link.field else None
+    return items is not None and not any(isinstance(i, str) and link.target in i for i in items)
+
+
+def _reason_in_bibliography(file: Path) -> Reason | None:
+    try:
+        return Reason.REMARKS if _REMARK_IN_BIBTEX.search(file.read_bytes()) else None
+    except OSError:
+        return Reason.UNREADABLE
+
+
 def _reason_in_frontmatter(file: Path) -> Reason | None:
     """Site generators let a file of any sort, such as a page of HTML, be marked as a draft."""
     try:
@@ -184,5 +200,4 @@ def _reason_in_frontmatter(file: Path) -> Reason | None:
             parsed = parse_text(stream.read(limits.FRONTMATTER_BYTES).decode(errors="replace"))
     except OSError:
         return Reason.UNREADABLE
-    reason = own_reason(parsed)
-    return reason if reason in (Reason.DRAFT, Reason.PRIVATE, Reason.UNPUBLISHED) else None
+    return marked_reason(parsed)

@@ -14,7 +14,10 @@ from msgspec.structs import replace
 from kb.parse.comments import all_comments
 from kb.parse.markdown import BLANK, blank_out, lay_out
 from kb.parse.records import Field, Link, ParsedNote
+from kb.spelling import nearest
 from kb.vault import Note, Vault
+from kb.vault.config import CONFIG_FILE
+from kb.vault.config_errors import setting_error
 from kb.vault.notes import SOURCE_FIELD
 from kb.vault.sources import Sources
 
@@ -24,16 +27,17 @@ GONE = BLANK.decode()  # stands for each character of a comment, so that positio
 
 # A reader's remarks, as `kb add` and reference managers name them.
 _REMARKS = ("annotation", "annotations", "annote", "comment", "comments", "remark", "remarks")
-_MAY_HIDE = re.compile(r"%%|<!--")
+_MAY_HIDE = re.compile(r"%%|<!--|\{%")
 _OPENER = re.compile(rb"<!--|%%")
 _CUT_OFF = re.compile(r"\s#.*(?:%%|-->)")
-_LOCAL_PATH = re.compile(r"(?:file:/|~[/\\]|/(?:Users|home)/|[A-Za-z]:\\)")
-_MAY_BE_LOCAL = re.compile(r"""['"](?:file:/|~[/\\]|/Users/|/home/|[A-Za-z]:\\)""")
+_HOME = r"(?:file:/|~[/\\]|/Users/|/home/|[A-Za-z]\\*:\\)"
+_LOCAL_PATH = re.compile(rf"(?:.*[:;])?{_HOME}")  # Zotero and JabRef put a title in front
+_MAY_BE_LOCAL = re.compile(rf"""['":;]{_HOME}""")
 
 
 def blank_comments(markdown: str) -> str:
     """The text with each character of its comments replaced, and so of the same length."""
-    if not _MAY_HIDE.search(markdown):
+    if not (_MAY_HIDE.search(markdown) or ("%" in markdown and "$$" in markdown)):
         return markdown
     data, parts, position = markdown.encode(errors="replace"), [], 0
     for start, end in sorted(all_comments(lay_out(data), data)):
@@ -68,20 +72,31 @@ def redacted_record(record: T) -> T:
 def redacted_vault(vault: Vault) -> Vault:
     """Its notes keep their ids and standings, and are found by the same names."""
     hidden = {name.strip().lower() for name in (*_REMARKS, *vault.config.site.hidden_fields)}
+    _refuse_misspelt_fields(vault, hidden)
     sources = Sources(vault.root)
     versions = ((note, _redacted_note(note, hidden, sources)) for note in vault.notes)
     copies = {note: copy for note, copy in versions if copy is not note}
     return vault.with_versions(copies) if copies else vault
 
 
+def _refuse_misspelt_fields(vault: Vault, hidden: set[str]) -> None:
+    names = [name.strip().lower().partition(".")[0] for name in vault.config.site.hidden_fields]
+    used = {name for note in vault.notes for name in note.parsed.fields} if names else set()
+    for name in names:
+        if name not in used and (meant := nearest(name, sorted(used))) and meant not in hidden:
+            message = f"no note has a field {name}"
+            help = f"did you mean {meant}? If not, take {name} out until a note has it"
+            raise setting_error(vault.root / CONFIG_FILE, ("site", "hidden_fields"), message, help)
+
+
 def _redacted_note(note: Note, hidden: set[str], sources: Sources) -> Note:
     parsed = note.parsed
-    if note.kind and SOURCE_FIELD in parsed.fields:
-        hidden = hidden | {SOURCE_FIELD}
     fields = {
         name: _redacted_field(note, name, hidden, sources)
         for name in parsed.fields
-        if name not in hidden and not _MAY_HIDE.search(name)
+        if name not in hidden
+        and not (note.kind and name == SOURCE_FIELD)
+        and not _MAY_HIDE.search(name)
     }
     public = replace(
         parsed,
@@ -118,7 +133,7 @@ def _redacted_field(note: Note, name: str, hidden: set[str], sources: Sources) -
 
 
 def _without_hidden_keys(value: Any, prefix: str, hidden: set[str]) -> Any:
-    """A name with a dot, such as `history.note`, hides a key within a field."""
+    """A plain name hides a key at any depth, and `history.note` hides it in that field only."""
     if isinstance(value, list):
         return [_without_hidden_keys(item, prefix, hidden) for item in value]
     if not isinstance(value, dict):
@@ -126,7 +141,7 @@ def _without_hidden_keys(value: Any, prefix: str, hidden: set[str]) -> Any:
     return {
         key: _without_hidden_keys(item, f"{prefix}{key.lower()}.", hidden)
         for key, item in value.items()
-        if prefix + key.lower() not in hidden
+        if hidden.isdisjoint((key.lower(), prefix + key.lower()))
     }
 
 

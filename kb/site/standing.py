@@ -102,6 +102,8 @@ class Standings:
         if found.evidence is None:
             return found
         evidence = redacted_record(found.evidence)
+        if "claims" not in note.parsed.fields:  # the field may be hidden
+            evidence = replace(evidence, checks=[replace(c, claims=[]) for c in evidence.checks])
         return replace(found, evidence=evidence, changes=self._changes(found.changes))
 
     def badges(self, note: Note) -> list[Badge]:

@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Container
 
 from kb.errors import KbError
 from kb.parse.markdown import plain_text
-from kb.parse.records import Span
+from kb.parse.records import Link, LinkStyle, Span
 from kb.site.redaction import GONE, blank_comments
 from kb.vault import Note, Vault
 from kb.vault.files import stamp_of
+from kb.vault.notes import CODE_NAME
 from kb.vault.sources import Sources
 
 _EMBED = re.compile(r"!\[\[[^\[\]\n]*\]\]")
@@ -23,9 +25,9 @@ class PublicTexts(Sources):
 
     FILES_KEPT = None  # a page quotes every note that cites it
 
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: Vault, withheld: Container[Note]) -> None:
         super().__init__(vault.root)
-        self._vault = vault
+        self._vault, self._withheld = vault, withheld
 
     def is_comment(self, note: Note, span: Span) -> bool:
         return self.line(note.path, span.line)[span.column - 1 : span.column] in (GONE, " ")
@@ -34,7 +36,23 @@ class PublicTexts(Sources):
         lines, first = super()._read(path), self._vault.by_path[path].parsed.body_line - 1
         if not lines or stamp_of(os.stat(self._root / path)) != self._vault.listing.notes[path]:
             raise ChangedMeanwhileError(f"{path} changed while kb was working", "run it again")
-        return [""] * first + blank_comments("\n".join(lines[first:])).split("\n")
+        lines = [""] * first + blank_comments("\n".join(lines[first:])).split("\n")
+        for citation in self._vault.links(self._vault.by_path[path]).citations:
+            link = citation.span
+            if citation.target in self._withheld and type(link) is Link and link.line > first:
+                lines[link.line - 1] = _with_short_name(lines[link.line - 1], link, citation.target)
+        return lines
+
+
+def _with_short_name(line: str, link: Link, withheld: Note) -> str:
+    """A move or a fix may have put a private note's folder or title into a wikilink to it."""
+    start = line.find(link.target, link.column - 1) if link.style is LinkStyle.WIKI else -1
+    if start < 0:
+        return line
+    folder, slash, name = link.target.rpartition("/")
+    code = CODE_NAME.fullmatch(name) if withheld.kind else None
+    shown = GONE * len(folder + slash) + (name[: code.end(2)] if code else name)
+    return line[:start] + shown.ljust(len(link.target), GONE) + line[start + len(link.target) :]
 
 
 def without_embeds(markdown: str) -> str:

@@ -3,7 +3,7 @@
 from kb.errors import KbError
 from kb.privacy.notes import marks_of
 from kb.site.addresses import page_path
-from kb.site.folder import USUAL_FOLDER, Folder
+from kb.site.folder import Folder
 from kb.site.publication import Publication
 from kb.vault.files import SITE_MANIFEST
 from kb.vault.schema import PublishMode
@@ -28,11 +28,10 @@ def refuse_widening(publication: Publication, before: PublishMode | None) -> Non
 
 
 def usual_mode(publication: Publication) -> PublishMode | None:
-    """The mode of the site in the vault's usual folder, which speaks for a site built elsewhere."""
+    """The sites in the vault's root, such as `_site`, speak for one that is built elsewhere."""
     root = publication.vault.root
-    if not (root / USUAL_FOLDER / SITE_MANIFEST).exists():
-        return None
-    return mode_of(Folder(root / USUAL_FOLDER, root), publication)
+    folders = (Folder(manifest.parent, root) for manifest in root.glob(f"*/{SITE_MANIFEST}"))
+    return "marked" if "marked" in (mode_of(folder, publication) for folder in folders) else None
 
 
 def mode_of(folder: Folder, publication: Publication) -> PublishMode | None:

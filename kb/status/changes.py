@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from typing import Any
 from urllib.parse import quote
 
 from kb.edit.assignments import require_status
@@ -63,7 +64,7 @@ def promote(
     because = _reason(because) if force else (because or "").strip()
     if not force and (found.obstacles or (found.prose and not because)):
         raise NotReadyError(found)
-    details = (
+    details: dict[str, Any] = (
         {"forced": True, "unmet": [s.clause for s in found.obstacles]} if found.obstacles else {}
     )
     reason = because or "its conditions are met."
@@ -71,7 +72,7 @@ def promote(
     plan.change_fields(
         note,
         _STATUS_FIELDS,
-        lambda text: with_history(with_status(text, note, status), note, what, **details),
+        lambda text: with_status(text, note, status, what, **details),
     )
     return status
 
@@ -91,11 +92,9 @@ def change_status(vault: Vault, plan: Plan, note: Note, name: str, because: str)
             raise NotReadyError(found)
     what = f"{note.status} → {status}: {_reason(because)}"
     if successors := vault.successors(note):
-        what += f" It was superseded by {', '.join(n.id for n in successors)}."
+        what += f" (It was superseded by {', '.join(n.id for n in successors)}.)"
     fields = [*_STATUS_FIELDS, *filter(None, [kind.successor_field])]
-    plan.change_fields(
-        note, fields, lambda text: with_history(with_status(text, note, status), note, what)
-    )
+    plan.change_fields(note, fields, lambda text: with_status(text, note, status, what))
     return status
 
 
@@ -155,8 +154,10 @@ def _retired(text: str, vault: Vault, old: Note, new: Note, status: str, because
     link = f"[{new.id}]({quote(relative(new.path, vault.link_folder(old)))})"
     if not (old.kind.status_line and old.parsed.status_line) or old.status_says_by:
         text = add_item(text, old.kind.successor_field, new.id)
-    text = text if old.status_says_by else with_status(text, old, status, link)
-    return with_history(text, old, f"{old.status} → {status} by {new.id}: {because}")
+    what = f"{old.status} → {status} by {new.id}: {because}"
+    if old.status_says_by:
+        return with_history(text, old, what)
+    return with_status(text, old, status, what, link)
 
 
 def _succeeding(text: str, old: Note, new: Note, because: str) -> str:

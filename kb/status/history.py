@@ -12,6 +12,8 @@ from kb.wording import shorten
 
 HISTORY_FIELDS = ("version", "history")
 
+_WHO_OR_WHEN = re.compile(r"(?i)\b(?:by|pending|until)\b|\d")  # these belong to the old status
+
 
 def with_history(text: str, note: Note, what: str, **details: Any) -> str:
     written = note.parsed.text("version") or "1"
@@ -24,18 +26,25 @@ def with_history(text: str, note: Note, what: str, **details: Any) -> str:
     return add_item(set_field(text, "version", version), "history", entry)
 
 
-def with_status(text: str, note: Note, status: str, successor_link: str = "") -> str:
-    """A status that stands in the body stays there, with `successor_link` after "by"."""
+def with_status(
+    text: str, note: Note, status: str, what: str, successor_link: str = "", /, **details: Any
+) -> str:
+    """Sets the status, and records `what` and `details` in the history.
+
+    A status that stands in the body stays there, with `successor_link` after "by".
+    """
     assert note.kind
     if note.retired and note.kind.successor_field and not successor_link:
         text = remove_field(text, note.kind.successor_field)
     line = parse_text(text).status_line if note.kind.status_line else None
     if line is None:
-        return set_field(text, "status", status)
+        return with_history(set_field(text, "status", status), note, what, **details)
     source = Source(text)
     start, end = source.range(line)
-    new = f"{status} by {successor_link}" if successor_link else status
     old = re.compile(re.escape(note.status or ""), re.IGNORECASE).search(text, start, end)
-    if old and not note.status_says_by:  # a remark after the status is someone's words
+    if old and not _WHO_OR_WHEN.search(text, old.end(), end):  # any other remark is still true
         start, end = old.span()
-    return source.apply([Edit(start, end, new)])
+    else:
+        details["was"] = " ".join(text[start:end].split())
+    new = f"{status} by {successor_link}" if successor_link else status
+    return with_history(source.apply([Edit(start, end, new)]), note, what, **details)

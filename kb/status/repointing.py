@@ -10,6 +10,7 @@ from kb.graph.edges import Direction, follow
 from kb.graph.neighbourhood import walk
 from kb.parse.note import parse_text
 from kb.vault import Citation, Note, Vault
+from kb.vault.citations import follow_value
 
 
 def dependents(vault: Vault, note: Note) -> list[Citation]:
@@ -46,6 +47,7 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
                 partial(
                     _without,
                     vault=vault,
+                    source=note,
                     field=citation.relation,
                     note=old,
                     add=None if citation in respelt or citation.relation in has_new else new,
@@ -55,7 +57,9 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
         for name, spec in old.kind.references.items() if old.kind else ():
             if spec.converse_of in {citation.relation for citation in citations}:
                 plan.change_fields(
-                    old, [name], partial(_without, vault=vault, field=name, note=note, add=None)
+                    old,
+                    [name],
+                    partial(_without, vault=vault, source=old, field=name, note=note, add=None),
                 )
                 if (
                     spec.stored
@@ -86,11 +90,16 @@ def _respelt(citation: Citation, new: Note) -> Change | None:
     return None if value.startswith("[") else Word(citation.span, value, new.id)
 
 
-def _without(text: str, vault: Vault, field: str, note: Note, add: Note | None) -> str:
-    """However `field` spells `note`."""
+def _without(
+    text: str, vault: Vault, source: Note, field: str, note: Note, add: Note | None
+) -> str:
+    """Takes `note` out of a field of `source`, however it is spelt there."""
     items = parse_text(text).items(field)
     text = add_item(text, field, add.id) if add else text
     for index in reversed(range(len(items))):
-        if vault.find(str(items[index]).strip("[]").partition("]")[0].partition("|")[0]) is note:
+        match = follow_value(vault.resolver, str(items[index]).strip(), vault.link_folder(source))[
+            0
+        ]
+        if match and match.note is note:
             text = remove_item(text, field, index)
     return text

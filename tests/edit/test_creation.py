@@ -147,6 +147,8 @@ def test_init_sees_a_decision_log_and_new_follows_its_style(vault):
         ("a.md", "[x](old/LIT-002-tosh.md)"),
         ("paper.tex", r"\cite{LIT-002}"),
         ("private/b.md", "LIT-2"),
+        ("a.canvas", r'{"nodes": [{"text": "see\nLIT-002"}]}'),
+        ("a.md", "[x](literature%2FLIT-002.md)"),
         ("private/LIT-002.md", ""),
     ],
 )

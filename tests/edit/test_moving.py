@@ -77,7 +77,14 @@ def move(vault, old, new):
             "new",
             "<!-- kb-ok: broken-anchor new#No — too old -->\n[[new#No]]",
         ),
-        ("[[nickname]]", "nickname", "[[twin]]"),
+        ("[[nickname]]", "nickname", "[[twin|nickname]]"),
+        ("| a |\n|-|\n| [[nickname]] |", "nickname", "| a |\n|-|\n| [[twin\\|nickname]] |"),
+        ("[[old]] [a][old]\n\n[old]: old.md", "new", "[[new]] [a][old]\n\n[old]: new.md"),
+        (
+            note(redirect_from="[/old.md]", original_file="old.md"),
+            "new",
+            note(redirect_from="[/old.md]", original_file="old.md"),
+        ),
         (
             "<!-- kb-ok: broken-anchor old#No — x -->\n[[old#No]]",
             "new",
@@ -207,6 +214,7 @@ def test_a_duplicate_gets_a_new_number_and_takes_no_citation(vault):
         ("LIT-1", "paper", "of kind LIT"),
         ("sub", "sub/inner", "inside itself"),
         ("a", "文" * 86, "takes 261 bytes, and 255 is the limit"),
+        ("kb.toml", "old.toml", "the vault's settings"),
         ("a", "b.md/a.md", "b.md is a file"),
         ("a", "line\nbreak", "control character"),
     ],
@@ -231,6 +239,7 @@ def test_what_is_refused(vault, old, new, words):
         "papers/LIT-001.pdf, LIT-001.PDF, LIT-001.tar.gz and figures\\LIT-001",
         "www.example.org/LIT-001 example.org/?id=LIT-001 LIT-001@example.org LIT-001/data",
         "LIT-001-summary, LIT-001_v2 and draft-LIT-001",
+        "LIT-001–003, LIT-001/002 and LIT-000..LIT-001",
     ],
 )
 def test_a_code_within_a_longer_name_stays(vault, text):
@@ -256,6 +265,29 @@ def test_a_code_beside_punctuation_is_rewritten(vault):
 def test_what_is_no_relative_path_stays(vault, destination):
     text = f'[a]({destination}) <img src="{{{{ site.baseurl }}}}/a.png">'
     assert move(vault.write({"a.md": text}), "a.md", "sub/") == {"sub/a.md": text}
+
+
+def test_a_file_name_from_the_notes_own_folder_stays_relative(vault):
+    vault.write({"post/index.md": note(image="cover.png"), "post/cover.png": ""})
+    assert move(vault, "post/index.md", "post/old/")["post/old/index.md"] == note(
+        image="../cover.png"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "is_listed"),
+    [
+        ('{{< ref "bread" >}}', True),
+        ("{% post_url bread %}", True),
+        ("{{ site.baseurl }}/food/bread/", True),
+        ("[a](food/bread.html)", True),
+        (r"food\bread.md", True),
+        ("`other/bread.md` https://example.org/bread cheese/bread cornbread.md", False),
+    ],
+)
+def test_which_mentions_in_a_note_are_listed(vault, text, is_listed):
+    vault.write({"food/bread.md": "", "a.md": text})
+    assert bool(vault.json("mv", "bread", "rye")["mentions"]) is is_listed
 
 
 def test_a_wikilink_with_a_backslash(vault):

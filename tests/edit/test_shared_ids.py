@@ -10,6 +10,7 @@ def branch(side, name):
     return {
         name: note(f"# LIT-002: Paper of {side}\n", status="Active"),
         f"{side}.md": note("As LIT-002 and [[LIT-002]] show.\n"),
+        f"{side}-link.md": f"[LIT-002]({name})",
         f"NOTE-{len(side)}.md": note(status="Read", paper="LIT-002"),
     }
 
@@ -30,8 +31,8 @@ def cited_titles(vault):
 
 
 EACH_ITS_OWN = {
-    **{id: {"Paper of left"} for id in ("left", "NOTE-004")},
-    **{id: {"Paper of right"} for id in ("right", "NOTE-005")},
+    **{id: {"Paper of left"} for id in ("left", "left-link", "NOTE-004")},
+    **{id: {"Paper of right"} for id in ("right", "right-link", "NOTE-005")},
 }
 
 
@@ -47,15 +48,19 @@ def test_history_says_which_paper_each_citation_means(vault, side):
 def test_in_the_middle_of_a_merge_of_two_files_with_one_name(vault, path):
     with pytest.raises(subprocess.CalledProcessError):
         two_branches(vault, "LIT-002.md", "LIT-002.md").git("merge", "left")
-    vault.write(branch("left", "LIT-002.md") | branch("right", "LIT-002-b.md")).git("add", "-A")
+    assert "unresolved merge conflict" in vault.kb("mv", "LIT-2", "LIT-3").stderr
+    left, right = (branch(side, "LIT-002.md")["LIT-002.md"] for side in ("left", "right"))
+    vault.write({"LIT-002.md": left, "LIT-002-b.md": right}).git("add", "-A")
     assert vault.json("mv", path, "LIT-3")["ambiguous"] == []
     assert cited_titles(vault) == EACH_ITS_OWN
 
 
 def test_a_citation_written_after_the_merge_is_left_and_listed(vault):
     two_branches(vault, "LIT-002-left.md", "LIT-002-right.md").git("merge", "left")
-    vault.commit({"later.md": "LIT-002"}).write({"unsaved.md": "\n[[LIT-2]]"})
-    assert vault.json("mv", "LIT-002-left.md", "LIT-3")["ambiguous"] == [
+    vault.commit({"later.md": "LIT-002"}).write({"unsaved.md": "\n[[LIT-2]]", "a.py": "# lit-2"})
+    result = vault.json("mv", "LIT-002-left.md", "LIT-3")
+    assert [mention["path"] for mention in result["mentions"]] == ["a.py"]
+    assert result["ambiguous"] == [
         {"path": "later.md", "line": 1, "text": "LIT-002"},
         {"path": "unsaved.md", "line": 2, "text": "LIT-2"},
     ]

@@ -99,6 +99,7 @@ def test_bibtex(example):
     ]
     assert fields(example, "LIT-259") == {
         "entry_type": "inproceedings",
+        "month": "June",
         "title": "Über DNA: 50% of $x_1^2$ & more",
         "authors": ["Jérôme Müller", "Barnes and Noble", "Åsa van den Berg", "et al."],
         "year": "2020",

@@ -25,6 +25,7 @@ def add(vault, *entries):
     return added
 
 
+LONG = {"title": "Rope work is all you need"}
 BOOK, CHAPTER = {"type": "book"}, {"type": "incollection", "doi": "10.1000/book"}
 
 
@@ -44,6 +45,14 @@ BOOK, CHAPTER = {"type": "book"}, {"type": "incollection", "doi": "10.1000/book"
         ({"journal": "Sail", "pages": "1--9"}, {"journal": "Sail", "pages": "70--79"}),
         ({"type": "phdthesis"}, {"journal": "Sail"}),
         ({"doi": "10.1000/a"}, {"doi": "10.1000/b"}),
+        (BOOK | {"note": "Vol. 1"}, BOOK | {"note": "Vol. 2"}),
+        ({"eprint": "0101.00001"}, {"eprint": "0101.00001", "title": "Erratum: Rope work"}),
+        ({"type": "incollection"}, {"type": "incollection"}),
+        ({"howpublished": r"\url{https://a.example}"}, {"howpublished": "https://b.example"}),
+        ({"version": "1.1"}, {"version": "11"}),
+        ({"month": "January"}, {"month": "06"}),
+        ({"journal": "Nature"}, {"journal": "Nature Physics"}),
+        ({"author": "World Health Organization"}, {"author": "World Trade Organization"}),
         (CHAPTER, CHAPTER | {"title": "Sail work"}),
         (CHAPTER, CHAPTER | {"author": "Bell, Bo"}),
         (BOOK | {"doi": "10.1000/book"}, CHAPTER | {"title": "Knots"}),
@@ -62,7 +71,21 @@ def test_distinct_works_are_added_and_each_is_found_again(vault, one, other):
     ("one", "other"),
     [
         ({}, {"title": "{ROPE} Work.", "author": "K. Roe"}),
-        ({"journal": "arXiv preprint arXiv:2001.00001"}, {"journal": "Sail", "year": 2003}),
+        (
+            {"journal": "arXiv preprint arXiv:1701.00001", "year": 2023},
+            {"journal": "Sail", "year": 2018},
+        ),
+        ({"journal": "Journal of Sailing Research"}, {"journal": "J. Sail. Res."}),
+        (
+            LONG | {"booktitle": "KNOTS", "pages": "7--9"},
+            LONG | {"booktitle": "Rope Days", "pages": 7},
+        ),
+        (
+            LONG | {"booktitle": "Advances in Rope Systems"},
+            LONG | {"booktitle": "Advances in Rope Systems 30, Oslo"},
+        ),
+        (BOOK | {"isbn": "0262035618"}, BOOK | {"isbn": "978-0-262-03561-3"}),
+        ({"author": "Van der Röe, Kim"}, {"author": "Roee, Kim van der"}),
         ({"eprint": "2001.00001"}, {"title": "Renamed", "note": "arXiv:2001.00001v2 [cs]"}),
         ({"doi": "10.1000/a", "journal": "J. Sail."}, {"doi": "10.1000/A", "journal": "Sail"}),
         ({"title": "Rope work: Knots"}, {"subtitle": "Knots"}),
@@ -99,3 +122,8 @@ def test_the_output_says_what_a_paper_resembles_and_what_was_not_copied(vault):
     result = vault.write({"../r.bib": "".join(entries)}).kb("add", "../r.bib")
     assert "LIT-002.md  added  Rope work  (resembles LIT-001)" in result.stdout
     assert "literature/LIT-001.md lacks its annotation and the citekey c" in result.stderr
+
+
+def test_a_citekey_that_was_cited_before_its_paper_came_is_pointed_out(vault):
+    result = vault.write({"n.md": "[@a]", "../r.bib": entry("a", {})}).kb("add", "../r.bib")
+    assert "n.md:1: @a is now Rope work" in result.stderr

@@ -106,7 +106,7 @@ def test_large_input_below_the_limits_is_read(vault, name):
     found = lint_beside_a_broken_link(
         vault.write({"big.md": ACCEPTED[name]() + "\n\n[last](last.md)\n"})
     )
-    assert [f["target"] for f in found] == ["last.md"]
+    assert [f["target"] for f in found if f["rule"] != "unclosed-comment"] == ["last.md"]
 
 
 @posix_only

@@ -48,6 +48,7 @@ def test_a_folder_does_not_take_its_private_part_out_of_hiding(vault, settings):
         {"notes/.gitignore": "/diary"},
         {"notes/diary/_index.md": note(draft="true")},
         {"notes/diary/_index.md": note(cascade="{private: true}")},
+        {"notes/diary/_index.en.md": "\n" + note(cascade="{draft: true}")},
         {"notes/.obsidian/publish.json": '{"excluded": ["diary"]}'},
     ],
 )

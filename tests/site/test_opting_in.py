@@ -24,6 +24,7 @@ def pages(site):
         f"\n{POST}",
         POST.encode("utf-16"),
         POST.replace("Hello", "Héllo").encode("latin-1"),
+        note(public="true"),
         note(publish="ture"),
         note(pubilsh="true"),
     ],

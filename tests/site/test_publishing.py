@@ -45,6 +45,14 @@ def published(site):
         note(params="{private: true}"),
         note(build="{render: never}"),
         note(public="false"),
+        note(published="not yet"),
+        note(hidden="true"),
+        "+++\n[taxonomies]\ndraft = true\n+++\n",
+        "# Title\n\n- private:: true\n",
+        "Use %%time here.\n\n%% A comment. %%",
+        "Use %%time here.\n\n%%\nA comment.\n%%\n",
+        "Done. %% A comment",
+        "Done. <!-- A comment",
         "---\ndg-publish: false\n---\n",
         "---\nbase: &b {private: true}\n<<: *b\n---\n",
         '+++\n[extra]\nvisibility = "private"\n+++\n',
@@ -66,6 +74,8 @@ def test_a_note_is_withheld(vault, build, text):
         note(visibility="Public"),
         note(status="draft", craft="true", primate="true"),
         "+++\ndraft = false\n+++\n",
+        "In R, a %% b is the remainder.",
+        "{{< highlight yaml >}}\ndraft: true\n{{< /highlight >}}\n",
         '{\n  "draft": false\n}\n',
         "---\nbase: &b {private: true}\n<<: *b\nprivate: false\n---\n",
         "```yaml\ndraft: true\n```\n\nSet `draft: true`.\n\nPublished: no\n",
@@ -80,6 +90,7 @@ def test_a_note_goes_out_and_takes_no_other_down(vault, build, text):
     [
         *((f"a.{suffix}", "SECRET") for suffix in ("qmd", "mdx", "markdown", "Rmd", "md.bak")),
         ("a.canvas", '{"nodes": [{"text": "SECRET"}]}'),
+        ("a.bib", "@misc{a, title={T},\n annote={SECRET}}"),
         ("a.html", "---\npublished: false\n---\nSECRET"),
     ],
 )
@@ -113,6 +124,59 @@ def test_hidden_fields_take_their_links_and_values_with_them(vault, build):
     assert "2020-01-07" in site.read("notes/LIT-001.html")
     assert "rivals" not in site.read("notes/LIT-002.html")
     assert 'LIT-001.html" data-card="0">@key</a>' in site.read("notes/LIT-002.html")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{% comment %}\n# SECRET\n\n#secret ![[secret.png]]\n{%- endcomment -%}\nOpen",
+        "<details>\n\n    <!-- SECRET -->\n    Open\n</details>",
+        "# Title\n\t- Open %% SECRET %%",
+        "```ad-note\nOpen %% SECRET %%\n```",
+        "!!! note\n    One.\n\n    Open <!-- SECRET -->",
+        "$$\na = b % SECRET\n$$\n\nOpen",
+        note("Open", meta='{scan: "[[secret.png]]", comment: SECRET}'),
+        note("Open ![](C:/secret.png)", file='"Full Text:/home/secret/a.pdf:application/pdf"'),
+    ],
+)
+def test_other_tools_comments_and_what_no_page_shows(vault, build, text):
+    site = build(vault.write({"a.md": text, "secret.png": ""}))
+    assert leaks(site) == []
+    assert "Open" in site.read("notes/a.html")
+
+
+def test_a_comment_in_real_code_is_code(vault, build):
+    site = build(vault.write({"a.md": "Write:\n\n    <!-- one -->\n\n```\n%% two %%\n```"}))
+    assert all(word in site.read("notes/a.html") for word in ("-- one --", "%% two %%"))
+
+
+def test_no_write_puts_a_private_name_on_a_public_page(vault, build):
+    vault.write(
+        {
+            "a.md": "See [[idea]] and [[LIT-001]].",
+            "idea.md": note(private="true"),
+            "LIT-777-secret.md": note(status="Active", private="true", formerly="LIT-001"),
+            "ADR-001.md": note(status="Active"),
+            "ADR-777.md": note(status="Active", private="true"),
+        }
+    )
+    for command in "mv idea secret", "lint --fix", "supersede ADR-1 ADR-777 --because newer":
+        assert vault.kb(*command.split()).returncode == 0
+    site = build(vault)
+    assert vault.read("a.md") == "See [[secret|idea]] and [[LIT-777-secret]]."
+    assert leaks(site) + leaks(site, b"adr-777") == []
+    assert "by a note that is not published: newer" in site.read("notes/ADR-001.html")
+
+
+def test_a_journal_entry_takes_its_templates_private_mark(vault, build):
+    vault.write({"journal/_template.md": note(private="true")}).kb("new", "--journal")
+    assert len(vault.open().notes) == 1
+    assert published(build(vault)) == []
+
+
+def test_a_misspelt_hidden_field_stops_the_build(vault, build):
+    with pytest.raises(KbError, match="no note has a field ratng"):
+        build(vault.write({"kb.toml": 'site.hidden_fields = ["ratng"]', "a.md": note(rating=1)}))
 
 
 def test_a_comment_in_a_claim_leaves_its_evidence_fresh(vault, build):

@@ -317,3 +317,21 @@ def test_a_vaults_own_rule(vault):
         "kb.toml:2: rules.unread-source.where: at character 1"
         in vault.edit("kb.toml", "in_force", "in_forse").kb("lint").stderr
     )
+
+
+@pytest.mark.parametrize(
+    "line", ["Accepted on 2019-03-04 by the board", "Superseded by [ADR-002](ADR-002.md) for cost"]
+)
+def test_who_set_the_old_status_and_when_goes_to_the_history(vault, line):
+    vault.write({"ADR-001.md": f"## Status\n\n{line}\n", "ADR-002.md": note(status="Active")})
+    vault.kb("status", "ADR-1", "Deprecated", "--because", "x")
+    assert vault.read("ADR-001.md").endswith("## Status\n\nDeprecated\n")
+    assert vault.open().find("ADR-1").parsed.items("history")[0]["was"] == line
+
+
+@pytest.mark.parametrize("value", ["[[ADR-001#Decision]]", "[the first](ADR-001.md)"])
+def test_repointing_takes_away_the_old_premise_however_it_is_spelt(vault, value):
+    vault.write({f"ADR-00{n}.md": note("## Decision", status="Active") for n in (1, 2)})
+    vault.write({"ADR-003.md": note(status="Active", rests_on=f'"{value}"')})
+    vault.kb("supersede", "ADR-1", "ADR-2", "--repoint", "--because", "x")
+    assert vault.open().find("ADR-3").parsed.items("rests_on") == ["ADR-002"]

@@ -46,8 +46,8 @@ def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
     for finding in findings if note.kind and note.kind.numbered else ():
         if finding.span.line < note.parsed.body_line:
             finding.help += (
-                f". If two branches each made a {note.id}, abort the merge and `kb mv` one to a"
-                " free number; `kb new --temporary` avoids this"
+                f". If two branches each made a {note.id}, save one as {note.id}-other.md and"
+                " `kb mv` that to a free number; `kb new --temporary` avoids this"
             )
     return findings
 
@@ -100,6 +100,26 @@ def misplaced_frontmatter(note: Note, vault: Vault) -> list[Finding]:
         # Diary
     """
     return parser_findings(note, Flaw.MISPLACED)
+
+
+@rule(Flaw.UNCLOSED_COMMENT, Severity.WARNING, needs.faults)
+def unclosed_comment(note: Note, vault: Vault) -> list[Finding]:
+    """A `%%` or a `<!--` has no partner, so it is unclear which words are a comment.
+
+    The note stays off the site until it is mended. A lone `%%` after a word or a number is text,
+    and one that starts a line hides the rest of the note, as in Obsidian.
+
+    Wrong:
+
+        ==> timing.md <==
+        Start the cell with %%time. %% Ask Kim why it is slow. %%
+
+    Right:
+
+        ==> timing.md <==
+        Start the cell with `%%time`. %% Ask Kim why it is slow. %%
+    """
+    return parser_findings(note, Flaw.UNCLOSED_COMMENT)
 
 
 @vault_rule("unsupported-setting", Severity.WARNING)

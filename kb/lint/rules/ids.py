@@ -67,6 +67,40 @@ def duplicate_id(vault: Vault) -> Iterator[Finding]:
                 )
 
 
+@vault_rule("reused-code", Severity.WARNING, reads_heads_only=True)
+def reused_code(vault: Vault) -> Iterator[Finding]:
+    """A code under one note's `formerly` is now the id of another note.
+
+    It happens when a branch renumbers its note before a merge. If the other note is ever deleted,
+    its citations pass to this one without a word. Take the code out of `formerly`.
+
+    Wrong:
+
+        ==> LIT-001.md <==
+        ---
+        status: Active
+        ---
+        ==> LIT-002.md <==
+        ---
+        status: Active
+        formerly: LIT-001
+        ---
+
+    Right:
+
+        ==> LIT-002.md <==
+        ---
+        status: Active
+        ---
+    """
+    for note in vault.notes:
+        for code in map(str, note.parsed.items("formerly")):
+            if (holder := vault.names.typed(code)) and holder.id != note.id:
+                message = f"{code} is now the id of {holder.path}"
+                span = note.parsed.span("formerly")
+                yield Finding(span, message, "take it out of `formerly`", code, note.path)
+
+
 def _id_span(note: Note) -> Span:
     return note.parsed.span("number" if "number" in note.parsed.fields else "id")
 
