@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from urllib.parse import quote
 
+from kb.edit.affected import links_to_places
 from kb.edit.plan import Plan
-from kb.edit.references import links_to_places
 from kb.edit.restamping import restamp
 from kb.edit.text import Edit, Source
 from kb.errors import KbError

@@ -12,17 +12,10 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
+from kb.edit.affected import affected_names, links_to_places
 from kb.edit.canvas import canvases, cards_of
 from kb.edit.plan import Intent, Notice, Plan
-from kb.edit.references import (
-    Form,
-    NameTest,
-    Reference,
-    at_risk,
-    follow,
-    links_to_places,
-    references_in,
-)
+from kb.edit.references import Form, NameTest, Reference, follow, references_in
 from kb.edit.shared_ids import holders_named
 from kb.edit.text import MARK, Source
 from kb.errors import KbError
@@ -51,7 +44,7 @@ class _Check:
     def run(self) -> None:
         plan, before = self._plan, self._before
         pairs = {note: self._after.by_path[plan.destination(note.path)] for note in before.notes}
-        wanted = at_risk(before, self._after)
+        affected = affected_names(before, self._after)
         for was, now in pairs.items():
             intent = plan.intents.get(was.path) or Intent()
             if rewrite := self._rewrites.get(was.path):
@@ -59,9 +52,9 @@ class _Check:
                 self._check_rewritten(was, now, texts, intent)
             elif was.path != now.path:
                 self._check_unchanged(was, now, bool)
-            elif wanted:
-                self._check_unchanged(was, now, wanted)
-        for path, text in canvases(plan) if wanted else ():
+            elif affected and affected.may_be_in(was):
+                self._check_unchanged(was, now, affected.include)
+        for path, text in canvases(plan) if affected else ():
             self._check_canvas(path, text)
         self._check_anchors(pairs)
         if self._answered:

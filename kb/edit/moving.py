@@ -19,7 +19,7 @@ from kb.edit.plan import Notice, Plan
 from kb.edit.relinking import Relinker
 from kb.edit.respelling import edits_for, respell
 from kb.edit.restamping import restamp
-from kb.edit.shared_ids import holders_of, require_one
+from kb.edit.shared_ids import require_one
 from kb.edit.text import Edit, Source
 from kb.edit.transaction import is_inside
 from kb.errors import KbError
@@ -130,7 +130,7 @@ def plan_moves(plan: Plan, moves: dict[str, str]) -> Move:
             change = partial(_with_new_id, relinker=relinker, was=was, now=now)
             plan.change_fields(was, fields, change)
     restamp(plan)
-    ids = {was.id: now.id for was, now in renamed.items() if not holders_of(was.id, vault)}
+    ids = {was.id: now.id for was, now in renamed.items() if not vault.names.holders(was.id)}
     return Move(plan, ids, relinker.respelt, _report_ambiguous(plan, relinker))
 
 

@@ -5,9 +5,8 @@ A move rewrites these and nothing else, and `invariant` holds every write to the
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from functools import cache
 
 from msgspec import Struct
 
@@ -16,7 +15,6 @@ from kb.parse.records import Link, LinkStyle, Span, is_quoted
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.citations import follow_value, reference_values
-from kb.vault.names import identity, last_name_key
 from kb.vault.notes import SOURCE_FIELD
 from kb.vault.resolver import Match
 
@@ -132,51 +130,3 @@ def follow(form: Form, written: str, note: Note, vault: Vault) -> Match | None:
             match = resolver.wikilink(written, folder)
             suffix = fold(posixpath.splitext(written)[1])
             return match if match and fold(match.path).endswith(suffix) else None
-
-
-def at_risk(before: Vault, after: Vault) -> NameTest | None:
-    """A test that passes every name which may lead elsewhere afterwards.
-
-    It holds for references in notes that stay where they are. None if no name is at risk.
-    """
-    moves = after.listing.moves
-    names: list[str | None] = []
-    for path in (*before.listing.others, *moves) if moves else ():
-        if (moved := moves.destination(path)) != path:
-            names += [path, moved]
-    stayed = set()
-    for was in before.notes:
-        now = after.by_path[moves.destination(was.path) if moves else was.path]
-        stayed.add(now)
-        if was.path != now.path or (
-            was.parsed is not now.parsed and identity(was) != identity(now)
-        ):
-            names += [was.path, *identity(was), now.path, *identity(now)]
-    names += [
-        name for new in after.notes if new not in stayed for name in (new.path, *identity(new))
-    ]
-    keys = {last_name_key(name) for name in names if name}
-    folders = {fold(posixpath.basename(old)) for old in moves if (before.root / old).is_dir()}
-
-    @cache
-    def test(name: str) -> bool:
-        name = name.replace("\\", "/")
-        if folders and not folders.isdisjoint(fold(name).split("/")):
-            return True
-        return last_name_key(name) in keys
-
-    return test if keys else None
-
-
-def links_to_places(vault: Vault, targets: Collection[Note]) -> Iterator[tuple[Note, Link, Note]]:
-    """Each link with a `#fragment` that leads into one of `targets`, between its two notes."""
-    keys = {last_name_key(name) for n in targets for name in (n.path, *identity(n)) if name}
-    for note in vault.notes if targets else ():
-        if note in targets or any(
-            link.fragment and (link.definition or last_name_key(link.target) in keys)
-            for link in note.parsed.links
-        ):
-            for citation in vault.links(note).citations:
-                link = citation.span
-                if isinstance(link, Link) and link.fragment and citation.target in targets:
-                    yield note, link, citation.target

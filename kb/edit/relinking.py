@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from kb.edit.affected import affected_names, links_to_places
 from kb.edit.changes import Change, Destination, Fragment, Label, RuleString, WikiName, Word
 from kb.edit.plan import Plan
-from kb.edit.references import Form, Reference, at_risk, follow, links_to_places, references_in
+from kb.edit.references import Form, Reference, follow, references_in
 from kb.edit.retargeting import Retarget, code_like
-from kb.edit.shared_ids import History, holders_named, holders_of
+from kb.edit.shared_ids import History, holders_named
 from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
 from kb.parse.destinations import is_relative_path
@@ -40,11 +41,13 @@ class Relinker:
         }
         self.respelt: dict[tuple[str, str], str] = {}  # by note and old spelling
         self.ambiguous: list[tuple[str, Reference]] = []  # each with its note's path
-        self._at_risk = at_risk(self.before, self.after) or (lambda _: False)
+        self._affected = affected_names(self.before, self.after)
 
     def changes(self, was: Note, now: Note) -> Iterator[Change]:
         """`now` is the same text in its new place."""
-        wanted = self._at_risk if was.path == now.path else bool
+        if was.path == now.path and not self._affected.may_be_in(was):
+            return
+        wanted = self._affected.include if was.path == now.path else bool
         for reference in references_in(was, self.before, wanted):
             if new := self._spelling(reference, was, now):
                 yield from self._changes_for(reference, new, was)
@@ -117,8 +120,8 @@ class Relinker:
         """An acknowledgement names a link as the note spells it, or a note by its id."""
         if new := self.respelt.get((note.path, name)):
             return new
-        target = self.before.find(name) if name and self._at_risk(name) else None
-        if target is None or target not in self.moved or holders_of(name, self.before):
+        target = self.before.find(name) if name and self._affected.include(name) else None
+        if target is None or target not in self.moved or self.before.names.holders(name):
             return None
         new_id = self.moved[target].id
         if target.id == new_id:
@@ -186,7 +189,7 @@ class Relinker:
         That happens when both branches used one file name, and the merge gave it to one of them.
         """
         match = follow(reference.form, reference.written, note, self.before)
-        holders = holders_of(match.note.id, self.before) if match and match.note else []
+        holders = self.before.names.holders(match.note.id) if match and match.note else []
         known = self._history.known(note, reference, holders) if self._leaving(holders) else None
         if match and known and known.path == match.path and known.note is not match.note:
             self._plan.intents[note.path].settled[reference] = known.note

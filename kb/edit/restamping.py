@@ -10,7 +10,6 @@ import re
 from functools import partial
 
 from kb.edit.plan import Plan
-from kb.edit.shared_ids import holders_of
 from kb.edit.text import Edit, Source
 from kb.edit.yaml_text import in_flow
 from kb.errors import KbError
@@ -41,7 +40,7 @@ def restamp(plan: Plan) -> None:
 
 def _carry_evidence(plan: Plan, was: Note, now: Note) -> None:
     vault, path = plan.vault, evidence_path(was)
-    holders = holders_of(was.id, vault) if was.kind else []
+    holders = vault.names.holders(was.id) if was.kind else []
     assessment = assess(vault, holders[0] if holders else was)
     stored = assessment.evidence
     if holders and not (stored and stored.fingerprint.claim == claim_digest(was)):

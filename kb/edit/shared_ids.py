@@ -20,23 +20,16 @@ from kb.wording import listing
 _BLAMED_LINE = re.compile(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+).*\n(?:[^\t].*\n)*\t(.*)")
 
 
-def holders_of(name: str, vault: Vault) -> list[Note]:
-    """The notes that have this id, if there are several."""
-    first = vault.names.typed(name) if vault.names.duplicates else None
-    others = [note for note, original in vault.names.duplicates.items() if original is first]
-    return [first, *others] if first and others else []
-
-
 def holders_named(reference: Reference, vault: Vault) -> list[Note]:
-    """The same, if the reference names a note by its id and not by its file."""
+    """The notes that share the id which a reference names; none if it names a file."""
     if reference.form in (Form.PATH, Form.CITEKEY, Form.SOURCE_TEXT, Form.FILE_NAME):
         return []
-    return holders_of(reference.written.lstrip("[").partition("]")[0], vault)
+    return vault.names.holders(reference.written.lstrip("[").partition("]")[0])
 
 
 def require_one(vault: Vault, name: str) -> Note:
     """The note that a command is to change. An id that several files have will not do."""
-    if holders := holders_of(name.strip(), vault):
+    if holders := vault.names.holders(name.strip()):
         paths = listing(note.path for note in holders)
         raise KbError(f"{name} is the id of {paths}", "name the one that you mean by its path")
     return vault.require(name)
@@ -44,7 +37,7 @@ def require_one(vault: Vault, name: str) -> Note:
 
 def id_to_cite(vault: Vault, note: Note) -> str:
     """The id to write in a new citation of `note`."""
-    if note.kind and (holders := holders_of(note.id, vault)):
+    if note.kind and (holders := vault.names.holders(note.id)):
         paths = listing(holder.path for holder in holders)
         raise KbError(
             f"{note.id} is the id of {paths}, so a citation of it would be ambiguous",

@@ -32,7 +32,7 @@ _OPENER = re.compile(rb"<!--|%%")
 _CUT_OFF = re.compile(r"\s#.*(?:%%|-->)")
 _HOME = r"(?:file:/|~[/\\]|/Users/|/home/|[A-Za-z]\\*:\\)"
 _LOCAL_PATH = re.compile(rf"(?:.*[:;])?{_HOME}")  # Zotero and JabRef put a title in front
-_MAY_BE_LOCAL = re.compile(rf"""['":;]{_HOME}""")
+_SIGNS = ("%%", "<!--", "{%", "file:/", "~/", "/users/", "/home/", "\\\\")  # of the above, in JSON
 
 
 def blank_comments(markdown: str) -> str:
@@ -74,9 +74,20 @@ def redacted_vault(vault: Vault) -> Vault:
     hidden = {name.strip().lower() for name in (*_REMARKS, *vault.config.site.hidden_fields)}
     _refuse_misspelt_fields(vault, hidden)
     sources = Sources(vault.root)
-    versions = ((note, _redacted_note(note, hidden, sources)) for note in vault.notes)
+    signs = [*_SIGNS, *(name.rpartition(".")[2] for name in hidden)]
+    suspects = (note for note in vault.notes if _may_need_redacting(note, signs))
+    versions = ((note, _redacted_note(note, hidden, sources)) for note in suspects)
     copies = {note: copy for note, copy in versions if copy is not note}
     return vault.with_versions(copies) if copies else vault
+
+
+def _may_need_redacting(note: Note, signs: list[str]) -> bool:
+    """One search of all its fields, since most notes have nothing to remove."""
+    parsed = note.parsed
+    if parsed.blocks or parsed.status_line or SOURCE_FIELD in parsed.fields:
+        return True
+    text = msgspec.json.encode(parsed.fields).decode().lower()
+    return any(sign in text for sign in signs)
 
 
 def _refuse_misspelt_fields(vault: Vault, hidden: set[str]) -> None:
@@ -118,8 +129,7 @@ def _redacted_note(note: Note, hidden: set[str], sources: Sources) -> Note:
 def _redacted_field(note: Note, name: str, hidden: set[str], sources: Sources) -> Field:
     field = note.parsed.fields[name]
     value = _without_hidden_keys(field.value, f"{name}.", hidden)
-    written = repr(value)
-    if _MAY_HIDE.search(written) or _MAY_BE_LOCAL.search(written):
+    if any(_MAY_HIDE.search(text) or _LOCAL_PATH.match(text) for text in _strings(value)):
         numbers = range(field.line, max(span.end_line for span in field.spans) + 1)
         is_cut_off = any(_CUT_OFF.search(sources.line(note.path, n)) for n in numbers)
         texts = _redacted_texts(list(_strings(value)), is_cut_off=is_cut_off)
@@ -174,7 +184,7 @@ def _strings(value: Any) -> Iterator[str]:
         for key, item in value.items():
             yield key
             yield from _strings(item)
-    elif isinstance(value, list):
+    elif isinstance(value, list | tuple):
         for item in value:
             yield from _strings(item)
 
@@ -185,7 +195,7 @@ def _with_strings(value: Any, texts: Iterator[str]) -> Any:
     if isinstance(value, dict):
         pairs = [(next(texts), _with_strings(item, texts)) for item in value.values()]
         return {key: item for key, item in pairs if key or item}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_with_strings(item, texts) for item in value]
     return value
 

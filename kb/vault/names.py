@@ -58,6 +58,12 @@ class Names:
     def typed(self, name: str) -> Note | None:
         return self.by_id.get(name) or self.by_id.get(fold(name)) or self.by_id.get(name_key(name))
 
+    def holders(self, name: str) -> list[Note]:
+        """The notes that have this id, if there are several."""
+        first = self.typed(name) if self.duplicates else None
+        others = [note for note, original in self.duplicates.items() if original is first]
+        return [first, *others] if first and others else []
+
     def aliased(self, name: str) -> list[Note]:
         return self.by_alias.get(name_key(name), [])
 

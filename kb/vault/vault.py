@@ -1,7 +1,7 @@
 """The vault as a value: its notes, and what they cite. Answers are worked out on demand."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -35,12 +35,19 @@ class Vault:
         listing: Listing,
         parsed: dict[str, ParsedNote],
         unsupported: list[str],
+        known: Mapping[str, Note] | None = None,
     ) -> None:
+        """A note in `known` is used again if its text is the same."""
         self.root, self.config, self.listing = root, config, listing
         self.unsupported_settings = unsupported
         self.unsaved: dict[str, str] = {}  # texts in an editor, which stand in for their files
         classifier = Classifier(config)
-        self.by_path = {path: classifier.note(path, parsed[path]) for path in sorted(parsed)}
+        kept = {
+            path: note for path, note in (known or {}).items() if parsed.get(path) is note.parsed
+        }
+        self.by_path = {
+            path: kept.get(path) or classifier.note(path, parsed[path]) for path in sorted(parsed)
+        }
         self.notes = tuple(self.by_path.values())
         self.names = Names(self.notes, config)
         self.resolver = Resolver(root, config, listing, self.by_path, self.names)
@@ -84,7 +91,9 @@ class Vault:
             if moves:
                 parsed = {moves.destination(path): text for path, text in parsed.items()}
                 listing = listing.after(moves)
-            return Vault(self.root, self.config, listing, parsed, self.unsupported_settings)
+            return Vault(
+                self.root, self.config, listing, parsed, self.unsupported_settings, self.by_path
+            )
         return self.with_versions(versions)
 
     def with_versions(self, versions: dict[Note, Note]) -> "Vault":

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from kb.edit.changes import Change, Label, Word
-from kb.edit.shared_ids import holders_of
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import point_at
@@ -221,7 +220,7 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
 def _old_code_fix(
     span: Span, name: str, target: Note, note: Note, vault: Vault
 ) -> tuple[Change, ...]:
-    if holders_of(target.id, vault):
+    if vault.names.holders(target.id):
         return ()
     if not isinstance(span, Link) or span.style > LinkStyle.WIKI:
         is_joined = isinstance(span, Link) and span.is_joined
