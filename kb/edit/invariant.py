@@ -6,28 +6,24 @@ plan: it reads the texts that would be written, and resolves them in the vault a
 """
 
 import posixpath
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from kb.edit.affected import affected_names, links_to_places
 from kb.edit.canvas import canvases, cards_of
+from kb.edit.kept_text import keeps_other_text, version_of, without
 from kb.edit.plan import Intent, Notice, Plan
 from kb.edit.references import Form, NameTest, Reference, follow, references_in
 from kb.edit.shared_ids import holders_named
-from kb.edit.text import MARK, Source
 from kb.errors import KbError
-from kb.parse.codes import CODE_SHAPED, as_code
-from kb.parse.records import Directive, Link, LinkStyle, ParsedNote, Span
+from kb.parse.codes import as_code
 from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
 from kb.vault.resolver import Match, join
 from kb.wording import shorten
 
-_LABEL = re.compile(r"(?s)\[\[[^|\]]*\|(.*?)\]\]|\[(?!\[)(.*?)\][(\[]")
-_CODE = re.compile(CODE_SHAPED)
 _BY_HAND = "write it in a plainer form, or make the change by hand"
 
 
@@ -68,21 +64,18 @@ class _Check:
     def _check_rewritten(
         self, was: Note, now: Note, texts: tuple[str, str], intent: Intent
     ) -> None:
-        old = _held(was, references_in(was, self._before), intent)
-        new = _held(now, references_in(replace(now, kind=was.kind), self._after), intent)
+        old = version_of(texts[0], was, self._before, intent)
+        new = version_of(texts[1], replace(now, kind=was.kind), self._after, intent)
         if (
-            [reference.form for reference in old] != [reference.form for reference in new]
-            or _other_text(texts[0], was.parsed, old, intent)
-            != _other_text(texts[1], now.parsed, new, intent)
-            or not _labels_are_kept(texts, was.parsed, now.parsed, intent)
-            or (intent.fields and _comments(texts[0], was.parsed) - _comments(texts[1], now.parsed))
+            [each.form for each in old.references] != [each.form for each in new.references]
+            or not keeps_other_text(old, new, intent)
             or (now.parsed.damaged and not was.parsed.damaged)
         ):
             raise KbError(
                 f"{was.path}: this would change more than it should, so nothing was written",
                 _BY_HAND,
             )
-        for pair in zip(old, new, strict=True):
+        for pair in zip(old.references, new.references, strict=True):
             self._check_reference(was, now, *pair, intent)
 
     def _check_reference(
@@ -147,8 +140,8 @@ class _Check:
         rewrite = self._rewrites.get(path)
         old_text = (rewrite.before or b"").decode() if rewrite else text
         cards = cards_of(old_text), cards_of(text)
-        spans = ([(card.start, card.end) for card in found] for found in cards)
-        if _without(old_text, next(spans)) != _without(text, next(spans)):
+        old_spans, new_spans = ([(card.start, card.end) for card in each] for each in cards)
+        if without(old_text, old_spans) != without(text, new_spans):
             raise KbError(f"{path}: this would change more than it should", _BY_HAND)
         for old, new in zip(*cards, strict=True):
             if old.is_text:
@@ -168,94 +161,3 @@ def _anchors_found(vault: Vault, targets: Collection[Note]) -> Counter[Note]:
         for note, link, target in links_to_places(vault, targets)
         if link.fragment in anchors_of(target, vault)
     )
-
-
-def _asked_lines(parsed: ParsedNote, intent: Intent) -> set[int]:
-    """The lines that the command was asked to change."""
-    lines = set(intent.lines)
-    if intent.fields:
-        starts = [*sorted({field.line for field in parsed.fields.values()}), parsed.body_line - 1]
-        for name in intent.fields & parsed.fields.keys():
-            start = parsed.fields[name].line
-            lines.update(range(start, starts[starts.index(start) + 1]))
-    if "status" in intent.fields and parsed.status_line:
-        lines.update(range(parsed.status_line.line, parsed.status_line.end_line + 1))
-    return lines
-
-
-def _held(note: Note, references: Iterator[Reference], intent: Intent) -> list[Reference]:
-    asked = _asked_lines(note.parsed, intent)
-    return [reference for reference in references if reference.span.line not in asked]
-
-
-def _other_text(
-    text: str, parsed: ParsedNote, references: list[Reference], intent: Intent
-) -> list[str]:
-    """A note's text without its references, and without what the command was asked to change."""
-    source, asked = Source(text), _asked_lines(parsed, intent)
-    if intent.fields:  # the frontmatter's own fences may be new, and its comments are counted apart
-        asked |= {1, parsed.body_line - 1} if parsed.body_line > 1 else set()
-        asked |= {n for n, _ in _comment_lines(source, parsed)}
-    links = _links(parsed, asked)
-    spans: list[Span] = [*(r.span for r in references), *links, *parsed.definitions]
-    cuts = [source.range(span) for span in (*spans, *parsed.directives)]
-    cuts += [(source.offset(line), source.offset(line + 1)) for line in asked]
-    rest = _without(text, cuts)
-    if intent.acknowledgements:  # adding or deleting one moves the space around it
-        rest = "".join(rest.split())
-    reasons = [] if intent.acknowledgements else [_reason(d) for d in parsed.directives]
-    return [MARK * text.startswith(MARK), rest, *reasons]
-
-
-def _links(parsed: ParsedNote, asked: set[int]) -> list[Link]:
-    links = parsed.links + parsed.other_links
-    return [link for link in links if link.style <= LinkStyle.WIKI and link.line not in asked]
-
-
-def _labels_are_kept(
-    texts: tuple[str, str], was: ParsedNote, now: ParsedNote, intent: Intent
-) -> bool:
-    """A wikilink that had no label may gain its old name as one."""
-    old, new = (
-        [
-            (_label(source.text[slice(*source.range(link))]), link.target)
-            for link in _links(parsed, _asked_lines(parsed, intent))
-        ]
-        for source, parsed in zip(map(Source, texts), (was, now), strict=True)
-    )
-    return len(old) == len(new) and all(
-        label == old_label or (not old_label and label == _CODE.sub("", name, count=1))
-        for (old_label, name), (label, _) in zip(old, new, strict=True)
-    )
-
-
-def _reason(directive: Directive) -> str:
-    return f"{directive.name} {directive.until} {directive.reason}"
-
-
-def _label(link: str) -> str:
-    """A code at its start is a reference, and so is an image within it."""
-    label = _LABEL.search(link)
-    words = (label[1] or label[2] or "") if label else ""
-    return _CODE.sub("", words.partition("![")[0], count=1)
-
-
-def _comment_lines(source: Source, parsed: ParsedNote) -> Iterator[tuple[int, str]]:
-    for number in range(2, parsed.body_line - 1):
-        line = source.text[source.offset(number) : source.offset(number + 1)].strip()
-        if line.startswith("#"):
-            yield number, line
-
-
-def _comments(text: str, parsed: ParsedNote) -> Counter[str]:
-    """The frontmatter's whole-line comments. Those that speak to the linter are references."""
-    directives = {directive.line for directive in parsed.directives}
-    return Counter(line for n, line in _comment_lines(Source(text), parsed) if n not in directives)
-
-
-def _without(text: str, cuts: list[tuple[int, int]]) -> str:
-    parts, position = [], 0
-    for start, end in sorted(cuts):
-        parts.append(text[position:start])
-        position = max(position, end)
-    return "".join([*parts, text[position:]])

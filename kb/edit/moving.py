@@ -3,17 +3,15 @@
 import os
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from kb.edit.canvas import canvases, cards_of, edits_in_canvas
 from kb.edit.fields import add_item, remove_item, set_field
 from kb.edit.file_names import require_possible
-from kb.edit.mentions import Mention, OldName, Sort, remaining_mentions
+from kb.edit.mentions import Mention, remaining_mentions
+from kb.edit.move_refusals import refuse_bad_place, refuse_broken_symlinks, refuse_lost_identity
 from kb.edit.numbering import Numbering
 from kb.edit.plan import Notice, Plan
 from kb.edit.relinking import Relinker
@@ -21,16 +19,11 @@ from kb.edit.respelling import edits_for, respell
 from kb.edit.restamping import restamp
 from kb.edit.shared_ids import require_one
 from kb.edit.text import Edit, Source
-from kb.edit.transaction import is_inside
 from kb.errors import KbError
-from kb.evidence.store import FOLDER as EVIDENCE_FOLDER
-from kb.evidence.store import assess
 from kb.parse.codes import CODE_SHAPED, as_code
-from kb.parse.records import Flaw
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.config import CONFIG_FILE, LURIA_FILE
-from kb.vault.files import is_note_name, would_list
+from kb.vault.files import is_note_name
 from kb.vault.moves import Moves
 from kb.vault.resolver import join
 from kb.vault.root import path_from_root
@@ -116,11 +109,11 @@ def plan_moves(plan: Plan, moves: dict[str, str]) -> Move:
     plan.moves = Moves(moves)
     for old, new in moves.items():
         require_possible(vault.root, new)
-        _refuse_bad_place(vault, old, new)
-    _refuse_broken_symlinks(vault, plan)
+        refuse_bad_place(vault, old, new)
+    refuse_broken_symlinks(vault, plan)
     relinker = Relinker(plan)
     for was, now in relinker.moved.items():
-        _refuse_lost_identity(relinker, was, now, with_folder=was.path not in moves)
+        refuse_lost_identity(relinker, was, now, with_folder=was.path not in moves)
     _relink_notes(plan, relinker)
     _relink_canvases(plan, relinker)
     renamed = {was: now for was, now in relinker.moved.items() if was.id != now.id}
@@ -137,7 +130,7 @@ def plan_moves(plan: Plan, moves: dict[str, str]) -> Move:
 def report_mentions(move: Move) -> list[Mention]:
     """Finds what will still mention an old name, and tells the user. Call it on the whole plan."""
     listed = {(mention.path, mention.line) for mention in move.ambiguous}
-    found = remaining_mentions(move.plan, _old_names(move))
+    found = remaining_mentions(move.plan)
     mentions = [mention for mention in found if (mention.path, mention.line) not in listed]
     if mentions:
         text = f"the old name is left on {count(len(mentions), 'line')} that kb does not rewrite:"
@@ -151,23 +144,6 @@ def report_mentions(move: Move) -> list[Mention]:
         text = "the vault skips these files, so they move with their own links as they are:"
         move.plan.notices.append(Notice(text, list(map(move.plan.destination, sorted(skipped)))))
     return mentions
-
-
-def _old_names(move: Move) -> Iterator[OldName]:
-    vault, after = move.plan.vault, move.plan.outcome()
-    uses = Counter(map(posixpath.basename, (*vault.by_path, *vault.listing.others)))
-    for old, new in move.plan.moves.items():
-        (folder, name), note = posixpath.split(old), vault.by_path.get(old)
-        if os.path.isdir(vault.root / old):
-            yield from (OldName(Sort.FOLDER, text, new) for text in (old, quote(old)))
-            continue
-        for text in name, quote(name):
-            yield OldName(Sort.FILE, text, new, folder, is_common=uses[name] > 1)
-        if note and note.kind and (new_id := after.by_path[new].id) != note.id:
-            yield OldName(Sort.ID, note.id, new_id)
-        is_own_id = note and note.kind and name[:-3] == note.id
-        if note and not is_own_id and uses[name] == 1 and name != posixpath.basename(new):
-            yield OldName(Sort.STEM, name[:-3], posixpath.basename(new)[:-3], folder)
 
 
 def _relink_notes(plan: Plan, relinker: Relinker) -> None:
@@ -211,79 +187,6 @@ def _report_ambiguous(plan: Plan, relinker: Relinker) -> list[Mention]:
     return list(found)
 
 
-def _refuse_bad_place(vault: Vault, old: str, new: str) -> None:
-    root = vault.root
-    if old == new or new.startswith(f"{old}/"):
-        raise KbError(
-            f"cannot move {old} to {'where it is' if old == new else 'a place inside itself'}"
-        )
-    if any(part.startswith(".") for path in (old, new) for part in path.split("/")):
-        raise KbError("kb does not move hidden files, or files into hiding")
-    for path in old, new:
-        if fold(path) in (CONFIG_FILE, LURIA_FILE):
-            raise KbError(f"{path} holds the vault's settings, and kb moves nothing from or to it")
-    if old == EVIDENCE_FOLDER and any(assess(vault, note).evidence for note in vault.notes):
-        raise KbError(f"kb reads the results of checks from {old}/, so that folder has to stay")
-    if not (is_inside(root, old) and is_inside(root, new)):
-        raise KbError(f"cannot move {old} to {new}: a symlink leads one of them out of the vault")
-    folder = (root / new).parent
-    neighbours = [
-        posixpath.join(posixpath.dirname(new), name)
-        for name in (os.listdir(folder) if folder.is_dir() else ())
-    ]
-    if taken := next(
-        (path for path in neighbours if fold(path) == fold(new) and path != old), None
-    ):
-        raise KbError(f"{taken} exists already, and kb overwrites nothing")
-
-
-def _refuse_broken_symlinks(vault: Vault, plan: Plan) -> None:
-    for path in vault.listing.symlinks:
-        link = os.readlink(vault.root / path)
-        target = os.path.abspath((vault.root / path).parent / link)
-        if Path(target).is_relative_to(vault.root):
-            target = str(
-                vault.root / plan.destination(Path(target).relative_to(vault.root).as_posix())
-            )
-        if os.path.abspath((vault.root / plan.destination(path)).parent / link) != target:
-            raise KbError(
-                f"this move would break the symlink {path}",
-                "remove it first, and make it anew afterwards",
-            )
-
-
-def _refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_folder: bool) -> None:
-    before, after = relinker.before, relinker.after
-    if not would_list(before.root, before.config, now.path):
-        raise KbError(
-            f"{now.path} would be no note of the vault: it is ignored, excluded or not .md"
-        )
-    if was.kind and was.id != now.id and (conflict := was.parsed.fault(Flaw.CONFLICT)):
-        raise KbError(
-            f"{was.path}:{conflict.span.line}: {conflict.message}",
-            f"if two branches each made a {was.id}, save one of them as {was.id}-other.md first",
-        )
-    if was.kind and was.kind is not now.kind:
-        raise KbError(
-            f"{was.path} is of kind {was.kind.name}, and {now.path} would not be",
-            f"start the name with {was.id}-, and keep its folder if the kind has one"
-            if was.kind.numbered and not was.kind.file_name
-            else "keep its prefix, and its folder if the kind has one",
-        )
-    if with_folder and before.folder_settings(was) != after.folder_settings(now):
-        raise KbError(
-            f"kb.toml has other settings for the folder of {now.path}",
-            "add it under [folders] first",
-        )
-    if (
-        now.kind
-        and was.id != now.id
-        and (holder := before.resolver.code(now.id))
-        and holder.note is not was
-    ):
-        raise KbError(f"{now.id} is taken by {holder.path}", "choose another")
-
-
 def _with_new_id(text: str, relinker: Relinker, was: Note, now: Note) -> str:
     assert was.kind
     parsed, number = was.parsed, now.id.partition("-")[2]
@@ -296,8 +199,7 @@ def _with_new_id(text: str, relinker: Relinker, was: Note, now: Note) -> str:
     if "number" in parsed.fields and number.isdecimal():
         text = set_field(text, "number", int(number))
     earlier = [as_code(str(code)) for code in parsed.items("formerly")]
-    if was.id not in earlier and not relinker.after.names.typed(
-        was.id
-    ):  # not if a duplicate keeps it
+    is_kept_by_another = relinker.after.names.typed(was.id) is not None
+    if was.id not in earlier and not is_kept_by_another:
         text = add_item(text, "formerly", was.id)
     return remove_item(text, "formerly", earlier.index(now.id)) if now.id in earlier else text

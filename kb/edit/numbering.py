@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from kb.edit.mentions import text_before, text_files
 from kb.edit.plan import Notice, Plan
+from kb.edit.text_files import text_before, text_files
 from kb.parse.codes import as_code, make_code
 from kb.vault.schema import Kind
 

@@ -9,39 +9,17 @@ from kb.exchange.identifiers import arxiv_id, bare_doi
 from kb.spelling import fold
 
 # What tells apart works that share a title and an author.
-DETAILS = (
-    "volume",
-    "edition",
-    "part",
-    "issue",
-    "chapter",
-    "pages",
-    "eid",
-    "isbn",
-    "release",
-    "month",
+_DETAILS = (
+    *("volume", "edition", "part", "issue", "chapter"),
+    *("pages", "eid", "isbn", "release", "month"),
 )
 
 _BOOKS = ("book", "mvbook", "collection", "mvcollection", "proceedings", "manual", "booklet")
 _PARTS = ("inbook", "incollection", "inproceedings", "inreference", "bookinbook", "conference")
 _THESES = ("thesis", "phdthesis", "mastersthesis")
-_PREPRINT_SERVER = re.compile(r"(?i)\b(?:\w*[ar]rxiv|arxiv|\w+rxiv|corr|ssrn|preprint)\b")
+_PREPRINT_SERVER = re.compile(r"(?i)\b(?:\w+rxiv|corr|ssrn|preprint)\b")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-_PARTICLES = {
-    "van",
-    "von",
-    "der",
-    "den",
-    "de",
-    "del",
-    "della",
-    "di",
-    "da",
-    "la",
-    "le",
-    "ten",
-    "ter",
-}
+_PARTICLES = {"van", "von", "der", "den", "de", "del", "della", "di", "da", "la", "le", "ter"}
 _SMALL_WORDS = {"of", "the", "on", "in", "and", "for", "proceedings", "proc"}
 _ABOUT_ANOTHER = re.compile("errat|corrigend|correction|addend|supplement|comment|reply|response")
 _IN_A_REMARK = {  # BibTeX's users often put these in `note`
@@ -106,7 +84,7 @@ def describe(title: str, authors: list[str], family_name: str, fields: dict[str,
         arxiv=arxiv,
         url=fields.get("url", ""),
         citekey=fold(fields.get("citekey", "")),
-        details={name: _detail(name, fields[name]) for name in DETAILS if fields.get(name)},
+        details={name: _detail(name, fields[name]) for name in _DETAILS if fields.get(name)},
     )
 
 
@@ -191,12 +169,14 @@ def _is_same_under_one_doi(known: Work, new: Work) -> bool:
     is_of_a_book = {known.type, new.type} & {*_BOOKS, *_PARTS}
     if is_of_a_book and (_details_differ(known, new) or _first_authors_agree(known, new) is False):
         return False
+    if known.type and new.type and (known.type in _BOOKS) != (new.type in _BOOKS):
+        return False
     if known.title in (new.title, new.main_title, "") or known.main_title == new.title:
         return True
     # The user has retitled the note, or has made it by hand under a title of their own.
     if known.citekey == new.citekey and _have_one_citekey(known, new) and new.type not in _PARTS:
         return _first_authors_agree(known, new) is not False
-    return not (is_of_a_book or known.authors)
+    return not (is_of_a_book or known.authors or known.citekey)
 
 
 def _differences(known: Work, new: Work) -> Iterator[bool]:
@@ -242,7 +222,7 @@ def _is_another_part_of_a_book(known: Work, new: Work) -> bool:
 
 
 def _details_differ(known: Work, new: Work) -> bool:
-    return any(_both_differ(known.details.get(name), new.details.get(name)) for name in DETAILS)
+    return any(_both_differ(known.details.get(name), new.details.get(name)) for name in _DETAILS)
 
 
 def _both_differ(one: object, other: object) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from kb.parse.markdown import Layout
+from kb.parse.markdown import BLANK, Layout
 from kb.parse.marks import mark_name, marks_in
 from kb.parse.positions import Locator
 from kb.parse.records import Fault, Flaw, Span
@@ -63,7 +63,7 @@ def _is_code(layout: Layout, offset: int) -> bool:
 
 
 def _stray_mark(layout: Layout, locator: Locator) -> Fault | None:
-    plain = layout.plain
+    plain = _outside_highlights(layout.plain)
     for sign, pattern in _AFTER_A_KEY.items():
         for hit in pattern.finditer(plain) if sign in plain else ():
             floor = max(0, hit.start() - _LONGEST_MARK_LINE)
@@ -72,7 +72,7 @@ def _stray_mark(layout: Layout, locator: Locator) -> Fault | None:
                 continue
             line = plain[start : start + 2 * _LONGEST_MARK_LINE].partition(b"\n")[0]
             entry = _MARK_LINE.fullmatch(line.decode(errors="replace"))
-            if entry and _is_a_mark(entry[1], entry[2]) and not _is_highlighted(layout, start):
+            if entry and _is_a_mark(entry[1], entry[2]):
                 return Fault(
                     Flaw.MISPLACED,
                     Span(*locator.locate(start, hit.end())),
@@ -87,7 +87,15 @@ def _is_a_mark(key: str, value: str) -> bool:
     return not is_prose and mark_name(key) in _PLAINLY_MARKS and bool(marks_in(key, value))
 
 
-def _is_highlighted(layout: Layout, offset: int) -> bool:
-    """Whether it lies in Hugo's or Jekyll's form of a code block."""
-    tags = _HIGHLIGHT.findall(layout.source, 0, offset)
-    return bool(tags) and not tags[-1]
+def _outside_highlights(plain: bytearray) -> bytearray:
+    """Hugo and Jekyll have their own form of a code block."""
+    if b"{" not in plain or (b"{{<" not in plain and b"{%" not in plain):
+        return plain
+    result, start = plain.copy(), None
+    for tag in _HIGHLIGHT.finditer(plain):
+        if not tag[1]:
+            start = tag.end()
+        elif start is not None:
+            result[start : tag.start()] = BLANK * (tag.start() - start)
+            start = None
+    return result

@@ -1,5 +1,6 @@
 """Which notes and files are private.
 
-`places` judges a file by where it lies, and `notes` judges a note by what the vault's notes say.
-The site publishes only what both allow, and every write asks them before it changes anything.
+`places` judges a file by where it lies, `notes` judges a note by what the vault's notes say, and
+`attachments` judges a linked file by what it holds. The site publishes only what they allow, and
+every write asks before it changes anything.
 """

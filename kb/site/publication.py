@@ -1,29 +1,20 @@
 """Which notes and files may go out. Any doubt keeps them private."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from kb.graph.edges import by_target
-from kb.parse import limits
 from kb.parse.destinations import split_destination
-from kb.parse.note import parse_text
 from kb.parse.records import Link, LinkStyle
-from kb.privacy.notes import NotePrivacy, marked_reason
+from kb.privacy.attachments import reason_in_file
+from kb.privacy.notes import NotePrivacy
 from kb.privacy.places import Places
 from kb.privacy.reasons import Reason
 from kb.site.redaction import redacted_vault
 from kb.site.texts import PublicTexts
 from kb.vault import Citation, Note, Vault
-
-# Markdown under any name, an editor's backup of it, and what holds or quotes Markdown.
-_DOCUMENT = re.compile(
-    r"(?i)\.(?:[qrjp]?md|mdx|markdown|rmarkdown|mdown|mdwn|mkdn?|mdoc|mdte?xt|livemd|svx|myst)"
-    r"(?:~|\.(?:bak|orig|old|tmp|txt|swp|\d+))?$|\.canvas$"
-)
-_REMARK_IN_BIBTEX = re.compile(rb"(?i),\s*(?:annot(?:e|ation)|comment[\w-]*|review|file)\s*=")
 
 Written = tuple[LinkStyle, str]  # a link, as far as that decides where it leads
 
@@ -150,11 +141,7 @@ class Publication:
             return Reason.SOURCE_TEXT
         if by_place and by_place is not Reason.NOT_INCLUDED:  # Obsidian too takes linked media
             return by_place
-        if _DOCUMENT.search(path) or _DOCUMENT.search(real):
-            return Reason.DOCUMENT
-        if real.lower().endswith((".bib", ".bibtex")):
-            return _reason_in_bibliography(self.vault.root / real)
-        return _reason_in_frontmatter(self.vault.root / real)
+        return reason_in_file(path, self.vault.root / real)
 
     def _by_place(self, paths: list[str]) -> dict[str, Reason]:
         """A symlink is private if the file that it leads to is."""
@@ -182,22 +169,3 @@ def _is_nested(link: Link, note: Note) -> bool:
     """A page does not show the values within a mapping, so they bring no attachment out."""
     items = note.parsed.items(link.field) if link.field else None
     return items is not None and not any(isinstance(i, str) and link.target in i for i in items)
-
-
-def _reason_in_bibliography(file: Path) -> Reason | None:
-    try:
-        return Reason.REMARKS if _REMARK_IN_BIBTEX.search(file.read_bytes()) else None
-    except OSError:
-        return Reason.UNREADABLE
-
-
-def _reason_in_frontmatter(file: Path) -> Reason | None:
-    """Site generators let a file of any sort, such as a page of HTML, be marked as a draft."""
-    try:
-        with file.open("rb") as stream:
-            if not stream.peek(6).removeprefix(b"\xef\xbb\xbf").startswith((b"---", b"+++")):
-                return None
-            parsed = parse_text(stream.read(limits.FRONTMATTER_BYTES).decode(errors="replace"))
-    except OSError:
-        return Reason.UNREADABLE
-    return marked_reason(parsed)

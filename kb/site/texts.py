@@ -52,6 +52,8 @@ def _with_short_name(line: str, link: Link, withheld: Note) -> str:
     folder, slash, name = link.target.rpartition("/")
     code = CODE_NAME.fullmatch(name) if withheld.kind else None
     shown = GONE * len(folder + slash) + (name[: code.end(2)] if code else name)
+    if shown == link.target:
+        return line
     return line[:start] + shown.ljust(len(link.target), GONE) + line[start + len(link.target) :]
 
 

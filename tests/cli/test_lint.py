@@ -171,6 +171,11 @@ def test_a_clean_lint_loads_nothing_heavy(example):
     assert not loaded & {"numpy", "networkx", "rich", "pydantic", "rapidfuzz"}
 
 
+def test_the_rules_load_no_parser():
+    script = "import sys, kb.lint.engine; sys.exit(bool({'yaml', 'pyromark'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
 def test_version_and_completion(faulty):
     assert faulty.kb("--version").stdout == f"kb {kb.__version__}\n"
     completing = {

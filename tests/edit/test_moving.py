@@ -331,6 +331,13 @@ def test_what_still_has_the_old_name_is_listed_with_its_line(vault):
     ]
 
 
+def test_an_old_name_that_holds_the_new_one_is_listed(vault):
+    vault.write({"old-plan.md": "", "build.sh": "pandoc old-plan.md"})
+    assert [mention["path"] for mention in vault.json("mv", "old-plan", "plan")["mentions"]] == [
+        "build.sh"
+    ]
+
+
 def test_a_name_that_windows_would_refuse_is_mentioned(vault):
     result = vault.write({"a.md": ""}).kb("mv", "a", "why?")
     assert "Windows allows no ? in a name" in result.stderr

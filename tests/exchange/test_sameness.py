@@ -54,6 +54,8 @@ BOOK, CHAPTER = {"type": "book"}, {"type": "incollection", "doi": "10.1000/book"
         ({"journal": "Nature"}, {"journal": "Nature Physics"}),
         ({"author": "World Health Organization"}, {"author": "World Trade Organization"}),
         (CHAPTER, CHAPTER | {"title": "Sail work"}),
+        (BOOK | {"doi": "10.1000/book"}, CHAPTER | {"subtitle": "An introduction"}),
+        ({"doi": "10.1000/a", "author": ""}, {"doi": "10.1000/a", "author": "", "title": "Knots"}),
         (CHAPTER, CHAPTER | {"author": "Bell, Bo"}),
         (BOOK | {"doi": "10.1000/book"}, CHAPTER | {"title": "Knots"}),
         ({"author": "", "url": "https://a.example"}, {"author": "", "url": "https://b.example"}),

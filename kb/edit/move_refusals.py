@@ -1,0 +1,90 @@
+"""The moves that kb refuses to plan."""
+
+import os
+import posixpath
+from pathlib import Path
+
+from kb.edit.plan import Plan
+from kb.edit.relinking import Relinker
+from kb.edit.transaction import is_inside
+from kb.errors import KbError
+from kb.evidence.store import FOLDER as EVIDENCE_FOLDER
+from kb.evidence.store import assess
+from kb.parse.records import Flaw
+from kb.spelling import fold
+from kb.vault import Note, Vault
+from kb.vault.config import CONFIG_FILE, LURIA_FILE
+from kb.vault.files import would_list
+
+
+def refuse_bad_place(vault: Vault, old: str, new: str) -> None:
+    root = vault.root
+    if old == new or new.startswith(f"{old}/"):
+        raise KbError(
+            f"cannot move {old} to {'where it is' if old == new else 'a place inside itself'}"
+        )
+    if any(part.startswith(".") for path in (old, new) for part in path.split("/")):
+        raise KbError("kb does not move hidden files, or files into hiding")
+    for path in old, new:
+        if fold(path) in (CONFIG_FILE, LURIA_FILE):
+            raise KbError(f"{path} holds the vault's settings, and kb moves nothing from or to it")
+    if old == EVIDENCE_FOLDER and any(assess(vault, note).evidence for note in vault.notes):
+        raise KbError(f"kb reads the results of checks from {old}/, so that folder has to stay")
+    if not (is_inside(root, old) and is_inside(root, new)):
+        raise KbError(f"cannot move {old} to {new}: a symlink leads one of them out of the vault")
+    folder = (root / new).parent
+    neighbours = [
+        posixpath.join(posixpath.dirname(new), name)
+        for name in (os.listdir(folder) if folder.is_dir() else ())
+    ]
+    if taken := next(
+        (path for path in neighbours if fold(path) == fold(new) and path != old), None
+    ):
+        raise KbError(f"{taken} exists already, and kb overwrites nothing")
+
+
+def refuse_broken_symlinks(vault: Vault, plan: Plan) -> None:
+    for path in vault.listing.symlinks:
+        link = os.readlink(vault.root / path)
+        target = os.path.abspath((vault.root / path).parent / link)
+        if Path(target).is_relative_to(vault.root):
+            target = str(
+                vault.root / plan.destination(Path(target).relative_to(vault.root).as_posix())
+            )
+        if os.path.abspath((vault.root / plan.destination(path)).parent / link) != target:
+            raise KbError(
+                f"this move would break the symlink {path}",
+                "remove it first, and make it anew afterwards",
+            )
+
+
+def refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_folder: bool) -> None:
+    before, after = relinker.before, relinker.after
+    if not would_list(before.root, before.config, now.path):
+        raise KbError(
+            f"{now.path} would be no note of the vault: it is ignored, excluded or not .md"
+        )
+    if was.kind and was.id != now.id and (conflict := was.parsed.fault(Flaw.CONFLICT)):
+        raise KbError(
+            f"{was.path}:{conflict.span.line}: {conflict.message}",
+            f"if two branches each made a {was.id}, save one of them as {was.id}-other.md first",
+        )
+    if was.kind and was.kind is not now.kind:
+        raise KbError(
+            f"{was.path} is of kind {was.kind.name}, and {now.path} would not be",
+            f"start the name with {was.id}-, and keep its folder if the kind has one"
+            if was.kind.numbered and not was.kind.file_name
+            else "keep its prefix, and its folder if the kind has one",
+        )
+    if with_folder and before.folder_settings(was) != after.folder_settings(now):
+        raise KbError(
+            f"kb.toml has other settings for the folder of {now.path}",
+            "add it under [folders] first",
+        )
+    if (
+        now.kind
+        and was.id != now.id
+        and (holder := before.resolver.code(now.id))
+        and holder.note is not was
+    ):
+        raise KbError(f"{now.id} is taken by {holder.path}", "choose another")
