@@ -240,7 +240,7 @@ def test_acknowledging(editor, vault, path, text):
 def test_a_rename_says_what_it_left_and_exposes_nothing(vault, start):
     files = {"a.md": "[[b]] [[c]]", "b.md": "", "_drafts/c.md": "", "build.sh": "cat b.md"}
     editor = start(vault.write(files))
-    editor.open("a.md")
+    editor.type("a.md")
     with pytest.raises(Exception, match=r"_drafts/c\.md is private"):
         rename(editor, "a.md", "[[|c", "./c")
     rename(editor, "a.md", "[[|b", "d")
