@@ -21,7 +21,7 @@ _PATHS = [
         "LIT-009.md",
     ),
 ]
-_EVIDENCE = "```python check=a\nassert True\n```"
+_EVIDENCE = "```python check=a\nassert 1 < 2\n```"
 
 
 def _fields(random, path):

@@ -100,14 +100,18 @@ class KnowledgeBase:
         store: bool = True,
         seed: int | None = None,
         jobs: int | None = None,
+        python: str | None = None,
     ) -> list[NoteReport]:
         """Runs the checks of these notes, or of all. It runs their code, and is no sandbox."""
         from kb.verify.selection import select
-        from kb.verify.session import Options, verify
+        from kb.verify.session import Options, interpreter_for, verify
 
         names = [note if isinstance(note, str) else note.path for note in notes]
+        vault, options = self._vault, Options(seed, store, jobs, python=python)
         try:
-            return list(verify(self._vault, select(self._vault, names), Options(seed, store, jobs)))
+            return list(
+                verify(vault, select(vault, names), options, interpreter_for(vault, options))
+            )
         finally:
             self._vault.forget_analyses()  # they were of the evidence as it was
 

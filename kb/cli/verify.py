@@ -25,7 +25,9 @@ def verify(
     stale: Annotated[
         bool,
         typer.Option(
-            "--stale", help="Run only notes whose evidence is stale, missing or an error."
+            "--stale",
+            help="Run only notes whose evidence is stale, missing, an error, or from other "
+            "versions of Python or its packages.",
         ),
     ] = False,
     check: Annotated[
@@ -51,6 +53,14 @@ def verify(
     ] = None,
     shard: Annotated[
         str | None, typer.Option(metavar="K/N", help="Run the Kth of N shares of the notes.")
+    ] = None,
+    python: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATH",
+            help="The Python or the environment that runs the checks. By default `python` under "
+            "`verify` in kb.toml, else a .venv, else the active environment, else kb's own.",
+        ),
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at this address.")
@@ -81,6 +91,7 @@ def verify(
       expect.equal(a, b), assert x     exact
       expect.le(a, b), ge, lt, gt      on numbers, arrays, or estimates from expect.mean(draws)
       expect.close(a, b, tol=)         equal within a tolerance
+      expect.require(x)                a precondition, whose failure is an error
       expect.stated("p = 0.25", value) the note's prose has this phrase, and its figure is right
     """
     from kb.cli import verify_text
@@ -96,15 +107,17 @@ def verify(
         )
     started = time.monotonic()
     opened = open_vault(context, vault)
-    selection = select(
-        opened, ids or [], stale=stale, shard=Shard(*_share(shard)) if shard else None
-    )
-    options = session.Options(seed=seed, write=not check, jobs=jobs, scheduler=scheduler)
+    options = session.Options(seed, not check, jobs, scheduler, python, stores_versions=stale)
+    share = Shard(*_share(shard)) if shard else None
+    interpreter = session.interpreter_for(opened, options)
+    selection = select(opened, ids or [], stale=stale, shard=share, interpreter=interpreter)
     excerpts = Excerpts(opened.root, from_here=named_vault(context, vault) is None)
     reports = []
     with (
         Progress("Verifying", sum(len(selected.blocks) for selected in selection)) as progress,
-        closing(session.verify(opened, selection, options, progress.advance)) as running,
+        closing(
+            session.verify(opened, selection, options, interpreter, progress.advance)
+        ) as running,
     ):
         for report in running:
             reports.append(report)
@@ -114,10 +127,11 @@ def verify(
                         verify_text.note_lines(report, excerpts, verbose=verbose, other_seed=seed)
                     )
     if format == "json":
-        print_json(formats.as_json(reports))
+        print_json(formats.as_json(reports, interpreter))
     elif format == "junit":
         print_lines(formats.as_junit(reports, strict=strict).split("\n"))
     else:
+        print_lines(verify_text.interpreter_lines(reports, interpreter))
         print_lines(
             [verify_text.summary(reports, time.monotonic() - started, strict=strict, stale=stale)]
         )

@@ -12,15 +12,19 @@ from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
 from kb.query.badges import VERDICT_TONES
 from kb.verify.formats import particulars, title
+from kb.verify.interpreters import Interpreter
 from kb.verify.reports import CheckReport, NoteReport, Storage
+from kb.verify.versions import PYTHON
 from kb.wording import count, listing, shorten
 
 _FAILURES_SHOWN = 5
 _OUTPUT_LINES = 10
+_SLOW_SECONDS = 5
 _INDENT = " " * 6
 _STORAGE = {
     Storage.WRITTEN: ("wrote {path}", "dim"),
     Storage.OUTDATED: ("{path} would change", "red"),
+    Storage.MODULE_MISSING: ("a module is missing, so stored evidence is left as it is", "yellow"),
     Storage.REFUTATION_KEPT: (
         "the refutation in {path} stands until the checks run without error",
         "yellow",
@@ -139,6 +143,15 @@ def _details(
         )
     if run.no_proof and result.outcome is Outcome.HOLDS and result.role is Role.CHECK:
         yield paint(f"{_INDENT}marked exhaustive, but no proof: {run.no_proof}", "yellow")
+    if run.reruns and (verbose or run.seconds > _SLOW_SECONDS):
+        yield paint(
+            f"{_INDENT}it ran {count(run.reruns, 'more time')} with other draws, for line "
+            f"{run.rerun_for}: expect.require, and assertions before any draw, need no rerun",
+            "dim",
+        )
+    if run.unseen:
+        advice = "name its files with reads="
+        yield paint(f"{_INDENT}kb cannot see changes in {listing(run.unseen)}: {advice}", "yellow")
     if verbose or not result.as_intended:
         yield from _rows(
             [
@@ -156,6 +169,17 @@ def _assertion_rows(assertion: Assertion) -> list[tuple[str, str]]:
 def _rows(rows: list[tuple[str, str]]) -> Iterator[str]:
     for name, value in rows:
         yield join(_INDENT, "  ", paint(f"{name:<13}", "dim"), value)
+
+
+def interpreter_lines(
+    reports: Sequence[NoteReport], interpreter: Interpreter | None
+) -> Iterator[str]:
+    runs = [check.run for report in reports for check in report.checks]
+    versions = sorted({run.versions[PYTHON] for run in runs if run.versions})
+    if versions:
+        where = f"at {interpreter.path} ({interpreter.origin})" if interpreter else "on the cluster"
+        passed_over = [f" {it}." for it in interpreter.passed_over] if interpreter else []
+        yield paint(f"Ran in Python {listing(versions)} {where}.{''.join(passed_over)}", "dim")
 
 
 def summary(reports: Sequence[NoteReport], seconds: float, *, strict: bool, stale: bool) -> str:

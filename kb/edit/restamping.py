@@ -14,7 +14,7 @@ from kb.edit.text import Edit, Source
 from kb.edit.yaml_text import in_flow
 from kb.errors import KbError
 from kb.evidence import reviews
-from kb.evidence.claims import claim_digest
+from kb.evidence.claims import claim_digests
 from kb.evidence.store import assess, evidence_path
 from kb.parse.note import parse_text
 from kb.vault import Note
@@ -43,13 +43,15 @@ def _carry_evidence(plan: Plan, was: Note, now: Note) -> None:
     holders = vault.names.holders(was.id) if was.kind else []
     assessment = assess(vault, holders[0] if holders else was)
     stored = assessment.evidence
-    if holders and not (stored and stored.fingerprint.claim == claim_digest(was)):
+    if holders and not (stored and stored.fingerprint.claim in claim_digests(was)):
         return  # the evidence under a shared id is of the note whose claim it has
     if assessment.error and assessment.error.newer:
         raise assessment.error
     if not (assessment.evidence or assessment.error):
         return
-    text = plan.read(path).replace(claim_digest(was), claim_digest(now))
+    text = plan.read(path)
+    for before, after in zip(claim_digests(was), claim_digests(now), strict=True):
+        text = text.replace(before, after)
     old, new = (f'"note": {json.dumps(note.id, ensure_ascii=False)}' for note in (was, now))
     plan.write(path, text.replace(old, new, 1))
     if now.id != was.id:
@@ -66,9 +68,9 @@ def _carry_evidence(plan: Plan, was: Note, now: Note) -> None:
 
 def _carry_reviews(plan: Plan, note: Note, now: Note, premises: dict[Note, Note]) -> None:
     """`premises` are those that it will have and that change, each with its new version."""
-    words = {reviews.text_digest(note): reviews.text_digest(now)}
+    words = dict(zip(reviews.text_digests(note), reviews.text_digests(now), strict=True))
     for was, premise in premises.items():
-        words[reviews.premise_digest(was)] = reviews.premise_digest(premise)
+        words |= zip(reviews.premise_digests(was), reviews.premise_digests(premise), strict=True)
         words[was.id] = premise.id
     if not (words := {old: new for old, new in words.items() if old != new}):
         return

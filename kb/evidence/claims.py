@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from kb.evidence.digests import digest_text
+from kb.digests import digest_text
 from kb.parse.records import Block, ParsedNote
 from kb.spelling import suggest_or_list
 from kb.vault import Note
 
-_WORDED_FIELDS = ("title", "summary", "status_note")
+_CLAIM_FIELDS = ("summary", "statement")
+_WORDED_FIELDS = ("title", *_CLAIM_FIELDS, "status_note")
 
 
 def sub_claims(parsed: ParsedNote) -> dict[str, str]:
@@ -21,9 +22,21 @@ def sub_claims(parsed: ParsedNote) -> dict[str, str]:
 
 
 def claim_digest(note: Note) -> str:
-    """Of its title, its sub-claims and its claim section."""
+    """Of its title, summary, statement and sub-claims, and of the prose that is its claim."""
+    parsed = note.parsed
+    fields = [" ".join(str(item).split()) for name in _CLAIM_FIELDS for item in parsed.items(name)]
+    return digest_text(sections_digest(note), parsed.claimed_prose_digest, *fields)
+
+
+def sections_digest(note: Note) -> str:
+    """Of its title, sub-claims and claim sections alone, as evidence of format 1 holds it."""
     named = [f"{name}: {text}" for name, text in sorted(sub_claims(note.parsed).items())]
     return digest_text(note.stated_title, note.parsed.claim_digest, *named)
+
+
+def claim_digests(note: Note) -> tuple[str, str]:
+    """What stored evidence holds if the claim is as it was. The two are never the same."""
+    return claim_digest(note), sections_digest(note)
 
 
 def claims_of(block: Block, parsed: ParsedNote) -> list[str]:

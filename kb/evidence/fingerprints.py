@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from kb.evidence.claims import claim_digest, prose_of
-from kb.evidence.digests import ABSENT, digest_text
-from kb.evidence.records import Fingerprint
+from kb.digests import ABSENT, digest_text
+from kb.evidence.claims import claim_digest, claim_digests, prose_of
+from kb.evidence.records import Evidence, Fingerprint
 from kb.expect.figures import states
-from kb.parse.records import Flaw
+from kb.parse.records import Flaw, Role
 from kb.vault import Note
+from kb.wording import listing
 
 
 def fingerprint(note: Note, stated: dict[str, bool], files: dict[str, str]) -> Fingerprint:
@@ -16,15 +17,18 @@ def fingerprint(note: Note, stated: dict[str, bool], files: dict[str, str]) -> F
     )
 
 
-def changes(note: Note, stored: Fingerprint, digest: Callable[[str], str]) -> Iterator[str]:
+def changes(note: Note, evidence: Evidence, digest: Callable[[str], str]) -> Iterator[str]:
     """Each input that is not what it was, in words."""
     if not note.parsed.blocks:
         yield "its checks are gone"
         return
-    if stored.claim != claim_digest(note):
+    stored = evidence.fingerprint
+    if stored.claim not in claim_digests(note):
         yield "the claim changed"
     if stored.code != _code(note):
         yield "the code changed"
+    elif missing := _checks_without_a_result(note, evidence):
+        yield f"it has no result for {listing(missing)}"
     prose = prose_of(note)
     for phrase, was_there in stored.stated.items():
         if states(prose, phrase) != was_there:
@@ -32,6 +36,12 @@ def changes(note: Note, stored: Fingerprint, digest: Callable[[str], str]) -> It
     for path, was in stored.files.items():
         if (now := digest(path)) != was:
             yield f"{path} {'is gone' if now == ABSENT else 'changed'}"
+
+
+def _checks_without_a_result(note: Note, evidence: Evidence) -> list[str]:
+    stored = {(check.id, check.role) for check in evidence.checks}
+    blocks = (block for block in note.parsed.blocks if block.role is not Role.SETUP)
+    return [block.id for block in blocks if (block.id, block.role) not in stored]
 
 
 def _code(note: Note) -> str:

@@ -1,14 +1,13 @@
 """The evidence file. docs/evidence.md describes it; a change that old kb misreads raises FORMAT."""
 
 import datetime
+from dataclasses import dataclass, field
 from enum import StrEnum
-
-from msgspec import Struct
 
 from kb.expect.results import Assertion, Outcome, Plot
 from kb.parse.records import Role
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Verdict(StrEnum):
@@ -21,17 +20,19 @@ class Verdict(StrEnum):
     SUPPORTED = "supported"
 
 
-class CheckResult(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class CheckResult:
     id: str
     role: Role
     outcome: Outcome
     assertions: list[Assertion]
-    claims: list[str] = []
+    claims: list[str] = field(default_factory=list)
     method: str = ""
     seed: int | None = None
-    proof: bool = False  # marked exhaustive, drew no random number and compared no float
+    proof: bool = False  # marked exhaustive, drew no random number and computed no float
     error: str = ""  # its kind only: a message may hold a path or a secret
-    plots: list[Plot] = []
+    plots: list[Plot] = field(default_factory=list)
+    unseen: list[str] = field(default_factory=list)  # where it may have read what is not tracked
 
     @property
     def as_intended(self) -> bool:
@@ -39,7 +40,8 @@ class CheckResult(Struct, frozen=True, omit_defaults=True):
         return self.outcome is (Outcome.REFUTED if self.role is Role.CONTROL else Outcome.HOLDS)
 
 
-class Fingerprint(Struct, frozen=True):
+@dataclass(frozen=True)
+class Fingerprint:
     """What the result depends on."""
 
     claim: str
@@ -48,7 +50,8 @@ class Fingerprint(Struct, frozen=True):
     files: dict[str, str]  # each module, data file and folder that was read, and its digest
 
 
-class Evidence(Struct, frozen=True):
+@dataclass(frozen=True)
+class Evidence:
     format: int
     note: str
     verdict: Verdict
@@ -56,3 +59,4 @@ class Evidence(Struct, frozen=True):
     kb: str
     fingerprint: Fingerprint
     checks: list[CheckResult]
+    versions: dict[str, str] = field(default_factory=dict)  # of Python and distributions

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from kb.evidence.claims import claim_digest
-from kb.evidence.digests import digest_text
+from kb.digests import digest_text
+from kb.evidence.claims import claim_digest, sections_digest
 from kb.vault import Note, Vault
 
 FIELD = "review"
@@ -19,21 +19,29 @@ class Review(NamedTuple):
     remark: str
 
 
-def text_digest(note: Note) -> str:
-    return digest_text(
-        claim_digest(note), note.parsed.body_digest, *note.parsed.text("summary").split()
-    )[:_LENGTH]
+class Digests(NamedTuple):
+    """Of one note. A stamp that holds either is of the note as it is now."""
+
+    current: str
+    narrow: str  # as kb 0.1 stamped it, without `statement` or the prose around an Example
 
 
-def premise_digest(note: Note) -> str:
-    """What others rest on: its claim, or all of it if no section is its claim."""
-    return claim_digest(note)[:_LENGTH] if note.parsed.claim_digest else text_digest(note)
+def text_digests(note: Note) -> Digests:
+    body, summary = note.parsed.body_digest, note.parsed.text("summary").split()
+    return Digests(
+        digest_text(claim_digest(note), body)[:_LENGTH],
+        digest_text(sections_digest(note), body, *summary)[:_LENGTH],
+    )
 
 
-def premise_digests(vault: Vault, note: Note) -> dict[str, str]:
-    return {
-        citation.target.id: premise_digest(citation.target) for citation in vault.premises(note)
-    }
+def premise_digests(note: Note) -> Digests:
+    """Of what others rest on."""
+    narrow = sections_digest(note) if note.parsed.claim_digest else text_digests(note).narrow
+    return Digests(claim_digest(note)[:_LENGTH], narrow[:_LENGTH])
+
+
+def digests_of_premises(vault: Vault, note: Note) -> dict[str, Digests]:
+    return {c.target.id: premise_digests(c.target) for c in vault.premises(note)}
 
 
 def is_stamp(item: object) -> bool:
@@ -56,16 +64,16 @@ def review_changes(vault: Vault, note: Note) -> list[str]:
     """Why the latest review, if there is one, is no longer of this note."""
     if (review := latest_review(note)) is None:
         return []
-    found = ["its own text changed"] * (review.text != text_digest(note))
+    found = ["its own text changed"] * (review.text not in text_digests(note))
     then = {
         (known.id if (known := vault.find(name)) else name): digest
         for name, digest in review.premises.items()
     }
-    now = premise_digests(vault, note)
+    now = digests_of_premises(vault, note)
     found += [
         f"the claim of {id} changed" if id in then else f"it now rests on {id}"
         for id in now
-        if then.get(id) != now[id]
+        if then.get(id) not in now[id]
     ]
     return found + [f"it no longer rests on {id}" for id in then if id not in now]
 

@@ -1,18 +1,24 @@
 """The `evidence/` folder: one file for each note that has been verified."""
 
 import os
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 import msgspec
 
 from kb.errors import KbError
+from kb.evidence.claims import sub_claims
 from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict
-from kb.parse.records import Role
+from kb.evidence.verdicts import outcome_of, verdict
+from kb.expect.results import as_plain
+from kb.parse.records import Fault, Flaw, Role
 from kb.vault import Note, Vault
 from kb.vault.atomic import write_atomically
 
 FOLDER = "evidence"
+
+_DEVICES = ("/proc/", "/sys/")
 
 
 class UnreadableEvidenceError(KbError):
@@ -56,6 +62,11 @@ def has_checks(note: Note) -> bool:
     return any(block.role is Role.CHECK for block in note.parsed.blocks)
 
 
+def barring_faults(note: Note) -> list[Fault]:
+    """Those that leave in doubt what its checks or its claims are."""
+    return [fault for fault in note.parsed.faults if fault.flaw is not Flaw.UNCLOSED_COMMENT]
+
+
 class _Version(msgspec.Struct):
     format: int
 
@@ -69,7 +80,7 @@ def read_evidence(root: Path, note: Note) -> Evidence | None:
                 f"{path} has evidence format {format}, and this kb reads up to format {FORMAT}"
             )
             raise UnreadableEvidenceError(message, "upgrade kb", newer=True)
-        return msgspec.json.decode(text, type=Evidence)
+        return _derived(msgspec.json.decode(text, type=Evidence), note)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
@@ -79,10 +90,26 @@ def read_evidence(root: Path, note: Note) -> Evidence | None:
         ) from None
 
 
+def _derived(stored: Evidence, note: Note) -> Evidence:
+    """Outcomes and the verdict follow from the assertions, whatever a merge or an edit left."""
+    not_exhaustive = {block.id for block in note.parsed.blocks if not block.exhaustive}
+    checks = [
+        replace(
+            check,
+            outcome=outcome_of(check.role, check.assertions, failed=bool(check.error)),
+            proof=check.proof and check.id not in not_exhaustive,
+        )
+        for check in stored.checks
+    ]
+    return replace(stored, checks=checks, verdict=verdict(checks, sub_claims(note.parsed)))
+
+
 def write_evidence(root: Path, note: Note, evidence: Evidence) -> None:
     try:
         write_atomically(
-            root / evidence_path(note), msgspec.json.format(msgspec.json.encode(evidence)), b"\n"
+            root / evidence_path(note),
+            msgspec.json.format(msgspec.json.encode(as_plain(evidence))),
+            b"\n",
         )
     except OSError as error:
         raise KbError(f"cannot write {evidence_path(note)}: {error.strerror}") from None
@@ -109,7 +136,7 @@ class _Assessor:
     def __init__(self, vault: Vault) -> None:
         self._root, self._duplicates = vault.root, vault.names.duplicates
         self._assessments: dict[Note, Assessment] = {}
-        self._digest = cache(partial(_digest_inside, vault.root))
+        self._digest = cache(partial(_digest_input, vault.root))
 
     def assess(self, note: Note) -> Assessment:
         if note not in self._assessments:
@@ -123,12 +150,13 @@ class _Assessor:
             evidence = read_evidence(self._root, note)
         except UnreadableEvidenceError as error:
             return Assessment(error=error, has_checks=has_checks(note))
-        changed = list(changes(note, evidence.fingerprint, self._digest)) if evidence else []
+        changed = list(changes(note, evidence, self._digest)) if evidence else []
         return Assessment(evidence, changed, has_checks=has_checks(note))
 
 
-def _digest_inside(root: Path, path: str) -> str:
-    """An evidence file is a vault's word, and may not send kb to read elsewhere."""
-    from kb.evidence.digests import ABSENT, digest_path
+def _digest_input(root: Path, path: str) -> str:
+    """An evidence file is a vault's word, and may not send kb to read from the system's devices."""
+    from kb.digests import ABSENT, digest_path
 
-    return ABSENT if Path(path).anchor or ".." in Path(path).parts else digest_path(root, path)
+    is_device = os.path.realpath(root / path.replace("\0", "")).startswith(_DEVICES)
+    return ABSENT if is_device or path.startswith(("/", "\\")) else digest_path(root, path)

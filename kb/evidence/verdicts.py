@@ -3,8 +3,16 @@
 from collections.abc import Collection
 
 from kb.evidence.records import CheckResult, Verdict
-from kb.expect.results import Outcome
+from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
+
+
+def outcome_of(role: Role, assertions: Collection[Assertion], *, failed: bool) -> Outcome:
+    """A counterexample stands whatever happens after it. A control must fail cleanly."""
+    outcomes = [assertion.outcome for assertion in assertions]
+    if failed or not outcomes:
+        outcomes = [Outcome.ERROR, *(outcomes if role is Role.CHECK else ())]
+    return max(outcomes, key=lambda outcome: outcome.rank)
 
 
 def unchecked_claims(results: Collection[CheckResult], claims: Collection[str]) -> list[str]:

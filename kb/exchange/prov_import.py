@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from kb.digests import digest_text
 from kb.edit.creation import Creator, KindChoice
 from kb.edit.markup import as_text
 from kb.edit.plan import Plan
 from kb.errors import KbError
-from kb.evidence.digests import digest_text
 from kb.exchange.prov_reading import ImportedClaim, read_prov
 from kb.vault import Note, Vault
 from kb.wording import shorten

@@ -1,27 +1,27 @@
 """The `expect` object that a check's code sees. docs/checks.md is its manual."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
+from dataclasses import replace
 from functools import partial
-from itertools import accumulate, pairwise
-from numbers import Rational
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from kb.expect import estimates, values
+from kb.expect import equality, estimates, figures, rates, stated, values
 from kb.expect.estimates import Estimate, Estimates, as_estimate
-from kb.expect.figures import last_figure, states
-from kb.expect.intervals import Meets, Near, Ordered
+from kb.expect.intervals import Near, Ordered, Rounds
 from kb.expect.ledger import Ledger
-from kb.expect.results import CheckError, Outcome, Plot, Series
-from kb.expect.values import ROUNDING, Comparison
+from kb.expect.operands import is_inexact
+from kb.expect.results import CheckError, Outcome, Plot, Series, decided, undecided
+from kb.expect.truth import truth
+from kb.expect.values import ROUNDING
 
-_WORST_FIT = 0.25  # on the log scale
-_ROUNDING_AT_ZERO = 1e-15  # in the mean of differences that are all but zero
 _MOST_POINTS = 10_000
-_FRACTION_ROUNDING = Fraction(1, 10**9)  # for a float against a printed fraction
+_ROUNDING_AT_ZERO = 1e-15  # in the mean of differences that are all but zero
 
 
 class Expect:
@@ -29,19 +29,23 @@ class Expect:
 
     def __init__(self, ledger: Ledger, prose: str) -> None:
         self._ledger, self._prose = ledger, prose
+        self._observe = ledger.surroundings.note_value
 
     def true(self, condition: Any, label: str = "") -> None:
         """`condition` is true; if it is an array, every element is."""
-        self._ledger.observe(condition)
-        outcome = Outcome.HOLDS if values.truth(condition) else Outcome.REFUTED
-        self._ledger.record("true", Comparison(outcome, None, None), _label(label))
+        self._ledger.record("true", decided(truth(condition), None, None), _label(label))
+
+    def require(self, condition: Any, label: str = "") -> None:
+        """A precondition. If it fails the check is an error, and it never counts as evidence."""
+        if not truth(condition):
+            raise CheckError(f"a precondition does not hold: {_label(label)}".removesuffix(": "))
 
     def equal(self, a: Any, b: Any, label: str = "") -> None:
         """a = b, exactly."""
         if _is_sampled(a) or _is_sampled(b):
             raise CheckError("an estimate is never exactly equal: use expect.close(a, b, tol=...)")
-        self._ledger.observe(a, b)
-        self._ledger.record("equal", values.equal(a, b), _label(label))
+        self._observe((a, b))
+        self._ledger.record("equal", equality.equal(a, b), _label(label))
 
     def le(self, a: Any, b: Any, label: str = "", *, within: float = 0) -> None:
         """a ≤ b. An estimate's interval may reach `within` above b, and still hold."""
@@ -74,7 +78,7 @@ class Expect:
         items, call = _series(values), "ge" if decreasing else "le"
         if len(items) < 2:
             raise CheckError("a trend needs at least two values")
-        for index, (earlier, later) in enumerate(pairwise(items)):
+        for index, (earlier, later) in enumerate(zip(items, items[1:])):
             step = f"{_label(label)}{', ' if label else ''}step {index + 1}"
             paired = (
                 -values.steps[index] if isinstance(values, Estimates) and values.steps else None
@@ -88,7 +92,7 @@ class Expect:
         sign = 1 if call == "le" else -1
         peaks = accumulate(points, partial(max, key=lambda point: sign * point.value))
         peak, trough = max(
-            zip(peaks, points, strict=True), key=lambda pair: sign * (pair[0].value - pair[1].value)
+            zip(peaks, points), key=lambda pair: sign * (pair[0].value - pair[1].value)
         )
         if sign * (peak.value - trough.value) > within:
             name = f"{label}{', ' if label else ''}over several steps"
@@ -106,65 +110,50 @@ class Expect:
         tol: float = 0.1,
     ) -> None:
         """`errors` go as `sizes` to the `power`: the least-squares slope on log-log axes."""
-        x, points = np.array(list(sizes), dtype=float), list(map(as_estimate, _series(errors)))
-        if len(x) != len(points) or len(set(x)) < 2:
-            raise CheckError("a rate needs one error for each size, and at least two sizes")
-        if not (x > 0).all() or any(point.value <= 0 for point in points):
-            raise CheckError("a rate needs sizes and errors above 0")
-        centred = np.log(x) - np.log(x).mean()
-        weights = centred / (centred**2).sum()
-        slope = sum(
-            (weight * _log(point) for weight, point in zip(weights, points, strict=True)),
-            as_estimate(0),
-        )
-        self._close("rate", slope if slope.draws else slope.value, power, label, tol)
-        logs = np.log([point.value for point in points])
-        if (miss := abs(logs - logs.mean() - slope.value * centred).max()) > max(
-            _WORST_FIT, tol * np.ptp(centred)
-        ):
-            reason = f"no power law fits: one error is {math.exp(miss):.3g} times off the line"
-            self._ledger.record(
-                "rate", Comparison(Outcome.INCONCLUSIVE, slope.value, power, reason), label
-            )
+        points = list(map(as_estimate, _series(errors)))
+        slope, doubt = rates.fit(np.array(list(sizes), dtype=float), points, power, tol)
+        if slope.draws:
+            self._close("rate", replace(slope, guard=slope.guard or doubt), power, label, tol)
+        elif doubt:
+            self._ledger.record("rate", undecided(slope.value, power, doubt), _label(label), tol)
+        else:
+            self._close("rate", slope.value, power, label, tol)
 
     def stated(self, phrase: str, value: Any, label: str = "") -> None:
-        """The note's prose has `phrase`, and `value` rounds to the last figure in it."""
-        figure = last_figure(phrase)
-        if figure is None:
-            help = "end it with a decimal, a fraction or a power"
-            raise CheckError(f'kb cannot read the last figure in "{phrase}": {help}')
-        self._ledger.stated[phrase] = states(self._prose, phrase)
+        """The note's prose has `phrase`, and `value` bears out the last figure in it."""
+        found = figures.read_figures(phrase)
+        self._ledger.stated[phrase] = figures.states(self._prose, phrase)
         if not self._ledger.stated[phrase]:
             advice = "" if phrase.isprintable() else '; write r"..." to keep its backslashes'
             raise CheckError(f'the prose of this note does not say "{phrase}"{advice}')
-        label = _label(label) or phrase
-        printed = _Printed(figure.text)
-        if isinstance(value, Estimate):
-            half_unit = float(figure.half_unit)
-            self._ledger.test(
-                "stated",
-                value,
-                printed,
-                value - figure.value,
-                Meets(half_unit, float(figure.value)),
-                label,
-                half_unit,
+        if figures.is_quoted_in_part(self._prose, phrase):
+            raise CheckError(
+                f'"{phrase}" is only part of the figure: quote its sign and all digits'
             )
-            return
-        self._ledger.observe(value)
-        number = np.asarray(value).item()
-        allowed = figure.half_unit
-        if not isinstance(number, Rational):
-            allowed += _FRACTION_ROUNDING * (allowed or abs(figure.value))
-        holds = abs(number) != math.inf and abs(Fraction(number) - figure.value) <= allowed
-        if holds and figure.text.lstrip("-−").isdecimal() and number != figure.value:
-            self._ledger.compared_floats = True  # 3/2 rounds to 1 or 2, and proves neither
-        reason = "" if holds else "the computed value does not round to the stated figure"
-        self._ledger.record(
-            "stated",
-            Comparison(Outcome.HOLDS if holds else Outcome.REFUTED, number, printed, reason),
-            label,
+        for figure in found:
+            if isinstance(value, Estimate):
+                self._stated_estimate(value, figure, _label(label) or phrase)
+            else:
+                self._stated_number(value, figure, _label(label) or phrase)
+
+    def _stated_estimate(self, value: Estimate, figure: figures.Figure, label: str) -> None:
+        half_unit = figure.rough_half_unit if figure.relation == "about" else figure.half_unit
+        test: Ordered | Rounds = Rounds(
+            float(half_unit), float(figure.margin), value.standard_error
         )
+        if figure.is_bound:
+            test = Ordered(_sign(figure.relation), 0, 0)
+        printed, difference = stated.Printed(figure.text), value - figure.value
+        self._ledger.test("stated", value, printed, difference, test, label, float(half_unit))
+
+    def _stated_number(self, value: Any, figure: figures.Figure, label: str) -> None:
+        result = stated.compare(value, figure, is_exact=not is_inexact(value))
+        self._observe(value)
+        is_whole = "." not in figure.text and figure.scale == 1
+        if is_whole and not figure.is_bound and stated.single_number(value) != figure.value:
+            self._observe(float(figure.value))  # 3/2 rounds to 1 or 2, and proves neither
+        reach = 0.0 if figure.is_bound else float(figure.half_unit)
+        self._ledger.record("stated", result, label, reach or None)
 
     def plot(
         self,
@@ -200,10 +189,10 @@ class Expect:
     def _ordered(
         self, call: str, a: Any, b: Any, label: str, within: float, paired: Estimate | None = None
     ) -> None:
-        sign, within = 1 if call[0] == "l" else -1, _margin("within", within)
+        sign, within = _sign(call), _margin("within", within)
         if not (_is_sampled(a) or _is_sampled(b)):
-            self._ledger.observe(a, b)
-            result = values.ordered(a, b, sign, strict=call[1] == "t")
+            self._observe((a, b))
+            result = values.ordered(call, a, b)
             if within and result.outcome is Outcome.REFUTED:
                 result = result._replace(
                     reason="within= allows for sampling noise, and these numbers have none"
@@ -221,7 +210,7 @@ class Expect:
     def _close(self, call: str, a: Any, b: Any, label: str, tol: float) -> None:
         margin = _margin("tol", tol)
         if not (_is_sampled(a) or _is_sampled(b)):
-            self._ledger.observe(a, b, tol)
+            self._observe((a, b, tol))
             self._ledger.record(call, values.close(a, b, tol), _label(label), margin)
             return
         if not margin:
@@ -232,18 +221,15 @@ class Expect:
             )
 
 
-class _Printed(str):
-    """A figure, shown in reports as the note prints it."""
-
-    def __repr__(self) -> str:
-        return str(self)
+def _sign(relation: str) -> int:
+    return 1 if relation in ("le", "lt") else -1
 
 
 def _is_sampled(value: Any) -> bool:
-    is_list = isinstance(value, list | tuple) or (
-        isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1
-    )
-    return any(isinstance(item, Estimate) for item in (value if is_list else [value]))
+    is_objects = isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1
+    if is_objects or isinstance(value, (list, tuple)):
+        return any(isinstance(item, Estimate) for item in value)
+    return isinstance(value, Estimate)
 
 
 def _pairs(a: Any, b: Any, label: str) -> list[tuple[Any, Any, str]]:
@@ -257,6 +243,8 @@ def _pairs(a: Any, b: Any, label: str) -> list[tuple[Any, Any, str]]:
 
 
 def _series(values: Iterable[Any]) -> list[Any]:
+    if isinstance(values, (set, frozenset)):
+        raise CheckError("a set has no order: pass a list")
     return list(values.values() if isinstance(values, Mapping) else values)
 
 
@@ -270,10 +258,3 @@ def _margin(name: str, value: float) -> float:
     if not 0 <= value < math.inf:
         raise CheckError(f"{name}= must be a finite number, 0 or more")
     return float(value)
-
-
-def _log(point: Estimate) -> Estimate:
-    """By the delta method, which needs an error that is small beside the value."""
-    relative = point.standard_error / point.value
-    guard = "an error is too noisy to take its logarithm: draw more" if relative > 0.1 else ""
-    return Estimate(math.log(point.value), relative, point.draws, point.guard or guard)

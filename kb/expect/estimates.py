@@ -1,5 +1,7 @@
 """Means of random draws, with their standard errors."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,14 +10,12 @@ from numbers import Real
 from typing import Any, NoReturn, SupportsFloat
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kb.expect.dependence import Floats, Order
 from kb.expect.results import CheckError
 
 FEWEST_DRAWS = 1_000
 LARGEST_SHARE = 0.05  # of the squared deviations, for any one draw
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         return f"{self.value:{spec}} ± {self.standard_error:{spec}}" if spec else repr(self)
 
-    def __add__(self, other: "Estimate | SupportsFloat") -> "Estimate":
+    def __add__(self, other: Estimate | SupportsFloat) -> Estimate:
         """Standard errors add. That is safe however the two are correlated."""
         other = as_estimate(other)
         draws = min((n for n in (self.draws, other.draws) if n is not None), default=None)
@@ -49,7 +49,7 @@ class Estimate:
             self.lean + other.lean,
         )
 
-    def __mul__(self, factor: SupportsFloat) -> "Estimate":
+    def __mul__(self, factor: SupportsFloat) -> Estimate:
         factor = _finite(factor)
         error, lean = self.standard_error * abs(factor), self.lean * abs(factor)
         return replace(self, value=self.value * factor, standard_error=error, lean=lean)
@@ -57,16 +57,16 @@ class Estimate:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __neg__(self) -> "Estimate":
+    def __neg__(self) -> Estimate:
         return self * -1
 
-    def __sub__(self, other: "Estimate | SupportsFloat") -> "Estimate":
+    def __sub__(self, other: Estimate | SupportsFloat) -> Estimate:
         return self + -as_estimate(other)
 
-    def __rsub__(self, other: SupportsFloat) -> "Estimate":
+    def __rsub__(self, other: SupportsFloat) -> Estimate:
         return -self + other
 
-    def __truediv__(self, divisor: SupportsFloat) -> "Estimate":
+    def __truediv__(self, divisor: SupportsFloat) -> Estimate:
         return self * (1 / _finite(divisor))
 
     def _refuse(self, *_: object) -> NoReturn:
@@ -103,10 +103,13 @@ class Estimates(tuple[Estimate, ...]):
     __rmul__ = __mul__
 
     def _with(self, other: Any) -> Iterator[tuple[Estimate, Any]]:
-        return zip(self, other if isinstance(other, Iterable) else [other] * len(self), strict=True)
+        others = list(other) if isinstance(other, Iterable) else [other] * len(self)
+        if len(others) != len(self):
+            raise CheckError(f"one side has {len(self)} values and the other {len(others)}")
+        return zip(self, others)
 
 
-def as_estimate(value: "Estimate | SupportsFloat") -> Estimate:
+def as_estimate(value: Estimate | SupportsFloat) -> Estimate:
     return value if isinstance(value, Estimate) else Estimate(_finite(value), 0.0, None)
 
 
@@ -147,7 +150,7 @@ def mean(draws: Any) -> Estimate | Estimates:
 def _chunks(draws: Iterable[Any]) -> Iterator[Floats]:
     singles: list[Any] = []
     for item in [draws] if hasattr(draws, "__array__") else draws:
-        if isinstance(item, Real | np.generic):
+        if isinstance(item, (Real, np.generic)):
             singles.append(item)
             if len(singles) == 65_536:
                 yield _floats(singles)
@@ -177,8 +180,11 @@ class _Moments:
         self._cubes: Any = 0.0
         self._low: Any = np.inf
         self._high: Any = -np.inf
+        self._order: Order | None = None
 
     def add(self, rows: Floats) -> None:
+        self._order = self._order or Order(len(rows))
+        self._order.add(rows)
         size, means = rows.shape[1], rows.mean(axis=1)
         shift, total = means - self._mean, self.count + size
         deviations = rows - means[:, None]
@@ -196,9 +202,8 @@ class _Moments:
 
     def estimates(self) -> Iterator[Estimate]:
         n = self.count
-        for value, squares, cubes, low, high in zip(
-            self._mean, self._squares, self._cubes, self._low, self._high, strict=True
-        ):
+        moments = zip(self._mean, self._squares, self._cubes, self._low, self._high)
+        for row, (value, squares, cubes, low, high) in enumerate(moments):
             if not math.isfinite(cubes):
                 raise CheckError("the draws are too large to take their moments: rescale them")
             guard = ""
@@ -210,6 +215,11 @@ class _Moments:
                 guard = (
                     f"heavy tail: one draw has {share:.0%} of the squared deviations, over the "
                     f"{LARGEST_SHARE:.0%} allowed, so draw more, or integrate instead of sampling"
+                )
+            elif self._order and (sign := self._order.sign_of_dependence(row, squares / (n - 1))):
+                guard = (
+                    f"the draws are not independent, or are sorted ({sign}): "
+                    "pass one mean for each long batch, chain or cluster"
                 )
             error = math.sqrt(squares / max(n - 1, 1) / n)
             yield Estimate(

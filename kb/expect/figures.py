@@ -1,19 +1,63 @@
-"""Figures as a note prints them: 3/4, \\frac{3}{4}, 0.3167, 31.7%, 1.2e-3."""
+"""Figures as a note prints them: 3/4, \\frac{3}{4}, 0.3167, 31.7%, 1.2e-3, p < 0.05."""
+
+from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-_INTEGER = r"[0-9]{1,3}(?:(?:,|\{,\}|\\,)[0-9]{3})+(?![0-9])|[0-9]+"
+from kb.expect.results import CheckError
+
+_INTEGER = (
+    r"[1-9][0-9]{0,2}(?:(?:,|\{,\}|\\,)[0-9]{3})+(?![0-9])"
+    r"|[1-9][0-9]{0,2}(?:(?:\\[ ;]|[ '’~])[0-9]{3})+(?![0-9])"
+    r"|[0-9]+"
+)
 _POWER = r"\^\{?[-+−]?[0-9]{1,3}\}?|⁻?[⁰¹²³⁴-⁹]{1,3}"
 # What makes a figure part of a formula, as in 1/√2, m^2, 3½, 3π or 1 - τ.
 _FORMULA_BEFORE = re.compile(r"(?:[√^/]|\\sqrt ?)[{(]?$")
 _FORMULA_AFTER = re.compile(r"[\^√π²³]|/\S| ?\\(?:pi|sqrt)| [-+−] (?:[0-9\\]|[^\W\d]\b)")
-_MARGIN = re.compile(r"(?:±|\\pm|\+/-) ?[0-9.]+$")
+_PLUS_OR_MINUS = re.compile(r" ?(?:±|\\pm|\+/-) ?")
+_POWER_OF_BOTH = re.compile(rf"\) ?(?:[×·x]|\\times|\\cdot) ?10({_POWER})")
+# A figure that may be the end of another: 0,75 or 1.000,5 or 3:45 or 1 1/2.
+_DIGITS_BEFORE = re.compile(r"[0-9](?:[,.:'’ ]|\{,\})$")
+_SCALE_WORD = re.compile(r" ?(thousand|million|billion|trillion|per ?cent)\b", re.IGNORECASE)
+_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "percent": -2}
+_SIGNS = {
+    "le": r"≤|⩽|≦|<=|\\leq?(?:slant)?",
+    "ge": r"≥|⩾|≧|>=|\\geq?(?:slant)?",
+    "lt": r"<|&lt;|\\lt",
+    "gt": r"(?<![-=])>|&gt;|\\gt",
+    "about": r"≈|≃|∼|~|\\approx|\\simeq|\\sim",
+    "unread": r"≠|!=|≪|≫|≲|≳|<<|>>|\\neq?|\\ll|\\gg|\\lesssim|\\gtrsim",
+}
+# "Averaged over 100 runs" may mean just 100, so the prepositions allow for equality.
+_WORDS = {
+    "le": "at most|up to|below|under|within",
+    "ge": "at least|above|over",
+    "lt": "(?:less|fewer|smaller|lower) than",
+    "gt": "(?:more|greater|larger|higher) than|exceed(?:s|ed|ing)?",
+    "about": "about|around|roughly|approximately|nearly|almost",
+}
+_RELATION_BEFORE = re.compile(
+    r"(?P<negated>(?:\b(?:no|not|never)|n['’]t) (?:\w+ )?)?(?:"
+    + "|".join(
+        rf"(?P<{name}>{sign}|\b(?:{_WORDS.get(name, sign)}))" for name, sign in _SIGNS.items()
+    )
+    + r")(?: |\\[,; ])?\(?$",
+    re.IGNORECASE,
+)
+_ORDER_AFTER = re.compile(
+    " ?(?:" + "|".join(f"(?P<{name}>{_SIGNS[name]})" for name in ("le", "ge", "lt", "gt")) + ")"
+    r" ?[^ <>≤≥]+ ?$"
+)
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+_NEGATED = {"lt": "ge", "le": "ge", "gt": "le", "ge": "le"}
 _FIGURE = re.compile(
     rf"""
-    (?P<minus>(?<![\w)\]}}])[-−–]|(?<=[=≈]\ )[-−]\ )?
+    (?P<minus>(?<![\w)\]}}])(?<!\+/)[-−–]|(?<=[=≈]\ )[-−]\ )?
     (?:
         \\[dt]?frac\ ?(?P<top>\{{\ ?-?[0-9]+\ ?\}}|[0-9])\ ?(?P<bottom>\{{\ ?[0-9]+\ ?\}}|[0-9])
       | (?P<base>[0-9]{{1,3}})(?P<raised>{_POWER})
@@ -37,12 +81,74 @@ class Figure(NamedTuple):
     text: str
     value: Fraction
     half_unit: Fraction  # how far a value may lie from it and still round to it; 0 for a fraction
+    relation: str = ""  # of the true value to the figure: lt, le, gt, ge, about, or none
+    margin: Fraction = Fraction(0)
+    scale: Fraction = Fraction(1)  # 1/100 for per cent, which `value` includes
+
+    @property
+    def is_bound(self) -> bool:
+        return self.relation in _MIRRORED
+
+    @property
+    def rough_half_unit(self) -> Fraction:
+        """If the last zeros of a whole number are not digits."""
+        digits = str(self.value / (2 * self.half_unit)) if self.half_unit and self.value else ""
+        zeros = 0 if "." in self.text else len(digits) - len(digits.rstrip("0"))
+        return self.half_unit * Fraction(10) ** zeros
 
 
-def last_figure(phrase: str) -> Figure | None:
-    match = _last_match(_without_markup(phrase))
-    if match is None or _FORMULA_BEFORE.search(match.string[: match.start()]):
-        return None
+def read_figures(phrase: str) -> list[Figure]:
+    """The last figure of a phrase; for "0.01 < p < 0.05", both bounds."""
+    text = _without_markup(phrase)
+    match, margin = _last_match(text)
+    figure = _figure(match) if match else None
+    if not match or not figure or _FORMULA_BEFORE.search(text[: match.start()]):
+        help = "end it with a decimal, a fraction or a power"
+        raise CheckError(f'kb cannot read the last figure in "{phrase}": {help}')
+    before, after = text[: match.start()], text[(margin or match).end() :]
+    if not match["minus"] and _DIGITS_BEFORE.search(before):
+        raise CheckError(
+            f'the last figure in "{phrase}" has two readings: write a decimal point, '
+            "and put a space after a comma between two figures"
+        )
+    figure = _scaled(figure, match, margin, after)
+    if relation := _RELATION_BEFORE.search(before):
+        name = next(name for name in _SIGNS if relation[name])
+        if name == "unread" or (relation["negated"] and name not in _NEGATED):
+            help = "use expect.le or its kin, and end the phrase before it"
+            raise CheckError(f'kb cannot judge "{relation[0]}{figure.text}": {help}')
+        name = _NEGATED[name] if relation["negated"] else name
+        figure = figure._replace(text=relation[0] + figure.text, relation=name)
+        return [*_other_bound(before[: relation.start()]), figure] if figure.is_bound else [figure]
+    if order := _ORDER_AFTER.match(after):
+        return [figure._replace(relation=_MIRRORED[str(order.lastgroup)])]
+    return [figure]
+
+
+def _other_bound(text: str) -> list[Figure]:
+    match, _ = _last_match(text)
+    return read_figures(text) if match and _ORDER_AFTER.match(text, match.end()) else []
+
+
+def _scaled(
+    figure: Figure, match: re.Match[str], margin: re.Match[str] | None, after: str
+) -> Figure:
+    """A per cent sign, a power or a word such as "million" after a margin is the figure's too."""
+    width = spread.value if margin and (spread := _figure(margin)) else Fraction(0)
+    scale = Fraction(1, 100) if match["percent"] else Fraction(1)
+    if margin and margin["percent"] and not match["percent"]:
+        scale = Fraction(1, 100)
+        figure = figure._replace(value=figure.value * scale, half_unit=figure.half_unit * scale)
+    factor = Fraction(1)
+    if power := _POWER_OF_BOTH.match(after):
+        factor = Fraction(10) ** _integer(power[1])
+    elif word := _SCALE_WORD.match(after):
+        factor = scale = Fraction(10) ** _SCALES[word[1].lower().replace(" ", "")]
+    text = match.string[match.start() : (margin or match).end()]
+    return Figure(text, figure.value * factor, figure.half_unit * factor, "", width * factor, scale)
+
+
+def _figure(match: re.Match[str]) -> Figure | None:
     sign, half_unit = -1 if match["minus"] else 1, Fraction(0)
     if match["decimal"]:
         digits = re.sub(r"[^0-9.]", "", match["decimal"])
@@ -66,8 +172,28 @@ def last_figure(phrase: str) -> Figure | None:
 
 def states(prose: str, phrase: str) -> bool:
     """Whether `prose` has the phrase, with the whole of its figure: 1/2 is not in 1/25 or −1/2."""
+    return any(True for _ in _places(_without_markup(prose), _without_markup(phrase)))
+
+
+def is_quoted_in_part(prose: str, phrase: str) -> bool:
+    """Whether the prose, wherever it has the phrase, adds what changes the figure's meaning."""
     prose, phrase = _without_markup(prose), _without_markup(phrase)
-    figure = _last_match(phrase)
+
+    def adds_more(start: int, end: int, figure: int) -> bool:
+        before = prose[max(0, figure - 40) : figure]
+        relation = _RELATION_BEFORE.search(before)
+        is_sign = relation and not relation["about"] and not relation[0][0].isalpha()
+        return bool(
+            (start == figure and (is_sign or _DIGITS_BEFORE.search(before.rstrip())))
+            or (phrase[-1].isdigit() and re.match(r",[0-9]", prose[end : end + 2]))
+        )
+
+    return all(adds_more(*place) for place in _places(prose, phrase))
+
+
+def _places(prose: str, phrase: str) -> Iterator[tuple[int, int, int]]:
+    """Where the phrase starts and ends, and where its figure starts."""
+    figure, _ = _last_match(phrase)
     start = -1
     while figure and (start := prose.find(phrase, start + 1)) >= 0:
         span = start + figure.start(), start + figure.end()
@@ -77,16 +203,21 @@ def states(prose: str, phrase: str) -> bool:
             near.span() == span
             for near in _FIGURE.finditer(prose, max(0, span[0] - 40), span[1] + 40)
         ):
-            return True
-    return False
+            yield start, start + len(phrase), span[0]
 
 
 def _without_markup(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(_MARKUP).split())
 
 
-def _last_match(text: str) -> re.Match[str] | None:
-    return max(_FIGURE.finditer(_MARGIN.sub("", text)), key=re.Match.start, default=None)
+def _last_match(text: str) -> tuple[re.Match[str] | None, re.Match[str] | None]:
+    """The last figure, and the margin after it if it has one."""
+    matches = list(_FIGURE.finditer(text))
+    if len(matches) > 2 and _POWER_OF_BOTH.match(text, matches[-2].end()):
+        matches.pop()
+    if len(matches) > 1 and _PLUS_OR_MINUS.fullmatch(text, matches[-2].end(), matches[-1].start()):
+        return matches[-2], matches[-1]
+    return matches[-1] if matches else None, None
 
 
 def _integer(text: str) -> int:

@@ -1,8 +1,10 @@
 """Tests on estimates. Each is judged when the check ends, once it is known how many share α."""
 
+from __future__ import annotations
+
 import math
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import NamedTuple, Union
 
 from kb.expect.estimates import Estimate
 from kb.expect.results import Outcome
@@ -76,18 +78,31 @@ class Near(NamedTuple):
         )
 
 
-class Meets(NamedTuple):
-    """The interval meets the range of values that round to a printed figure."""
+class Rounds(NamedTuple):
+    """An estimate, less a printed figure. The figure may be out by under one in its last digit."""
 
     half_unit: float
-    figure: float
+    margin: float  # as in 0.32 ± 0.01
+    standard_error: float
 
     def judge(self, bounds: Interval) -> Judgement:
-        if bounds[0] > self.half_unit or bounds[1] < -self.half_unit:
+        low, high = bounds
+        reach = self.half_unit + self.margin
+        if low > reach or high < -reach:
             return Outcome.REFUTED, "no value in the interval rounds to the stated figure"
-        if bounds[1] - bounds[0] > max(abs(self.figure), 20 * self.half_unit) > 0:
-            return Outcome.INCONCLUSIVE, "the interval is wider than the figure itself: draw more"
-        return _HOLDS
+        if not self.half_unit:
+            return Outcome.INCONCLUSIVE, "no estimate pins down a fraction: use expect.close"
+        if self.margin and -reach <= low and high <= reach:
+            return _HOLDS
+        is_resolved = max(-low, high) < 2 * self.half_unit
+        states_its_error = self.margin > 0 and self.standard_error <= reach
+        if abs(low + high) / 2 <= self.half_unit and (is_resolved or states_its_error):
+            return _HOLDS
+        return (
+            Outcome.INCONCLUSIVE,
+            "the estimate does not settle the figure's last digit: "
+            "state fewer digits, add a margin with ±, or draw more",
+        )
 
 
-Test = Ordered | Near | Meets
+Test = Union[Ordered, Near, Rounds]

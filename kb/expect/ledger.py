@@ -1,19 +1,54 @@
 """Everything that one check asserted."""
 
-import os
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from msgspec.structs import replace
+import math
+import os
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Real
+from typing import Any, Callable, NamedTuple
+
+import numpy as np
 
 from kb.expect.estimates import Estimate
 from kb.expect.intervals import ALPHA, Test, interval
-from kb.expect.results import Assertion, CheckError, Outcome, Plot
-from kb.expect.values import Comparison, describe, has_floats
+from kb.expect.results import (
+    MOST_INSTANCES,
+    Assertion,
+    CheckError,
+    Comparison,
+    Instances,
+    Outcome,
+    Plot,
+    Side,
+)
 from kb.wording import shorten
 
 # Past this many, assertions are counted by line, not by label, so that evidence stays small.
 _MOST_LISTED = 200
+
+_Key = tuple[int, str, str]
+
+
+class Surroundings:
+    """What a ledger asks of the process that runs its check. By itself, it knows of no process."""
+
+    def current_line(self) -> int:
+        return 0
+
+    def has_drawn(self) -> bool:
+        return False
+
+    def is_bare_mean(self, value: Any) -> bool:
+        return False
+
+    def note_value(self, value: Any) -> None:
+        """Hears of each value that is compared."""
+
+    def note_refutation(self, assertion: Assertion) -> None:
+        """Hears of a failure at once."""
 
 
 class _Waiting(NamedTuple):
@@ -23,48 +58,57 @@ class _Waiting(NamedTuple):
 
 
 class Ledger:
-    """`current_line` tells which line of the note runs. `on_refuted` hears of failures at once."""
-
-    def __init__(
-        self,
-        current_line: Callable[[], int],
-        on_refuted: Callable[[Assertion], object] = lambda _: None,
-    ) -> None:
-        self._pid, self._on_refuted = os.getpid(), on_refuted
-        self._current_line = current_line
-        self._listed: dict[tuple[int, str, str], Assertion] = {}
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.surroundings = surroundings
+        self._pid = os.getpid()
+        self._listed: dict[_Key, Assertion] = {}
+        self._counts: dict[_Key, int] = {}
         self._waiting: list[_Waiting] = []
+        self.instances: dict[tuple[int, str], Instances] = {}
         self.plots: list[Plot] = []
         self.stated: dict[str, bool] = {}  # each phrase, and whether the prose has it
-        self.compared_floats = False
-
-    def observe(self, *values: Any) -> None:
-        """Notes values that are about to be compared. Raises if one is NaN."""
-        self.compared_floats |= has_floats(values)
 
     def _line(self) -> int:
         if os.getpid() != self._pid:
             raise CheckError("an assertion in another process is lost: return the values instead")
-        return self._current_line()
+        return self.surroundings.current_line()
 
     def record(
         self, call: str, result: Comparison, label: object, tolerance: float | None = None
     ) -> None:
-        sides = [None if side is None else describe(side) for side in (result.left, result.right)]
-        line, reason = self._line(), result.reason
-        self._list(
-            Assertion(
+        line, text = self._line(), _text(label)
+        self._count_instances(line, call, result, tolerance or 0.0)
+
+        def described() -> Assertion:
+            left, right = (None if side is None else _side(side) for side in result[1:3])
+            return Assertion(
                 call,
                 result.outcome,
                 1,
-                _text(label),
+                text,
                 line,
-                sides[0],
-                sides[1],
-                tolerance=tolerance,
-                reason=reason,
+                left,
+                right,
+                None,
+                None,
+                tolerance,
+                result.reason,
             )
-        )
+
+        self._list((line, call, text), result.outcome, described)
+
+    def _count_instances(self, line: int, call: str, result: Comparison, tolerance: float) -> None:
+        seen = self.instances.get((line, call))
+        if seen is None:
+            seen = Instances(line, call, self.surroundings.has_drawn(), tolerance, 0, [], [])
+            self.instances[line, call] = seen
+        elif not seen.follows_draws and (seen.count < MOST_INSTANCES or result.failures):
+            seen.follows_draws = self.surroundings.has_drawn()
+        if len(seen.gaps) == seen.count < MOST_INSTANCES:
+            seen.gaps += result.gaps
+        if result.failures and len(seen.failures) < MOST_INSTANCES:
+            seen.failures += [seen.count + index for index in result.failures]
+        seen.count += result.size
 
     def test(
         self,
@@ -76,8 +120,11 @@ class Ledger:
         label: object,
         tolerance: float | None,
     ) -> None:
-        self.compared_floats = True
-        line, sides = self._line(), (describe(left), describe(right))
+        self.surroundings.note_value(difference.value)
+        if any(map(self.surroundings.is_bare_mean, (left, right))):
+            guard = "one side is a plain mean of draws, whose noise kb cannot see: use expect.mean"
+            difference = replace(difference, guard=guard)
+        line, sides = self._line(), (_side(left), _side(right))
         assertion = Assertion(
             call, Outcome.HOLDS, 1, _text(label), line, *sides, tolerance=tolerance
         )
@@ -86,31 +133,50 @@ class Ledger:
     def close(self) -> list[Assertion]:
         """Judges the tests on estimates, sharing α among them, and hands over all assertions."""
         for assertion, difference, test in self._waiting:
-            alpha = ALPHA / len(self._waiting)
-            bounds = interval(difference, alpha)
-            outcome, reason = (
-                (Outcome.INCONCLUSIVE, difference.guard) if difference.guard else test.judge(bounds)
-            )
-            self._list(
-                replace(
-                    assertion, outcome=outcome, reason=reason, interval=bounds, confidence=1 - alpha
-                )
-            )
-        assertions = sorted(self._listed.values(), key=lambda assertion: assertion.line)
-        self._listed, self._waiting = {}, []
-        return assertions
+            self._judge(assertion, difference, test, ALPHA / len(self._waiting))
+        assertions = [
+            replace(worst, count=self._counts[key]) for key, worst in self._listed.items()
+        ]
+        self._listed, self._counts, self._waiting = {}, {}, []
+        return sorted(assertions, key=lambda assertion: assertion.line)
 
-    def _list(self, assertion: Assertion) -> None:
-        if assertion.outcome is Outcome.REFUTED:
-            self._on_refuted(assertion)
-        key = assertion.line, assertion.call, assertion.label
+    def _judge(self, assertion: Assertion, difference: Estimate, test: Test, alpha: float) -> None:
+        bounds = interval(difference, alpha)
+        outcome, reason = (
+            (Outcome.INCONCLUSIVE, difference.guard) if difference.guard else test.judge(bounds)
+        )
+        judged = replace(
+            assertion, outcome=outcome, reason=reason, interval=bounds, confidence=1 - alpha
+        )
+        self._list((judged.line, judged.call, judged.label), outcome, lambda: judged)
+
+    def _list(self, key: _Key, outcome: Outcome, described: Callable[[], Assertion]) -> None:
+        """Describing values is slow, so it is done only for the call that will be shown."""
         if len(self._listed) >= _MOST_LISTED and key not in self._listed:
-            key = assertion.line, assertion.call, ""
-        if earlier := self._listed.get(key):
-            worse = assertion if assertion.outcome.rank > earlier.outcome.rank else earlier
-            assertion = replace(worse, count=earlier.count + 1)
-        self._listed[key] = assertion
+            key = key[0], key[1], ""
+        self._counts[key] = self._counts.get(key, 0) + 1
+        earlier = self._listed.get(key)
+        if earlier is None or (
+            outcome is not Outcome.HOLDS and outcome.rank > earlier.outcome.rank
+        ):
+            self._listed[key] = described()
+            if outcome is Outcome.REFUTED:
+                self.surroundings.note_refutation(self._listed[key])
 
 
 def _text(label: object) -> str:
     return shorten(str(label), 200) if label else ""
+
+
+def _side(value: Any) -> Side:
+    if isinstance(value, Estimate):
+        return Side(repr(value), value.value, value.standard_error, value.draws)
+    if isinstance(value, (np.ndarray, np.generic)):
+        value = value.item() if value.size == 1 else value.tolist() if value.size <= 12 else value
+    if isinstance(value, np.ndarray):
+        return Side(f"an array of shape {value.shape}")
+    if isinstance(value, Real) and not isinstance(value, bool):
+        if isinstance(value, (int, Fraction)) and max(map(abs, value.as_integer_ratio())) > 10**60:
+            return Side(f"{Decimal(value.numerator) / Decimal(value.denominator):.12g} (exact)")
+        return Side(str(value), float(value) if math.isfinite(float(value)) else None)
+    return Side(shorten(repr(value), 120))

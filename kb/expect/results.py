@@ -1,17 +1,23 @@
 """What an assertion found."""
 
-from enum import StrEnum
+from __future__ import annotations
 
-from msgspec import Struct
+from collections.abc import Sequence
+from dataclasses import MISSING, Field, dataclass, fields, is_dataclass
+from enum import Enum
+from typing import Any, NamedTuple
 
 
-class Outcome(StrEnum):
+class Outcome(str, Enum):
     """From best to worst."""
 
     HOLDS = "holds"
     INCONCLUSIVE = "inconclusive"
     ERROR = "error"
     REFUTED = "refuted"
+
+    def __str__(self) -> str:
+        return self.value
 
     @property
     def rank(self) -> int:
@@ -20,12 +26,42 @@ class Outcome(StrEnum):
 
 _RANKS = {outcome: rank for rank, outcome in enumerate(Outcome)}
 
+MOST_INSTANCES = 100  # whose gaps or failures are kept, for one assertion
+
 
 class CheckError(Exception):
     """The check cannot be judged as it is written."""
 
 
-class Side(Struct, frozen=True, omit_defaults=True):
+class UnsupportedError(CheckError):
+    """kb has no rule for comparing values of this type."""
+
+
+class Comparison(NamedTuple):
+    """The result, with the first pair of elements that failed, if one did."""
+
+    outcome: Outcome
+    left: Any
+    right: Any
+    reason: str = ""
+    doubt: str = ""  # why some element was not decided, even if another refutes
+    size: int = 1
+    gaps: Sequence[float] = ()  # left − right, for the first elements
+    failures: Sequence[int] = ()  # the indexes of the first elements that refute
+
+
+def decided(holds: bool, left: Any, right: Any, reason: str = "") -> Comparison:
+    if holds:
+        return Comparison(Outcome.HOLDS, left, right)
+    return Comparison(Outcome.REFUTED, left, right, reason, failures=(0,))
+
+
+def undecided(left: Any, right: Any, reason: str) -> Comparison:
+    return Comparison(Outcome.INCONCLUSIVE, left, right, reason, reason)
+
+
+@dataclass(frozen=True)
+class Side:
     """One side of a comparison."""
 
     text: str
@@ -34,7 +70,8 @@ class Side(Struct, frozen=True, omit_defaults=True):
     draws: int | None = None
 
 
-class Assertion(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class Assertion:
     """One call, or `count` of them with the same line and label, shown by the worst."""
 
     call: str
@@ -50,16 +87,47 @@ class Assertion(Struct, frozen=True, omit_defaults=True):
     reason: str = ""
 
 
-class Series(Struct, frozen=True, omit_defaults=True):
+@dataclass
+class Instances:
+    """The plain values that one assertion compared, for telling whether luck decided it."""
+
+    line: int
+    call: str
+    follows_draws: bool
+    tolerance: float
+    count: int
+    gaps: list[float]
+    failures: list[int]
+
+
+@dataclass(frozen=True)
+class Series:
     name: str
     values: list[float]
     standard_errors: list[float] | None = None
 
 
-class Plot(Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class Plot:
     x: list[float]
     series: list[Series]
     title: str = ""
     xlabel: str = ""
     ylabel: str = ""
     log: str = ""
+
+
+def as_plain(value: Any) -> Any:
+    """Records as JSON's types, without the fields that have their default."""
+    if is_dataclass(value):
+        pairs = [(each, getattr(value, each.name)) for each in fields(value)]
+        return {each.name: as_plain(item) for each, item in pairs if item != _default(each)}
+    if isinstance(value, dict):
+        return {as_plain(key): as_plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [as_plain(item) for item in value]
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _default(field: Field[Any]) -> Any:
+    return field.default if field.default_factory is MISSING else field.default_factory()

@@ -1,181 +1,195 @@
-"""Comparing numbers and arrays: exactly where they are exact, else allowing for rounding."""
+"""Comparing numbers and arrays: exactly where they are exact, else allowing for rounding.
 
-from collections.abc import Collection, Iterator, Mapping
-from decimal import Decimal
+Each element holds, is refuted, or is so close to the boundary that rounding may have decided it.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
 from fractions import Fraction
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kb.expect.estimates import Estimate
-from kb.expect.results import CheckError, Outcome, Side
-from kb.wording import shorten
+from kb.expect import symbolic
+from kb.expect.operands import DOUBLE, Array, as_numbers, is_ball, require_same_labels
+from kb.expect.results import (
+    MOST_INSTANCES,
+    CheckError,
+    Comparison,
+    Outcome,
+    UnsupportedError,
+    decided,
+)
 
-_EPSILON = float(np.finfo(float).eps)
-ROUNDING = 1e-12  # relative; absolute where one side is exactly 0 and so gives no scale
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    name: getattr(operator, name) for name in ("lt", "le", "gt", "ge", "eq", "ne")
+}
+OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 
-Array = NDArray[Any]
+ROUNDING = 1e-12  # relative, for Python's floats; it scales with the precision of other types
+_DOUBT = 100  # times that allowance: a difference that a long computation may still build up
+_EXACT = frozenset({int, Fraction, np.int64})
+_PLAIN = frozenset({int, float, np.float64, np.int64})
 
-
-class Comparison(NamedTuple):
-    """The result, with the first pair of elements that failed, if one did."""
-
-    outcome: Outcome
-    left: Any
-    right: Any
-    reason: str = ""
-
-
-def describe(value: Any) -> Side:
-    if isinstance(value, Estimate):
-        return Side(repr(value), value.value, value.standard_error, value.draws)
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.item() if value.size == 1 else value.tolist() if value.size <= 12 else value
-    if isinstance(value, np.ndarray):
-        return Side(f"an array of shape {value.shape}")
-    if isinstance(value, Real) and not isinstance(value, bool):
-        if (
-            isinstance(value, int | Fraction)
-            and max(abs(value.numerator), value.denominator) > 10**60
-        ):
-            return Side(f"{Decimal(value.numerator) / Decimal(value.denominator):.12g} (exact)")
-        return Side(str(value), float(value) if np.isfinite(float(value)) else None)
-    return Side(shorten(repr(value), 120))
+_TIED = "the sides differ by no more than rounding error: compute in fractions, or rearrange"
+_NEAR = "rounding error could explain the difference: use expect.close(a, b, tol=...)"
+_NEAR_ZERO = (
+    "this is tiny, and kb cannot tell if it is rounding error or a small quantity: "
+    "give tol= or a bound such as 1e-12, or compare the two terms instead of their difference"
+)
 
 
-def has_floats(value: Any) -> bool:
-    """Whether any part of `value` is an inexact number. Raises if one is NaN."""
-    found = False
-    for part in _inexact_parts(value):
-        if np.any(part != part):
-            raise CheckError("a compared value is NaN")
-        found = True
-    return found
+class _Pairs(NamedTuple):
+    """Both sides in one shape."""
+
+    a: Array
+    b: Array
+    epsilon: Any
+    size: Array  # the larger magnitude; 0 where a side is infinite, or if all are exact
+    distance: Array  # only if some are not exact
+
+    @property
+    def allowance(self) -> Any:
+        """Short types get only a few units of their last place."""
+        is_short = self.epsilon > _DOUBT * ROUNDING
+        return self.epsilon * (4 if is_short else round(ROUNDING / DOUBLE))
+
+    @property
+    def tied(self) -> Any:
+        return self.distance <= self.allowance * self.size
+
+    @property
+    def near(self) -> Any:
+        return self.distance <= self._doubt * self.size
+
+    @property
+    def near_zero(self) -> Any:
+        """A zero has no scale, and nor has what is left when two terms cancel."""
+        is_tiny = self.distance <= self._doubt
+        is_lost = self.distance <= self.allowance * self.size.max()
+        has_zero = (self.a == 0) | (self.b == 0)
+        return (has_zero & (is_tiny | is_lost)) | (is_lost & (self.size <= self._doubt))
+
+    @property
+    def _doubt(self) -> Any:
+        return self.allowance * (_DOUBT if self.epsilon < 1e-6 else 2)
 
 
-def _inexact_parts(value: Any) -> Iterator[Any]:
-    if isinstance(value, float | complex | Decimal | np.inexact):
-        yield value
-    elif isinstance(value, Mapping):
-        yield from _inexact_parts(list(value.items()))
-    elif isinstance(value, list | tuple | set | frozenset):
-        for item in value:
-            yield from _inexact_parts(item)
-    elif hasattr(value, "__array__"):
-        array = np.asarray(value)
-        if array.dtype.kind in "fc":
-            yield array
-        elif array.dtype.kind == "O":
-            yield from _inexact_parts(array.ravel().tolist())
-
-
-def conditions(value: Any) -> list[Any] | None:
-    """The items of a collection of truth values, which Python calls true whatever they are."""
-    if (
-        not isinstance(value, Collection)
-        or isinstance(value, str | bytes)
-        or hasattr(value, "__array__")
-    ):
-        return None
-    items = list(value.values() if isinstance(value, Mapping) else value)
-    return items if items and all(isinstance(item, bool | np.bool_) for item in items) else None
-
-
-def truth(value: Any) -> bool:
-    """Refuses what would be true whatever it held."""
-    value = conditions(value) or value
-    if isinstance(value, list | tuple) or hasattr(value, "__array__"):
-        array = np.asarray(value)
-        if array.dtype.kind in "US":
-            raise CheckError("this is always true: pass the condition by itself, without text")
-        return bool(_not_empty(array).all())
-    if isinstance(value, Iterator | str) or callable(value):
-        raise CheckError(f"a {type(value).__name__} is no condition: call it, or wrap it in all()")
-    return bool(value)
-
-
-def equal(left: Any, right: Any) -> Comparison:
-    if not (hasattr(left, "__array__") or hasattr(right, "__array__")):
-        return Comparison(Outcome.HOLDS if left == right else Outcome.REFUTED, left, right)
-    a, b = np.asarray(left), np.asarray(right)
-    if a.ndim and b.ndim and a.shape != b.shape:
-        return Comparison(
-            Outcome.REFUTED, left, right, f"the shapes differ: {a.shape} and {b.shape}"
+def ordered(relation: str, left: Any, right: Any) -> Comparison:
+    """`relation` is one of OPERATORS."""
+    if _are_far_apart(left, right) and OPERATORS[relation](left, right):
+        return Comparison(Outcome.HOLDS, left, right, gaps=(gap(left, right),))
+    if type(left) in _EXACT and type(right) in _EXACT:
+        result = decided(OPERATORS[relation](left, right), left, right)
+        return result._replace(gaps=(gap(left, right),))
+    if is_ball(left) or is_ball(right):
+        return symbolic.order_balls(
+            OPERATORS[relation], OPERATORS[OPPOSITES[relation]], left, right
         )
-    a, b = np.broadcast_arrays(a, b)
-    return _first_failure(_not_empty(a), b, a != b)
-
-
-def ordered(left: Any, right: Any, sign: int, *, strict: bool) -> Comparison:
-    """left ≤ right if `sign` is 1, left ≥ right if it is −1."""
-    a, b, tied = _operands(left, right)
-    small, large = (a, b) if sign > 0 else (b, a)
-    if not strict:
-        return _first_failure(a, b, (small > large) & ~tied)
-    if np.any(small >= large) or not tied.any():
-        return _first_failure(a, b, small >= large)
-    reason = "the sides differ by no more than rounding error: compute in fractions, or rescale"
-    return _first_failure(a, b, tied, Outcome.INCONCLUSIVE, reason)
+    if symbolic.are_expressions(left, right) and relation not in ("eq", "ne"):
+        return symbolic.order_expressions(OPERATORS[relation], left, right)
+    pairs = _pairs(left, right)
+    if pairs.a.dtype.kind == "c" and relation not in ("eq", "ne"):
+        raise UnsupportedError("complex numbers have no order: compare abs() or .real")
+    true = np.asarray(OPERATORS[relation](pairs.a, pairs.b), dtype=bool)
+    if not pairs.epsilon:
+        return _judged(pairs, true)
+    if relation in ("lt", "gt", "ne"):
+        return _judged(pairs, true & ~pairs.tied, _TIED)
+    return _judged(pairs, true if relation == "eq" else true | pairs.tied, _NEAR)
 
 
 def close(left: Any, right: Any, tolerance: Any) -> Comparison:
-    """A tolerance is final. Without one, what is rounding for the largest element is for all."""
-    if np.iscomplexobj(left) or np.iscomplexobj(right):
-        left, right = (np.stack([np.real(z), np.imag(z)], axis=-1) for z in (left, right))
-    a, b, tied = _operands(left, right)
-    if a.dtype.kind != "f":  # exact; and unsigned and small integers would wrap
-        return _first_failure(a, b, abs(a.astype(object) - b.astype(object)) > tolerance)
-    size = np.nan_to_num(np.maximum(abs(a), abs(b)), posinf=0)
-    if tolerance:
-        return _first_failure(a, b, abs(a - b) > float(tolerance) + 2 * _EPSILON * size)
-    return _first_failure(a, b, (abs(a - b) > 16 * _EPSILON * size.max()) & ~tied)
+    """A tolerance is final. Without one, each element is allowed its own rounding error."""
+    if is_ball(left) or is_ball(right):
+        distance = abs(symbolic.as_ball(left) - symbolic.as_ball(right))
+        return ordered("le", distance, tolerance)._replace(left=left, right=right)
+    pairs = _pairs(left, right)
+    if not pairs.epsilon:  # unsigned and small integers would wrap round
+        a, b = pairs.a.astype(object), pairs.b.astype(object)
+        pairs = pairs._replace(a=a, b=b, distance=np.asarray(abs(a - b), dtype=object))
+    if not tolerance:
+        return _judged(pairs, pairs.tied, _NEAR if pairs.epsilon else "")
+    margin = as_numbers(tolerance).array.item()
+    margin = Fraction(margin) if pairs.a.dtype == object else float(margin)
+    if isinstance(tolerance, float) and pairs.a.dtype == object:
+        margin *= 1 + DOUBLE  # 0.3 is a little under three tenths
+    return _judged(pairs, pairs.distance <= margin + 2 * pairs.epsilon * pairs.size)
 
 
-def _operands(left: Any, right: Any) -> tuple[Array, Array, Array]:
-    """Both sides as arrays of one shape, and where they are equal but for rounding."""
-    a, b = np.asarray(left), np.asarray(right)
-    if any(x.dtype.kind not in "biufO" for x in (a, b)):
-        raise CheckError("only real numbers can be compared like this")
-    a, b = np.broadcast_arrays(a, b)
-    _not_empty(a)
-    if not has_floats((left, right)):
-        return a, b, np.zeros(a.shape, dtype=bool)
-    rounding = max(
-        [ROUNDING, *(4 * float(np.finfo(x.dtype).eps) for x in (a, b) if x.dtype.kind == "f")]
-    )
-    a, b = a.astype(float), b.astype(float)
-    if np.any(np.isinf(a) & (a == b)):
+def _are_far_apart(left: Any, right: Any) -> bool:
+    """The usual case in a loop, which needs no array."""
+    if type(left) not in _PLAIN or type(right) not in _PLAIN:
+        return False
+    return abs(gap(left, right)) > _DOUBT * ROUNDING * abs(gap(left, 0))
+
+
+def gap(left: Any, right: Any) -> float:
+    """left − right as a float; 0 if there is no such float."""
+    try:
+        difference = float(left) - float(right)
+    except (OverflowError, TypeError, ValueError):
+        return 0.0
+    return difference if math.isfinite(difference) else 0.0
+
+
+def _pairs(left: Any, right: Any) -> _Pairs:
+    require_same_labels(left, right)
+    (a, a_epsilon), (b, b_epsilon) = as_numbers(left), as_numbers(right)
+    a, b = broadcast(a, b)
+    epsilon: Any = max(a_epsilon, b_epsilon)
+    kinds = {a.dtype.kind, b.dtype.kind}
+    if not epsilon:
+        return _Pairs(a, b, 0, np.zeros(a.shape, dtype=int), np.empty(0))
+    if "O" in kinds and "c" not in kinds:
+        a, b = (as_numbers(side.astype(object)).array for side in (a, b))
+    else:
+        a, b = (side.astype(complex if "c" in kinds else float) for side in (a, b))
+        epsilon = float(epsilon)
+    infinite = np.asarray((abs(a) == math.inf) | (abs(b) == math.inf), dtype=bool)
+    if (infinite & (a == b)).any():
         raise CheckError("both sides are infinite: if they overflowed, compare their logarithms")
-    scale = np.where((a == 0) | (b == 0), 1.0, np.maximum(abs(a), abs(b)))
-    with np.errstate(invalid="ignore"):
-        return (
-            a,
-            b,
-            np.asarray(
-                (a == b)
-                | (np.isfinite(scale) & np.isfinite(a - b) & (abs(a - b) <= rounding * scale))
-            ),
-        )
+    x, y = np.where(infinite, 0, a), np.where(infinite, 0, b)
+    size = np.asarray(np.maximum(abs(x), abs(y)))
+    return _Pairs(a, b, epsilon, size, np.where(infinite, math.inf, abs(x - y)))
 
 
-def _not_empty(array: Array) -> Array:
-    if not array.size:
+def broadcast(a: Array, b: Array) -> tuple[Array, Array]:
+    """Only one side may be stretched: a column against a row would compare all pairs."""
+    if not (a.size and b.size):
         raise CheckError("this compares nothing: the array is empty")
-    return array
+    if a.shape == b.shape:
+        return a, b
+    shapes = f"the shapes are {a.shape} and {b.shape}"
+    try:
+        first, second = np.broadcast_arrays(a, b)
+    except ValueError:
+        raise CheckError(f"{shapes}, which do not match") from None
+    if first.size > max(a.size, b.size):
+        raise CheckError(
+            f"{shapes}, so every element would meet every other: "
+            "use .ravel(), or np.broadcast_arrays(a, b) if that is meant"
+        )
+    return first, second
 
 
-def _first_failure(
-    a: Array, b: Array, failed: Any, outcome: Outcome = Outcome.REFUTED, reason: str = ""
-) -> Comparison:
-    failures = np.argwhere(np.asarray(failed, dtype=bool))
-    if not len(failures):
-        return Comparison(Outcome.HOLDS, a, b)
-    index = tuple(failures[0].tolist())
-    where = (
-        f"{len(failures):,} of {a.size:,} elements fail, the first at {list(index)}"
-        if index
-        else ""
-    )
-    return Comparison(outcome, a[index], b[index], "; ".join(filter(None, (where, reason))))
+def _judged(pairs: _Pairs, holds: Any, doubt: str = "") -> Comparison:
+    """With a `doubt`, an element that fails by a hair is not a refutation."""
+    a, b = pairs.a, pairs.b
+    failed = refuted = ~np.asarray(holds, dtype=bool)
+    gaps = [gap(x, y) for x, y in zip(*(s.flat[:MOST_INSTANCES].tolist() for s in (a, b)))]
+    if not failed.any():
+        return Comparison(Outcome.HOLDS, a, b, size=a.size, gaps=gaps)
+    if doubt:
+        near = failed & pairs.near
+        refuted = failed & ~(near | pairs.near_zero)
+        doubt = doubt if near.any() else _NEAR_ZERO if (failed != refuted).any() else ""
+    outcome = Outcome.REFUTED if refuted.any() else Outcome.INCONCLUSIVE
+    shown = np.argwhere(refuted if refuted.any() else failed)
+    index = tuple(shown[0].tolist())
+    where = f"{len(shown):,} of {a.size:,} elements fail, the first at {list(index)}"
+    reason = "; ".join(filter(None, (where if index else "", "" if refuted.any() else doubt)))
+    failures = np.flatnonzero(refuted)[:MOST_INSTANCES].tolist()
+    return Comparison(outcome, a[index], b[index], reason, doubt, a.size, gaps, failures)

@@ -1,6 +1,6 @@
 """What a note must have for a rule to find anything in it. Most notes are spared most rules."""
 
-from kb.evidence.store import may_have_evidence
+from kb.evidence.store import may_have_evidence, stored_ids
 from kb.vault import Note, Vault
 
 
@@ -27,6 +27,14 @@ def proof(note: Note, vault: Vault) -> bool:
 
 def evidence(note: Note, vault: Vault) -> bool:
     return may_have_evidence(vault, note)
+
+
+def premise_with_evidence(note: Note, vault: Vault) -> bool:
+    return (
+        note.in_force
+        and bool(vault.analysis(stored_ids, traced=False))
+        and any(may_have_evidence(vault, c.target) for c in vault.premises(note))
+    )
 
 
 def review(note: Note, vault: Vault) -> bool:

@@ -81,7 +81,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         faults = conflicts or faults
         damaged = damaged or bool(conflicts and (misplaced or unclosed))
     status_line = None if "status" in entries else read_status_line(layout, headings, locator)
-    body_digest, claim_digest = read_digests(layout, headings, status_line, first_line)
+    digests = read_digests(layout, headings, status_line, first_line)
     directives = (
         *frontmatter_directives(frontmatter.source, key_lines),
         *body_directives(layout, locator),
@@ -92,8 +92,9 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         digest=_digest(head, data),
         head_digest=_digest(head),
         body_line=first_line + has_frontmatter,
-        body_digest=body_digest,
-        claim_digest=claim_digest,
+        body_digest=digests.body,
+        claim_digest=digests.claim,
+        claimed_prose_digest=digests.claimed_prose,
         fields={name: _field(entry) for name, entry in entries.items()},
         packed_links=msgpack.encode(links) if links else b"",
         headings=tuple(headings),

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from kb.parse.comments import all_comments, html_comments
 from kb.parse.markdown import BLANK, Layout, Range, blank_out, lay_out
@@ -13,6 +14,10 @@ CLAIM_HEADING = re.compile(
     r"(?:\d+\.? |the |main |false )?"
     r"(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
     re.I,
+)
+_MARKED_CLAIM = re.compile(rf"(?!.*?\b(?:definition|example)){CLAIM_HEADING.pattern}", re.I)
+_THEOREM_HEADING = re.compile(
+    r"(?:[\d.]+ |the |main )*(?:theorem|lemma|proposition|corollar(?:y|ie)|conjecture)s?\b.*", re.I
 )
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
 
@@ -34,19 +39,34 @@ def running_text(markdown: str) -> str:
     return words.replace(BLANK, b"").decode().strip()
 
 
+class Digests(NamedTuple):
+    body: str
+    claim: str
+    claimed_prose: str
+
+
 def read_digests(
     layout: Layout, headings: list[Heading], status_line: Text | None, first_line: int
-) -> tuple[str, str]:
-    """Of the body, and of the claim if there is one."""
+) -> Digests:
+    """Unless a Claim or Statement section marks it out, the claim is all but the checks' code."""
+
+    def digest_without(left_out: list[Range]) -> str:
+        body = blank_out(layout.source, left_out) if left_out else layout.source
+        if status_line:
+            lines = body.split(b"\n")
+            del lines[status_line.line - first_line : status_line.end_line - first_line + 1]
+            body = b"\n".join(lines)
+        return _digest(body)
+
     comments = html_comments(layout)
-    body = blank_out(layout.source, comments) if comments else layout.source
-    if status_line:
-        lines = body.split(b"\n")
-        body = b"\n".join(
-            lines[: status_line.line - first_line] + lines[status_line.end_line - first_line + 1 :]
-        )
-    claim = _claim(layout, headings, comments)
-    return _digest(body), _digest(claim) if claim.strip() else ""
+    body, claim = digest_without(comments), _claim(layout, headings, comments)
+    if claim.strip() and _sections_text(layout, headings, comments, _MARKED_CLAIM).strip():
+        prose = _digest(_sections_text(layout, headings, comments, _THEOREM_HEADING))
+    elif layout.fences:
+        prose = digest_without(comments + [(fence.start, fence.end) for fence in layout.fences])
+    else:
+        prose = body
+    return Digests(body, _digest(claim) if claim.strip() else "", prose)
 
 
 def _digest(data: bytes) -> str:
@@ -62,10 +82,17 @@ def _digest(data: bytes) -> str:
 
 
 def _claim(layout: Layout, headings: list[Heading], comments: list[Range]) -> bytes:
-    """Code under a Claim heading is part of the claim, unless it is there to test it."""
     if not any(map(_heads_a_claim, [heading.text for heading in headings])):
         return b""
-    found = sections(layout, headings, CLAIM_HEADING)
+    return _sections_text(layout, headings, comments, CLAIM_HEADING)
+
+
+def _sections_text(
+    layout: Layout, headings: list[Heading], comments: list[Range], heading: re.Pattern[str]
+) -> bytes:
+    """Code under a Claim heading is part of the claim, unless it is there to test it."""
+    if not (found := sections(layout, headings, heading)):
+        return b""
     left_out = comments + [(fence.start, fence.end) for fence in layout.fences]
     source = blank_out(layout.source, left_out) if left_out else layout.source
     return b"\n".join(source[start:end] for start, end in found)

@@ -4,6 +4,7 @@ These depend on all that the vault says, private or not. So this is the one modu
 reads the full vault, and whatever it hands on is a redacted note or has passed the gate.
 """
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -103,7 +104,8 @@ class Standings:
             return found
         evidence = redacted_record(found.evidence)
         if "claims" not in note.parsed.fields:  # the field may be hidden
-            evidence = replace(evidence, checks=[replace(c, claims=[]) for c in evidence.checks])
+            checks = [dataclasses.replace(check, claims=[]) for check in evidence.checks]
+            evidence = dataclasses.replace(evidence, checks=checks)
         return replace(found, evidence=evidence, changes=self._changes(found.changes))
 
     def badges(self, note: Note) -> list[Badge]:
@@ -166,7 +168,8 @@ class Standings:
 
     def _changes(self, changes: list[str]) -> list[str]:
         """Why evidence or a review is stale, which may name a premise or a file."""
-        if changes and not self._may_quote:
+        is_outside = any(change.startswith("../") for change in changes)
+        if changes and (is_outside or not self._may_quote):
             return ["something that it depends on has changed"]
         return list(map(redacted_text, changes))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from kb.evidence.premises import refuted_premises
 from kb.evidence.records import Verdict
 from kb.evidence.store import assess
 from kb.parse.records import Span
@@ -94,6 +95,9 @@ def _barriers(vault: Vault, note: Note) -> Iterator[Shortfall]:
     for citation in vault.premises_that_are(Standing.RETIRED, note):
         premise = citation.target
         yield Shortfall(f"it rests on {premise.id}, which is {premise.status}", notes=(premise,))
+    for citation in refuted_premises(vault, note):
+        premise = citation.target
+        yield Shortfall(f"it rests on {premise.id}, which its evidence refutes", notes=(premise,))
     for miss in vault.references(note).misses:
         if (
             miss.trouble is Trouble.MISSING

@@ -5,7 +5,7 @@ from datetime import date
 from kb.edit.fields import add_item
 from kb.edit.plan import Plan
 from kb.errors import KbError
-from kb.evidence.reviews import FIELD, is_stamp, premise_digests, text_digest
+from kb.evidence.reviews import FIELD, digests_of_premises, is_stamp, text_digests
 from kb.vault import Note, Vault
 
 
@@ -21,8 +21,8 @@ def stamp(vault: Vault, plan: Plan, note: Note, by: str, verdict: str, remark: s
         "verdict": verdict,
         "date": date.today(),
         "note": remark,
-        "text": text_digest(note),
-        "premises": premise_digests(vault, note),
+        "text": text_digests(note).current,
+        "premises": {id: it.current for id, it in digests_of_premises(vault, note).items()},
     }
     plan.change_fields(
         note, [FIELD], lambda text: add_item(text, FIELD, {k: v for k, v in entry.items() if v})

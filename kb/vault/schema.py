@@ -158,6 +158,7 @@ class Journal(Table, frozen=True):
 class Verify(Table, frozen=True):
     timeout: str | float = "120s"
     memory: str = "4GiB"
+    python: str | None = None
 
 
 class Site(Table, frozen=True):

@@ -1,5 +1,5 @@
-"""The runner of checks: the only part of kb that runs a vault's code.
+"""`kb verify`: from the checks in notes to stored evidence.
 
-`session` picks the checks and stores what they find. `workers` (or `cluster`) takes each `Job`
-to a `server` process, which forks a child to `execute` it.
+`session` picks the checks and stores what they find. `workers` (or `cluster`) takes each job to a
+process of `kb.runner`, in the Python that `interpreters` chooses.
 """

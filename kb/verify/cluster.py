@@ -4,7 +4,9 @@ import logging
 import os
 import re
 import tempfile
+import warnings
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,17 +14,20 @@ from typing import Any
 import msgspec
 
 import kb
+from kb.digests import digest_path
 from kb.errors import KbError
-from kb.evidence.digests import digest_path
-from kb.verify.jobs import LIBRARY, Failure, Job, Run
-from kb.verify.workers import Worker
+from kb.runner.jobs import LIBRARY, Failure, Job, Run
+from kb.verify.interpreters import named, own_interpreter
+from kb.verify.workers import Worker, path_from
 
 _DATA = "data"
 _STRING = re.compile(r"""["']([^"'\n{*?\[]{1,255})""")  # up to any wildcard or placeholder
 _WAIT_SECONDS = 10
 
 
-def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[tuple[int, Run], None, None]:
+def run_on_cluster(
+    jobs: Sequence[Job], address: str, python: str | None
+) -> Generator[tuple[int, Run], None, None]:
     try:
         import distributed
     except ImportError:
@@ -34,19 +39,24 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[tuple[int, Ru
             address, timeout=_WAIT_SECONDS, set_as_default=False, direct_to_workers=False
         ) as client:
             client.wait_for_workers(1, timeout=6 * _WAIT_SECONDS)
-            # A file goes once, however many checks need it.
-            send = cache(lambda path: client.scatter([path.read_bytes()], hash=False)[0])
+            # A file goes once, however many checks need it. Scattered data would die with its
+            # worker, but the result of a task is made again.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            send = cache(lambda path: client.submit(bytes, path.read_bytes(), pure=False))
             futures = {}
             for index, job in enumerate(jobs):
                 files = {
                     path.relative_to(job.root).as_posix(): send(path) for path in _files_for(job)
                 }
-                encoded = msgspec.json.encode(job)
-                futures[client.submit(run_in_copy, encoded, files, kb.__version__, pure=False)] = (
-                    index
-                )
+                arguments = msgspec.json.encode(job), files, kb.__version__, python
+                futures[client.submit(run_in_copy, *arguments, pure=False)] = index
             for future in dask.as_completed(futures, loop=client.loop):
-                yield futures[future], _result(future, jobs[futures[future]])
+                job = jobs[futures[future]]
+                if isinstance(future.exception(), dask.KilledWorker):
+                    message = "the cluster lost every worker that took this check"
+                    yield futures[future], Run(failure=Failure("crash", message, job.line))
+                else:
+                    yield futures[future], _result(future, job)
     except (OSError, ValueError) as error:
         raise KbError(
             f"cannot use the scheduler at {address}: {error}",
@@ -54,7 +64,7 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Generator[tuple[int, Ru
         ) from None
 
 
-def run_in_copy(encoded: bytes, files: dict[str, bytes], version: str) -> bytes:
+def run_in_copy(encoded: bytes, files: dict[str, bytes], version: str, python: str | None) -> bytes:
     """Runs on a Dask worker, in the same kind of process as a local check."""
     if version != kb.__version__:
         raise RuntimeError(f"a Dask worker has kb {kb.__version__}, and this machine has {version}")
@@ -63,14 +73,20 @@ def run_in_copy(encoded: bytes, files: dict[str, bytes], version: str) -> bytes:
         for name, content in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(content)
-        worker = Worker()
+        job = msgspec.json.decode(encoded, type=Job)
+        worker = Worker(named(python, root, "--python") if python else own_interpreter())
         try:
-            run = worker.run(
-                msgspec.structs.replace(msgspec.json.decode(encoded, type=Job), root=str(root))
-            )
+            run = worker.run(replace(job, root=str(root)))
         finally:
             worker.stop()
-    return msgspec.json.encode(run)
+    # A file outside the copy is on a disk that the worker may share with the vault's machine.
+    moved = {
+        path_from(os.path.normpath(root / path) + "/" * path.endswith("/"), job.root): digest
+        for path, digest in run.files.items()
+        if path.startswith("../")
+    }
+    inside = {path: digest for path, digest in run.files.items() if not path.startswith("../")}
+    return msgspec.json.encode(replace(run, files=inside | moved))
 
 
 def _result(future: Any, job: Job) -> Run:
@@ -78,7 +94,7 @@ def _result(future: Any, job: Job) -> Run:
         run = msgspec.json.decode(future.result(), type=Run)
     except Exception as error:
         raise KbError(
-            f"the cluster could not run {job.block.id}: {error}",
+            f"the cluster could not run {job.id}: {error}",
             "install the same kb on every worker",
         ) from None
     # A check that saw other files there than it would here has not been run.
@@ -90,22 +106,18 @@ def _result(future: Any, job: Job) -> Run:
     message = (
         f"{unsent[0]} was not sent to the cluster whole: name what the check needs with reads="
     )
-    return Run(failure=Failure("missing input", message, job.block.line))
+    return Run(failure=Failure("missing input", message, job.line))
 
 
 def _files_for(job: Job) -> set[Path]:
     """lib/ and data/, what `reads=` names, and whatever a string in the code names."""
     root = Path(job.root)
     modules = [path for path in _files_at(root / LIBRARY) if path.suffix == ".py"]
-    code = [block.code for block in (*job.setup, job.block)] + [
-        m.read_text("utf-8", "replace") for m in modules
-    ]
+    code = [code for _, code in job.blocks] + [m.read_text("utf-8", "replace") for m in modules]
     names = {name for text in code for name in _STRING.findall(text)}
     names |= {name.rpartition("/")[0] for name in names if not os.path.exists(root / name)}
     inside = [root / name for name in (LIBRARY, _DATA, *names) if _is_inside(name)]
-    declared = [
-        path for pattern in job.block.reads if _is_inside(pattern) for path in root.glob(pattern)
-    ]
+    declared = [path for pattern in job.reads if _is_inside(pattern) for path in root.glob(pattern)]
     return {file for path in (*inside, *declared) for file in _files_at(path)}
 
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from xml.etree import ElementTree
 
-import msgspec
-
 from kb.evidence.records import Verdict
 from kb.evidence.store import evidence_path
-from kb.expect.results import Assertion, Outcome
+from kb.expect.results import Assertion, Outcome, as_plain
 from kb.parse.records import Role
+from kb.verify.interpreters import Interpreter
 from kb.verify.reports import CheckReport, NoteReport, Storage
 from kb.wording import in_xml, listing
 
 
-def as_json(reports: Sequence[NoteReport]) -> dict[str, Any]:
+def as_json(reports: Sequence[NoteReport], interpreter: Interpreter | None) -> dict[str, Any]:
     return {
+        "python": interpreter and interpreter.path,
         "notes": [
             {
                 "id": report.note.id,
@@ -27,17 +27,19 @@ def as_json(reports: Sequence[NoteReport]) -> dict[str, Any]:
                 "checks": [_check_json(check) for check in report.checks],
             }
             for report in reports
-        ]
+        ],
     }
 
 
 def _check_json(check: CheckReport) -> dict[str, Any]:
     run = check.run
-    found: dict[str, Any] = msgspec.structs.asdict(check.result)
+    found = {name: as_plain(value) for name, value in vars(check.result).items()}
     return found | {
         "line": check.line,
         "seconds": round(run.seconds, 4),
-        "error": run.failure,
+        "error": as_plain(run.failure),
+        "no_proof": run.no_proof,
+        "reruns": run.reruns,
         "output": run.output,
     }
 

@@ -1,36 +1,36 @@
 """A note's results as evidence, and when that replaces what is stored."""
 
+from dataclasses import replace
 from datetime import date
-
-from msgspec.structs import replace
 
 import kb
 from kb.evidence.fingerprints import fingerprint
 from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict
-from kb.evidence.store import assess, write_evidence
+from kb.evidence.store import assess, evidence_path, write_evidence
+from kb.runner.jobs import MISSING_MODULE
 from kb.vault import Note, Vault
 from kb.verify.reports import CheckReport, Storage
 
 
 def record(
-    vault: Vault, note: Note, verdict: Verdict, checks: list[CheckReport], *, write: bool
+    vault: Vault,
+    note: Note,
+    verdict: Verdict,
+    checks: list[CheckReport],
+    *,
+    write: bool,
+    stores_versions: bool,
 ) -> Storage:
-    stated = {phrase: there for check in checks for phrase, there in check.run.stated.items()}
-    files = {path: digest for check in checks for path, digest in check.run.files.items()}
-    results = [_without_lines(check.result) for check in checks]
-    new = Evidence(
-        FORMAT,
-        note.id,
-        verdict,
-        date.today(),
-        kb.__version__,
-        fingerprint(note, stated, files),
-        results,
-    )
-    assessment = assess(vault, note)
+    new, assessment = _evidence(note, verdict, checks), assess(vault, note)
     stored = assessment.evidence
-    if stored and _gist(stored) == _gist(new):
-        return Storage.UNCHANGED
+    if verdict is not Verdict.REFUTED and any(c.error == MISSING_MODULE for c in new.checks):
+        return Storage.MODULE_MISSING
+    if stored and assessment.fresh and _gist(stored) == _gist(new):
+        has_news = _inputs(stored) != _inputs(new) or (
+            stores_versions and stored.versions != new.versions
+        )
+        if not (write and has_news):
+            return Storage.UNCHANGED
     if verdict in (Verdict.ERROR, Verdict.UNCHECKED) and assessment.verdict is Verdict.REFUTED:
         return Storage.REFUTATION_KEPT
     # A damaged file may hold a refutation too.
@@ -42,10 +42,32 @@ def record(
     return Storage.WRITTEN
 
 
+def _evidence(note: Note, verdict: Verdict, checks: list[CheckReport]) -> Evidence:
+    runs = [check.run for check in checks]
+    stated = {phrase: there for run in runs for phrase, there in run.stated.items()}
+    files = {path: digest for run in runs for path, digest in run.files.items()}
+    files.pop(evidence_path(note), None)
+    versions = sorted(pair for run in runs for pair in run.versions.items())
+    return Evidence(
+        FORMAT,
+        note.id,
+        verdict,
+        date.today(),
+        kb.__version__,
+        fingerprint(note, stated, files),
+        [_without_lines(check.result) for check in checks],
+        dict(versions),
+    )
+
+
 def _gist(evidence: Evidence) -> object:
     """Dates, and the last digits of floats on another machine, are no reason to touch the file."""
     outcomes = [(check.id, check.outcome, check.proof) for check in evidence.checks]
-    return evidence.note, evidence.verdict, evidence.fingerprint, outcomes
+    return evidence.note, evidence.verdict, outcomes
+
+
+def _inputs(evidence: Evidence) -> object:
+    return evidence.fingerprint, [check.unseen for check in evidence.checks]
 
 
 def _without_lines(result: CheckResult) -> CheckResult:

@@ -5,8 +5,8 @@ from enum import StrEnum
 from msgspec import Struct
 
 from kb.evidence.records import CheckResult, Verdict
+from kb.runner.jobs import Run
 from kb.vault import Note
-from kb.verify.jobs import Run
 
 
 class Storage(StrEnum):
@@ -16,6 +16,7 @@ class Storage(StrEnum):
     WRITTEN = "written"
     OUTDATED = "outdated"  # it would be written, but the run only compares
     REFUTATION_KEPT = "refutation-kept"
+    MODULE_MISSING = "module-missing"  # which says nothing about the claim
     NOT_STORED = "not-stored"
 
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from kb.errors import KbError
 from kb.evidence.records import Verdict
-from kb.evidence.store import assess, has_checks
+from kb.evidence.store import assess, barring_faults, has_checks
 from kb.parse.records import Block, Flaw, Role
 from kb.spelling import suggest_or_list
 from kb.vault import Note, Vault
+from kb.verify.interpreters import Interpreter
+from kb.verify.versions import Installation
 
 
 class Shard(NamedTuple):
@@ -31,9 +33,19 @@ class Selected(NamedTuple):
 
 
 def select(
-    vault: Vault, names: Sequence[str] = (), *, stale: bool = False, shard: Shard | None = None
+    vault: Vault,
+    names: Sequence[str] = (),
+    *,
+    stale: bool = False,
+    shard: Shard | None = None,
+    interpreter: Interpreter | None = None,
 ) -> list[Selected]:
-    """A name is a note, or one of its checks: THEORY-319:lemma-1. No names means every note."""
+    """A name is a note, or one of its checks: THEORY-319:lemma-1. No names means every note.
+
+    With `stale`, evidence from other versions than those of `interpreter` counts as stale too.
+    """
+    facts = interpreter.probe() if stale and interpreter else None
+    installation = Installation(facts.version, facts.search_path) if facts else None
     wanted: dict[Note, set[str]] = {}
     for name in names:
         note, ids = _named(vault, name)
@@ -47,7 +59,8 @@ def select(
     return [
         Selected(note, [block for block in _runnable(note) if block.id in ids])
         for note, ids in wanted.items()
-        if (not shard or shard.holds(note)) and (not stale or _needs_a_run(vault, note))
+        if (not shard or shard.holds(note))
+        and (not stale or _needs_a_run(vault, note, installation))
     ]
 
 
@@ -67,14 +80,20 @@ def _named(vault: Vault, name: str) -> tuple[Note, list[str]]:
 
 def _is_verifiable(vault: Vault, note: Note) -> bool:
     """A note whose checks cannot be read is not passed over in silence."""
-    faults = note.parsed.faults
+    faults = barring_faults(note)
     if _runnable(note) or any(fault.flaw is Flaw.CHECK for fault in faults):
         return True
     return bool(faults) and assess(vault, note).evidence is not None
 
 
-def _needs_a_run(vault: Vault, note: Note) -> bool:
+def _needs_a_run(vault: Vault, note: Note, installation: Installation | None) -> bool:
     """A check that ended in an error may not have got as far as reading what has since changed."""
     assessment = assess(vault, note)
-    is_broken = bool(note.parsed.faults) or assessment.verdict is Verdict.ERROR
+    if (
+        installation
+        and assessment.evidence
+        and installation.differs_from(assessment.evidence.versions)
+    ):
+        return True
+    is_broken = bool(barring_faults(note)) or assessment.verdict is Verdict.ERROR
     return is_broken or (has_checks(note) and not assessment.fresh)

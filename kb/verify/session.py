@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 from kb.evidence.claims import claims_of, prose_of, sub_claims, unknown_claims
 from kb.evidence.records import CheckResult, Verdict
-from kb.evidence.store import assess
-from kb.evidence.verdicts import unchecked_claims, verdict
+from kb.evidence.store import assess, barring_faults
+from kb.evidence.verdicts import outcome_of, unchecked_claims, verdict
 from kb.expect.results import Outcome
 from kb.parse.records import Block, Role
 from kb.parse.sizes import read_bytes, read_seconds
+from kb.runner.jobs import Failure, Job, Run
 from kb.vault import Note, Vault
 from kb.vault.pool import usable_cores
-from kb.verify.jobs import Failure, Job, Run
+from kb.verify.interpreters import Interpreter, choose
 from kb.verify.recording import record
 from kb.verify.reports import CheckReport, NoteReport, Storage
 from kb.verify.selection import Selected
@@ -26,12 +27,22 @@ class Options:
     write: bool = True
     jobs: int | None = None
     scheduler: str | None = None
+    python: str | None = None  # as --python gives it
+    stores_versions: bool = False  # other versions alone are a reason to write evidence
+
+
+def interpreter_for(vault: Vault, options: Options) -> Interpreter | None:
+    """None on a cluster, where each worker has its own."""
+    if options.scheduler:
+        return None
+    return choose(vault.root, options.python, vault.config.verify.python)
 
 
 def verify(
     vault: Vault,
     selection: Sequence[Selected],
     options: Options,
+    interpreter: Interpreter | None,
     on_check: Callable[[], object] = lambda: None,
 ) -> Generator[NoteReport, None, None]:
     """Reports come in the order of `selection`, each as soon as its checks have ended."""
@@ -43,12 +54,13 @@ def verify(
         for selected in selection
         for block in selected.blocks
     ]
-    with closing(_run(jobs, options)) as finished:
+    with closing(_run(jobs, options, interpreter)) as finished:
         runs = _in_order(finished, on_check)
         pending = iter(jobs)
         for selected in selection:
             checks = [
-                _check_report(selected.note, next(pending), next(runs)) for _ in selected.blocks
+                _check_report(selected.note, block, next(pending), next(runs))
+                for block in selected.blocks
             ]
             yield _note_report(
                 vault, selected, checks + list(_obstacles(vault, selected.note)), options
@@ -67,8 +79,11 @@ def _job(vault: Vault, note: Note, block: Block, seed: int | None) -> Job:
     return Job(
         root=str(vault.root),
         path=note.path,
-        setup=setup,
-        block=block,
+        id=block.id,
+        line=block.line,
+        blocks=[(each.line, each.code) for each in (*setup, block)],
+        exhaustive=block.exhaustive,
+        reads=list(block.reads),
         prose=prose_of(note),
         seed=seed_for(block.id, seed),
         seconds=block.seconds or read_seconds(str(limits.timeout)),
@@ -76,14 +91,16 @@ def _job(vault: Vault, note: Note, block: Block, seed: int | None) -> Job:
     )
 
 
-def _run(jobs: Sequence[Job], options: Options) -> Generator[tuple[int, Run], None, None]:
-    if options.scheduler:
+def _run(
+    jobs: Sequence[Job], options: Options, interpreter: Interpreter | None
+) -> Generator[tuple[int, Run], None, None]:
+    if interpreter is None:
         from kb.verify.cluster import run_on_cluster
 
-        return run_on_cluster(jobs, options.scheduler)
+        return run_on_cluster(jobs, str(options.scheduler), options.python)
     from kb.verify.workers import run_locally
 
-    return run_locally(jobs, options.jobs or usable_cores())
+    return run_locally(jobs, interpreter, options.jobs or usable_cores())
 
 
 def _in_order(finished: Iterator[tuple[int, Run]], on_check: Callable[[], object]) -> Iterator[Run]:
@@ -97,13 +114,8 @@ def _in_order(finished: Iterator[tuple[int, Run]], on_check: Callable[[], object
             due += 1
 
 
-def _check_report(note: Note, job: Job, run: Run) -> CheckReport:
-    block = job.block
-    outcomes = [assertion.outcome for assertion in run.assertions]
-    # A counterexample stands whatever happens after it. A control must fail cleanly.
-    if run.failure:
-        outcomes = [Outcome.ERROR, *(outcomes if block.role is Role.CHECK else ())]
-    outcome = max(outcomes, key=lambda outcome: outcome.rank)
+def _check_report(note: Note, block: Block, job: Job, run: Run) -> CheckReport:
+    outcome = outcome_of(block.role, run.assertions, failed=run.failure is not None)
     result = CheckResult(
         id=block.id,
         role=block.role,
@@ -115,6 +127,7 @@ def _check_report(note: Note, job: Job, run: Run) -> CheckReport:
         proof=block.exhaustive and outcome is Outcome.HOLDS and not run.no_proof,
         error=run.failure.kind if run.failure else "",
         plots=run.plots,
+        unseen=run.unseen,
     )
     return CheckReport(result, run, block.line)
 
@@ -126,7 +139,9 @@ def _obstacles(vault: Vault, note: Note) -> Iterator[CheckReport]:
         line for b in parsed.blocks for line in range(b.line + 1, b.line + b.code.count("\n") + 2)
     }
     found = [
-        Failure(f.flaw, f.message, f.span.line) for f in parsed.faults if f.span.line not in in_code
+        Failure(f.flaw, f.message, f.span.line)
+        for f in barring_faults(note)
+        if f.span.line not in in_code
     ]
     found += [
         Failure("bad-check", message, block.line) for block, message, _ in unknown_claims(parsed)
@@ -152,6 +167,8 @@ def _note_report(
     storable = selected.whole and options.seed is None and note not in vault.names.duplicates
     storage = Storage.NOT_STORED
     if storable:
-        storage = record(vault, note, found, checks, write=options.write)
+        storage = record(
+            vault, note, found, checks, write=options.write, stores_versions=options.stores_versions
+        )
     missing = unchecked_claims(results, claims) if selected.whole else []
     return NoteReport(note, found, checks, missing, selected.whole, storage)

@@ -4,74 +4,106 @@ import contextlib
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
-import kb
-from kb.verify.jobs import Failure, Job, Run
+import kb.runner
+from kb.errors import KbError
+from kb.runner.jobs import MISSING_MODULE, Failure, Job, Run
+from kb.verify.interpreters import Interpreter
+from kb.verify.versions import Installation
+from kb.wording import shorten
 
-# All that a check sees of the environment: what Python and numpy need in order to start.
-_PASSED_ON = (
-    *("PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "TZ"),
-    *("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
-    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"),
-    *("SYSTEMROOT", "TEMP", "TMP", "USERPROFILE", "APPDATA"),
-)
-_THREAD_COUNTS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
-_FIXED = dict.fromkeys(_THREAD_COUNTS, "1") | {
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    # glibc would hand each large array back to the system, and fault its pages in anew.
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
-}
-_START = "import sys; sys.path.append(sys.argv.pop()); from kb.verify.server import serve; serve()"
+# On macOS the system's libraries, numpy's among them, may crash a forked process.
+START_METHOD = "spawn" if sys.platform in ("darwin", "win32") else "fork"
+
+
+class _Greeting(msgspec.Struct):
+    version: str
+    path: list[str]
 
 
 class Worker:
     """kb's end of a `server` process."""
 
-    def __init__(self) -> None:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._interpreter = interpreter
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, str(Path(kb.__file__).parent.parent)],
+            [interpreter.path, str(Path(kb.runner.__file__).with_name("start.py")), START_METHOD],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={name: os.environ[name] for name in _PASSED_ON if name in os.environ} | _FIXED,
+            stderr=self._errors,
+            env=interpreter.environment(),
             start_new_session=True,  # Ctrl-C goes to kb alone, which then ends its workers in order
         )
         self.lost = False
 
+    @cached_property
+    def _installation(self) -> Installation:
+        assert self._process.stdout
+        for line in self._process.stdout:  # an environment may print something as it starts
+            with contextlib.suppress(msgspec.DecodeError):
+                greeting = msgspec.json.decode(line, type=_Greeting)
+                return Installation(greeting.version, greeting.path)
+        self._errors.seek(0)
+        cause = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise KbError(
+            f"{self._interpreter.path} cannot run checks: {shorten(cause, 300) or 'it ended'}",
+            "see that it can import numpy, or choose another with --python",
+        )
+
     def run(self, job: Job) -> Run:
         assert self._process.stdin and self._process.stdout
+        installation = self._installation
         try:
             self._process.stdin.write(msgspec.json.encode(job) + b"\n")
             self._process.stdin.flush()
-            return msgspec.json.decode(self._process.stdout.readline(), type=Run)
+            run = msgspec.json.decode(self._process.stdout.readline(), type=Run)
         except (OSError, ValueError, msgspec.DecodeError):
             self.lost = True
             return Run(
-                failure=Failure(
-                    "crash", "the worker process ended during this check", job.block.line
-                )
+                failure=Failure("crash", "the worker process ended during this check", job.line)
             )
+        return replace(
+            run,
+            failure=run.failure and self._with_remedy(run.failure),
+            files={path_from(path, job.root): digest for path, digest in run.files.items()},
+            versions=installation.versions_of(run.modules),
+        )
+
+    def _with_remedy(self, failure: Failure) -> Failure:
+        if failure.kind != MISSING_MODULE:
+            return failure
+        message = f"{failure.message}, in {self._interpreter.path}"
+        if failure.module:
+            command = self._interpreter.install_command(failure.module)
+            message += f": run `{command}`, or choose another Python with --python"
+        return replace(failure, message=message)
 
     def stop(self) -> None:
         self._process.terminate()
-        with contextlib.suppress(OSError), self._process:
+        with contextlib.suppress(OSError), self._errors, self._process:
             self._process.wait()
 
 
-def run_locally(jobs: Sequence[Job], cores: int) -> Generator[tuple[int, Run], None, None]:
+def path_from(path: str, root: str) -> str:
+    """Evidence holds no absolute path, unless the file is on another drive."""
+    with contextlib.suppress(ValueError):
+        return Path(os.path.relpath(path, root)).as_posix() + ("/" if path.endswith("/") else "")
+    return path
+
+
+def run_locally(
+    jobs: Sequence[Job], interpreter: Interpreter, cores: int
+) -> Generator[tuple[int, Run], None, None]:
     """Each job's index and run, as it ends. Closing the generator ends every process."""
     idle: list[Worker] = []
     started: list[Worker] = []
@@ -82,7 +114,7 @@ def run_locally(jobs: Sequence[Job], cores: int) -> Generator[tuple[int, Run], N
             if stopping.is_set():
                 return index, Run()
             if not idle:
-                started.append(Worker())
+                started.append(Worker(interpreter))
                 idle.append(started[-1])
             worker = idle.pop()
         result = worker.run(jobs[index])

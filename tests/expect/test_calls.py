@@ -1,20 +1,26 @@
+from datetime import date
+from decimal import Decimal
 from fractions import Fraction as F  # noqa: N817
 
 import numpy as np
+import pandas as pd
 import pytest
+import sympy
+from flint import arb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
+from mpmath import mp
 
 from kb.expect.calls import Expect
 from kb.expect.estimates import Estimate, mean
-from kb.expect.figures import last_figure, states
+from kb.expect.figures import read_figures, states
 from kb.expect.intervals import interval
-from kb.expect.ledger import Ledger
+from kb.expect.ledger import Ledger, Surroundings
 from kb.expect.results import CheckError
 
 
 def run(code, prose=""):
-    ledger = Ledger(lambda: 1)
+    ledger = Ledger(Surroundings())
     scope = {
         "e": Expect(ledger, prose),
         "np": np,
@@ -23,6 +29,8 @@ def run(code, prose=""):
         "nan": np.nan,
         "inf": np.inf,
     }
+    scope |= {"pd": pd, "S": sympy, "x": sympy.Symbol("x", real=True), "arb": arb, "fmpq": fmpq}
+    scope |= {"mp": mp, "D": Decimal, "date": date}
     exec(code, scope | {"est": lambda value, error=0.01: Estimate(value, error, 10_000)})
     return ledger.close()
 
@@ -34,8 +42,8 @@ def outcome(code, prose=""):
 
 
 HOLD = """
-e.true([True, 1]); e.equal(F(1, 2), 0.5); e.equal({1: (2,)}, {1: (2,)}); e.equal(np.zeros(3), 0)
-e.le(0.1 + 0.2, 0.3); e.ge(-1e-17, 0); e.le(1e300, inf); e.lt(1e-30, 1e-20)
+e.true([True, np.True_]); e.equal(F(1, 2), 0.5); e.equal({1: (2,)}, {1: (2,)}); e.equal(np.zeros(3), 0)
+e.le(0.1 + 0.2, 0.3); e.gt(1.6e-19, 0); e.le(1e300, inf); e.lt(1e-30, 1e-20)
 e.le(np.float32(0.1), 0.1); e.le([1, 2], [[2, 2], [3, 3]]); e.lt(F(1, 3), F(1, 3) + F(1, 10**30))
 e.close(1.1, 1, tol=0.1); e.close(np.uint8(1), np.uint8(2), tol=1); e.close(0.1 + 0.2, 0.3)
 e.monotone([1, 1, 2]); e.monotone([3, 2], decreasing=True); e.rate([1, 4, 16], [8, 4, 2], power=-0.5, tol=0)
@@ -43,13 +51,33 @@ e.le(est(-0.034), 0)
 e.gt(1, est(0.9))
 e.le(est(0), 0, within=0.034)
 e.ge(np.float64(2) * est(1) - 1, 0.9)
-e.close(np.exp(1j * np.pi), -1); e.close([1, 1e-17], [1, -1e-16])
+e.close(np.exp(1j * np.pi), -1)
+e.close(mp.sqrt(2) ** 2, 2); e.close(D(2).sqrt() ** 2, 2); e.close(F(3, 10), 0, tol=0.3); e.close(2, 2)
+with mp.workdps(400): e.close(mp.sqrt(2) ** 2, 2); e.lt(1, 1 + mp.mpf(10) ** -350)
+e.equal((x + 1) ** 2, x**2 + 2 * x + 1); e.equal(S.sin(x) ** 2 + S.cos(x) ** 2, 1); e.le(S.pi, F(22, 7))
+e.equal(S.Matrix([[x * (x + 1)]]), S.Matrix([[x**2 + x]])); e.ge(x**2, 0); e.close(S.pi, np.pi)
+e.le(arb(1) / 3, F(1, 2)); e.close(arb(2).sqrt() ** 2, 2, tol=1e-9); e.lt(fmpq(1, 3), F(1, 2))
+e.le(pd.Series({"a": 1, "b": 2}), pd.Series({"a": 1, "b": 3})); e.equal(pd.Series(["a", "b"]), ["a", "b"])
+e.equal([], []); e.equal(np.array([]), []); e.equal((1, 2), [1, 2]); e.equal({2, 3}, {3, 2}); e.equal(None, None)
+e.lt([2**63, -1], [2**63 + 1, 0]); e.lt(date(2020, 1, 1), date(2021, 1, 1)); e.lt(1e300, 10**400)
+e.le(e.mean(np.stack([z := rng.normal(size=2000), -z], axis=1).ravel()), 1)
 e.close(est(1.01), 1, tol=0.05)
 e.rate([1, 10, 100], [est(1), est(0.1, 1e-3), est(0.01, 1e-4)], power=-1, tol=0.05)
 """
 REFUTED = """
 e.true(np.array([True, False]))
-e.equal(0.1 + 0.2, 0.3)
+e.equal(0.1 + 0.2, 0.31)
+e.close([6e23, 0.9], [6e23, 0.1])
+e.close(1.6e-19, 1.7e-19)
+e.le(1e-6, 0)
+with mp.workdps(50): e.close(mp.pi, mp.pi + mp.mpf(10) ** -30)
+e.le(D("1.00000000000000000001"), 1)
+e.equal((x + 1) ** 2, x**2 + 1)
+e.le(S.pi, 3)
+e.le(arb(2), arb(1))
+e.equal({2, 3}, {2})
+e.equal("1", 1)
+e.rate(n := 2.0 ** np.arange(3, 12), 1 / n + 10 / n**2, power=-0.5)
 e.equal(np.ones(2), np.ones(3))
 e.le(1 + 1e-9, 1)
 e.le(2e-20, 1e-20)
@@ -62,7 +90,6 @@ e.close(6.6e-34, 0, tol=1e-40)
 e.close(1e15 + 500, 1e15, tol=1)
 e.close(1j, -1j, tol=1)
 e.le(10**30 + 1, 10**30)
-e.lt(1.0, 1.0)
 e.gt(F(1, 3), F(1, 3))
 e.ge([1, 2], [1, 3])
 e.le(1.0005, 1, within=0.001)
@@ -79,6 +106,29 @@ e.le([est(-1), est(1)], 0)
 """
 INCONCLUSIVE = """
 e.lt(0.3, 0.1 + 0.2)
+e.equal(0.1 + 0.2, 0.3)
+e.equal([(0.1 + 0.2,)], [(0.3,)])
+e.equal({0.1 + 0.2}, {0.3})
+e.lt(np.tanh(20), 1)
+e.gt(np.exp(-800), 0)
+e.le(1.6e-16, 0)
+e.close(6.6e-34, 0)
+e.close([1, 1e-17], [1, -1e-16])
+e.le(1 + 1e-11, 1)
+e.le(arb(0).union(arb(1)), 0.5)
+e.equal(arb(1) / 3 * 3, 1)
+e.le(x, 1)
+e.equal(S.Function("f")(x), x)
+e.equal((x**2 - 2 * x + 2).is_positive, True)
+e.rate(n := 2.0 ** np.arange(3, 9), 1 / n + 10 / n**2, power=-1)
+e.rate(n := 2.0 ** np.arange(3, 9), 1 / n + 1000 / n**2, power=-1)
+e.rate(h := 2.0 ** -np.arange(3, 9), h + 10 * h**2, power=1)
+e.rate(n := 2.0 ** np.arange(3, 9), 1 / n + 1000 / n**2, power=-2)
+e.rate([1, 10], [1, 0.01], power=-1)
+e.lt(e.mean(np.repeat(rng.normal(size=10), 200) + rng.normal(size=2000)), 9)
+e.lt(e.mean(np.tile(rng.normal(size=50), 40) + rng.normal(size=2000)), 9)
+e.lt(e.mean(np.repeat(rng.normal(0, 0.05, 20), 5000) + rng.normal(size=100_000)), 9)
+e.lt(e.mean(np.split(rng.normal(size=9000).cumsum(), 9)), 1e9)
 e.rate([1, 10, 100], [1, 1000, 0.01], power=-1)
 e.ge(e.mean(np.arange(1000) < 27), 0.045, within=0.001)
 e.le(est(0.032), 0)
@@ -95,6 +145,23 @@ e.rate([1, 10], [est(1, 0.2), est(0.1)], power=-1, tol=5)
 """
 ERRORS = """
 e.true(nan)
+e.true(None)
+e.true(0.03)
+e.true([True, None])
+e.true(x > 0)
+e.require(1 > 2)
+e.le({2, 3}, {1, 3, 5})
+e.le(np.zeros((3, 1)), np.ones(3))
+e.le([1, 2], [1, 2, 3])
+e.le(pd.Series({"a": 5, "b": 1}), pd.Series({"b": 6, "a": 2}))
+e.equal(pd.DataFrame({"a": [1], "b": [2]}), pd.DataFrame({"b": [1], "a": [2]}))
+e.le(np.ma.masked_less([1, 5], 3), 6)
+e.le(mp.nan, 1)
+e.le(1j, 2)
+e.equal(object(), object())
+e.equal(iter([1]), [1])
+e.equal({1}, [1])
+e.equal(np.ones((2, 1)), np.ones(2))
 e.true(x for x in [False])
 e.true([])
 e.equal([1, nan], [1, nan])
@@ -206,7 +273,7 @@ def test_a_loop_is_one_entry_shown_by_its_first_failure():
     ],
 )
 def test_figures(phrase, value, half_unit):
-    assert last_figure(phrase)[1:] == (value, half_unit)
+    assert read_figures(phrase)[-1][1:3] == (value, half_unit)
 
 
 @pytest.mark.parametrize(
@@ -241,7 +308,10 @@ def test_part_of_a_figure_is_not_stated(prose):
         ("gap 0.317", "0.31669", "holds"),
         ("gap 0.317", "0.3164", "refuted"),
         ("gap 0.317", "-0.317", "refuted"),
-        ("gap 0.317", "est(0.35)", "holds"),
+        ("gap 0.317", "est(0.3171, 0.0002)", "holds"),
+        ("gap 0.317", "est(0.3171, 0.001)", "inconclusive"),
+        ("gap 0.317", "est(0.35)", "inconclusive"),
+        ("τ = 1/2", "est(0.5, 1e-6)", "inconclusive"),
         ("gap 0.317", "est(0.3, 0.3)", "inconclusive"),
         ("gap 0.317", "est(0.352)", "refuted"),
     ],
@@ -252,8 +322,61 @@ def test_stated(phrase, value, expected):
     )
 
 
+@pytest.mark.parametrize(
+    ("phrase", "holding", "refuting"),
+    [
+        ("p < 0.05", "0.003", "0.054"),
+        (r"p \le 0.05", "0.05", "0.0501"),
+        ("n >= 30", "30", "29"),
+        ("0.05 > p", "0.003", "0.054"),
+        ("0.01 < p < 0.05", "0.03", "0.003"),
+        ("at least 90%", "0.97", "0.896"),
+        ("no more than 3", "3", "3.2"),
+        ("does not exceed 2", "1", "2.1"),
+        ("p < 10⁻³", "est(0, 1e-5)", "est(0.01, 1e-5)"),
+        ("n ≈ 4,500", "4_512", "6_000"),
+        ("217 ± 7 mm", "217.2", "7"),
+        ("31.7 ± 0.5%", "0.3172", "0.005"),
+        ("9.8 +/- 0.1", "9.81", "0.1"),
+        ("(1.2 ± 0.1) × 10⁻³", "0.00121", "0.001"),
+        ("0.531 ± 0.016", "est(0.531, 0.016)", "est(0.7, 0.016)"),
+        ("is 4 500", "4500", "500"),
+        ("is 1\u202f234\u202f567.5", "1234567.5", "567.5"),
+        ("1.5 million", "1_520_000", "15_000"),
+    ],
+)
+def test_relations_margins_and_groups_of_digits(phrase, holding, refuting):
+    outcomes = [outcome(f"e.stated({phrase!r}, {v})", f"So {phrase}.") for v in (holding, refuting)]
+    assert outcomes == ["holds", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("prose", "phrase", "value"),
+    [
+        ("is 0,75", "is 0,75", 75),
+        ("is 0,750", "is 0,750", 750),
+        ("is 1.000,5", "is 1.000,5", 5),
+        ("is 0,75", "is 0", 0),
+        ("is 0,75", "75", 75),
+        ("is 1 1/2", "is 1 1/2", 0.5),
+        ("p < 0.05", "0.05", 0.054),
+        ("x ≠ 3", "x ≠ 3", 3),
+        ("is 31.7%", "is 31.7%", 31.7),
+    ],
+)
+def test_a_figure_with_two_readings_is_refused(prose, phrase, value):
+    with pytest.raises(CheckError):
+        run(f"e.stated({phrase!r}, {value})", prose)
+
+
+@pytest.mark.parametrize("rate", [0.03, 0.5])
+def test_independent_draws_are_not_taken_for_dependent(rate):
+    tables = np.random.default_rng(2).random((2000, 300)) < rate
+    assert [estimate.guard for estimate in mean(tables) if estimate.guard] == []
+
+
 def test_a_plot_keeps_error_bars():
-    ledger = Ledger(lambda: 1)
+    ledger = Ledger(Surroundings())
     Expect(ledger, "").plot(
         np.array([1, 2]),
         {"a": [Estimate(3, 0.1, 9), Estimate(4, 0.2, 9)], "b": [5, 6]},

@@ -227,7 +227,7 @@ x
 
 ```python check=c method='<img src=x onerror=alert(1)>'
 expect.plot([1, 2], {{{quoted}: [1, 2]}}, {quoted}, xlabel={quoted})
-expect.true(True, {quoted})
+expect.true(1 < 2, {quoted})
 ```
 """
     fields = {

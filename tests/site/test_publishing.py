@@ -181,7 +181,9 @@ def test_a_misspelt_hidden_field_stops_the_build(vault, build):
 
 def test_a_comment_in_a_claim_leaves_its_evidence_fresh(vault, build):
     claims = "{a: It holds %% SECRET %%}"
-    vault.write({"a.md": note(block("check=a claim=a", "assert 1"), claims=claims)}).kb("verify")
+    vault.write({"a.md": note(block("check=a claim=a", "assert 1 < 2"), claims=claims)}).kb(
+        "verify"
+    )
     site = build(vault)
     assert leaks(site) == []
     assert "It holds" in site.read("notes/a.prov.json")
@@ -307,7 +309,7 @@ Last.
 """
     summary = "Short %% SECRET %% [[b]] <!-- SECRET -->"
     text = note(
-        body + block("check=a", "assert True") + "\n%%\nSECRET", summary=f'"{summary}"  # SECRET'
+        body + block("check=a", "assert 1 < 2") + "\n%%\nSECRET", summary=f'"{summary}"  # SECRET'
     )
     vault.write({"a.md": text, "b.md": "![[a]]", "c.md": body, "secret.png": ""}).kb("verify")
     site = build(vault)

@@ -129,7 +129,7 @@ def test_evidence_holds_no_output_traceback_or_absolute_path(vault):
 
 def test_a_file_that_python_does_not_open_can_be_declared(vault):
     vault.write(
-        {"a.md": block('check=a reads="big/*.bin"', "assert True"), "big/x.bin": b"\0\r\n"}
+        {"a.md": block('check=a reads="big/*.bin"', "assert 1 < 2"), "big/x.bin": b"\0\r\n"}
     ).kb("verify")
     assert (
         vault.write({"big/x.bin": b"\0\n"}).lint()[0].message

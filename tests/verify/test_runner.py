@@ -32,9 +32,9 @@ if sys.platform == "linux":
 @posix_only
 def test_a_check_that_misbehaves_is_an_error_and_the_rest_go_on(vault):
     blocks = [
-        block(f"check={info}", f"{code}\nassert True") for info, (code, _) in MISBEHAVING.items()
+        block(f"check={info}", f"{code}\nassert 1 < 2") for info, (code, _) in MISBEHAVING.items()
     ]
-    (report,) = vault.write({"a.md": "".join(blocks) + block("check=last", "assert True")}).json(
+    (report,) = vault.write({"a.md": "".join(blocks) + block("check=last", "assert 1 < 2")}).json(
         "verify"
     )["notes"]
     *errors, last = report["checks"]
@@ -65,7 +65,7 @@ def test_checks_share_no_state_and_see_no_secret(vault):
 
 
 def test_the_same_draws_in_any_order_with_any_jobs_and_under_any_name(vault):
-    code = "import random\nfor x in rng.random(), np.random.random(), random.random(), np.random.default_rng().random(), hash('s'):\n    expect.true(True, str(x))"
+    code = "import random\nfor x in rng.random(), np.random.random(), random.random(), np.random.default_rng().random(), np.random.RandomState().rand(), np.random.PCG64().random_raw(), random.Random().random(), hash('s'):\n    expect.true(1 < 2, str(x))"
     vault.write(
         {
             "a.md": block("check=one", code) + block("check=two", code),
@@ -127,10 +127,7 @@ def test_stopping_kb_leaves_no_process_and_no_file(vault, how):
 
 def test_checks_run_where_each_starts_a_new_python(vault, monkeypatch):
     """As on macOS and Windows."""
-    spawning = (
-        "import kb.verify.server as s; s._CONTEXT = s.multiprocessing.get_context('spawn'); serve()"
-    )
-    monkeypatch.setattr(workers, "_START", workers._START.removesuffix("serve()") + spawning)
+    monkeypatch.setattr(workers, "START_METHOD", "spawn")
     checks = block("check=a", "import sys; assert 'spawn_main' in str(sys.orig_argv)")
     checks += block("check=b", "expect.le(expect.mean(rng.random(5_000)), 0.1)") + block(
         "check=c timeout=2s", "while True: pass"

@@ -25,7 +25,7 @@ def test_each_verdict(vault):
         "error in another process": theory(
             block(
                 "check=a",
-                f"from multiprocessing import Pool\ndef f(n): assert n\nwith Pool(1) as p: p.map(f, [0])\n{TRUE}",
+                f"from multiprocessing import Pool\ndef f(n): assert n > 0\nwith Pool(1) as p: p.map(f, [0])\n{TRUE}",
             )
         ),
         "error": theory(block("check=a", "1 / 0"), block("check=b", WEAK)),

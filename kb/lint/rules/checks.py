@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from kb.evidence.claims import unknown_claims
+from kb.evidence.premises import refuted_premises
 from kb.evidence.records import Verdict
-from kb.evidence.store import assess, evidence_path
+from kb.evidence.store import assess, barring_faults, evidence_path
 from kb.expect.results import Outcome
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
@@ -64,15 +65,28 @@ def refuted_claim(note: Note, vault: Vault) -> Iterator[Finding]:
         )
 
 
+@rule("refuted-premise", Severity.ERROR, needs.premise_with_evidence)
+def refuted_premise(note: Note, vault: Vault) -> Iterator[Finding]:
+    """A note in force rests on one whose stored evidence refutes it.
+
+    Mend the premise and run `kb verify`, drop it, or take this note out of force. A premise that is
+    retired is reported by `retired-premise` instead.
+    """
+    for citation in refuted_premises(vault, note) if note.in_force else ():
+        id = citation.target.id
+        help = f"`kb verify {id}` shows how; mend or drop it, or take this note out of force"
+        yield Finding(citation.place, f"rests on {id}, which its evidence refutes", help, id)
+
+
 @rule("stale-evidence", Severity.WARNING, needs.evidence)
 def stale_evidence(note: Note, vault: Vault) -> Iterator[Finding]:
     """Something that the evidence depends on has changed, or a note in force was never verified.
 
-    The inputs are the claim, the stated figures, the code, and the vault's modules and data files
-    that the checks read. `kb verify --stale` runs just these notes.
+    The inputs are the claim, the stated figures, the code, and the modules and data files that
+    the checks read. `kb verify --stale` runs just these notes.
     """
     assessment = assess(vault, note)
-    if assessment.changes and not note.parsed.faults:
+    if assessment.changes and not barring_faults(note):
         help = (
             f"run `kb verify {note.id}`"
             if assessment.has_checks
@@ -88,7 +102,7 @@ def stale_evidence(note: Note, vault: Vault) -> Iterator[Finding]:
         assessment.verdict is None
         and note.in_force
         and not assessment.error
-        and not note.parsed.faults
+        and not barring_faults(note)
     ):
         yield Finding(
             _first_check(note),

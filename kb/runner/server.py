@@ -1,54 +1,63 @@
 """A worker process: it loads numpy once, and then watches over one fresh child for each job.
 
-Jobs come in on stdin and runs go out on stdout, a line of JSON each.
+It first writes a line that says which Python it is. Then jobs come in on stdin and runs go out on
+stdout, a line of JSON each.
 """
+
+from __future__ import annotations
 
 import contextlib
 import faulthandler
 import io
+import json
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import tempfile
 import time
+from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, NoReturn
 
-import msgspec
 import numpy.random  # noqa: F401  # numpy loads this on first use, which would be in every child
 
-from kb.expect.results import CheckError
-from kb.verify.execute import execute
-from kb.verify.jobs import Failure, Job, Run
+from kb.expect.results import CheckError, as_plain
+from kb.runner import luck
+from kb.runner.execute import Execution
+from kb.runner.jobs import Failure, Job, Run
 
 MOST_OUTPUT = 4 << 20
 _OUTPUT_SHOWN = 2_000
 _POLL_SECONDS = 0.05
 
-# On macOS the system's libraries, numpy's among them, may crash a forked process.
-_CONTEXT: Any = multiprocessing.get_context(
-    "spawn" if sys.platform in ("darwin", "win32") else "fork"
-)
 
-
-def serve() -> None:
+def serve(start_method: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    parent = os.getppid()
+    context, parent = multiprocessing.get_context(start_method), os.getppid()
+    _send({"version": platform.python_version(), "path": sys.path})
     with tempfile.TemporaryDirectory(prefix="kb-") as folder:
-        for number, line in enumerate(sys.stdin.buffer):
-            run = _supervise(msgspec.json.decode(line, type=Job), Path(folder, str(number)), parent)
-            sys.stdout.buffer.write(msgspec.json.encode(run) + b"\n")
-            sys.stdout.buffer.flush()
+        for line in sys.stdin.buffer:
+            supervise = partial(_supervise, context, Job(**json.loads(line)), Path(folder), parent)
+            started = time.monotonic()
+            run = luck.settle(supervise(0), supervise)
+            _send(replace(run, draws=None, seconds=time.monotonic() - started))
 
 
-def _supervise(job: Job, log: Path, parent: int) -> Run:
+def _send(message: object) -> None:
+    sys.stdout.buffer.write(json.dumps(as_plain(message)).encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _supervise(context: Any, job: Job, folder: Path, parent: int, rerun: int) -> Run:
+    job, log = replace(job, rerun=rerun), folder / "output"
     log.touch()
-    receiver, sender = _CONTEXT.Pipe(duplex=False)
-    child = _CONTEXT.Process(target=_child, args=(job, log, sender))
-    started = time.monotonic()
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_child, args=(job, log, sender))
     try:
         child.start()
         sender.close()
@@ -61,25 +70,20 @@ def _supervise(job: Job, log: Path, parent: int) -> Run:
         file.seek(max(0, size - _OUTPUT_SHOWN))
         output = file.read(_OUTPUT_SHOWN).decode(errors="replace")
     log.unlink()
+    log.with_name("journal").unlink(missing_ok=True)
     if size > MOST_OUTPUT:
-        run, output = (
-            _failed(
-                job,
-                run,
-                "too much output",
-                f"the check printed over {MOST_OUTPUT >> 20} MiB of output",
-            ),
-            "",
-        )
-    return msgspec.structs.replace(run, output=output, seconds=time.monotonic() - started)
+        message = f"the check printed over {MOST_OUTPUT >> 20} MiB of output"
+        return _failed(job, run, "too much output", message)
+    return replace(run, output=output)
 
 
 def _await_run(job: Job, child: BaseProcess, receiver: Connection, log: Path, parent: int) -> Run:
     deadline, so_far = time.monotonic() + job.seconds, Run()
-    with contextlib.suppress(EOFError, OSError, msgspec.DecodeError):
+    with contextlib.suppress(EOFError, OSError):
         while wait([receiver], _POLL_SECONDS) or child.is_alive() or receiver.poll():
             if receiver.poll():
-                is_final, so_far = msgspec.json.decode(receiver.recv_bytes(), type=tuple[bool, Run])
+                message: tuple[bool, Run] = receiver.recv()
+                is_final, so_far = message
                 if is_final:
                     return so_far
             if os.getppid() != parent:
@@ -93,7 +97,7 @@ def _await_run(job: Job, child: BaseProcess, receiver: Connection, log: Path, pa
 
 
 def _failed(job: Job, so_far: Run, kind: str, message: str) -> Run:
-    return msgspec.structs.replace(so_far, failure=Failure(kind, message, job.block.line))
+    return replace(so_far, failure=Failure(kind, message, job.line))
 
 
 def _kill(child: BaseProcess) -> None:
@@ -127,11 +131,12 @@ def _child(job: Job, log: Path, sender: Connection) -> None:
     faulthandler.enable(output, all_threads=False)
     _confine(job)
     pid = os.getpid()
-    run = execute(job, lambda so_far: sender.send_bytes(msgspec.json.encode((False, so_far))))
+    execution = Execution(job, log.with_name("journal"), lambda run: sender.send((False, run)))
+    run = execution.run()
     with contextlib.suppress(ValueError, OSError):
         sys.stdout.flush()
     if os.getpid() == pid:  # a check may fork
-        sender.send_bytes(msgspec.json.encode((True, run)))
+        sender.send((True, run))
     os._exit(0)
 
 

@@ -1,0 +1,17 @@
+"""Premises that their own evidence refutes."""
+
+from kb.evidence.records import Verdict
+from kb.evidence.store import assess
+from kb.vault import Note, Vault
+from kb.vault.citations import Citation
+
+
+def refuted_premises(vault: Vault, note: Note) -> list[Citation]:
+    """Retired ones are left out, since resting on them is a fault already."""
+    return [
+        citation
+        for citation in vault.premises(note)
+        if assess(vault, citation.target).verdict is Verdict.REFUTED
+        and not citation.target.retired
+        and vault.answers_for(citation)
+    ]

@@ -1,0 +1,75 @@
+"""sympy's expressions and flint's balls, for which "not true" does not mean "false"."""
+
+from __future__ import annotations
+
+import sys
+from fractions import Fraction
+from typing import Any, Callable
+
+from kb.expect.operands import as_numbers, is_ball, is_inexact, library_of
+from kb.expect.results import Comparison, decided, undecided
+
+Operator = Callable[[Any, Any], Any]
+
+
+def are_expressions(left: Any, right: Any) -> bool:
+    """Whether sympy can take both sides as exact expressions, and one of them is its own."""
+    if "sympy" not in (library_of(left), library_of(right)):
+        return False
+    known = (sys.modules["sympy"].Expr, int, Fraction)
+    return all(
+        isinstance(side, known) and not getattr(side, "is_Matrix", False) and not is_inexact(side)
+        for side in (left, right)
+    )
+
+
+def order_expressions(relation: Operator, left: Any, right: Any) -> Comparison:
+    sympy = sys.modules["sympy"]
+    answer = relation(sympy.sympify(left), sympy.sympify(right))
+    if answer not in (sympy.true, sympy.false):
+        answer = relation(sympy.simplify(left - right), 0)
+    if answer in (sympy.true, sympy.false):
+        return decided(bool(answer), left, right)
+    return undecided(left, right, "sympy cannot decide this: compare values at chosen points")
+
+
+def equal_expressions(left: Any, right: Any) -> Comparison:
+    """They are unequal only if the difference is never zero, or a polynomial other than zero."""
+    sympy = sys.modules["sympy"]
+    if left == right:
+        return decided(True, left, right)
+    difference = sympy.expand(left - right)
+    if not (difference.is_Rational or _is_rational_polynomial(difference)):
+        difference = sympy.simplify(difference)
+    if difference.is_zero:
+        return decided(True, left, right)
+    if difference.is_zero is False or _is_rational_polynomial(difference):
+        return decided(False, left, right)
+    reason = "the forms differ, and sympy cannot tell if they are equal: simplify the difference"
+    return undecided(left, right, reason)
+
+
+def _is_rational_polynomial(expression: Any) -> bool:
+    symbols = expression.free_symbols
+    if not symbols or not all(symbol.is_Symbol for symbol in symbols):
+        return False
+    polynomial = expression.as_poly(*symbols)
+    return polynomial is not None and all(term.is_Rational for term in polynomial.coeffs())
+
+
+def as_ball(value: Any) -> Any:
+    flint = sys.modules["flint"]
+    if is_ball(value):
+        return value
+    number = as_numbers(value).array.item()
+    if isinstance(number, Fraction):
+        return flint.arb(number.numerator) / number.denominator
+    return flint.arb(number)
+
+
+def order_balls(relation: Operator, opposite: Operator, left: Any, right: Any) -> Comparison:
+    """flint calls a relation true only if it holds for every point of both balls."""
+    a, b = as_ball(left), as_ball(right)
+    if relation(a, b) or opposite(a, b):
+        return decided(relation(a, b), left, right)
+    return undecided(left, right, "the balls overlap: split the range, or raise the precision")

@@ -1,0 +1,55 @@
+"""Which values are truth values."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from kb.expect.operands import as_array, library_of
+from kb.expect.results import CheckError
+
+_PLAIN = (int, np.integer, str, bytes, list, tuple, set, frozenset, dict, range)
+
+
+def truth(value: Any) -> bool:
+    """A truth value, or a collection of them, all of which must be true."""
+    if isinstance(value, (bool, np.bool_)):
+        return bool(value)
+    if library_of(value) == "sympy" and type(value).__name__ in ("BooleanTrue", "BooleanFalse"):
+        return bool(value)
+    if hasattr(type(value), "__array__"):
+        array = as_array(value)
+        if not array.size:
+            raise CheckError("this compares nothing: the array is empty")
+        if array.dtype == bool:
+            return bool(array.all())
+        return min(map(truth, array.ravel().tolist()))
+    if isinstance(value, Collection) and not isinstance(value, (str, bytes)):
+        if not value:
+            raise CheckError("this is empty, so nothing is compared: for a count, compare len(x)")
+        return min(map(truth, value.values() if isinstance(value, Mapping) else value))
+    raise CheckError(_refusal(value))
+
+
+def require_definite(value: Any) -> None:
+    """For a part of a condition, where Python's own reading of a count or a list is plain."""
+    if not isinstance(value, _PLAIN) and not hasattr(type(value), "__array__"):
+        truth(value)
+
+
+def _refusal(value: Any) -> str:
+    name = type(value).__name__
+    if value is None:
+        return "the condition is None, which sympy gives for unknown: a condition is True or False"
+    if library_of(value) == "z3":
+        return "a solver's answer is no truth value: write s.check() == z3.sat, or == z3.unsat"
+    if library_of(value) == "sympy":
+        return f"sympy has not decided {value}: use expect.equal or expect.le on its two sides"
+    if isinstance(value, Iterator) or callable(value):
+        return f"a {name} is no condition: call it, or wrap it in all()"
+    return (
+        f"a value of type {name} is no truth value: "
+        "write the comparison out, as in x != 0, len(x) > 0 or x is not None"
+    )

@@ -1,0 +1,204 @@
+"""What a rewritten `assert` or `expect.true` calls."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator, Sized
+from fractions import Fraction
+from typing import Any, Callable
+
+import numpy as np
+
+from kb.expect import equality, values
+from kb.expect.ledger import Ledger
+from kb.expect.operands import library_of
+from kb.expect.results import (
+    MOST_INSTANCES,
+    CheckError,
+    Comparison,
+    Outcome,
+    UnsupportedError,
+    undecided,
+)
+from kb.expect.truth import require_definite, truth
+
+NOTHING_COMPARED = "this compares nothing: all() or any() never had an item"
+
+_EXACT = frozenset({int, bool, str, Fraction})
+_ROUNDED = "rounding alone makes this false: expect.le, ge and close allow for rounding"
+
+
+class FailedAssertError(AssertionError):
+    """Ends the check. It is recorded already, so catching it does not undo the refutation."""
+
+
+class _Tally:
+    """What the comparisons within one condition found."""
+
+    def __init__(self) -> None:
+        self.sides: tuple[Any, Any] = None, None
+        self.size = 0
+        self.gaps: list[float] = []
+        self.failures: list[int] = []  # of those that, beyond doubt, make the condition false
+        self.doubt_if_true = self.doubt_if_false = ""
+        self.quantifiers: list[str] = []
+
+
+class Asserts:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._tally = ledger, _Tally()
+        self._had_items: dict[str, bool] = {}  # for each all() and any(), by "line:column"
+
+    def hooks(self) -> dict[str, Any]:
+        return {
+            "assert": self._assert,
+            "true": self._true,
+            "compare": self._compare,
+            "compare_chain": self._compare_chain,
+            "definite": self._definite,
+            "items": self._items,
+        }
+
+    def empty_line(self) -> int:
+        """Where an all() or any() never had an item; 0 if none. In a loop, some may have none."""
+        places = [place for place, had_items in self._had_items.items() if not had_items]
+        return int(places[0].partition(":")[0]) if places else 0
+
+    def _assert(
+        self, condition: Any, has_sides: bool, source: str
+    ) -> Callable[[object], FailedAssertError] | None:
+        result = self._judge(condition, has_sides)
+        if result.outcome is not Outcome.REFUTED:
+            self._ledger.record("assert", result, source)
+            return None
+
+        def fail(message: object) -> FailedAssertError:
+            self._ledger.record("assert", result, message)
+            return FailedAssertError(message)
+
+        return fail
+
+    def _true(self, condition: Any, has_sides: bool, label: str = "") -> None:
+        self._ledger.record("true", self._judge(condition, has_sides), label)
+
+    def _judge(self, condition: Any, has_sides: bool) -> Comparison:
+        tally, self._tally = self._tally, _Tally()
+        left, right = tally.sides if has_sides else (None, None)
+        if truth(condition):
+            outcome, doubt = Outcome.HOLDS, tally.doubt_if_true
+        elif not all(self._had_items[place] for place in tally.quantifiers):
+            raise CheckError(NOTHING_COMPARED)
+        else:
+            outcome, doubt = Outcome.REFUTED, "" if tally.failures else tally.doubt_if_false
+        if doubt:
+            return undecided(left, right, doubt)
+        size = max(tally.size, 1)
+        if has_sides and not tally.gaps and size == 1:
+            tally.gaps = [values.gap(left, right)]
+        failures = (tally.failures or [0]) if outcome is Outcome.REFUTED else []
+        return Comparison(outcome, left, right, "", "", size, tally.gaps, failures)
+
+    def _compare(self, relation: str, wanted: bool, decisive: bool, left: Any, right: Any) -> Any:
+        tally = self._tally
+        tally.sides = left, right
+        if type(left) in _EXACT and type(right) in _EXACT:
+            answer = getattr(operator, relation)(left, right)
+            if decisive and answer != wanted and len(tally.failures) < MOST_INSTANCES:
+                tally.failures.append(tally.size)
+            tally.size += 1
+            return answer
+        self._ledger.surroundings.note_value((left, right))
+        if relation.startswith("is"):
+            if left is None and isinstance(right, bool):
+                tally.doubt_if_true = tally.doubt_if_false = equality.equal(left, right).doubt
+            return getattr(operator, relation)(left, right)
+        found = _weigh(relation if wanted else values.OPPOSITES[relation], left, right)
+        answer = values.OPERATORS[relation](left, right)
+        if found is None:
+            tally.size += 1
+            return answer
+        if "sympy" in map(library_of, (left, right)) and found.size == 1:
+            answer = wanted == (found.outcome is Outcome.HOLDS)  # its own == compares forms
+        self._count(found, decisive, agrees=_is_all(answer, wanted))
+        return answer
+
+    def _count(self, found: Comparison, decisive: bool, *, agrees: bool) -> None:
+        """`agrees` is whether Python, which allows nothing for rounding, gave what was wanted."""
+        tally = self._tally
+        if len(tally.gaps) == tally.size < MOST_INSTANCES:
+            tally.gaps += found.gaps
+        if decisive and len(tally.failures) < MOST_INSTANCES:
+            tally.failures += [tally.size + index for index in found.failures]
+        tally.size += found.size
+        if found.doubt and agrees:
+            tally.doubt_if_true = found.doubt
+        if found.doubt or (found.outcome is Outcome.HOLDS and not agrees):
+            tally.doubt_if_false = found.doubt or _ROUNDED
+
+    def _compare_chain(self, relations: str, wanted: bool, decisive: bool, *operands: Any) -> Any:
+        for relation, left, right in zip(relations.split(), operands, operands[1:]):
+            if not (answer := self._compare(relation, wanted, decisive, left, right)):
+                break
+        return answer
+
+    def _definite(self, value: Any) -> Any:
+        require_definite(value)
+        return value
+
+    def _items(self, items: Any, place: str, is_builtin: bool) -> Any:
+        self._had_items.setdefault(place, False)
+        if place not in self._tally.quantifiers:
+            self._tally.quantifiers.append(place)
+        is_array = hasattr(type(items), "__array__")
+        if is_builtin and (isinstance(items, dict) or getattr(items, "ndim", 1) > 1):
+            raise CheckError("all() and any() would test keys or rows: use .values() or .all()")
+        if is_builtin and not (is_array and items.dtype != object):
+            return self._each(items, place)
+        if isinstance(items, Iterator):
+            raise CheckError("numpy takes a generator for true: use Python's own all() or any()")
+        if isinstance(items, (list, tuple)):
+            return list(self._each(items, place))
+        if np.size(items) if is_array else not isinstance(items, Sized) or len(items):
+            self._had_items[place] = True
+        return items
+
+    def _each(self, items: Any, place: str) -> Iterator[Any]:
+        for item in items:
+            self._had_items[place] = True
+            if type(item) is not bool:
+                require_definite(item)
+            yield item
+
+
+def _weigh(relation: str, left: Any, right: Any) -> Comparison | None:
+    """What `expect` would say; None where Python's own answer stands, as for sets and text."""
+    is_array = [hasattr(type(side), "__array__") for side in (left, right)]
+    if any(is_array) and not all(np.size(side) for side in (left, right)):
+        return None
+    try:
+        if relation in ("eq", "ne") and not any(is_array):
+            found = equality.equal(left, right)
+            return found if relation == "eq" else _unequal(found, left, right)
+        if isinstance(left, (list, tuple)) and isinstance(right, (list, tuple)):
+            return None  # which Python orders as words in a dictionary
+        if any(is_array) and relation == "eq" and "sympy" in map(library_of, (left, right)):
+            return equality.equal(left, right)
+        return values.ordered(relation, left, right)
+    except UnsupportedError:
+        return None
+
+
+def _unequal(equal: Comparison, left: Any, right: Any) -> Comparison:
+    if equal.outcome is Outcome.INCONCLUSIVE:
+        return equal
+    if equal.outcome is Outcome.REFUTED:
+        return equal._replace(outcome=Outcome.HOLDS, failures=())
+    if isinstance(left, float) or isinstance(right, float):
+        return values.ordered("ne", left, right)
+    return equal._replace(outcome=Outcome.REFUTED, failures=(0,))
+
+
+def _is_all(answer: Any, wanted: bool) -> bool:
+    if isinstance(answer, (bool, np.bool_)):
+        return bool(answer) == wanted
+    return bool(np.all(np.asarray(answer) == wanted))

@@ -1,0 +1,70 @@
+"""Noting the first rounded number that an exhaustive check computes, which bars `proved`."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, TypeVar
+
+import numpy as np
+
+from kb.expect.operands import EXACT_TYPES, is_inexact
+from kb.runner.journal import Journal
+
+T = TypeVar("T")
+
+# Of a collection that a call returns. Any others are seen when they are computed with or compared.
+_ITEMS_SEEN = 64
+_EXACT_IN_MATH = {
+    "ceil",
+    "comb",
+    "factorial",
+    "floor",
+    "gcd",
+    "isqrt",
+    "lcm",
+    "perm",
+    "prod",
+    "trunc",
+}
+
+
+class Exactness:
+    def __init__(self, journal: Journal, *, matters: bool) -> None:
+        self._journal, self._is_watching = journal, matters
+
+    def hooks(self) -> dict[str, Any]:
+        return {"exact": self.note_computed, "rounded": self._rounded, "compiled": self._compiled}
+
+    def why_inexact(self) -> str:
+        return next((reason for (reason,) in self._journal.entries("inexact")), "")
+
+    def note_computed(self, value: T) -> T:
+        if self._is_watching and type(value) not in EXACT_TYPES:  # noqa: SIM102
+            if _gives_floats(value) if callable(value) else is_inexact(value, _ITEMS_SEEN):
+                self._rounded(value)
+        return value
+
+    def note_compared(self, value: Any) -> None:
+        if self._is_watching and is_inexact(value):
+            self._rounded(value)
+
+    def _rounded(self, value: T) -> T:
+        self._hold_back("uses a floating-point or rounded number")
+        return value
+
+    def _compiled(self) -> None:
+        self._hold_back("is compiled code, whose numbers kb cannot see")
+
+    def _hold_back(self, what: str) -> None:
+        if self._is_watching:
+            self._is_watching = False
+            self._journal.add("inexact", f"{self._journal.place()} {what}")
+
+
+def _gives_floats(function: Any) -> bool:
+    """For a function that is passed on, as to map(), so that its results go unseen."""
+    if isinstance(function, np.ufunc):
+        return not any(signature.endswith(("l", "q", "?")) for signature in function.types)
+    if getattr(function, "__self__", None) is math:
+        return function.__name__ not in _EXACT_IN_MATH
+    return function is float or (not isinstance(function, type) and is_inexact(function))

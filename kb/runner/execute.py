@@ -1,0 +1,179 @@
+"""Running one check. This happens in a process of its own, whose state it is free to change."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import os
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any, Callable
+
+import numpy as np
+
+from kb.expect.calls import Expect
+from kb.expect.ledger import Ledger, Surroundings
+from kb.expect.results import Assertion, CheckError, Outcome, Side
+from kb.runner import failures, rewriting
+from kb.runner.asserts import NOTHING_COMPARED, Asserts, FailedAssertError
+from kb.runner.exactness import Exactness
+from kb.runner.hooks import hook_name
+from kb.runner.inputs import Inputs
+from kb.runner.jobs import LIBRARY, Draws, Failure, Job, Run
+from kb.runner.journal import Journal
+from kb.runner.modules import import_from_source
+from kb.runner.places import Places
+from kb.runner.randomness import Randomness
+from kb.runner.wrapping import Wrapping
+
+_ABSOLUTE_FOLDER = re.compile(r"(?<![^\s'\"(=])(?:[A-Za-z]:\\+|/)(?:[\w.-]+[/\\]+)+")
+_GENERATORS = {"rng", "random"}
+_NO_ASSERTION = (
+    "the check asserted nothing: only the note's own assert and expect count, "
+    "and neither `assert True` nor expect.require does"
+)
+
+
+class Execution(Surroundings):
+    """The first refutation is passed on at once, in case the process does not live to report."""
+
+    def __init__(self, job: Job, journal: Path, on_counterexample: Callable[[Run], object]) -> None:
+        self._job, self._on_counterexample = job, on_counterexample
+        self._in_setup, self._refuted = True, False
+        self._failed_line = 0
+        self._loaded = set(sys.modules)
+        self._places = Places(Path(job.root))
+        self._journal = Journal(journal, job.root, job.path)
+        self._ledger = Ledger(self)
+        self._asserts = Asserts(self._ledger)
+        self._exactness = Exactness(self._journal, matters=job.exhaustive)
+        self._randomness = Randomness(self._journal, job.seed, job.rerun)
+        self._inputs = Inputs(self._journal, self._places)
+
+    def run(self) -> Run:
+        job, ledger, failure = self._job, self._ledger, None
+        try:
+            self._execute()
+        except BaseException as error:
+            line = failures.line_of(error, self._journal.note_filename)
+            if self._in_setup or not isinstance(error, FailedAssertError):
+                failure = failures.explain(error, job, self._failed_line or line or job.line)
+        assertions = [] if self._in_setup else ledger.close()
+        for line_text, message in self._journal.entries("fault")[:1]:
+            failure, assertions = Failure("misuse", message, int(line_text) or job.line), []
+        if not failure and not self._refuted and (line := self._asserts.empty_line()):
+            failure = Failure("no assertion", NOTHING_COMPARED, line)
+        if not failure and not assertions:
+            failure = Failure("no assertion", _NO_ASSERTION, job.line)
+        imported = {name.partition(".")[0] for name in sys.modules.keys() - self._loaded}
+        return replace(
+            self._so_far(assertions),
+            plots=ledger.plots,
+            failure=failure,
+            unseen=[] if job.reads else self._inputs.unseen(),
+            modules=sorted({"numpy", *imported}),
+            no_proof="" if failure else self._why_no_proof(),
+        )
+
+    def _execute(self) -> None:
+        scope, filename = self._prepare(), self._journal.note_filename
+        *setup, check = self._compile(rewriting.parse_blocks(self._job.blocks, filename), filename)
+        for code in setup:
+            exec(code, scope)
+        for assertion in self._ledger.close():
+            if assertion.outcome is not Outcome.HOLDS:
+                self._failed_line = assertion.line
+                raise CheckError("an expectation in the setup does not hold")
+        self._ledger.instances.clear()
+        self._in_setup = False
+        exec(check, scope)
+
+    def _prepare(self) -> dict[str, object]:
+        root = self._places.root
+        os.chdir(root)
+        sys.path.insert(0, str(root / LIBRARY))
+        import_from_source(self._places, self._compile_module)
+        for pattern in self._job.reads:
+            files = [path for path in root.glob(pattern) if path.is_file()]
+            if not files:
+                raise CheckError(f"reads={pattern} matches no file")
+            for file in files:
+                self._inputs.add_declared(file)
+        wrapping = Wrapping(self._journal, self._exactness, exact=self._job.exhaustive)
+        watchers = self._asserts, self._exactness, self._inputs, self._randomness, wrapping
+        hooks = {hook_name(name): it for each in watchers for name, it in each.hooks().items()}
+        vars(builtins).update(hooks)  # for the vault's modules
+        # A real module, so that dataclasses and pickle can find what the note defines.
+        module = sys.modules["__note__"] = ModuleType("__note__")
+        expect = Expect(self._ledger, self._job.prose)
+        vars(module).update(hooks, np=np, rng=self._randomness.rng, expect=expect)
+        return vars(module)
+
+    def _compile(self, trees: list[ast.Module], filename: str) -> list[CodeType]:
+        strings, names = rewriting.strings_and_names(trees)
+        self._inputs.add_strings(strings)
+        if not _GENERATORS.isdisjoint(names):
+            self._randomness.count_forks_as_draws()
+        self._journal.watched_files.add(filename)
+        is_note = filename == self._journal.note_filename
+        return rewriting.compile_trees(trees, filename, is_note=is_note, exact=self._job.exhaustive)
+
+    def _compile_module(self, tree: ast.Module, filename: str) -> CodeType:
+        """A package elsewhere in the vault may be large, so it is watched only for a proof."""
+        if self._job.exhaustive or Path(filename).is_relative_to(self._places.root / LIBRARY):
+            return self._compile([tree], filename)[0]
+        return compile(tree, filename, "exec", dont_inherit=True)
+
+    def _so_far(self, assertions: list[Assertion]) -> Run:
+        draws = None
+        if self.has_drawn():
+            instances = list(self._ledger.instances.values())
+            draws = Draws(instances, self._randomness.has_averaged(), self._inputs.has_written())
+        return Run(
+            list(map(self._portable, assertions)),
+            stated=self._ledger.stated,
+            files={} if self._job.rerun else self._inputs.files(),
+            draws=draws,
+        )
+
+    def _portable(self, assertion: Assertion) -> Assertion:
+        """A label or a value may show a path, and evidence is committed."""
+
+        def text(written: str) -> str:
+            return _ABSOLUTE_FOLDER.sub("…/", written.replace(self._job.root + os.sep, ""))
+
+        def side(shown: Side | None) -> Side | None:
+            return replace(shown, text=text(shown.text)) if shown else None
+
+        return replace(
+            assertion,
+            label=text(assertion.label),
+            left=side(assertion.left),
+            right=side(assertion.right),
+            reason=text(assertion.reason),
+        )
+
+    def _why_no_proof(self) -> str:
+        if not self._job.exhaustive:
+            return ""
+        return "it drew random numbers" if self.has_drawn() else self._exactness.why_inexact()
+
+    def current_line(self) -> int:
+        return self._journal.note_line() or self._job.line
+
+    def has_drawn(self) -> bool:
+        return self._randomness.has_drawn()
+
+    def is_bare_mean(self, value: Any) -> bool:
+        return id(value) in self._randomness.bare_means
+
+    def note_value(self, value: Any) -> None:
+        self._exactness.note_compared(value)
+
+    def note_refutation(self, assertion: Assertion) -> None:
+        if not (self._in_setup or self._refuted):
+            self._refuted = True
+            self._on_counterexample(self._so_far([assertion]))

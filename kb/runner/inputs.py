@@ -1,0 +1,195 @@
+"""Noting which files a check depends on: those that it opens, names or imports."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from kb.digests import digest_path
+from kb.runner.journal import Journal
+from kb.runner.places import Places
+
+T = TypeVar("T")
+
+_LONGEST_TEXT = 4_096
+_MOST_FILES = 10_000  # in one folder, pattern or list
+_WORD = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|([^\s'"=<>|;,()]+)""")
+_URL_OF_A_FILE = re.compile(r"^(?:file|sqlite|duckdb):(?:///?)?(?=/)|^(?:sqlite|duckdb):///|^file:")
+_NO_NAMES = frozenset({int, float, bool, type(None)})
+_STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec"}
+
+
+class Inputs:
+    """Installs an audit hook, which cannot be removed: it belongs in the process of one check."""
+
+    def __init__(self, journal: Journal, places: Places) -> None:
+        self._journal, self._places = journal, places
+        self._opened: set[str] = set()
+        self._at_top = set(os.listdir(places.root))
+        self._last_list: Any = None
+        self._busy = False
+        sys.addaudithook(self._audit)
+
+    def hooks(self) -> dict[str, Any]:
+        return {"name": self._name, "source": self._source, "output": self._output}
+
+    def add_strings(self, strings: Iterable[str]) -> None:
+        """Those written in the code, which it may hand to a library within some object."""
+        for text in strings:
+            if len(text) < _LONGEST_TEXT and self._is_file(text):
+                self._add_named(text)
+
+    def add_declared(self, path: Path) -> None:
+        self._journal.add("file", os.path.abspath(path), digest_path(path, ""))
+
+    def files(self) -> dict[str, str]:
+        """By absolute path, with their digests. What the check wrote itself is no input."""
+        journal = self._journal
+        files = dict(reversed([(path, digest) for path, digest in journal.entries("file")]))
+        later = [path for (path,) in journal.entries("named")] + list(self._own_modules())
+        self._busy = True
+        for path in dict.fromkeys(later):
+            if path not in files and not journal.changed_meanwhile(path):
+                files[path] = digest_path(self._places.root, path)
+        self._busy = False
+        return files
+
+    def unseen(self) -> list[str]:
+        written = {path for (path,) in self._journal.entries("wrote")}
+        changed = [
+            f"{os.path.basename(path)}, which changed while it ran"
+            for (path,) in self._journal.entries("named")
+            if path not in written
+            and os.path.isfile(path)
+            and self._journal.changed_meanwhile(path)
+        ]
+        return sorted({*changed, *(what for (what,) in self._journal.entries("unseen"))})
+
+    def has_written(self) -> bool:
+        return bool(self._journal.entries("wrote"))
+
+    def _own_modules(self) -> Iterator[str]:
+        """Such as an editable package's, which Python may have loaded from its bytecode."""
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            is_kbs = name.partition(".")[0] in ("kb", "__main__", "__mp_main__")
+            if isinstance(file, str) and not is_kbs and self._places.is_own(os.path.abspath(file)):
+                yield os.path.abspath(file)
+
+    def _name(self, value: T) -> T:
+        """An argument of any call into a library."""
+        if type(value) not in _NO_NAMES:
+            self._add_argument(value, is_read=False)
+        return value
+
+    def _source(self, value: T) -> T:
+        """An argument of a call such as read_parquet, which takes in all of a folder."""
+        self._add_argument(value, is_read=True)
+        return value
+
+    def _output(self, value: T) -> T:
+        if isinstance(value, (str, os.PathLike)) and self._may_be_a_path(
+            text := os.fsdecode(value)
+        ):
+            self._journal.add("wrote", os.path.abspath(text))
+        return value
+
+    def _add_argument(self, value: Any, *, is_read: bool) -> None:
+        if isinstance(value, (str, os.PathLike)):
+            if self._may_be_a_path(text := os.fsdecode(value)):
+                self._add_text(text, is_read)
+        elif type(value) in (list, tuple, dict) and value is not self._last_list:
+            items = value.values() if type(value) is dict else value
+            if isinstance(next(iter(items), None), (str, os.PathLike)):
+                self._last_list = value
+                for item in islice(items, _MOST_FILES):
+                    if isinstance(item, (str, os.PathLike)):
+                        self._add_argument(item, is_read=is_read)
+
+    def _may_be_a_path(self, text: str) -> bool:
+        is_pathlike = "." in text or "/" in text or "\\" in text or text in self._at_top
+        return is_pathlike and len(text) < _LONGEST_TEXT and "\0" not in text
+
+    def _is_file(self, text: str) -> bool:
+        return self._may_be_a_path(text) and os.path.isfile(text)
+
+    def _add_text(self, text: str, is_read: bool) -> None:
+        """It may be a path, a pattern, or a command or a query with paths in it."""
+        words = [text] if os.path.exists(text) else [text, *map("".join, _WORD.findall(text))]
+        for word in dict.fromkeys(words):
+            path = os.path.expanduser(_URL_OF_A_FILE.sub("", word))
+            if self._is_file(path):
+                self._add_named(path)
+            elif re.match(r"(?:https?|s3|gs|ftp|postgresql|mysql)://", word) and is_read:
+                self._journal.add("unseen", "the network")
+            elif "*" in path and re.search(r"\w/.*\*|\*\.[A-Za-z]+$", path) and " " not in path:
+                self._add_all(glob.iglob(path, recursive=True), path)
+            elif is_read and os.path.isdir(path) and self._is_data_folder(path):
+                self._add_all(
+                    glob.iglob(os.path.join(glob.escape(path), "**"), recursive=True), path
+                )
+
+    def _is_data_folder(self, path: str) -> bool:
+        full = os.path.abspath(path)
+        return self._places.is_own(full) and not self._places.root.is_relative_to(full)
+
+    def _add_all(self, paths: Iterator[str], name: str) -> None:
+        """The audit hook notes the folders that the search lists, so a new file is noticed too."""
+        for path in filter(os.path.isfile, islice(paths, _MOST_FILES)):
+            self._add_named(path)
+        if next(paths, None):
+            self._journal.add("unseen", f"{os.path.basename(name)}, which has too many files")
+
+    def _add_named(self, path: str) -> None:
+        if self._places.is_own(full := os.path.abspath(path)):
+            self._journal.add("named", full)
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self._busy:
+            return
+        if event == "open":
+            self._add_opened(
+                arguments[0], overwrites=bool(arguments[2] & (os.O_WRONLY | os.O_TRUNC))
+            )
+        elif event == "sqlite3.connect" and arguments[0] != ":memory:":
+            self._add_opened(os.fsdecode(arguments[0]).removeprefix("file:").partition("?")[0])
+        elif event in ("os.listdir", "os.scandir") and not _is_search_for_a_module():
+            if not os.path.isfile(folder := arguments[0] or "."):
+                self._add_opened(folder, ending="/")
+        elif event in _STARTS_A_PROGRAM and not self._journal.is_importing():
+            self._journal.add("unseen", "a program that it started")
+            for argument in arguments[:2]:
+                self._name(os.fsdecode(argument) if isinstance(argument, bytes) else argument)
+        elif event == "socket.connect" and isinstance(arguments[1], tuple):
+            self._journal.add("unseen", "the network")
+
+    def _add_opened(self, target: Any, *, ending: str = "", overwrites: bool = False) -> None:
+        if not isinstance(target, (str, bytes, os.PathLike)):
+            return
+        full, places = os.path.abspath(os.fsdecode(target)), self._places
+        if overwrites and places.is_own(full):
+            self._journal.add("wrote", full)
+        if full + ending in self._opened or not places.is_own(full):
+            return
+        self._opened.add(full + ending)
+        if overwrites:
+            return
+        if places.is_in_vault(full):
+            self._busy = True
+            self._journal.add("file", full + ending, digest_path(places.root, full + ending))
+            self._busy = False
+        elif (
+            os.path.exists(full) and not places.is_hidden(full) and not self._journal.is_importing()
+        ):
+            self._journal.add("named", full + ending)
+
+
+def _is_search_for_a_module() -> bool:
+    """Importing lists a folder, but a module that is not imported is no input."""
+    return "importlib" in sys._getframe(2).f_code.co_filename

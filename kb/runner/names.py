@@ -1,0 +1,127 @@
+"""What can be told about a piece of code's names without running it.
+
+A name is judged by all its bindings, in any scope. What is known here need not be watched.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Sequence
+
+from kb.runner.hooks import last_name
+
+_COMPILERS = {"jit", "njit", "guvectorize", "cfunc", "stencil", "script"}
+_TOTALS = {"sum", "nansum", "fsum", "cumsum", "count_nonzero", "count", "bincount", "len"}
+
+
+class Names:
+    def __init__(self, trees: Sequence[ast.Module]) -> None:
+        self.imported: dict[str, str] = {}  # each name, and the dotted name that it stands for
+        self.totals: set[str] = set()  # bound to a sum or a count
+        self.compiled: set[str] = set()  # functions for numba and the like, which cannot be watched
+        self._bindings: dict[str, list[ast.AST]] = defaultdict(list)
+        self._sources: dict[ast.AST, ast.AST] = {}
+        nodes = [node for tree in trees for node in ast.walk(tree)]
+        for node in nodes:
+            self._read(node)
+        self._find_compiled(nodes)
+        self._integers = set(self._bindings)
+        while others := {name for name in self._integers if not self._is_bound_to_integers(name)}:
+            self._integers -= others
+
+    def _read(self, node: ast.AST) -> None:
+        """A statement is met before its targets."""
+        if isinstance(node, ast.Name):
+            if not isinstance(node.ctx, ast.Load):
+                self._bindings[node.id].append(self._sources.get(node, node))
+        elif isinstance(node, ast.Assign):
+            self._sources.update(dict.fromkeys(node.targets, node.value))
+            if self.is_total(node.value):
+                self.totals.update(map(last_name, node.targets))
+        elif isinstance(node, ast.AugAssign):
+            self._sources[node.target] = ast.BinOp(node.target, node.op, node.value)
+            if isinstance(node.op, ast.Add):
+                self.totals.add(last_name(node.target))
+        elif isinstance(node, (ast.For, ast.comprehension)):
+            self._sources[node.target] = node
+        elif isinstance(node, (ast.Import, ast.ImportFrom)):
+            module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                name = alias.asname or alias.name.partition(".")[0]
+                self.imported[name] = module + (alias.name if alias.asname else name)
+                self._bindings[name].append(node)
+        elif not isinstance(node, (ast.alias, ast.keyword)):
+            bound = getattr(node, "name", None) or getattr(node, "arg", None)
+            if isinstance(bound, str):
+                self._bindings[bound].append(node)
+
+    def _find_compiled(self, nodes: list[ast.AST]) -> None:
+        for node in nodes:
+            if isinstance(node, ast.FunctionDef):
+                if any(map(self._is_compiler, node.decorator_list)):
+                    self.compiled.add(node.name)
+            elif isinstance(node, ast.Call) and node.args and self._is_compiler(node.func):
+                self.compiled.add(last_name(node.args[0]))
+
+    def _is_compiler(self, node: ast.expr) -> bool:
+        name = self.dotted(node.func if isinstance(node, ast.Call) else node)
+        return name.startswith("numba.") or name.rpartition(".")[2] in _COMPILERS
+
+    def dotted(self, node: ast.AST) -> str:
+        """`numpy.prod` for `p`, after `from numpy import prod as p`."""
+        if isinstance(node, ast.Attribute):
+            return f"{self.dotted(node.value)}.{node.attr}"
+        return self.imported.get(node.id, node.id) if isinstance(node, ast.Name) else ""
+
+    def is_unbound(self, node: ast.AST) -> bool:
+        """A builtin, or one of the names that kb puts in scope."""
+        is_name = isinstance(node, ast.Name)
+        return is_name and last_name(node) not in self._bindings and "*" not in self._bindings
+
+    def is_own_function(self, node: ast.AST) -> bool:
+        bindings = self._bindings.get(node.id) if isinstance(node, ast.Name) else None
+        return bool(bindings) and all(isinstance(b, ast.FunctionDef) for b in bindings or ())
+
+    def is_total(self, node: ast.AST) -> bool:
+        if isinstance(node, ast.BinOp):
+            return self.is_total(node.left) or self.is_total(node.right)
+        if isinstance(node, ast.Call):
+            return last_name(node.func) in _TOTALS
+        return isinstance(node, ast.Name) and node.id in self.totals
+
+    def is_integer(self, node: ast.AST) -> bool:
+        """Whether it is sure to be one of Python's own integers."""
+        if isinstance(node, ast.Constant):
+            return isinstance(node.value, int)
+        if isinstance(node, ast.Name):
+            return node.id in self._integers
+        if isinstance(node, ast.UnaryOp):
+            return self.is_integer(node.operand)
+        if isinstance(node, ast.BinOp):
+            return (
+                keeps_integers(node) and self.is_integer(node.left) and self.is_integer(node.right)
+            )
+        if isinstance(node, ast.IfExp):
+            return self.is_integer(node.body) and self.is_integer(node.orelse)
+        if isinstance(node, (ast.For, ast.comprehension)):
+            return self._calls_builtin(node.iter, "range")
+        return self._calls_builtin(node, "len", "int")
+
+    def _calls_builtin(self, node: ast.AST, *names: str) -> bool:
+        function = node.func if isinstance(node, ast.Call) else node
+        return function is not node and last_name(function) in names and self.is_unbound(function)
+
+    def _is_bound_to_integers(self, name: str) -> bool:
+        return all(
+            not (isinstance(source, ast.Name) and not isinstance(source.ctx, ast.Load))
+            and self.is_integer(source)
+            for source in self._bindings[name]
+        )
+
+
+def keeps_integers(node: ast.BinOp) -> bool:
+    """2 ** n is a float if n is negative."""
+    if isinstance(node.op, ast.Pow):
+        return isinstance(node.right, ast.Constant) and isinstance(node.right.value, int)
+    return not isinstance(node.op, ast.Div)

@@ -1,0 +1,157 @@
+"""Rewriting `assert` and `expect.true`, so that kb sees how each condition came to its value."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kb.runner.hooks import call_hook, hook_name, last_name, owner_name
+from kb.runner.names import Names
+
+_RELATIONS = {
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+    ast.Is: "is_",
+    ast.IsNot: "is_not",
+}
+
+
+class _Part(NamedTuple):
+    """How a part of a condition bears on the whole."""
+
+    wanted: bool = True  # the value that helps the whole to be true
+    decisive: bool = True  # the other value makes the whole false
+    counts_items: bool = True
+
+    def under(self, *, needs_all: bool) -> _Part:
+        return self._replace(decisive=self.decisive and needs_all == self.wanted)
+
+
+def rewrite_conditions(trees: Sequence[ast.Module], names: Names) -> None:
+    """A condition may be worked out beforehand, as in `ok = a <= b` or `return a <= b`."""
+    rewriter = _Rewriter(names)
+    for tree in trees:
+        rewriter.visit(tree)
+    named = {name: parts.pop() for name, parts in rewriter.named.items() if len(parts) == 1}
+    for node in [node for tree in trees for node in ast.walk(tree)] if named else ():
+        if isinstance(node, ast.Assign) and (part := named.get(last_name(node.targets[0]))):
+            node.value = rewriter.condition(node.value, part)
+        elif isinstance(node, ast.FunctionDef) and node.name in named.keys() - names.compiled:
+            # A helper may well find nothing to test, as when 2 has no divisor to try.
+            part = named[node.name]._replace(counts_items=False)
+            for inner in ast.walk(node):
+                if isinstance(inner, ast.Return) and inner.value:
+                    inner.value = rewriter.condition(inner.value, part)
+
+
+def _is_always_true(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, int) and bool(node.value)
+
+
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self, names: Names) -> None:
+        self._names = names
+        self.named: dict[str, set[_Part]] = {}
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        return node if node.name in self._names.compiled else self.generic_visit(node)
+
+    def visit_Assert(self, node: ast.Assert) -> ast.stmt:
+        """`assert a < b, why` becomes, in effect:
+
+        if failure := ASSERT(COMPARE(a, b), "a < b"):
+            raise failure(why)
+        """
+        if isinstance(node.test, ast.Tuple):
+            message = "an assert of a tuple is always true: drop its parentheses"
+            raise SyntaxError(message, (None, node.lineno, 1, ""))
+        if _is_always_true(node.test):
+            return ast.copy_location(ast.Pass(), node)
+        source = ast.Constant(ast.unparse(node.test))
+        judged = call_hook("assert", node, *self._whole(node.test), source)
+        failed = ast.NamedExpr(ast.Name(hook_name("failure"), ast.Store()), judged)
+        raising = ast.copy_location(ast.Raise(call_hook("failure", node, node.msg or source)), node)
+        return ast.copy_location(ast.If(failed, [raising], []), node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        is_true = (owner_name(node.func), last_name(node.func)) == ("expect", "true")
+        if not is_true or not node.args or isinstance(node.args[0], ast.Starred):
+            return node
+        if _is_always_true(node.args[0]):
+            return ast.copy_location(ast.Constant(None), node)
+        call = call_hook("true", node, *self._whole(node.args[0]), *node.args[1:])
+        call.keywords = node.keywords
+        return call
+
+    def _whole(self, test: ast.expr) -> tuple[ast.expr, bool]:
+        """The condition, and whether it is one comparison, whose sides can be shown."""
+        has_sides = isinstance(test, ast.Compare) and len(test.ops) == 1
+        rewritten = self.condition(test, _Part())
+        return rewritten, has_sides and rewritten is not test
+
+    def condition(self, node: ast.expr, part: _Part) -> ast.expr:
+        if isinstance(node, ast.Compare):
+            return self._comparison(node, part)
+        if isinstance(node, ast.Call):
+            return self._call(node, part)
+        if isinstance(node, ast.Name):
+            self.named.setdefault(node.id, set()).add(part)
+        elif isinstance(node, ast.BoolOp):
+            inner = part.under(needs_all=isinstance(node.op, ast.And))
+            node.values = [self._definite(value, inner) for value in node.values]
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, (ast.BitAnd, ast.BitOr)):
+            inner = part.under(needs_all=isinstance(node.op, ast.BitAnd))
+            node.left, node.right = (self.condition(s, inner) for s in (node.left, node.right))
+        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, (ast.Not, ast.Invert)):
+            rewrite = self._definite if isinstance(node.op, ast.Not) else self.condition
+            node.operand = rewrite(node.operand, part._replace(wanted=not part.wanted))
+        elif isinstance(node, (ast.GeneratorExp, ast.ListComp)):
+            node.elt = self.condition(node.elt, part)
+        return node
+
+    def _definite(self, node: ast.expr, part: _Part) -> ast.expr:
+        """A helper may return `x or default`, which is no condition."""
+        rewritten = self.condition(node, part)
+        if isinstance(node, ast.Compare) or not part.counts_items:
+            return rewritten
+        return call_hook("definite", node, rewritten)
+
+    def _comparison(self, node: ast.Compare, part: _Part) -> ast.expr:
+        if not all(type(op) in _RELATIONS for op in node.ops):
+            return node
+        relations, operands = (
+            [_RELATIONS[type(op)] for op in node.ops],
+            [node.left, *node.comparators],
+        )
+        if len(relations) == 1:
+            return call_hook("compare", node, relations[0], *part[:2], *operands)
+        inner = part.under(needs_all=True)
+        return call_hook("compare_chain", node, " ".join(relations), *inner[:2], *operands)
+
+    def _call(self, node: ast.Call, part: _Part) -> ast.expr:
+        name, function = last_name(node.func), node.func
+        has_argument = bool(node.args) and not isinstance(node.args[0], ast.Starred)
+        if name == "bool" and has_argument:
+            node.args[0] = self._definite(node.args[0], part)
+        elif name not in ("all", "any") or self._names.is_own_function(function):
+            if isinstance(function, ast.Name):
+                self.named.setdefault(name, set()).add(part)
+        elif isinstance(function, ast.Attribute) and owner_name(function) not in ("np", "numpy"):
+            if not has_argument or isinstance(node.args[0], (ast.Constant, ast.UnaryOp)):
+                function.value = self._items(function.value, name, part, is_builtin=False)
+        elif has_argument:
+            is_builtin = self._names.is_unbound(function)
+            node.args[0] = self._items(node.args[0], name, part, is_builtin=is_builtin)
+        return node
+
+    def _items(self, node: ast.expr, quantifier: str, part: _Part, *, is_builtin: bool) -> ast.expr:
+        items = self.condition(node, part.under(needs_all=quantifier == "all"))
+        if not part.counts_items:
+            return items
+        return call_hook("items", node, items, f"{node.lineno}:{node.col_offset}", is_builtin)

@@ -1,0 +1,33 @@
+"""Compiling a check's code with the calls that watch it. Line numbers stay the note's."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from types import CodeType
+
+from kb.runner.hooks import last_name
+from kb.runner.names import Names
+from kb.runner.rewrite_conditions import rewrite_conditions
+from kb.runner.rewrite_values import ValueRewriter
+
+
+def parse_blocks(blocks: Sequence[tuple[int, str]], filename: str) -> list[ast.Module]:
+    return [ast.parse("\n" * line + code, filename) for line, code in blocks]
+
+
+def compile_trees(
+    trees: Sequence[ast.Module], filename: str, *, is_note: bool, exact: bool
+) -> list[CodeType]:
+    """The trees share one scope. With `exact`, every value that they compute is watched."""
+    names = Names(trees)
+    if is_note:
+        rewrite_conditions(trees, names)
+    rewritten = [ast.fix_missing_locations(ValueRewriter(names, exact).visit(t)) for t in trees]
+    return [compile(tree, filename, "exec", dont_inherit=True, optimize=0) for tree in rewritten]
+
+
+def strings_and_names(trees: Sequence[ast.Module]) -> tuple[set[str], set[str]]:
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    strings = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+    return strings, set(map(last_name, nodes))

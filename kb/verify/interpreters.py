@@ -1,0 +1,159 @@
+"""Which Python runs the checks, and how to install a package in it."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from kb.errors import KbError
+
+OLDEST = (3, 9)
+
+# All that a check sees of the environment: what Python and numpy need in order to start.
+_PASSED_ON = (
+    *("PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "TZ"),
+    *("PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
+    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"),
+    *("SYSTEMROOT", "TEMP", "TMP", "USERPROFILE", "APPDATA"),
+)
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+_FIXED = dict.fromkeys(_THREAD_COUNTS, "1") | {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    # glibc would hand each large array back to the system, and fault its pages in anew.
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+}
+_PROBE = """import sys
+sys.path[:] = filter(None, sys.path)
+import importlib.util, json
+found = [bool(importlib.util.find_spec(name)) for name in ("numpy", "pip")]
+print(json.dumps([sys.version.split()[0], sys.version_info[:2], sys.path] + found))
+"""
+_PROBE_SECONDS = 60
+_DISTRIBUTIONS = {  # where the name to install is not the name to import
+    "Bio": "biopython",
+    "PIL": "pillow",
+    "cv2": "opencv-python",
+    "flint": "python-flint",
+    "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+    "z3": "z3-solver",
+}
+
+
+class Facts(NamedTuple):
+    version: str
+    release: list[int]
+    search_path: list[str]
+    has_numpy: bool
+    has_pip: bool
+
+
+class Interpreter(NamedTuple):
+    path: str
+    origin: str  # why it was chosen
+    passed_over: tuple[str, ...] = ()  # each that was found before it, and what it lacks
+
+    def environment(self) -> dict[str, str]:
+        """Its own folder comes first on PATH, as if its environment had been activated."""
+        variables = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        folders = os.path.dirname(self.path), variables.get("PATH", os.defpath)
+        return variables | _FIXED | {"PATH": os.pathsep.join(folders)}
+
+    def probe(self) -> Facts | None:
+        """None if it does not start, or is no Python."""
+        try:
+            output = subprocess.run(
+                [self.path, "-c", _PROBE],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env=self.environment(),
+                timeout=_PROBE_SECONDS,
+                check=True,
+            ).stdout
+            return Facts(*json.loads(output.splitlines()[-1]))
+        except (OSError, subprocess.SubprocessError, ValueError, TypeError, IndexError):
+            return None
+
+    def install_command(self, module: str) -> str:
+        name = _DISTRIBUTIONS.get(top := module.partition(".")[0], top)
+        prefix, facts = Path(self.path).parent.parent, self.probe()
+        if (prefix / "pipx_metadata.json").exists():
+            return shlex.join(["pipx", "inject", prefix.name, name])
+        if facts and not facts.has_pip:
+            return shlex.join(["uv", "pip", "install", "--python", self.path, name])
+        return shlex.join([self.path, "-m", "pip", "install", name])
+
+
+def own_interpreter() -> Interpreter:
+    return Interpreter(sys.executable, "kb's own")
+
+
+def choose(root: Path, option: str | None, configured: str | None) -> Interpreter:
+    """One that is asked for must work. One that is only found is passed over if it does not."""
+    if option:
+        return named(option, Path.cwd(), "--python")
+    if configured:
+        return named(configured, root, "[verify] python")
+    passed_over: list[str] = []
+    for found in _discovered(root):
+        if os.path.dirname(found.path) == os.path.dirname(sys.executable) or not (
+            lack := _lack(found)
+        ):
+            return found._replace(passed_over=tuple(passed_over))
+        passed_over.append(f"{found.path} {lack}")
+    return own_interpreter()._replace(passed_over=tuple(passed_over))
+
+
+def named(name: str, folder: Path, origin: str) -> Interpreter:
+    """`name` is a path from `folder`, to a Python or to an environment, or a command on PATH."""
+    path = folder / os.path.expanduser(name)
+    found = _python_in(path) if path.is_dir() else shutil.which(path) or shutil.which(name)
+    if not found:
+        help = "give the path of a Python, or of a virtual environment"
+        raise KbError(f"{origin} names {name}, and there is no Python there", help)
+    interpreter = Interpreter(os.path.abspath(found), origin)
+    if lack := _lack(interpreter):
+        help = f"run `{interpreter.install_command('numpy')}`" if "numpy" in lack else ""
+        raise KbError(f"{origin} names {name}, which {lack}", help or "name another")
+    return interpreter
+
+
+def _lack(interpreter: Interpreter) -> str:
+    facts = interpreter.probe()
+    if facts is None:
+        return "does not start as a Python"
+    if tuple(facts.release) < OLDEST:
+        return f"is Python {facts.version}, and checks need {OLDEST[0]}.{OLDEST[1]} or later"
+    return "" if facts.has_numpy else "has no numpy"
+
+
+def _discovered(root: Path) -> Iterator[Interpreter]:
+    folders = [root, *root.parents]
+    top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    places = [
+        (folder / ".venv", "the vault's" if folder == root else "the repository's")
+        for folder in folders[: top + 1]
+    ]
+    active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
+    places += [(Path(folder), "the active environment") for folder in active]
+    origins = {_python_in(folder): origin for folder, origin in reversed(places)}
+    for path in dict.fromkeys(filter(None, (_python_in(folder) for folder, _ in places))):
+        yield Interpreter(path, origins[path])
+
+
+def _python_in(environment: Path) -> str | None:
+    paths = (environment / name for name in ("bin/python", "Scripts/python.exe", "python.exe"))
+    return next((os.path.abspath(path) for path in paths if os.path.lexists(path)), None)
