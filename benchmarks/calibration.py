@@ -4,19 +4,40 @@ python benchmarks/calibration.py [--seeds 2000]
 """
 
 import argparse
+import sys
+import tempfile
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 
+import kb
 from kb.expect.calls import Expect
-from kb.expect.ledger import Ledger
+from kb.expect.ledger import Ledger, Surroundings
 from kb.expect.results import Outcome
 
 RHO, CANDIDATES, DRAWS = 0.3, 32, 100_000
 INFORMATION = -np.log(1 - RHO**2) / 2
 TRUE_BOUND = 0.0456139  # by quadrature
+
+# These need whole runs of `kb verify`, since it is the runner that tries other draws.
+PLAIN_NUMBERS = {
+    "true and tight, a bare mean of 100,000 dice": (
+        "expect.ge(rng.integers(1, 7, 100_000).mean(), 3.5)"
+    ),
+    "false, a bare mean: 20 normal draws average below 0": "assert rng.normal(size=20).mean() < 0",
+    "true and tight, 20 bare means in a loop": (
+        "for mu in range(20): expect.ge(rng.normal(mu, 1, 100).mean(), mu)"
+    ),
+    "true, a bare mean of 10 coins is at least a half": (
+        "expect.ge(rng.integers(2, size=10).mean(), 0.5)"
+    ),
+    "false, one instance in 200: a·b is at most 0.9, on 5,000 pairs": (
+        "expect.le(rng.random(5_000) * rng.random(5_000), 0.9)"
+    ),
+}
 
 
 def infonce_draws(rng: np.random.Generator) -> np.ndarray:
@@ -28,8 +49,24 @@ def infonce_draws(rng: np.random.Generator) -> np.ndarray:
     return scores[:, 0] - np.log(np.exp(scores).mean(axis=1))
 
 
+def metropolis_chain(rng: np.random.Generator, step: float) -> list[float]:
+    """Its target is the standard normal."""
+    x, chain = 0.0, []
+    moves, thresholds = rng.normal(0, step, 50_000), np.log(rng.random(50_000))
+    for move, threshold in zip(moves.tolist(), thresholds.tolist(), strict=True):
+        if threshold < (x**2 - (x + move) ** 2) / 2:
+            x += move
+        chain.append(x)
+    return chain
+
+
+def clustered_rows(rng: np.random.Generator, share: float) -> np.ndarray:
+    """A row of 200 for each of 20 subjects. `share` of the variance is between subjects."""
+    return rng.normal(0, share**0.5, (20, 1)) + rng.normal(0, (1 - share) ** 0.5, (20, 200))
+
+
 def outcome(check: Callable[[Expect], object]) -> Outcome:
-    ledger = Ledger(lambda: 0)
+    ledger = Ledger(Surroundings())
     check(Expect(ledger, ""))
     return max((assertion.outcome for assertion in ledger.close()), key=lambda found: found.rank)
 
@@ -54,8 +91,33 @@ def trial(seed: int) -> dict[str, Outcome]:
         "false: the same, with within=0.02": lambda e: e.le(
             e.mean(draws), 0.6 * INFORMATION, within=0.02
         ),
+        "true and tight, a Metropolis chain of 50,000 short steps": lambda e: e.le(
+            e.mean(metropolis_chain(rng, 0.1)), 0
+        ),
+        "true and tight, a well-tuned chain": lambda e: e.le(e.mean(metropolis_chain(rng, 2.4)), 0),
+        "true and tight, 20 clusters with half the variance": lambda e: e.le(
+            e.mean(clustered_rows(rng, 0.5).ravel()), 0
+        ),
+        "true and tight, the same clusters interleaved": lambda e: e.le(
+            e.mean(clustered_rows(rng, 0.5).T.ravel()), 0
+        ),
+        "true and tight, 20 clusters with 2% of the variance": lambda e: e.le(
+            e.mean(clustered_rows(rng, 0.02).ravel()), 0
+        ),
+        "true by far, 4,000 independent draws": lambda e: e.le(e.mean(rng.normal(size=4_000)), 1),
     }
     return {claim: outcome(check) for claim, check in checks.items()}
+
+
+def verified_outcomes(code: str, seeds: int) -> list[Outcome]:
+    """A check's draws follow from its name."""
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(seeds):
+            Path(folder, f"{seed}.md").write_text(
+                f"```python check=s{seed}\n{code}\n```\n", "utf-8"
+            )
+        reports = kb.open_vault(folder).verify(store=False, python=sys.executable)
+    return [report.checks[0].result.outcome for report in reports]
 
 
 def main() -> None:
@@ -66,8 +128,10 @@ def main() -> None:
         trials = list(pool.map(trial, range(seeds), chunksize=20))
     shown = Outcome.REFUTED, Outcome.INCONCLUSIVE, Outcome.HOLDS
     print(f"| Claim, over {seeds:,} seeds | {' | '.join(shown)} |\n|---|---|---|---|")
-    for claim in trials[0]:
-        counts = Counter(results[claim] for results in trials)
+    rows = {claim: [results[claim] for results in trials] for claim in trials[0]}
+    rows |= {claim: verified_outcomes(code, seeds) for claim, code in PLAIN_NUMBERS.items()}
+    for claim, outcomes in rows.items():
+        counts = Counter(outcomes)
         print(f"| {claim} | {' | '.join(f'{counts[found] / seeds:.2%}' for found in shown)} |")
 
 

@@ -15,9 +15,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kb.evidence.store import assess
-from kb.expect.figures import last_figure
+from kb.expect.figures import read_figures
 from kb.parse.records import Role
 from kb.vault import Note, Vault, load_vault
+from kb.verify.interpreters import own_interpreter
 from kb.verify.selection import select
 from kb.verify.session import Options, verify
 
@@ -48,8 +49,7 @@ def code_slips(note: Note, text: str) -> Iterator[tuple[str, str]]:
 def figure_slips(vault: Vault, note: Note, text: str) -> Iterator[tuple[str, str]]:
     evidence = assess(vault, note).evidence
     for phrase in evidence.fingerprint.stated if evidence else ():
-        figure = last_figure(phrase)
-        assert figure
+        figure = read_figures(phrase)[-1]
         wrong = figure.text[:-1] + str((int(figure.text[-1]) + 3) % 10)
         yield (
             f'"{phrase}" → {wrong}',
@@ -61,7 +61,7 @@ def is_noticed(root: Path, note: Note, text: str) -> bool:
     (root / note.path).write_text(text, "utf-8")
     vault = load_vault(root)
     # With a seed nothing is stored or compared, so only the checks themselves can notice.
-    (report,) = verify(vault, select(vault, [note.id]), Options(seed=1))
+    (report,) = verify(vault, select(vault, [note.id]), Options(seed=1), own_interpreter())
     return report.fails(strict=False)
 
 

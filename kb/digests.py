@@ -31,7 +31,12 @@ def _digest_file(path: Path) -> str:
     """Text is read with any line ends, as git may check it out with others. Text has no NUL."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
-        is_text = b"\0" not in file.read(8000)
+        start = file.read(8000)
+    is_text = b"\0" not in start
+    # While a connection is open, SQLite may keep the latest changes in a file beside the database.
+    log = path.with_name(f"{path.name}-wal")
+    if start.startswith(b"SQLite format 3\0") and log.is_file() and log.stat().st_size:
+        digest.update(_digest_file(log).encode())
     with path.open(encoding="latin-1", newline=None if is_text else "") as text:
         while chunk := text.read(_CHUNK):
             digest.update(chunk.encode("latin-1"))

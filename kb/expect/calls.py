@@ -128,7 +128,7 @@ class Expect:
             raise CheckError(f'the prose of this note does not say "{phrase}"{advice}')
         if figures.is_quoted_in_part(self._prose, phrase):
             raise CheckError(
-                f'"{phrase}" is only part of the figure: quote its sign and all digits'
+                f'"{phrase}" is only part of what the prose says of the figure: quote more'
             )
         for figure in found:
             if isinstance(value, Estimate):
@@ -141,6 +141,8 @@ class Expect:
         test: Ordered | Rounds = Rounds(
             float(half_unit), float(figure.margin), value.standard_error
         )
+        if figure.may_be_a_part and abs(value.value - figure.value) > half_unit:
+            value = replace(value, guard="the figure is part of a range, a ratio or a product")
         if figure.is_bound:
             test = Ordered(_sign(figure.relation), 0, 0)
         printed, difference = stated.Printed(figure.text), value - figure.value

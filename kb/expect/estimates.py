@@ -72,7 +72,7 @@ class Estimate:
     def _refuse(self, *_: object) -> NoReturn:
         raise CheckError("an estimate is not one number: compare it with expect.le, ge or close")
 
-    __bool__ = __float__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = _refuse
+    __abs__ = __bool__ = __float__ = __lt__ = __le__ = __gt__ = __ge__ = __eq__ = _refuse
     __hash__ = object.__hash__
 
 
@@ -219,7 +219,7 @@ class _Moments:
             elif self._order and (sign := self._order.sign_of_dependence(row, squares / (n - 1))):
                 guard = (
                     f"the draws are not independent, or are sorted ({sign}): "
-                    "pass one mean for each long batch, chain or cluster"
+                    f"pass one mean for each of {FEWEST_DRAWS:,} or more long batches or clusters"
                 )
             error = math.sqrt(squares / max(n - 1, 1) / n)
             yield Estimate(

@@ -22,7 +22,16 @@ _FORMULA_AFTER = re.compile(r"[\^√π²³]|/\S| ?\\(?:pi|sqrt)| [-+−] (?:[0-9
 _PLUS_OR_MINUS = re.compile(r" ?(?:±|\\pm|\+/-) ?")
 _POWER_OF_BOTH = re.compile(rf"\) ?(?:[×·x]|\\times|\\cdot) ?10({_POWER})")
 # A figure that may be the end of another: 0,75 or 1.000,5 or 3:45 or 1 1/2.
-_DIGITS_BEFORE = re.compile(r"[0-9](?:[,.:'’ ]|\{,\})$")
+_DIGITS_BEFORE = re.compile(r"[0-9](?:[,.:·'’ ]|\{,\})?$")
+# Digits within a name or a unit: CO2, m s−1, x_{2}.
+_NAME_BEFORE = re.compile(r"(?:(?<!\\)\b[A-Za-z]+[-−]?|_\{?)$")
+_CONCISE_MARGIN = re.compile(r"(?<=[0-9])\([0-9]{1,3}\)")  # 6.67430(15)
+# Where the last figure may be what is meant, or only a part of it: 10–20, 1 in 36, 3.2M, 2π.
+_WHOLE_BEFORE = re.compile(r"[0-9%] ?(?:[-–—]|to|in|out of) ?$|between \S+ and $")
+_WHOLE_AFTER = re.compile(r"!|[kKMB]\b| ?(?:bn\b|mn\b|π|√|\\pi|\\sqrt)")
+_BOUND_AFTER = re.compile(
+    r" (?:\w+ )?or (?:(?P<le>less|fewer|lower|below|under)|(?P<ge>more|greater|higher|above|over))\b"
+)
 _SCALE_WORD = re.compile(r" ?(thousand|million|billion|trillion|per ?cent)\b", re.IGNORECASE)
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "percent": -2}
 _SIGNS = {
@@ -42,7 +51,7 @@ _WORDS = {
     "about": "about|around|roughly|approximately|nearly|almost",
 }
 _RELATION_BEFORE = re.compile(
-    r"(?P<negated>(?:\b(?:no|not|never)|n['’]t) (?:\w+ )?)?(?:"
+    r"(?P<negated>(?:\b(?:no|not|cannot|never|nor)|n['’]t) (?:\w+ ){0,2})?(?:"
     + "|".join(
         rf"(?P<{name}>{sign}|\b(?:{_WORDS.get(name, sign)}))" for name, sign in _SIGNS.items()
     )
@@ -84,6 +93,7 @@ class Figure(NamedTuple):
     relation: str = ""  # of the true value to the figure: lt, le, gt, ge, about, or none
     margin: Fraction = Fraction(0)
     scale: Fraction = Fraction(1)  # 1/100 for per cent, which `value` includes
+    may_be_a_part: bool = False
 
     @property
     def is_bound(self) -> bool:
@@ -99,11 +109,11 @@ class Figure(NamedTuple):
 
 def read_figures(phrase: str) -> list[Figure]:
     """The last figure of a phrase; for "0.01 < p < 0.05", both bounds."""
-    text = _without_markup(phrase)
+    text = _CONCISE_MARGIN.sub("", _without_markup(phrase))
     match, margin = _last_match(text)
     figure = _figure(match) if match else None
-    if not match or not figure or _FORMULA_BEFORE.search(text[: match.start()]):
-        help = "end it with a decimal, a fraction or a power"
+    if not match or not figure or _is_within_a_formula(text[: match.start()]):
+        help = "end it with a decimal, a fraction or a power, and leave out a unit that has digits"
         raise CheckError(f'kb cannot read the last figure in "{phrase}": {help}')
     before, after = text[: match.start()], text[(margin or match).end() :]
     if not match["minus"] and _DIGITS_BEFORE.search(before):
@@ -112,6 +122,14 @@ def read_figures(phrase: str) -> list[Figure]:
             "and put a space after a comma between two figures"
         )
     figure = _scaled(figure, match, margin, after)
+    if _WHOLE_BEFORE.search(before) or _WHOLE_AFTER.match(after):
+        figure = figure._replace(may_be_a_part=True)
+    is_cut_off = after.startswith(("…", "...", "\\ldots", "\\dots")) and "." in figure.text
+    if is_cut_off and not ((sign := _RELATION_BEFORE.search(before)) and not sign["about"]):
+        shift = figure.half_unit / (2 if figure.value >= 0 else -2)
+        return [figure._replace(value=figure.value + shift, half_unit=figure.half_unit * 3 / 2)]
+    if bound := _BOUND_AFTER.match(after):
+        return [figure._replace(relation=str(bound.lastgroup))]
     if relation := _RELATION_BEFORE.search(before):
         name = next(name for name in _SIGNS if relation[name])
         if name == "unread" or (relation["negated"] and name not in _NEGATED):
@@ -123,6 +141,10 @@ def read_figures(phrase: str) -> list[Figure]:
     if order := _ORDER_AFTER.match(after):
         return [figure._replace(relation=_MIRRORED[str(order.lastgroup)])]
     return [figure]
+
+
+def _is_within_a_formula(before: str) -> bool:
+    return bool(_FORMULA_BEFORE.search(before) or _NAME_BEFORE.search(before))
 
 
 def _other_bound(text: str) -> list[Figure]:
@@ -183,10 +205,13 @@ def is_quoted_in_part(prose: str, phrase: str) -> bool:
         before = prose[max(0, figure - 40) : figure]
         relation = _RELATION_BEFORE.search(before)
         is_sign = relation and not relation["about"] and not relation[0][0].isalpha()
-        return bool(
-            (start == figure and (is_sign or _DIGITS_BEFORE.search(before.rstrip())))
-            or (phrase[-1].isdigit() and re.match(r",[0-9]", prose[end : end + 2]))
+        is_denied = relation and relation["negated"] and len(relation[0]) > figure - start
+        is_cut = start == figure and (is_sign or _DIGITS_BEFORE.search(before.rstrip()))
+        after = prose[end : end + 40]
+        goes_on = (
+            re.match(r",[0-9]", after) or _SCALE_WORD.match(after) or _BOUND_AFTER.match(after)
         )
+        return bool(is_denied or is_cut or (goes_on and phrase[-1] in "0123456789%"))
 
     return all(adds_more(*place) for place in _places(prose, phrase))
 

@@ -23,6 +23,7 @@ from kb.expect.results import (
     Outcome,
     Plot,
     Side,
+    undecided,
 )
 from kb.wording import shorten
 
@@ -43,6 +44,10 @@ class Surroundings:
 
     def is_bare_mean(self, value: Any) -> bool:
         return False
+
+    def doubt(self, result: Comparison) -> str:
+        """Why something that the code did before leaves this outcome in doubt."""
+        return ""
 
     def note_value(self, value: Any) -> None:
         """Hears of each value that is compared."""
@@ -77,6 +82,8 @@ class Ledger:
         self, call: str, result: Comparison, label: object, tolerance: float | None = None
     ) -> None:
         line, text = self._line(), _text(label)
+        if doubt := self.surroundings.doubt(result):
+            result = undecided(result.left, result.right, doubt)
         self._count_instances(line, call, result, tolerance or 0.0)
 
         def described() -> Assertion:

@@ -133,9 +133,10 @@ def _number(item: Any) -> tuple[Any, Fraction]:
     if isinstance(item, (float, np.floating)):
         return _rounded(item, max(DOUBLE, Fraction(float(np.finfo(type(item)).eps))))
     if isinstance(item, decimal.Decimal):
-        return _rounded(item, Fraction(10) ** (1 - decimal.getcontext().prec))
+        digits = max(decimal.getcontext().prec, len(item.as_tuple().digits))
+        return _rounded(item, Fraction(10) ** (1 - digits))
     if library == "mpmath" and name in ("mpf", "constant"):
-        return _rounded(+item, Fraction(2) ** (1 - item.context.prec))
+        return _rounded(item, Fraction(2) ** (1 - max(item.context.prec, item._mpf_[3])))
     if isinstance(item, numbers.Complex) and not isinstance(item, numbers.Real):
         if item != item:
             raise CheckError("a compared value is NaN")

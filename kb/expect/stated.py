@@ -56,6 +56,11 @@ def _rounds(number: Fraction, figure: Figure, is_exact: bool) -> Comparison:
             f"{figure.text} means {float(figure.value):g}, and the value is {float(number):g}: "
             "pass it in full, not in per cent or in thousands or millions"
         )
+    if figure.may_be_a_part:
+        raise CheckError(
+            f"{figure.text} is part of a range, a ratio or a product, and the value is not "
+            f"{figure.text}: pass that part, or write the whole as one figure"
+        )
     if miss <= figure.margin:
         return undecided(None, None, "the value is within the margin, but rounds to another figure")
     if is_rough and miss <= leeway:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -29,12 +30,17 @@ def truth(value: Any) -> bool:
     if isinstance(value, Collection) and not isinstance(value, (str, bytes)):
         if not value:
             raise CheckError("this is empty, so nothing is compared: for a count, compare len(x)")
-        return min(map(truth, value.values() if isinstance(value, Mapping) else value))
+        items = list(value.values() if isinstance(value, Mapping) else value)
+        if isinstance(items[0], (Number, str)) and not isinstance(items[0], bool):
+            raise CheckError("these items are not truth values: to ask for any, write len(x) > 0")
+        return min(map(truth, items))
     raise CheckError(_refusal(value))
 
 
 def require_definite(value: Any) -> None:
     """For a part of a condition, where Python's own reading of a count or a list is plain."""
+    if isinstance(value, list) and value and all(isinstance(x, (bool, np.bool_)) for x in value):
+        raise CheckError("Python takes a list of conditions for true: wrap it in all() or any()")
     if not isinstance(value, _PLAIN) and not hasattr(type(value), "__array__"):
         truth(value)
 
@@ -44,7 +50,7 @@ def _refusal(value: Any) -> str:
     if value is None:
         return "the condition is None, which sympy gives for unknown: a condition is True or False"
     if library_of(value) == "z3":
-        return "a solver's answer is no truth value: write s.check() == z3.sat, or == z3.unsat"
+        return "z3's formulas and answers are no truth values: write s.check() == z3.unsat"
     if library_of(value) == "sympy":
         return f"sympy has not decided {value}: use expect.equal or expect.le on its two sides"
     if isinstance(value, Iterator) or callable(value):

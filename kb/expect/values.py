@@ -49,6 +49,7 @@ class _Pairs(NamedTuple):
     epsilon: Any
     size: Array  # the larger magnitude; 0 where a side is infinite, or if all are exact
     distance: Array  # only if some are not exact
+    given: tuple[Any, Any]
 
     @property
     def allowance(self) -> Any:
@@ -142,7 +143,7 @@ def _pairs(left: Any, right: Any) -> _Pairs:
     epsilon: Any = max(a_epsilon, b_epsilon)
     kinds = {a.dtype.kind, b.dtype.kind}
     if not epsilon:
-        return _Pairs(a, b, 0, np.zeros(a.shape, dtype=int), np.empty(0))
+        return _Pairs(a, b, 0, np.zeros(a.shape, dtype=int), np.empty(0), (left, right))
     if "O" in kinds and "c" not in kinds:
         a, b = (as_numbers(side.astype(object)).array for side in (a, b))
     else:
@@ -153,7 +154,7 @@ def _pairs(left: Any, right: Any) -> _Pairs:
         raise CheckError("both sides are infinite: if they overflowed, compare their logarithms")
     x, y = np.where(infinite, 0, a), np.where(infinite, 0, b)
     size = np.asarray(np.maximum(abs(x), abs(y)))
-    return _Pairs(a, b, epsilon, size, np.where(infinite, math.inf, abs(x - y)))
+    return _Pairs(a, b, epsilon, size, np.where(infinite, math.inf, abs(x - y)), (left, right))
 
 
 def broadcast(a: Array, b: Array) -> tuple[Array, Array]:
@@ -181,7 +182,9 @@ def _judged(pairs: _Pairs, holds: Any, doubt: str = "") -> Comparison:
     failed = refuted = ~np.asarray(holds, dtype=bool)
     gaps = [gap(x, y) for x, y in zip(*(s.flat[:MOST_INSTANCES].tolist() for s in (a, b)))]
     if not failed.any():
-        return Comparison(Outcome.HOLDS, a, b, size=a.size, gaps=gaps)
+        return Comparison(
+            Outcome.HOLDS, *(pairs.given if not a.ndim else (a, b)), size=a.size, gaps=gaps
+        )
     if doubt:
         near = failed & pairs.near
         refuted = failed & ~(near | pairs.near_zero)
@@ -192,4 +195,5 @@ def _judged(pairs: _Pairs, holds: Any, doubt: str = "") -> Comparison:
     where = f"{len(shown):,} of {a.size:,} elements fail, the first at {list(index)}"
     reason = "; ".join(filter(None, (where if index else "", "" if refuted.any() else doubt)))
     failures = np.flatnonzero(refuted)[:MOST_INSTANCES].tolist()
-    return Comparison(outcome, a[index], b[index], reason, doubt, a.size, gaps, failures)
+    left, right = (a[index], b[index]) if index else pairs.given
+    return Comparison(outcome, left, right, reason, doubt, a.size, gaps, failures)

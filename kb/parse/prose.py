@@ -17,7 +17,9 @@ CLAIM_HEADING = re.compile(
 )
 _MARKED_CLAIM = re.compile(rf"(?!.*?\b(?:definition|example)){CLAIM_HEADING.pattern}", re.I)
 _THEOREM_HEADING = re.compile(
-    r"(?:[\d.]+ |the |main )*(?:theorem|lemma|proposition|corollar(?:y|ie)|conjecture)s?\b.*", re.I
+    r"(?:[\d.]+ |the |main |\w+ (?:&|and) )*"
+    r"(?:theorem|lemma|proposition|corollar(?:y|ie)|conjecture|assumption|hypothes[ie])s?\b.*",
+    re.I,
 )
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
 
@@ -61,7 +63,12 @@ def read_digests(
     comments = html_comments(layout)
     body, claim = digest_without(comments), _claim(layout, headings, comments)
     if claim.strip() and _sections_text(layout, headings, comments, _MARKED_CLAIM).strip():
-        prose = _digest(_sections_text(layout, headings, comments, _THEOREM_HEADING))
+        texts = (heading.text for heading in headings)
+        titles = [
+            text for text in texts if _heads_a_claim(text) or _THEOREM_HEADING.fullmatch(text)
+        ]
+        theorems = _sections_text(layout, headings, comments, _THEOREM_HEADING)
+        prose = _digest("\n".join(titles).encode(errors="replace") + b"\n" + theorems)
     elif layout.fences:
         prose = digest_without(comments + [(fence.start, fence.end) for fence in layout.fences])
     else:

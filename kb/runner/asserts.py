@@ -11,7 +11,7 @@ import numpy as np
 
 from kb.expect import equality, values
 from kb.expect.ledger import Ledger
-from kb.expect.operands import library_of
+from kb.expect.operands import is_inexact, library_of
 from kb.expect.results import (
     MOST_INSTANCES,
     CheckError,
@@ -25,6 +25,9 @@ from kb.expect.truth import require_definite, truth
 NOTHING_COMPARED = "this compares nothing: all() or any() never had an item"
 
 _EXACT = frozenset({int, bool, str, Fraction})
+_LISTS = (list, tuple, dict)
+_DEFAULT_ATOL = 1e-8
+_ONLY_BY_ATOL = "only numpy's default atol makes these small values close: use expect.close"
 _ROUNDED = "rounding alone makes this false: expect.le, ge and close allow for rounding"
 
 
@@ -55,6 +58,7 @@ class Asserts:
             "true": self._true,
             "compare": self._compare,
             "compare_chain": self._compare_chain,
+            "numpy_test": self._numpy_test,
             "definite": self._definite,
             "items": self._items,
         }
@@ -117,8 +121,11 @@ class Asserts:
         if found is None:
             tally.size += 1
             return answer
-        if "sympy" in map(library_of, (left, right)) and found.size == 1:
-            answer = wanted == (found.outcome is Outcome.HOLDS)  # its own == compares forms
+        is_symbolic = "sympy" in map(library_of, (left, right))
+        if found.size == 1 and (
+            is_symbolic or (type(left) in _LISTS and not is_inexact([left, right]))
+        ):
+            answer = wanted == (found.outcome is Outcome.HOLDS)  # sympy's own == compares forms
         self._count(found, decisive, agrees=_is_all(answer, wanted))
         return answer
 
@@ -139,6 +146,20 @@ class Asserts:
         for relation, left, right in zip(relations.split(), operands, operands[1:]):
             if not (answer := self._compare(relation, wanted, decisive, left, right)):
                 break
+        return answer
+
+    def _numpy_test(self, test: Any, wanted: bool, decisive: bool, left: Any, right: Any) -> Any:
+        answer, (a, b) = test(left, right), (np.asarray(side) for side in (left, right))
+        if test is np.array_equal:
+            if a.shape == b.shape and (found := _weigh("eq", a, b)) and wanted:
+                self._count(found, decisive, agrees=bool(answer))
+            return answer
+        if not (a.size and b.size):
+            raise CheckError("this compares nothing: the array is empty")
+        self._ledger.surroundings.note_value(_DEFAULT_ATOL)
+        is_tiny = all(0 < abs(side).max() < 100 * _DEFAULT_ATOL for side in (a, b))
+        if is_tiny and np.all(answer) and not np.allclose(a, b, atol=0):
+            self._tally.doubt_if_true = self._tally.doubt_if_false = _ONLY_BY_ATOL
         return answer
 
     def _definite(self, value: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ T = TypeVar("T")
 
 # Of a collection that a call returns. Any others are seen when they are computed with or compared.
 _ITEMS_SEEN = 64
+_FLOATS: set[type] = {float, complex, np.float64}
 _EXACT_IN_MATH = {
     "ceil",
     "comb",
@@ -31,9 +33,18 @@ _EXACT_IN_MATH = {
 class Exactness:
     def __init__(self, journal: Journal, *, matters: bool) -> None:
         self._journal, self._is_watching = journal, matters
+        # Arithmetic on these needs no watching. Floats join them when they can do no more harm.
+        self.harmless_types = {int, bool, str, list, tuple, Fraction} | (
+            set() if matters else _FLOATS
+        )
 
     def hooks(self) -> dict[str, Any]:
-        return {"exact": self.note_computed, "rounded": self._rounded, "compiled": self._compiled}
+        hooks: dict[str, Any] = {
+            "exact": self.note_computed,
+            "rounded": self._rounded,
+            "compiled": self._compiled,
+        }
+        return hooks | {"type": type, "float": float, "harmless": self.harmless_types}
 
     def why_inexact(self) -> str:
         return next((reason for (reason,) in self._journal.entries("inexact")), "")
@@ -58,6 +69,7 @@ class Exactness:
     def _hold_back(self, what: str) -> None:
         if self._is_watching:
             self._is_watching = False
+            self.harmless_types |= _FLOATS
             self._journal.add("inexact", f"{self._journal.place()} {what}")
 
 

@@ -16,15 +16,16 @@ import numpy as np
 
 from kb.expect.calls import Expect
 from kb.expect.ledger import Ledger, Surroundings
-from kb.expect.results import Assertion, CheckError, Outcome, Side
+from kb.expect.results import Assertion, CheckError, Comparison, Outcome, Side
 from kb.runner import failures, rewriting
 from kb.runner.asserts import NOTHING_COMPARED, Asserts, FailedAssertError
 from kb.runner.exactness import Exactness
+from kb.runner.filters import Filters
 from kb.runner.hooks import hook_name
-from kb.runner.inputs import Inputs
+from kb.runner.inputs import Inputs, has_spawned
 from kb.runner.jobs import LIBRARY, Draws, Failure, Job, Run
 from kb.runner.journal import Journal
-from kb.runner.modules import import_from_source
+from kb.runner.modules import watch_imports
 from kb.runner.places import Places
 from kb.runner.randomness import Randomness
 from kb.runner.wrapping import Wrapping
@@ -33,7 +34,7 @@ _ABSOLUTE_FOLDER = re.compile(r"(?<![^\s'\"(=])(?:[A-Za-z]:\\+|/)(?:[\w.-]+[/\\]
 _GENERATORS = {"rng", "random"}
 _NO_ASSERTION = (
     "the check asserted nothing: only the note's own assert and expect count, "
-    "and neither `assert True` nor expect.require does"
+    "and neither `assert True` nor expect.require does; in a search, write `assert not bad(n)`"
 )
 
 
@@ -49,6 +50,7 @@ class Execution(Surroundings):
         self._journal = Journal(journal, job.root, job.path)
         self._ledger = Ledger(self)
         self._asserts = Asserts(self._ledger)
+        self._filters = Filters(self._journal)
         self._exactness = Exactness(self._journal, matters=job.exhaustive)
         self._randomness = Randomness(self._journal, job.seed, job.rerun)
         self._inputs = Inputs(self._journal, self._places)
@@ -73,7 +75,7 @@ class Execution(Surroundings):
             self._so_far(assertions),
             plots=ledger.plots,
             failure=failure,
-            unseen=[] if job.reads else self._inputs.unseen(),
+            unseen=[] if job.reads else self._inputs.unseen(self._loaded),
             modules=sorted({"numpy", *imported}),
             no_proof="" if failure else self._why_no_proof(),
         )
@@ -95,19 +97,27 @@ class Execution(Surroundings):
         root = self._places.root
         os.chdir(root)
         sys.path.insert(0, str(root / LIBRARY))
-        import_from_source(self._places, self._compile_module)
+        watch_imports(self._places, self._compile_module, watch_all=self._job.exhaustive)
         for pattern in self._job.reads:
             files = [path for path in root.glob(pattern) if path.is_file()]
             if not files:
                 raise CheckError(f"reads={pattern} matches no file")
             for file in files:
                 self._inputs.add_declared(file)
-        wrapping = Wrapping(self._journal, self._exactness, exact=self._job.exhaustive)
-        watchers = self._asserts, self._exactness, self._inputs, self._randomness, wrapping
+        wrapping = Wrapping(self._journal, self._exactness)
+        watchers = (
+            self._asserts,
+            self._exactness,
+            self._filters,
+            self._inputs,
+            self._randomness,
+            wrapping,
+        )
         hooks = {hook_name(name): it for each in watchers for name, it in each.hooks().items()}
         vars(builtins).update(hooks)  # for the vault's modules
-        # A real module, so that dataclasses and pickle can find what the note defines.
-        module = sys.modules["__note__"] = ModuleType("__note__")
+        # As in a script, so that pickle, joblib and `if __name__ == "__main__"` work.
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        rewriting.register_source(self._job.blocks, self._journal.note_filename)
         expect = Expect(self._ledger, self._job.prose)
         vars(module).update(hooks, np=np, rng=self._randomness.rng, expect=expect)
         return vars(module)
@@ -122,16 +132,13 @@ class Execution(Surroundings):
         return rewriting.compile_trees(trees, filename, is_note=is_note, exact=self._job.exhaustive)
 
     def _compile_module(self, tree: ast.Module, filename: str) -> CodeType:
-        """A package elsewhere in the vault may be large, so it is watched only for a proof."""
-        if self._job.exhaustive or Path(filename).is_relative_to(self._places.root / LIBRARY):
-            return self._compile([tree], filename)[0]
-        return compile(tree, filename, "exec", dont_inherit=True)
+        return self._compile([tree], filename)[0]
 
     def _so_far(self, assertions: list[Assertion]) -> Run:
         draws = None
         if self.has_drawn():
             instances = list(self._ledger.instances.values())
-            draws = Draws(instances, self._randomness.has_averaged(), self._inputs.has_written())
+            draws = Draws(instances, *self._randomness.averages(), self._inputs.has_written())
         return Run(
             list(map(self._portable, assertions)),
             stated=self._ledger.stated,
@@ -159,7 +166,11 @@ class Execution(Surroundings):
     def _why_no_proof(self) -> str:
         if not self._job.exhaustive:
             return ""
-        return "it drew random numbers" if self.has_drawn() else self._exactness.why_inexact()
+        if self.has_drawn():
+            return "it drew random numbers"
+        if has_spawned(self._loaded):
+            return "it computed in processes that kb cannot watch: use a pool that forks"
+        return self._exactness.why_inexact()
 
     def current_line(self) -> int:
         return self._journal.note_line() or self._job.line
@@ -169,6 +180,9 @@ class Execution(Surroundings):
 
     def is_bare_mean(self, value: Any) -> bool:
         return id(value) in self._randomness.bare_means
+
+    def doubt(self, result: Comparison) -> str:
+        return self._filters.doubt(result)
 
     def note_value(self, value: Any) -> None:
         self._exactness.note_compared(value)

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kb.digests import digest_path
+from kb.digests import ABSENT, digest_path
 from kb.runner.journal import Journal
 from kb.runner.places import Places
 
@@ -21,6 +21,7 @@ _LONGEST_TEXT = 4_096
 _MOST_FILES = 10_000  # in one folder, pattern or list
 _WORD = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|([^\s'"=<>|;,()]+)""")
 _URL_OF_A_FILE = re.compile(r"^(?:file|sqlite|duckdb):(?:///?)?(?=/)|^(?:sqlite|duckdb):///|^file:")
+_SPAWNER = re.compile(r"\.popen_(?:spawn|forkserver|loky)")
 _NO_NAMES = frozenset({int, float, bool, type(None)})
 _STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec"}
 
@@ -37,7 +38,12 @@ class Inputs:
         sys.addaudithook(self._audit)
 
     def hooks(self) -> dict[str, Any]:
-        return {"name": self._name, "source": self._source, "output": self._output}
+        return {
+            "name": self._name,
+            "source": self._source,
+            "output": self._output,
+            "tested": self._tested,
+        }
 
     def add_strings(self, strings: Iterable[str]) -> None:
         """Those written in the code, which it may hand to a library within some object."""
@@ -52,6 +58,9 @@ class Inputs:
         """By absolute path, with their digests. What the check wrote itself is no input."""
         journal = self._journal
         files = dict(reversed([(path, digest) for path, digest in journal.entries("file")]))
+        for (path,) in journal.entries("wrote"):
+            if files.get(path) == ABSENT:  # a cache that it looked for, and then made
+                del files[path]
         later = [path for (path,) in journal.entries("named")] + list(self._own_modules())
         self._busy = True
         for path in dict.fromkeys(later):
@@ -60,7 +69,7 @@ class Inputs:
         self._busy = False
         return files
 
-    def unseen(self) -> list[str]:
+    def unseen(self, loaded_before: set[str]) -> list[str]:
         written = {path for (path,) in self._journal.entries("wrote")}
         changed = [
             f"{os.path.basename(path)}, which changed while it ran"
@@ -69,7 +78,8 @@ class Inputs:
             and os.path.isfile(path)
             and self._journal.changed_meanwhile(path)
         ]
-        return sorted({*changed, *(what for (what,) in self._journal.entries("unseen"))})
+        spawned = ["the processes that it spawned"] * has_spawned(loaded_before)
+        return sorted({*changed, *spawned, *(what for (what,) in self._journal.entries("unseen"))})
 
     def has_written(self) -> bool:
         return bool(self._journal.entries("wrote"))
@@ -98,6 +108,12 @@ class Inputs:
             text := os.fsdecode(value)
         ):
             self._journal.add("wrote", os.path.abspath(text))
+        return value
+
+    def _tested(self, value: T) -> T:
+        """An argument of a call such as exists(), for which a missing file counts too."""
+        if isinstance(value, (str, os.PathLike)) and not os.path.isdir(value):
+            self._add_opened(value)
         return value
 
     def _add_argument(self, value: Any, *, is_read: bool) -> None:
@@ -188,6 +204,11 @@ class Inputs:
             os.path.exists(full) and not places.is_hidden(full) and not self._journal.is_importing()
         ):
             self._journal.add("named", full + ending)
+
+
+def has_spawned(loaded_before: set[str]) -> bool:
+    """Python raises no audit event for these, but imports their module only to start one."""
+    return any(map(_SPAWNER.search, sys.modules.keys() - loaded_before))
 
 
 def _is_search_for_a_module() -> bool:

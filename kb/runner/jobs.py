@@ -42,6 +42,7 @@ class Draws:
 
     instances: list[Instances]
     averaged: bool  # it took a plain mean of many values after it began to draw
+    has_many_means: bool
     wrote_files: bool
 
 

@@ -8,18 +8,24 @@ import sys
 import time
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 
 class Journal:
     """An append-only file, since a forked process shares no memory with the check's own."""
 
     def __init__(self, path: Path, root: str, note: str) -> None:
+        self._path = path
         self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC)
         self._started = os.fstat(self._file).st_ctime_ns
         self._written: set[tuple[str, ...]] = set()
         self._root, self._note = root, note
         self.note_filename = f"<{note}>"  # in brackets, so that Python never opens the note for it
         self.watched_files = {self.note_filename}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """joblib sends the note's functions to other processes, with the hooks that they call."""
+        vars(self).update(state, _file=os.open(state["_path"], os.O_RDWR | os.O_APPEND))
 
     def add(self, kind: str, *facts: str) -> None:
         if (entry := (kind, *facts)) not in self._written:
@@ -28,7 +34,7 @@ class Journal:
 
     def entries(self, kind: str) -> list[list[str]]:
         os.lseek(self._file, 0, os.SEEK_SET)
-        lines = os.read(self._file, os.fstat(self._file).st_size).splitlines()
+        lines = os.read(self._file, os.fstat(self._file).st_size).split(b"\n")[:-1]
         return [facts for name, *facts in map(json.loads, lines) if name == kind]
 
     def changed_meanwhile(self, path: str) -> bool:

@@ -13,16 +13,21 @@ from fractions import Fraction
 from typing import Callable
 
 from kb.expect.results import MOST_INSTANCES, Assertion, Instances, Outcome
-from kb.runner.jobs import Run
+from kb.runner.jobs import Draws, Run
 
 RUNS = 12  # a toss-up agrees this often for one seed in 2,048
 _MANY_FOR_A_COUNTEREXAMPLE = 10
 _FAR = 20  # times the range of the gaps, from three runs on
 _BEYOND_NOISE = 3  # standard deviations
 
-_ADVICE = "pass the draws to expect.mean, or test many instances in a loop or an array"
-_CHANGES = f"other random draws give another outcome: {_ADVICE}"
-_NOISY = f"this compares a plain mean of draws, and its noise could explain the gap: {_ADVICE}"
+_CHANGES = (
+    "other random draws give another outcome: pass the draws to expect.mean, "
+    "or test many instances in a loop or an array"
+)
+_NOISY = (
+    "the check takes plain means of draws, whose noise could explain this: pass the draws to "
+    "expect.mean, or write out a counterexample as fixed numbers"
+)
 
 _Site = tuple[int, str]
 
@@ -33,7 +38,7 @@ def settle(first: Run, rerun: Callable[[int], Run]) -> Run:
         return first
     averaged = first.draws.averaged
     histories = {
-        site: [seen] for site, seen in _by_site(first).items() if _may_be_luck(seen, averaged)
+        site: [seen] for site, seen in _by_site(first).items() if _may_be_luck(seen, first.draws)
     }
     if first.failure:  # only a refutation would outlast the error
         histories = {site: history for site, history in histories.items() if history[0].failures}
@@ -50,7 +55,7 @@ def settle(first: Run, rerun: Callable[[int], Run]) -> Run:
             if seen := _by_site(other).get(site):
                 history.append(seen)
             if not _agree(history, averaged) or (not seen and history[0].failures):
-                doubts[site] = _CHANGES
+                doubts[site] = _NOISY if averaged else _CHANGES
             if site in doubts or _is_settled(history):
                 del histories[site]
     doubts.update(
@@ -66,12 +71,13 @@ def _by_site(run: Run) -> dict[_Site, Instances]:
     return {(seen.line, seen.call): seen for seen in run.draws.instances} if run.draws else {}
 
 
-def _may_be_luck(seen: Instances, averaged: bool) -> bool:
+def _may_be_luck(seen: Instances, draws: Draws) -> bool:
     if not seen.follows_draws:
         return False
     if seen.failures:
-        return averaged or seen.count < _MANY_FOR_A_COUNTEREXAMPLE
-    return seen.count < MOST_INSTANCES
+        return draws.averaged or seen.count < _MANY_FOR_A_COUNTEREXAMPLE
+    # Many instances may all be made from one mean.
+    return seen.count < MOST_INSTANCES or (draws.averaged and not draws.has_many_means)
 
 
 def _agree(history: list[Instances], averaged: bool) -> bool:

@@ -1,37 +1,46 @@
-"""Importing the vault's own modules, from their source and with the calls that watch them."""
+"""Importing the researcher's own modules with the calls that watch them."""
 
 from __future__ import annotations
 
 import ast
 import os
-import sys
-from importlib.machinery import (
-    EXTENSION_SUFFIXES,
-    ExtensionFileLoader,
-    FileFinder,
-    SourceFileLoader,
-)
+import re
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
 from types import CodeType
 from typing import Callable
 
+from kb.runner.jobs import LIBRARY
 from kb.runner.places import Places
 
 Compiler = Callable[[ast.Module, str], CodeType]
 
+# Signs of a library that opens files without Python's knowledge.
+_READS_UNSEEN = re.compile(
+    rb"h5py|hdf|parquet|arrow|feather|netcdf|xarray|polars|duckdb|tables|rasterio|gdal|fiona"
+    rb"|geopandas|cv2|pysam|safetensors|torch\.load|ctypes|cffi",
+    re.IGNORECASE,
+)
 
-def import_from_source(places: Places, compile_module: Compiler) -> None:
-    class FromSource(SourceFileLoader):
-        """Neither reads nor writes bytecode, which could be stale and would be unwatched."""
 
-        def get_code(self, fullname: str) -> CodeType:
-            return compile_module(ast.parse(self.get_data(self.path), self.path), self.path)
+def watch_imports(places: Places, compile_watched: Compiler, *, watch_all: bool) -> None:
+    """A package outside lib/ may be large, so only its modules that need it are watched."""
+    from_bytecode = SourceFileLoader.get_code
 
-    def finder(folder: str) -> FileFinder:
-        if not places.is_in_vault(os.path.abspath(folder)):
-            raise ImportError
-        return FileFinder(folder, (ExtensionFileLoader, EXTENSION_SUFFIXES), (FromSource, [".py"]))
+    def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
+        """Bytecode is neither read nor written for these: it could be stale, and is unwatched."""
+        path = os.path.abspath(loader.path)
+        if not places.is_own(path) or fullname.partition(".")[0] == "kb":
+            return from_bytecode(loader, fullname)
+        source = loader.get_data(path)
+        if (
+            watch_all
+            or Path(path).is_relative_to(places.root / LIBRARY)
+            or _READS_UNSEEN.search(source)
+        ):
+            return compile_watched(ast.parse(source, path), path)
+        if places.is_in_vault(path):
+            return compile(source, path, "exec", dont_inherit=True)
+        return from_bytecode(loader, fullname)
 
-    sys.path_hooks.insert(0, finder)
-    for folder in list(sys.path_importer_cache):
-        if places.is_in_vault(os.path.abspath(folder)):
-            del sys.path_importer_cache[folder]
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]

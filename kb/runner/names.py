@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from kb.runner.hooks import last_name
 
 _COMPILERS = {"jit", "njit", "guvectorize", "cfunc", "stencil", "script"}
-_TOTALS = {"sum", "nansum", "fsum", "cumsum", "count_nonzero", "count", "bincount", "len"}
+_TOTALS = {"sum", "nansum", "fsum", "cumsum", "dot", "einsum", "len", "count", "count_nonzero"}
+_TOTALS |= {"bincount", "histogram", "unique", "Counter", "binomial", "multinomial", "poisson"}
 
 
 class Names:
@@ -38,13 +39,15 @@ class Names:
         elif isinstance(node, ast.Assign):
             self._sources.update(dict.fromkeys(node.targets, node.value))
             if self.is_total(node.value):
-                self.totals.update(map(last_name, node.targets))
+                self._add_totals(*node.targets)
         elif isinstance(node, ast.AugAssign):
             self._sources[node.target] = ast.BinOp(node.target, node.op, node.value)
             if isinstance(node.op, ast.Add):
-                self.totals.add(last_name(node.target))
+                self._add_totals(node.target)
         elif isinstance(node, (ast.For, ast.comprehension)):
             self._sources[node.target] = node
+            if self.is_total(node.iter):
+                self._add_totals(node.target)
         elif isinstance(node, (ast.Import, ast.ImportFrom)):
             module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             for alias in node.names:
@@ -55,6 +58,13 @@ class Names:
             bound = getattr(node, "name", None) or getattr(node, "arg", None)
             if isinstance(bound, str):
                 self._bindings[bound].append(node)
+
+    def _add_totals(self, *targets: ast.expr) -> None:
+        for target in targets:
+            if isinstance(target, ast.Tuple):
+                self._add_totals(*target.elts)
+            else:
+                self.totals.add(last_name(getattr(target, "value", target)))
 
     def _find_compiled(self, nodes: list[ast.AST]) -> None:
         for node in nodes:
@@ -85,9 +95,15 @@ class Names:
 
     def is_total(self, node: ast.AST) -> bool:
         if isinstance(node, ast.BinOp):
-            return self.is_total(node.left) or self.is_total(node.right)
+            is_product = isinstance(node.op, ast.MatMult)
+            return is_product or self.is_total(node.left) or self.is_total(node.right)
         if isinstance(node, ast.Call):
-            return last_name(node.func) in _TOTALS
+            is_copy = last_name(node.func) in ("array", "list") and any(
+                map(self.is_total, node.args)
+            )
+            return is_copy or last_name(node.func) in _TOTALS or self.is_total(node.func)
+        if isinstance(node, (ast.Subscript, ast.Attribute)):
+            return self.is_total(node.value)
         return isinstance(node, ast.Name) and node.id in self.totals
 
     def is_integer(self, node: ast.AST) -> bool:

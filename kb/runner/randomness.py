@@ -10,6 +10,7 @@ from typing import Any, Callable, TypeVar
 
 import numpy as np
 
+from kb.expect.results import MOST_INSTANCES
 from kb.runner.journal import Journal
 
 T = TypeVar("T")
@@ -25,7 +26,7 @@ class Randomness:
 
     def __init__(self, journal: Journal, seed: int, rerun: int) -> None:
         self._journal, self._rerun = journal, rerun
-        self._has_drawn = False
+        self._has_drawn, self._means = False, 0
         self.bare_means: dict[int, float] = {}  # by id(), since a true value may equal one
         seed = self._varied(seed)
         self.rng = np.random.default_rng(seed)
@@ -108,8 +109,9 @@ class Randomness:
             self._drawn(None)
         return self._has_drawn
 
-    def has_averaged(self) -> bool:
-        return bool(self._journal.entries("averaged"))
+    def averages(self) -> tuple[bool, bool]:
+        """Whether it took a plain mean after it began to draw, and whether it took many."""
+        return bool(self._journal.entries("averaged")), self._means >= MOST_INSTANCES
 
     def _state(self) -> object:
         bits: Any = self.rng.bit_generator
@@ -130,17 +132,20 @@ class Randomness:
         size = getattr(values, "size", None)
         if not isinstance(size, int):
             size = len(values) if isinstance(values, (list, tuple)) else sys.maxsize
-        self._note_mean(result, size / max(results, 1))
+        self._note_mean(result, size / max(results, 1), results)
         return result
 
     def _share(self, total: Any, count: Any) -> Any:
         result = total / count
         if isinstance(count, (int, np.integer)) or (type(count) is float and count.is_integer()):
             self._note_mean(result, count)
+        elif isinstance(count, np.ndarray) and count.dtype.kind in "iu" and count.size:
+            self._note_mean(result, count.max())  # as for a running mean
         return result
 
-    def _note_mean(self, result: Any, count: Any) -> None:
+    def _note_mean(self, result: Any, count: Any, results: int = 1) -> None:
         if count > _MANY_VALUES and self.has_drawn():
             self._journal.add("averaged")
+            self._means += results
             if isinstance(result, float) and len(self.bare_means) < _MEANS_KEPT:
                 self.bare_means[id(result)] = result

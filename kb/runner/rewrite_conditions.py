@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kb.runner.hooks import call_hook, hook_name, last_name, owner_name
 from kb.runner.names import Names
 
-_RELATIONS = {
+RELATIONS = {
     ast.Lt: "lt",
     ast.LtE: "le",
     ast.Gt: "gt",
@@ -123,10 +123,10 @@ class _Rewriter(ast.NodeTransformer):
         return call_hook("definite", node, rewritten)
 
     def _comparison(self, node: ast.Compare, part: _Part) -> ast.expr:
-        if not all(type(op) in _RELATIONS for op in node.ops):
+        if not all(type(op) in RELATIONS for op in node.ops):
             return node
         relations, operands = (
-            [_RELATIONS[type(op)] for op in node.ops],
+            [RELATIONS[type(op)] for op in node.ops],
             [node.left, *node.comparators],
         )
         if len(relations) == 1:
@@ -139,6 +139,8 @@ class _Rewriter(ast.NodeTransformer):
         has_argument = bool(node.args) and not isinstance(node.args[0], ast.Starred)
         if name == "bool" and has_argument:
             node.args[0] = self._definite(node.args[0], part)
+        elif self._is_numpys_test(node):
+            return call_hook("numpy_test", node, function, *part[:2], *node.args)
         elif name not in ("all", "any") or self._names.is_own_function(function):
             if isinstance(function, ast.Name):
                 self.named.setdefault(name, set()).add(part)
@@ -149,6 +151,12 @@ class _Rewriter(ast.NodeTransformer):
             is_builtin = self._names.is_unbound(function)
             node.args[0] = self._items(node.args[0], name, part, is_builtin=is_builtin)
         return node
+
+    def _is_numpys_test(self, node: ast.Call) -> bool:
+        """One with its default tolerance."""
+        owner, _, name = self._names.dotted(node.func).rpartition(".")
+        is_test = owner in ("np", "numpy") and name in ("array_equal", "allclose", "isclose")
+        return is_test and len(node.args) == 2 and not node.keywords
 
     def _items(self, node: ast.expr, quantifier: str, part: _Part, *, is_builtin: bool) -> ast.expr:
         items = self.condition(node, part.under(needs_all=quantifier == "all"))

@@ -11,13 +11,16 @@ import copy
 import re
 from typing import Any
 
-from kb.runner.hooks import PREFIX, call_hook, hook, hook_name, owner_name
+from kb.runner.hooks import PREFIX, call_hook, hook, hook_name, last_name, owner_name
 from kb.runner.names import Names, keeps_integers
 
 # Those that may wrap round, and then the others.
 WRAPPING = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Pow: "pow"}
 WRAPPING |= {ast.LShift: "lshift", ast.MatMult: "matmul"}
 OPERATORS = WRAPPING | {ast.Div: "truediv", ast.FloorDiv: "floordiv", ast.Mod: "mod"}
+
+
+_FLOAT = "a float"  # among names, for an operation that may give one
 
 
 def _words(text: str) -> frozenset[str]:
@@ -28,12 +31,13 @@ _ACCUMULATING = _words(
     """sum nansum cumsum cumulative_sum prod nanprod cumprod cumulative_prod power pow square add
     subtract multiply mul sub left_shift dot vdot matmul inner outer kron cross tensordot einsum
     trace matrix_power multi_dot convolve correlate polyval polymul vander diff reduce accumulate
-    reduceat"""
+    reduceat lcm"""
 )
 _AVERAGING = _words(
     """mean nanmean average fmean median nanmedian var nanvar std nanstd variance pvariance stdev
     pstdev sem quantile percentile corr corrcoef correlation cov covariance pearsonr spearmanr skew
-    kurtosis linregress polyfit ttest_1samp ttest_ind ttest_rel kstest ks_2samp chisquare"""
+    kurtosis linregress polyfit ttest_1samp ttest_ind ttest_rel kstest ks_2samp chisquare histogram
+    value_counts lstsq curve_fit"""
 )
 _TAKING_A_SEED = _words("RandomState PCG64 PCG64DXSM MT19937 Philox SFC64 SeedSequence")
 _DRAWING = _words(
@@ -67,7 +71,10 @@ class ValueRewriter(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
         if node.name not in self._names.compiled:
             return self.generic_visit(node)
-        return [ast.copy_location(ast.Expr(call_hook("compiled", node)), node), node]
+        notice = call_hook("compiled", node)
+        if "random" in map(last_name, ast.walk(node)):
+            notice = call_hook("drawn", node, notice)
+        return [ast.copy_location(ast.Expr(notice), node), node]
 
     def _checked(self, node: ast.expr) -> ast.expr:
         return call_hook("exact", node, node) if self._exact else node
@@ -140,26 +147,29 @@ class ValueRewriter(ast.NodeTransformer):
         if isinstance(node, ast.Name):
             return [] if self._names.is_integer(node) else [node.id]
         if isinstance(node, ast.Constant):
-            return None if self._exact and not isinstance(node.value, int) else []
+            return [_FLOAT] if self._exact and not isinstance(node.value, int) else []
         if isinstance(node, ast.UnaryOp):
             return self._unknown_names(node.operand)
-        if not isinstance(node, ast.BinOp) or (self._exact and not keeps_integers(node)):
+        if not isinstance(node, ast.BinOp):
             return None
         if isinstance(node.op, ast.Div) and self._names.is_total(node.left):
             return None
         left, right = self._unknown_names(node.left), self._unknown_names(node.right)
         if left is None or right is None:
             return None
-        return list(dict.fromkeys(left + right)) if left or right or self._watches(node) else []
+        may_round = self._exact and not keeps_integers(node)
+        return list(dict.fromkeys(left + right + [_FLOAT] * may_round))
 
     def _guard(self, names: list[str]) -> ast.expr:
-        """`type(n) is int`; where floats are harmless, `type(n) in PLAIN`."""
-        relation, types = (ast.Is(), "int") if self._exact else (ast.In(), "plain")
-        tests: list[ast.expr] = [
-            ast.Compare(
-                ast.Call(hook("type"), [ast.Name(name, ast.Load())], []), [relation], [hook(types)]
-            )
+        """`type(a) in HARMLESS and type(b) in HARMLESS`."""
+        types = [
+            hook("float")
+            if name == _FLOAT
+            else ast.Call(hook("type"), [ast.Name(name, ast.Load())], [])
             for name in names
+        ]
+        tests: list[ast.expr] = [
+            ast.Compare(each, [ast.In()], [hook("harmless")]) for each in types
         ]
         return tests[0] if len(tests) == 1 else ast.BoolOp(ast.And(), tests)
 
@@ -227,11 +237,16 @@ class ValueRewriter(ast.NodeTransformer):
             keyword.value = self.visit(keyword.value)
 
     def _watch_file_names(self, node: ast.Call, name: str) -> None:
-        role = "output" if _WRITING.match(name) else "source" if _READING.search(name) else "name"
+        role = _role_of_arguments(node, name)
+        if role == "tested" and isinstance(node.func, ast.Attribute) and not node.args:
+            node.func.value = call_hook(role, node, node.func.value)
 
         def watched(argument: ast.expr) -> ast.expr:
             if isinstance(argument, ast.Starred):
                 return ast.Starred(watched(argument.value), ast.Load())
+            if isinstance(argument, ast.GeneratorExp):
+                argument.elt = watched(argument.elt)
+                return argument
             if self._names.is_integer(argument):
                 return argument
             return call_hook(role, argument, argument)
@@ -256,8 +271,21 @@ class ValueRewriter(ast.NodeTransformer):
             node.func = call_hook("accumulating", node, node.func)
         elif name in _AVERAGING:
             node.func = call_hook("averaging", node, node.func)
+        if name == "check":
+            return call_hook("answer", node, node)
         if name in _DRAWING or dotted.startswith(("secrets.", "torch.rand", "jax.random.")):
             return call_hook("drawn", node, node)
         if self._exact and _ROUNDING_WITHIN.search(dotted):
             return call_hook("rounded", node, node)
         return node
+
+
+def _role_of_arguments(node: ast.Call, name: str) -> str:
+    """The hook of `inputs` that they go through."""
+    arguments = [*node.args[1:2], *(each.value for each in node.keywords if each.arg == "mode")]
+    modes = [each.value for each in arguments if isinstance(each, ast.Constant)]
+    if _WRITING.match(name) or any(mode in ("w", "wb", "w-", "w+", "x") for mode in modes):
+        return "output"
+    if name in ("exists", "isfile", "is_file"):
+        return "tested"
+    return "source" if _READING.search(name) else "name"

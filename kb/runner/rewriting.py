@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import ast
+import linecache
 from collections.abc import Sequence
 from types import CodeType
 
 from kb.runner.hooks import last_name
 from kb.runner.names import Names
 from kb.runner.rewrite_conditions import rewrite_conditions
+from kb.runner.rewrite_filters import FilterRewriter
 from kb.runner.rewrite_values import ValueRewriter
 
 
 def parse_blocks(blocks: Sequence[tuple[int, str]], filename: str) -> list[ast.Module]:
     return [ast.parse("\n" * line + code, filename) for line, code in blocks]
+
+
+def register_source(blocks: Sequence[tuple[int, str]], filename: str) -> None:
+    """For inspect.getsource, and for the warnings that Python prints."""
+    lines: list[str] = []
+    for line, code in sorted(blocks):
+        lines += ["\n"] * (line - len(lines)) + [f"{text}\n" for text in code.split("\n")]
+    linecache.cache[filename] = 0, None, lines, filename
 
 
 def compile_trees(
@@ -23,6 +33,7 @@ def compile_trees(
     names = Names(trees)
     if is_note:
         rewrite_conditions(trees, names)
+    trees = [FilterRewriter(names, filename).visit(tree) for tree in trees]
     rewritten = [ast.fix_missing_locations(ValueRewriter(names, exact).visit(t)) for t in trees]
     return [compile(tree, filename, "exec", dont_inherit=True, optimize=0) for tree in rewritten]
 

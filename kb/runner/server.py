@@ -26,6 +26,7 @@ from typing import Any, NoReturn
 
 import numpy.random  # noqa: F401  # numpy loads this on first use, which would be in every child
 
+import kb
 from kb.expect.results import CheckError, as_plain
 from kb.runner import luck
 from kb.runner.execute import Execution
@@ -41,11 +42,19 @@ def serve(start_method: str) -> None:
     context, parent = multiprocessing.get_context(start_method), os.getppid()
     _send({"version": platform.python_version(), "path": sys.path})
     with tempfile.TemporaryDirectory(prefix="kb-") as folder:
+        _offer_kb_to_children(Path(folder, "path"))
         for line in sys.stdin.buffer:
             supervise = partial(_supervise, context, Job(**json.loads(line)), Path(folder), parent)
             started = time.monotonic()
             run = luck.settle(supervise(0), supervise)
             _send(replace(run, draws=None, seconds=time.monotonic() - started))
+
+
+def _offer_kb_to_children(folder: Path) -> None:
+    """A process that a check spawns inherits sys.path, and needs kb to unpickle the note's code."""
+    (folder / "kb").mkdir(parents=True)
+    (folder / "kb/__init__.py").write_text(f"__path__ = {list(kb.__path__)!a}")
+    sys.path.append(str(folder))
 
 
 def _send(message: object) -> None:

@@ -1,15 +1,15 @@
 """Noticing signed integers of numpy's that wrap round, which numpy itself does in silence.
 
 An operation that gives such integers is done again in floats. If it wrapped, the two results differ
-by a multiple of the type's whole range. Unsigned integers are left alone: hashes wrap on purpose.
+by a multiple of the type's whole range. Unsigned integers mostly wrap on purpose, as in a hash.
 """
 
 from __future__ import annotations
 
+import math
 import operator
 import sys
 import warnings
-from fractions import Fraction
 from functools import partial
 from typing import Any, Callable, NoReturn
 
@@ -23,39 +23,39 @@ from kb.runner.rewrite_values import OPERATORS, WRAPPING
 
 Function = Callable[..., Any]
 
-_PLAIN = frozenset({int, float, bool, str, list, tuple, Fraction, np.float64})
-_SAFE = 2**31  # two int64 below this can be added or multiplied
 _IN_FLOATS: dict[Any, Function] = dict.fromkeys(
     (operator.lshift, np.left_shift), lambda a, b: a * 2.0**b
 )
 
 
 class Wrapping:
-    def __init__(self, journal: Journal, exactness: Exactness, *, exact: bool) -> None:
+    def __init__(self, journal: Journal, exactness: Exactness) -> None:
         self._journal, self._exactness = journal, exactness
-        self._harmless = _PLAIN - {float, np.float64} if exact else _PLAIN
         self._overflow: tuple[object, int] | None = None
         np.seterrcall(self._on_overflow)
         np.seterr(over="call")
 
     def hooks(self) -> dict[str, Any]:
-        hooks = {"type": type, "int": int, "plain": _PLAIN, "index": np.s_}
-        hooks |= {"total": self._total, "accumulating": self._accumulating}
+        hooks: dict[str, Any] = {
+            "index": np.s_,
+            "total": self._total,
+            "accumulating": self._accumulating,
+        }
         for name in OPERATORS.values():
             hooks[name], hooks["i" + name] = self._operator(name), self._in_place(name)
         return hooks
 
     def _operator(self, name: str) -> Function:
-        function, harmless = getattr(operator, name), self._harmless
-        may_wrap, is_quick = name in WRAPPING.values(), name in ("add", "sub", "mul")
+        function, harmless = getattr(operator, name), self._exactness.harmless_types
+        may_wrap = name in WRAPPING.values()
 
         def watched(a: Any, b: Any) -> Any:
             result = function(a, b)
             if type(result) in harmless:
                 return result
-            if is_quick and type(result) is np.int64 and -_SAFE < a < _SAFE and -_SAFE < b < _SAFE:
+            if _is_far_from_wrapping(name, result, a, b):
                 return result
-            if may_wrap and _is_signed(result):
+            if may_wrap and _may_have_wrapped(result, name):
                 self._compare(result, function, (a, b), {})
             return self._exactness.note_computed(result)
 
@@ -63,14 +63,14 @@ class Wrapping:
 
     def _in_place(self, name: str) -> Function:
         function, plain = getattr(operator, "i" + name), getattr(operator, name)
-        watched, harmless = self._operator(name), self._harmless
+        watched, harmless = self._operator(name), self._exactness.harmless_types
 
         def in_place(a: Any, b: Any) -> Any:
             if (type(a) in harmless and type(a) is not list) or isinstance(a, np.generic):
                 return watched(a, b)
-            if name not in WRAPPING.values() or not _is_signed(a):
+            if name not in WRAPPING.values() or not _may_have_wrapped(a, name):
                 return self._exactness.note_computed(function(a, b))
-            before = _in_floats(a), _in_floats(b)
+            before = _converted(a), _converted(b)
             result = function(a, b)
             self._compare(result, plain, before, {})
             return result
@@ -80,40 +80,41 @@ class Wrapping:
     def _accumulating(self, function: Function) -> Function:
         """A function of the same name from another library is not called twice."""
         owner = getattr(function, "__self__", None)
-        if type(owner) in (set, dict):
+        if type(owner) in (set, dict) or (type(owner) is np.ndarray and owner.dtype.kind == "f"):
             return function
-        libraries = {library_of(function), library_of(owner)}
-        libraries.add(str(getattr(function, "__module__", "")).partition(".")[0])
-        is_known = function is pow or not libraries.isdisjoint({"numpy", "pandas", "_operator"})
+        if type(owner) is np.ndarray:
+            return partial(self._accumulate, function)
+        home = str(getattr(function, "__module__", "")).partition(".")[0]
+        is_function = isinstance(function, np.ufunc) or home in ("numpy", "_operator")
+        is_known = is_function or function is pow or isinstance(owner, np.ufunc) or _dtypes(owner)
         return partial(self._accumulate, function) if is_known else function
 
     def _accumulate(self, function: Function, /, *arguments: Any, **options: Any) -> Any:
-        before = tuple(map(_in_floats, arguments)) if "out" in options else arguments
+        before = tuple(map(_converted, arguments)) if "out" in options else arguments
         result = function(*arguments, **options)
-        if _is_signed(result):
+        summed: Any = getattr(function, "__self__", None) if not arguments else arguments[0]
+        is_sum = function.__name__ in ("sum", "cumsum") and type(summed) is np.ndarray
+        if is_sum and _is_far_from_wrapping("mul", result, summed, summed.size):
+            return result
+        if _may_have_wrapped(result, function.__name__):
             self._compare(result, function, before, options)
         return result
 
     def _compare(
         self, result: Any, function: Function, arguments: tuple[Any, ...], options: dict[str, Any]
     ) -> None:
-        owner = getattr(function, "__self__", None)
         options = {name: value for name, value in options.items() if name not in ("dtype", "out")}
-        floats = list(map(_in_floats, arguments))
-        try:
-            if _dtypes(owner):
-                function = getattr(_in_floats(owner), function.__name__)
-            elif floats and isinstance(floats[0], (int, tuple)):
-                floats[0] = np.asarray(floats[0], dtype=float)
-            with np.errstate(all="ignore"):
-                again = _IN_FLOATS.get(function, function)(*floats, **options)
-                distance = abs(np.asarray(again, dtype=float) - np.asarray(result, dtype=float))
-        except (TypeError, ValueError, OverflowError):
+        for number_type in float, object:  # lcm has no version for floats
+            try:
+                with np.errstate(all="ignore"):
+                    again = _again(function, arguments, options, number_type)
+                    distance = _largest_distance(again, result)
+            except (TypeError, ValueError, OverflowError, AttributeError):
+                continue
+            bits = 8 * min(dtype.itemsize for dtype in _dtypes(result) if dtype.kind in "iu")
+            if not distance < 2.0 ** (bits - 1):
+                self._fail(bits)
             return
-        size = min(dtype.itemsize for dtype in _dtypes(result) if dtype.kind == "i")
-        has_gaps = np.isnan(np.asarray(result, dtype=float))
-        if not ((distance < 2.0 ** (8 * size - 1)) | has_gaps).all():
-            self._fail(8 * size)
 
     def _on_overflow(self, message: str, flags: int) -> None:
         """numpy reports an overflow of single numbers, but does not say if they were integers."""
@@ -138,26 +139,64 @@ class Wrapping:
         raise CheckError(message)
 
 
+def _again(
+    function: Function, arguments: tuple[Any, ...], options: dict[str, Any], number_type: type
+) -> Any:
+    owner = getattr(function, "__self__", None)
+    converted = [_converted(argument, number_type) for argument in arguments]
+    if _dtypes(owner):
+        function = getattr(_converted(owner, number_type), function.__name__)
+    elif converted and isinstance(converted[0], (int, tuple)):
+        converted[0] = np.asarray(converted[0], dtype=number_type)
+    return _IN_FLOATS.get(function, function)(*converted, **options)
+
+
+def _largest_distance(again: Any, result: Any) -> float:
+    """NaN, if the floats overflowed too."""
+    if hasattr(result, "nnz"):
+        return float(abs(again - result).max())
+    wrapped = np.asarray(result, dtype=float)
+    distances = abs(np.asarray(again, dtype=float) - wrapped)
+    return float(np.max(distances, initial=0, where=~np.isnan(wrapped)))
+
+
+def _is_far_from_wrapping(name: str, result: Any, a: Any, b: Any) -> bool:
+    """The usual case, which the largest magnitudes settle without a second computation."""
+    if type(result) not in (np.ndarray, np.int64) or result.dtype.kind != "i":
+        return False
+    if name not in ("add", "sub", "mul"):
+        return False
+    x, y = _magnitude(a), _magnitude(b)
+    return bool((x * y if name == "mul" else x + y) < 1 << (8 * result.itemsize - 1))
+
+
+def _magnitude(value: Any) -> Any:
+    if type(value) is np.ndarray and value.size:
+        return max(value.item(value.argmax()), -value.item(value.argmin()))
+    return abs(int(value)) if isinstance(value, (int, np.integer)) else math.inf
+
+
 def _dtypes(value: Any) -> list[Any]:
-    if isinstance(value, (np.ndarray, np.generic)):
+    if isinstance(value, (np.ndarray, np.generic)) or hasattr(type(value), "nnz"):
         return [value.dtype]
-    if library_of(value) == "pandas":
-        return (
-            list(value.dtypes)
-            if type(value).__name__ == "DataFrame"
-            else [getattr(value, "dtype", None)]
-        )
+    if library_of(value) == "pandas" and hasattr(type(value), "astype"):
+        return list(value.dtypes) if type(value).__name__ == "DataFrame" else [value.dtype]
     return []
 
 
-def _is_signed(value: Any) -> bool:
-    return any(getattr(dtype, "kind", "") == "i" for dtype in _dtypes(value))
+def _may_have_wrapped(result: Any, operation: str) -> bool:
+    """A pixel less a brighter one is the one way in which unsigned integers wrap by accident."""
+    is_difference = operation in ("sub", "subtract", "diff")
+    return any(
+        dtype.kind == "i" or (is_difference and dtype.kind == "u" and dtype.itemsize <= 2)
+        for dtype in _dtypes(result)
+    )
 
 
-def _in_floats(value: Any) -> Any:
+def _converted(value: Any, number_type: type = float) -> Any:
     """Python's own integers stay, as they may be an axis or an order."""
-    if _dtypes(value) and all(getattr(dtype, "kind", "") in "biu" for dtype in _dtypes(value)):
-        return value.astype(float)
+    if _dtypes(value) and all(dtype.kind in "biu" for dtype in _dtypes(value)):
+        return value.astype(number_type)
     if isinstance(value, (list, range)) and np.asarray(value).dtype.kind == "i":
-        return np.asarray(value, dtype=float)
+        return np.asarray(value, dtype=number_type)
     return value

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kb.evidence.premises import refuted_premises
 from kb.evidence.records import Verdict
 from kb.evidence.reviews import review_changes, standing_failure
 from kb.evidence.store import assess
@@ -57,6 +58,8 @@ def worklist(vault: Vault) -> Worklist:
 def _objections(vault: Vault, note: Note) -> list[str]:
     retired = (c.target for c in vault.premises_that_are(Standing.RETIRED, note))
     found = [f"rests on {premise.id}, which is {premise.status}" for premise in retired]
+    refuted = (citation.target for citation in refuted_premises(vault, note))
+    found += [f"rests on {premise.id}, which its evidence refutes" for premise in refuted]
     if assess(vault, note).verdict is Verdict.REFUTED:
         found.append("its evidence refutes it")
     return found + list(filter(None, [standing_failure(vault, note)]))

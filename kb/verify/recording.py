@@ -21,8 +21,11 @@ def record(
     write: bool,
     stores_versions: bool,
 ) -> Storage:
-    new, assessment = _evidence(note, verdict, checks), assess(vault, note)
+    assessment = assess(vault, note)
     stored = assessment.evidence
+    # A check that now finds its result in a cache still depends on what filled that cache.
+    known_files = stored.fingerprint.files if stored and assessment.fresh else {}
+    new = _evidence(note, verdict, checks, known_files)
     if verdict is not Verdict.REFUTED and any(c.error == MISSING_MODULE for c in new.checks):
         return Storage.MODULE_MISSING
     if stored and assessment.fresh and _gist(stored) == _gist(new):
@@ -42,10 +45,12 @@ def record(
     return Storage.WRITTEN
 
 
-def _evidence(note: Note, verdict: Verdict, checks: list[CheckReport]) -> Evidence:
+def _evidence(
+    note: Note, verdict: Verdict, checks: list[CheckReport], known_files: dict[str, str]
+) -> Evidence:
     runs = [check.run for check in checks]
     stated = {phrase: there for run in runs for phrase, there in run.stated.items()}
-    files = {path: digest for run in runs for path, digest in run.files.items()}
+    files = known_files | {path: digest for run in runs for path, digest in run.files.items()}
     files.pop(evidence_path(note), None)
     versions = sorted(pair for run in runs for pair in run.versions.items())
     return Evidence(

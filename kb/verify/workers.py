@@ -85,7 +85,7 @@ class Worker:
         message = f"{failure.message}, in {self._interpreter.path}"
         if failure.module:
             command = self._interpreter.install_command(failure.module)
-            message += f": run `{command}`, or choose another Python with --python"
+            message += f": install it, as with `{command}`, or choose another Python with --python"
         return replace(failure, message=message)
 
     def stop(self) -> None:

@@ -74,6 +74,7 @@ with mp.workdps(50): e.close(mp.pi, mp.pi + mp.mpf(10) ** -30)
 e.le(D("1.00000000000000000001"), 1)
 e.equal((x + 1) ** 2, x**2 + 1)
 e.le(S.pi, 3)
+e.close(mp.workdps(50)(lambda: mp.exp(mp.pi * mp.sqrt(163)))(), 262537412640768744)
 e.le(arb(2), arb(1))
 e.equal({2, 3}, {2})
 e.equal("1", 1)
@@ -342,6 +343,11 @@ def test_stated(phrase, value, expected):
         ("0.531 ± 0.016", "est(0.531, 0.016)", "est(0.7, 0.016)"),
         ("is 4 500", "4500", "500"),
         ("is 1\u202f234\u202f567.5", "1234567.5", "567.5"),
+        ("6.67430(15) × 10⁻¹¹", "6.6743e-11", "15e-11"),
+        ("5% or less", "0.02", "0.06"),
+        ("is 0.5772156…", "0.57721566", "0.5772"),
+        ("cannot be less than 5", "6", "3"),
+        (r"x \approx3.14", "np.pi", "4"),
         ("1.5 million", "1_520_000", "15_000"),
     ],
 )
@@ -360,6 +366,13 @@ def test_relations_margins_and_groups_of_digits(phrase, holding, refuting):
         ("is 0,75", "75", 75),
         ("is 1 1/2", "is 1 1/2", 0.5),
         ("p < 0.05", "0.05", 0.054),
+        ("is 1.5 million", "is 1.5", 1.5),
+        ("is not more than 5", "more than 5", 6),
+        *(
+            (text, text, 2)
+            for text in ["410 ppm CO2", "5 m s−2", "1.2_{-2}", "2·5", r"2\frac{1}{2}"]
+        ),
+        *((text, text, 0.15) for text in ["10–20%", "1 in 36", "3.2M", "12 bn", "10!", r"2\pi"]),
         ("x ≠ 3", "x ≠ 3", 3),
         ("is 31.7%", "is 31.7%", 31.7),
     ],

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
@@ -25,7 +27,7 @@ def test_files_that_python_does_not_open_here_are_tracked(vault):
         for name in "data/a.parquet", "data/b.parquet", "data/parts/0.parquet", "../beside.parquet":
             (vault.root / name).parent.mkdir(parents=True, exist_ok=True)
             pd.DataFrame({"x": [value]}).to_parquet(vault.root / name)
-        vault.write({"data/c.txt": f"{value}", "../beside.txt": f"{value}"})
+        vault.write({"data/c.txt": f"{value}", "../beside.txt": f"{value}", f"data/{value}": ""})
 
     arrow = "import pyarrow.parquet as pq\nassert len({}) == 1"
     checks = {
@@ -36,9 +38,17 @@ def test_files_that_python_does_not_open_here_are_tracked(vault):
         "outside": arrow.format("pq.read_table('../beside.parquet')"),
         "opened": "assert open('../bes' + 'ide.txt').read() == '1'",
         "forked": "from multiprocessing import Pool\ndef f(n): return open(f'data/{n}.txt').read()\nwith Pool(1) as p: assert p.map(f, 'c') == ['1']",
+        "mapped": "import pyarrow.parquet as pq\nassert len(next(map(pq.read_table, (f'data/{n}.parquet' for n in 'a')))) == 1",
+        "tested": "from pathlib import Path\nassert not Path('data', '2').exists()",
+        "package": "import sys\nsys.path.append('../lab')\nimport mylab\nassert len(mylab.rows('b')) == 1",
         "program": "import subprocess\nassert subprocess.check_output('cat data/c.txt', shell=True) == b'1'",
     }  # fmt: skip
     write_data(1)
+    vault.write(
+        {
+            "../lab/mylab.py": "import pyarrow.parquet as pq\ndef rows(n): return pq.read_table(f'data/{n}.parquet')"
+        }
+    )
     vault.write({f"{name}.md": block("check=a", code) for name, code in checks.items()})
     result = vault.kb("verify")
     assert (result.returncode, stale(vault)) == (0, [])
@@ -47,6 +57,48 @@ def test_files_that_python_does_not_open_here_are_tracked(vault):
     assert str(vault.root.parent) not in vault.read("evidence/outside.json")
     write_data(2)
     assert len(stale(vault)) == len(checks)
+
+
+def test_changes_that_sqlite_keeps_beside_the_database(vault):
+    code = (
+        "import sqlite3\nassert sqlite3.connect('a.db').execute('select x from t').fetchall() == []"
+    )
+    vault.write({"a.md": block("check=a", code)})
+    with closing(sqlite3.connect(vault.root / "a.db")) as notebook:
+        notebook.executescript("pragma journal_mode = wal; create table t (x);")
+        assert (vault.kb("verify").returncode, stale(vault)) == (0, [])
+        notebook.executescript("insert into t values (1);")
+        assert stale(vault) == ["the evidence is stale: a.db changed"]
+
+
+def test_a_cache_does_not_hide_what_filled_it(vault):
+    code = """
+        import os
+        if not os.path.exists("cached"):
+            open("cached", "w").write(open("data/" + "x").read())
+        assert os.path.getsize("cached") == 1
+    """
+    vault.write({"a.md": block("check=a", code), "data/x": "1"})
+    for _ in range(2):
+        assert (vault.kb("verify").returncode, stale(vault)) == (0, [])
+    assert stale(vault.write({"data/x": "22"})) == ["the evidence is stale: data/x changed"]
+
+
+def test_a_spawned_process_is_said_to_be_out_of_sight(vault):
+    code = """
+        import multiprocessing, work
+        if __name__ == "__main__":
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                assert pool.map(work.double, [1]) == [2]
+    """
+    vault.write(
+        {"a.md": block("check=a exhaustive", code), "lib/work.py": "def double(n): return 2 * n"}
+    )
+    (report,) = vault.json("verify")["notes"]
+    assert (report["verdict"], report["checks"][0]["unseen"]) == (
+        "supported",
+        ["the processes that it spawned"],
+    )
 
 
 def test_what_a_check_writes_is_no_input(vault):
@@ -73,6 +125,8 @@ def test_what_a_check_writes_is_no_input(vault):
     [
         ("## Theorem\n\nThree is odd.\n", {}),
         ("Three is odd.\n", {}),
+        ("## Claim: Three is odd\n\nPlainly.\n", {}),
+        ("## Claim\n\nSee below.\n\n## Assumptions\n\nThree is odd.\n", {}),
         ("Three is odd.\n\n## Example\n\nTake 3.\n", {}),
         ("## Claim\n\nSee below.\n\n## Lemma 2\n\nThree is odd.\n", {}),
         ("## Claim\n\n## Result\n\nThree is odd.\n", {}),

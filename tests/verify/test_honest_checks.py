@@ -57,7 +57,17 @@ error: assert np.linalg.matrix_power(np.array([[1, 1], [1, 0]]), 100)[0, 0] > 0
 error: import pandas as pd | assert (pd.Series([10**10]) ** 2 > 0).all()
 error: import exact | assert exact.square(np.int64(2**40)) > 0
 error: try: np.arange(70).prod() + np.int64(2) ** 70 | except Exception: pass | assert 1 < 2
+error: assert np.lcm.reduce(np.arange(1, 51)) < 10**19
+error: assert np.lcm(10**10, 10**10 + 1) < 10**19
+error: from scipy import sparse | a = sparse.csr_array(np.array([[2**40]])) | assert (a @ a)[0, 0] > 0
+error: assert (np.diff(np.array([3, 1], dtype=np.uint8)) > 0).all()
+error: assert all([a == b for a in range(5)] for b in range(5))
+proved: import pandas as pd | d = pd.DataFrame({"g": [0, 0], "x": [2, 3]}) | assert d.groupby("g").x.sum()[0] == d.x.sum()
+proved: from sympy.abc import x | assert [(x + 1)**2] == [x * x + 2 * x + 1]
 refuted: from sympy.abc import x | assert (x + 1)**2 == x**2 + 1
+undetermined: import z3 | x = z3.Real("x") | s = z3.Solver() | s.set(rlimit=1) | s.add(x > 0, 2**x == 3) | assert str(s.check()) != "sat"
+undetermined: from sympy.abc import x | bad = [n for n in [1] if (x + n)**2 != x * x + 2 * x + 1] | assert not bad
+undetermined: from flint import arb | bad = [k for k in [30] if arb(10)**k + 1 > arb(10)**k] | assert not bad
 undetermined: from sympy.abc import x | assert x.is_positive is True
 undetermined: from flint import arb | assert not arb(0).union(arb(1)) > arb(1) / 2
 """
@@ -67,6 +77,14 @@ undetermined: x = np.linspace(0, 1, 1000) | assert not (np.sin(x)**2 + np.cos(x)
 undetermined: x = np.linspace(0, 1, 1000) | ok = np.sin(x)**2 + np.cos(x)**2 <= 1 | expect.true(ok.all())
 undetermined: def holds(x): return x + 0.2 <= 0.3 | assert all(holds(x) for x in [0.1])
 undetermined: assert 0.1 + 0.2 == 0.3
+undetermined: assert np.array_equal([0.1 + 0.2], [0.3])
+undetermined: assert np.isclose(9.109e-31, 1.673e-27)
+undetermined: bad = [t for t in np.linspace(0, 9, 999) if np.sin(t)**2 + np.cos(t)**2 > 1] | assert not bad
+undetermined: x = np.linspace(0, 9, 999) | expect.equal((np.sin(x)**2 + np.cos(x)**2 > 1).sum(), 0)
+undetermined: if 0.1 + 0.2 > 0.3: assert False
+refuted: bad = [t for t in [0.1, 0.5] if t + 0.2 > 0.3] | assert not bad
+refuted: assert np.allclose([1, 2], [1, 3])
+supported: assert np.allclose(np.sin([np.pi, 1]), [0, np.sin(1)]) and np.isclose(np.sin(np.pi), 0)
 undetermined: assert 0.1 + 0.2 != 0.3
 undetermined: assert 0.3 < 0.1 + 0.2
 undetermined: assert 1 > 2 or 0 <= 0.1 + 0.2 <= 0.3
@@ -91,6 +109,13 @@ undetermined: for mu in range(40): expect.ge(sum(rng.normal(mu, 1, 100)) / 100, 
 undetermined: expect.ge(rng.normal(size=(1000, 40)).mean(axis=0), 0)
 undetermined: if rng.normal() > 0: assert False | assert 1 < 2
 undetermined: expect.le(expect.mean(rng.normal(size=10**5)), rng.normal(size=20).mean())
+undetermined: h, _ = np.histogram(rng.random(2000), bins=20, density=True) | expect.close(h, 1, tol=0.1)
+undetermined: expect.close(rng.multinomial(10_000, [0.05] * 20) / 10_000, 0.05, tol=0.003)
+undetermined: x = rng.normal(size=(5000, 4)) | expect.close(x.T @ x / 5000, np.eye(4), tol=0.02)
+undetermined: for n in range(100, 120): expect.le(rng.binomial(n, 0.5) / n, 0.5)
+undetermined: from collections import Counter | c = Counter(rng.integers(20, size=2000)) | for k in c: expect.le(c[k] / 2000, 0.05)
+undetermined: run = rng.normal(size=9000).cumsum() / np.arange(1, 9001) | assert np.all(run[-200:] > 0)
+undetermined: run = rng.normal(size=9000).cumsum() / np.arange(1, 9001) | assert np.all(run[-200:] < 0)
 supported: expect.close(rng.integers(1, 7, 100_000).mean(), 3.5, tol=0.1)
 supported: x = rng.random(5) | assert len(x) == 5 | expect.ge(x.mean(), x.prod() ** 0.2)
 supported: for a, b in rng.random((500, 2)): assert a * b <= 1
@@ -159,7 +184,7 @@ def test_a_lucky_check_points_to_expect_mean_and_leaves_the_files_of_its_own_dra
 
 def test_watched_code_behaves_as_written(vault):
     code = """
-        import dataclasses, pandas as pd
+        import dataclasses, inspect, pandas as pd
         class Base:
             size = 2
             rows = [n * n for n in range(size)]
@@ -181,6 +206,7 @@ def test_watched_code_behaves_as_written(vault):
         match -1.5, Counter().total():
             case -1.5, 2: matched = True
         assert matched and calls == [1] and view.tolist() == [2, 2] and Base.rows == [0, 1]
+        assert "calls.append(1)" in inspect.getsource(index)
         assert len(pd.DataFrame({"a": [1, 2]}).query("a > @limit")) == 1
     """
     vault.write({"a.md": block("check=a", code) + block("check=b exhaustive", code)})
