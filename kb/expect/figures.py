@@ -30,7 +30,8 @@ _CONCISE_MARGIN = re.compile(r"(?<=[0-9])\([0-9]{1,3}\)")  # 6.67430(15)
 _WHOLE_BEFORE = re.compile(r"[0-9%] ?(?:[-–—]|to|in|out of) ?$|between \S+ and $")
 _WHOLE_AFTER = re.compile(r"!|[kKMB]\b| ?(?:bn\b|mn\b|π|√|\\pi|\\sqrt)")
 _BOUND_AFTER = re.compile(
-    r" (?:\w+ )?or (?:(?P<le>less|fewer|lower|below|under)|(?P<ge>more|greater|higher|above|over))\b"
+    r" (?:\w+ )?or (?:(?P<le>less|fewer|lower|below|under)"
+    r"|(?P<ge>more|greater|higher|above|over))\b"
 )
 _SCALE_WORD = re.compile(r" ?(thousand|million|billion|trillion|per ?cent)\b", re.IGNORECASE)
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "percent": -2}

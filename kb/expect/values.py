@@ -182,9 +182,8 @@ def _judged(pairs: _Pairs, holds: Any, doubt: str = "") -> Comparison:
     failed = refuted = ~np.asarray(holds, dtype=bool)
     gaps = [gap(x, y) for x, y in zip(*(s.flat[:MOST_INSTANCES].tolist() for s in (a, b)))]
     if not failed.any():
-        return Comparison(
-            Outcome.HOLDS, *(pairs.given if not a.ndim else (a, b)), size=a.size, gaps=gaps
-        )
+        left, right = (a, b) if a.ndim else pairs.given
+        return Comparison(Outcome.HOLDS, left, right, size=a.size, gaps=gaps)
     if doubt:
         near = failed & pairs.near
         refuted = failed & ~(near | pairs.near_zero)

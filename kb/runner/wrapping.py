@@ -84,6 +84,8 @@ class Wrapping:
             return function
         if type(owner) is np.ndarray:
             return partial(self._accumulate, function)
+        if type(owner).__name__.endswith("GroupBy") and function.__name__.endswith("prod"):
+            return partial(self._multiply_groups, owner, function)
         home = str(getattr(function, "__module__", "")).partition(".")[0]
         is_function = isinstance(function, np.ufunc) or home in ("numpy", "_operator")
         is_known = is_function or function is pow or isinstance(owner, np.ufunc) or _dtypes(owner)
@@ -98,6 +100,15 @@ class Wrapping:
             return result
         if _may_have_wrapped(result, function.__name__):
             self._compare(result, function, before, options)
+        return result
+
+    def _multiply_groups(self, groups: Any, function: Function, /, **options: Any) -> Any:
+        result = function(**options)
+        for _, group in groups if _may_have_wrapped(result, "prod") else ():
+            columns = [group] if group.ndim == 1 else [group[name] for name in result.columns]
+            for column in columns:
+                if column.dtype.kind == "i":
+                    self._accumulate(column.prod)
         return result
 
     def _compare(

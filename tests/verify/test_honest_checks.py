@@ -58,6 +58,8 @@ error: import pandas as pd | assert (pd.Series([10**10]) ** 2 > 0).all()
 error: import exact | assert exact.square(np.int64(2**40)) > 0
 error: try: np.arange(70).prod() + np.int64(2) ** 70 | except Exception: pass | assert 1 < 2
 error: assert np.lcm.reduce(np.arange(1, 51)) < 10**19
+error: import pandas as pd | assert pd.DataFrame({"g": 0, "x": range(1, 26)}).groupby("g").x.prod()[0] < 10**19
+proved: import pandas as pd | assert pd.DataFrame({"g": "a", "x": [2, 3]}).groupby("g").prod().x["a"] == 6
 error: assert np.lcm(10**10, 10**10 + 1) < 10**19
 error: from scipy import sparse | a = sparse.csr_array(np.array([[2**40]])) | assert (a @ a)[0, 0] > 0
 error: assert (np.diff(np.array([3, 1], dtype=np.uint8)) > 0).all()
