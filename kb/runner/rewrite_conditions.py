@@ -91,6 +91,8 @@ class _Rewriter(ast.NodeTransformer):
 
     def _whole(self, test: ast.expr) -> tuple[ast.expr, bool]:
         """The condition, and whether it is one comparison, whose sides can be shown."""
+        if isinstance(test, ast.Constant) and test.value == 0:
+            return ast.Constant(False), False  # `assert 0` is an old way to write `assert False`
         has_sides = isinstance(test, ast.Compare) and len(test.ops) == 1
         rewritten = self.condition(test, _Part())
         return rewritten, has_sides and rewritten is not test

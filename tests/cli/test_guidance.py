@@ -52,7 +52,7 @@ def test_a_refuted_claim_is_told_once_and_then_briefly(vault):
 
 def test_an_underpowered_check_says_how_many_more_draws_it_needs(vault):
     # A standard error of 0.01, and so an interval of ±0.033, where ±0.01 is wanted.
-    code = "expect.close(expect.mean(np.tile([-1.0, 1.0], 5_000)), 0, tol=0.01)"
+    code = "expect.close(expect.mean(rng.permutation([-1.0, 1.0] * 5_000)), 0, tol=0.01)"
     assert (
         "over 11 times as many" in vault.write({"a.md": block("check=a", code)}).kb("verify").stdout
     )

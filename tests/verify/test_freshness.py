@@ -1,7 +1,6 @@
 """Stale evidence and stale reviews are never shown as fresh."""
 
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -145,7 +144,7 @@ def test_a_reversed_claim_makes_evidence_and_reviews_stale(vault, body, fields):
 
 
 def test_what_the_released_kb_stored_stays_fresh(vault):
-    shutil.copytree(Path(__file__).with_name("released"), vault.root, dirs_exist_ok=True)
+    vault.write(json.loads(Path(__file__).with_name("released_vault.json").read_text("utf-8")))
 
     def standing():
         (row,) = vault.json("list", "--kind", "THEORY", "--fields", "verdict,verified,reviewed")[
