@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kb.evidence.store import assess
-from kb.expect.figures import read_figures
+from kb.expect.phrases import read_figures
 from kb.parse.records import Role
 from kb.vault import Note, Vault, load_vault
 from kb.verify.interpreters import own_interpreter

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from kb.expect import equality, estimates, figures, rates, stated, values
+from kb.expect import equality, estimates, figures, phrases, rates, stated, values
 from kb.expect.estimates import Estimate, Estimates, as_estimate
 from kb.expect.intervals import Near, Ordered, Rounds
 from kb.expect.ledger import Ledger
@@ -121,12 +121,12 @@ class Expect:
 
     def stated(self, phrase: str, value: Any, label: str = "") -> None:
         """The note's prose has `phrase`, and `value` bears out the last figure in it."""
-        found = figures.read_figures(phrase)
+        found = phrases.read_figures(phrase)
         self._ledger.stated[phrase] = figures.states(self._prose, phrase)
         if not self._ledger.stated[phrase]:
             advice = "" if phrase.isprintable() else '; write r"..." to keep its backslashes'
             raise CheckError(f'the prose of this note does not say "{phrase}"{advice}')
-        if figures.is_quoted_in_part(self._prose, phrase):
+        if phrases.is_quoted_in_part(self._prose, phrase):
             raise CheckError(
                 f'"{phrase}" is only part of what the prose says of the figure: quote more'
             )

@@ -166,14 +166,15 @@ class Asserts:
         require_definite(value)
         return value
 
-    def _items(self, items: Any, place: str, is_builtin: bool) -> Any:
+    def _items(self, items: Any, place: str, function: object) -> Any:
+        is_builtin = function is all or function is any
         self._had_items.setdefault(place, False)
         if place not in self._tally.quantifiers:
             self._tally.quantifiers.append(place)
         is_array = hasattr(type(items), "__array__")
         if is_builtin and (isinstance(items, dict) or getattr(items, "ndim", 1) > 1):
             raise CheckError("all() and any() would test keys or rows: use .values() or .all()")
-        if is_builtin and not (is_array and items.dtype != object):
+        if is_builtin and (not is_array or getattr(items, "dtype", object) == object):  # noqa: E721
             return self._each(items, place)
         if isinstance(items, Iterator):
             raise CheckError("numpy takes a generator for true: use Python's own all() or any()")

@@ -21,6 +21,7 @@ _LONGEST_TEXT = 4_096
 _MOST_FILES = 10_000  # in one folder, pattern or list
 _WORD = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|([^\s'"=<>|;,()]+)""")
 _URL_OF_A_FILE = re.compile(r"^(?:file|sqlite|duckdb):(?:///?)?(?=/)|^(?:sqlite|duckdb):///|^file:")
+_SIGN_OF_A_PATH = re.compile(r"[/\\]|\.[A-Za-z]")
 _SPAWNER = re.compile(r"\.popen_(?:spawn|forkserver|loky)")
 _NO_NAMES = frozenset({int, float, bool, type(None)})
 _STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec"}
@@ -129,7 +130,7 @@ class Inputs:
                         self._add_argument(item, is_read=is_read)
 
     def _may_be_a_path(self, text: str) -> bool:
-        is_pathlike = "." in text or "/" in text or "\\" in text or text in self._at_top
+        is_pathlike = text in self._at_top or bool(_SIGN_OF_A_PATH.search(text))
         return is_pathlike and len(text) < _LONGEST_TEXT and "\0" not in text
 
     def _is_file(self, text: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -148,10 +149,9 @@ class _Rewriter(ast.NodeTransformer):
                 self.named.setdefault(name, set()).add(part)
         elif isinstance(function, ast.Attribute) and owner_name(function) not in ("np", "numpy"):
             if not has_argument or isinstance(node.args[0], (ast.Constant, ast.UnaryOp)):
-                function.value = self._items(function.value, name, part, is_builtin=False)
+                function.value = self._items(function.value, name, part, None)
         elif has_argument:
-            is_builtin = self._names.is_unbound(function)
-            node.args[0] = self._items(node.args[0], name, part, is_builtin=is_builtin)
+            node.args[0] = self._items(node.args[0], name, part, copy.deepcopy(function))
         return node
 
     def _is_numpys_test(self, node: ast.Call) -> bool:
@@ -160,8 +160,10 @@ class _Rewriter(ast.NodeTransformer):
         is_test = owner in ("np", "numpy") and name in ("array_equal", "allclose", "isclose")
         return is_test and len(node.args) == 2 and not node.keywords
 
-    def _items(self, node: ast.expr, quantifier: str, part: _Part, *, is_builtin: bool) -> ast.expr:
+    def _items(
+        self, node: ast.expr, quantifier: str, part: _Part, function: ast.expr | None
+    ) -> ast.expr:
         items = self.condition(node, part.under(needs_all=quantifier == "all"))
         if not part.counts_items:
             return items
-        return call_hook("items", node, items, f"{node.lineno}:{node.col_offset}", is_builtin)
+        return call_hook("items", node, items, f"{node.lineno}:{node.col_offset}", function)

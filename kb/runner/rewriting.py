@@ -9,9 +9,9 @@ from types import CodeType
 
 from kb.runner.hooks import last_name
 from kb.runner.names import Names
+from kb.runner.rewrite_calls import CallRewriter
 from kb.runner.rewrite_conditions import rewrite_conditions
 from kb.runner.rewrite_filters import FilterRewriter
-from kb.runner.rewrite_values import ValueRewriter
 
 
 def parse_blocks(blocks: Sequence[tuple[int, str]], filename: str) -> list[ast.Module]:
@@ -34,7 +34,7 @@ def compile_trees(
     if is_note:
         rewrite_conditions(trees, names)
     trees = [FilterRewriter(names, filename).visit(tree) for tree in trees]
-    rewritten = [ast.fix_missing_locations(ValueRewriter(names, exact).visit(t)) for t in trees]
+    rewritten = [ast.fix_missing_locations(CallRewriter(names, exact).visit(t)) for t in trees]
     return [compile(tree, filename, "exec", dont_inherit=True, optimize=0) for tree in rewritten]
 
 

@@ -70,6 +70,8 @@ class Wrapping:
                 return watched(a, b)
             if name not in WRAPPING.values() or not _may_have_wrapped(a, name):
                 return self._exactness.note_computed(function(a, b))
+            if _is_far_from_wrapping(name, a, a, b):
+                return function(a, b)
             before = _converted(a), _converted(b)
             result = function(a, b)
             self._compare(result, plain, before, {})

@@ -13,9 +13,10 @@ from mpmath import mp
 
 from kb.expect.calls import Expect
 from kb.expect.estimates import Estimate, mean
-from kb.expect.figures import read_figures, states
+from kb.expect.figures import states
 from kb.expect.intervals import interval
 from kb.expect.ledger import Ledger, Surroundings
+from kb.expect.phrases import read_figures
 from kb.expect.results import CheckError
 
 

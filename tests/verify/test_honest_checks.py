@@ -6,6 +6,7 @@ EXHAUSTIVE = """
 proved: import sympy, scipy.stats, pandas | expect.equal(int(sympy.prime(1000)), 7919)
 proved: from sympy import factorint | expect.equal(factorint(2**67 - 1), {193707721: 1, 761838257287: 1})
 proved: from sympy.abc import x | assert (x + 1)**2 == x**2 + 2*x + 1
+proved: from sympy import * | assert all(isprime(p) for p in (2, 3))
 proved: import z3 | x = z3.Real("x") | s = z3.Solver() | s.add(x * x < 0) | assert s.check() == z3.unsat
 proved: import math | best = math.inf | for n in range(9): best = min(best, math.isqrt(n) + 2**n) | assert best == 1
 proved: from fractions import Fraction as F | assert sum(F(1, 2**k) for k in range(1, 30)) / 1 < 1
