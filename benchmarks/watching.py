@@ -37,6 +37,18 @@ LOOPS = {
             return ways[most]
         total = partitions(2_000)
     """,
+    "longest common subsequence": """
+        def longest(a, b):
+            table = [[0] * (len(b) + 1) for _ in range(len(a) + 1)]
+            for i, x in enumerate(a):
+                for j, y in enumerate(b):
+                    if x == y:
+                        table[i + 1][j + 1] = table[i][j] + 1
+                    else:
+                        table[i + 1][j + 1] = max(table[i][j + 1], table[i + 1][j])
+            return table[-1][-1]
+        total = longest("abcde" * 240, "badce" * 240)
+    """,
     "calls into a library": """
         import math
         total = sum(math.gcd(a, b) == 1 for a in range(1, 1_200) for b in range(1, 1_200))

@@ -142,7 +142,9 @@ class Expect:
             float(half_unit), float(figure.margin), value.standard_error
         )
         if figure.may_be_a_part and abs(value.value - figure.value) > half_unit:
-            value = replace(value, guard="the figure is part of a range, a ratio or a product")
+            value = replace(
+                value, guard="the figure may be a bound, or part of a range or a formula"
+            )
         if figure.is_bound:
             test = Ordered(_sign(figure.relation), 0, 0)
         printed, difference = stated.Printed(figure.text), value - figure.value

@@ -50,6 +50,12 @@ def equal(left: Any, right: Any) -> Comparison:
     return _equal_wholes(left, right)
 
 
+def is_among(item: Any, items: Iterable[Any]) -> Comparison:
+    results = [equal(item, other) for other in items]
+    best = min(results, key=lambda result: result.outcome.rank, default=None)
+    return best or decided(False, item, items)
+
+
 def is_unknown_answer(value: Any) -> bool:
     return library_of(value) == "z3" and value is not None and str(value) == "unknown"
 
@@ -122,7 +128,6 @@ def _has_many_forms(value: Any) -> bool:
         sympy = sys.modules["sympy"]
         if isinstance(value, sympy.FiniteSet):
             return _has_many_forms(value.args)
-        return not isinstance(
-            value, (sympy.Rational, sympy.Symbol, sympy.logic.boolalg.BooleanAtom)
-        )
+        is_atom = isinstance(value, sympy.Atom) and not isinstance(value, sympy.Float)
+        return not (is_atom or isinstance(value, sympy.logic.boolalg.BooleanAtom))
     return is_inexact(value)

@@ -22,7 +22,7 @@ from kb.expect.results import CheckError, UnsupportedError
 
 Array = NDArray[Any]
 
-EXACT_TYPES = frozenset({int, bool, str, bytes, Fraction, np.int64, np.bool_, range})
+EXACT_TYPES = frozenset({int, bool, str, bytes, Fraction, np.int64, np.bool_, np.str_, range})
 DOUBLE = Fraction(sys.float_info.epsilon)
 
 _COLLECTIONS = (list, tuple, set, frozenset)

@@ -24,12 +24,16 @@ _DIGITS_BEFORE = re.compile(r"[0-9](?:[,.:·'’ ]|\{,\})?$")
 _NAME_BEFORE = re.compile(r"(?:(?<!\\)\b[A-Za-z]+[-−]?|_\{?)$")
 _CONCISE_MARGIN = re.compile(r"(?<=[0-9])\([0-9]{1,3}\)")  # 6.67430(15)
 # Where the last figure may be what is meant, or only a part of it: 10–20, 1 in 36, 3.2M, 2π.
-_WHOLE_BEFORE = re.compile(r"[0-9%] ?(?:[-–—]|to|in|out of) ?$|between \S+ and $")
+_WHOLE_BEFORE = re.compile(
+    r"[0-9%] ?(?:[-–—]|to|in|out of) ?$|between \S+ and $|(?:bound|imum|limit) of $"
+)
 _WHOLE_AFTER = re.compile(r"!|[kKMB]\b| ?(?:bn\b|mn\b|π|√|\\pi|\\sqrt)")
 _BOUND_AFTER = re.compile(
-    r" (?:\w+ )?or (?:(?P<le>less|fewer|lower|below|under)"
-    r"|(?P<ge>more|greater|higher|above|over))\b"
+    r"(?P<le> (?:\w+ )?or (?:less|fewer|lower|below|under)\b)"
+    r"|(?P<ge> (?:\w+ )?or (?:more|greater|higher|above|over)\b|\+(?= [a-z]{2}|$))"
 )
+_MINUS_BEFORE = re.compile(r"\b(?:minus|negative) $", re.IGNORECASE)
+_EXACTLY_BEFORE = re.compile(r"\b(?:exactly|precisely) $", re.IGNORECASE)
 _SCALE_WORD = re.compile(r" ?(thousand|million|billion|trillion|per ?cent)\b", re.IGNORECASE)
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "percent": -2}
 _SIGNS = {
@@ -42,8 +46,9 @@ _SIGNS = {
 }
 # "Averaged over 100 runs" may mean just 100, so the prepositions allow for equality.
 _WORDS = {
-    "le": "at most|up to|below|under|within",
-    "ge": "at least|above|over",
+    "le": "at most|up to|below|under|within|bounded (?:above )?by|(?:less|fewer|smaller|lower) than"
+    " or equal to",
+    "ge": "at least|above|over|bounded below by|(?:more|greater|larger|higher) than or equal to",
     "lt": "(?:less|fewer|smaller|lower) than",
     "gt": "(?:more|greater|larger|higher) than|exceed(?:s|ed|ing)?",
     "about": "about|around|roughly|approximately|nearly|almost",
@@ -79,6 +84,16 @@ def read_figures(phrase: str) -> list[Figure]:
             "and put a space after a comma between two figures"
         )
     figure = _scaled(figure, match, margin, after)
+    if word := _MINUS_BEFORE.search(before):
+        figure, before = (
+            figure._replace(value=-figure.value, may_be_a_part=True),
+            before[: word.start()],
+        )
+    is_all_or_none = figure.scale < 1 and figure.value in (0, 1) and "." not in figure.text
+    if _EXACTLY_BEFORE.search(before):
+        figure = figure._replace(half_unit=Fraction(0))
+    elif is_all_or_none and not _RELATION_BEFORE.search(before):
+        figure = figure._replace(half_unit=Fraction(0), margin=max(figure.margin, figure.half_unit))
     if _WHOLE_BEFORE.search(before) or _WHOLE_AFTER.match(after):
         figure = figure._replace(may_be_a_part=True)
     is_cut_off = after.startswith(("…", "...", "\\ldots", "\\dots")) and "." in figure.text

@@ -58,11 +58,11 @@ def _rounds(number: Fraction, figure: Figure, is_exact: bool) -> Comparison:
         )
     if figure.may_be_a_part:
         raise CheckError(
-            f"{figure.text} is part of a range, a ratio or a product, and the value is not "
-            f"{figure.text}: pass that part, or write the whole as one figure"
+            f"the value is not {float(figure.value):g}, which may be a bound, or part of a range "
+            "or a formula: pass that very number, or write a plain figure, with < or > for a bound"
         )
     if miss <= figure.margin:
-        return undecided(None, None, "the value is within the margin, but rounds to another figure")
+        return undecided(None, None, "the value is close to the figure, but is not that figure")
     if is_rough and miss <= leeway:
         return undecided(None, None, "the value is near the figure, but does not round to it")
     if rounds_to_zeros and not is_exact:

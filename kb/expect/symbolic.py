@@ -34,7 +34,7 @@ def order_expressions(relation: Operator, left: Any, right: Any) -> Comparison:
 
 
 def equal_expressions(left: Any, right: Any) -> Comparison:
-    """They are unequal only if the difference is never zero, or a polynomial other than zero."""
+    """Forms that differ are unequal only if something shows that their values differ."""
     sympy = sys.modules["sympy"]
     if left == right:
         return decided(True, left, right)
@@ -45,6 +45,8 @@ def equal_expressions(left: Any, right: Any) -> Comparison:
         return decided(True, left, right)
     if difference.is_zero is False or _is_rational_polynomial(difference):
         return decided(False, left, right)
+    if point := _point_of_difference(left, right):
+        return decided(False, left, right, f"they differ at {point}")
     reason = "the forms differ, and sympy cannot tell if they are equal: simplify the difference"
     return undecided(left, right, reason)
 
@@ -55,6 +57,22 @@ def _is_rational_polynomial(expression: Any) -> bool:
         return False
     polynomial = expression.as_poly(*symbols)
     return polynomial is not None and all(term.is_Rational for term in polynomial.coeffs())
+
+
+def _point_of_difference(left: Any, right: Any) -> dict[Any, Any]:
+    """Small positive values are tried, since most identities are meant for those at least."""
+    sympy = sys.modules["sympy"]
+    point = {}
+    for number, symbol in enumerate(sorted((left - right).free_symbols, key=str)):
+        value = (
+            sympy.Integer(number + 5) if symbol.is_integer else sympy.Rational(3, 7 + 4 * number)
+        )
+        if not symbol.is_Symbol or not sympy.check_assumptions(value, symbol):
+            return {}
+        point[symbol] = value
+    a, b = (sympy.sympify(side).subs(point).evalf(30) for side in (left, right))
+    are_real = all(side.is_Number and side.is_finite for side in (a, b))
+    return point if are_real and abs(a - b) > 1e-9 * (1 + abs(a)) else {}
 
 
 def as_ball(value: Any) -> Any:

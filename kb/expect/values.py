@@ -91,7 +91,7 @@ def ordered(relation: str, left: Any, right: Any) -> Comparison:
         )
     if symbolic.are_expressions(left, right) and relation not in ("eq", "ne"):
         return symbolic.order_expressions(OPERATORS[relation], left, right)
-    pairs = _pairs(left, right)
+    pairs = _pairs(left, right, infinities_may_match=relation in ("eq", "ne"))
     if pairs.a.dtype.kind == "c" and relation not in ("eq", "ne"):
         raise UnsupportedError("complex numbers have no order: compare abs() or .real")
     true = np.asarray(OPERATORS[relation](pairs.a, pairs.b), dtype=bool)
@@ -136,7 +136,7 @@ def gap(left: Any, right: Any) -> float:
     return difference if math.isfinite(difference) else 0.0
 
 
-def _pairs(left: Any, right: Any) -> _Pairs:
+def _pairs(left: Any, right: Any, *, infinities_may_match: bool = False) -> _Pairs:
     require_same_labels(left, right)
     (a, a_epsilon), (b, b_epsilon) = as_numbers(left), as_numbers(right)
     a, b = broadcast(a, b)
@@ -150,7 +150,7 @@ def _pairs(left: Any, right: Any) -> _Pairs:
         a, b = (side.astype(complex if "c" in kinds else float) for side in (a, b))
         epsilon = float(epsilon)
     infinite = np.asarray((abs(a) == math.inf) | (abs(b) == math.inf), dtype=bool)
-    if (infinite & (a == b)).any():
+    if not infinities_may_match and (infinite & (a == b)).any():
         raise CheckError("both sides are infinite: if they overflowed, compare their logarithms")
     x, y = np.where(infinite, 0, a), np.where(infinite, 0, b)
     size = np.asarray(np.maximum(abs(x), abs(y)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 from collections.abc import Iterator, Sized
 from fractions import Fraction
@@ -58,6 +59,7 @@ class Asserts:
             "true": self._true,
             "compare": self._compare,
             "compare_chain": self._compare_chain,
+            "contains": self._contains,
             "numpy_test": self._numpy_test,
             "definite": self._definite,
             "items": self._items,
@@ -147,6 +149,17 @@ class Asserts:
             if not (answer := self._compare(relation, wanted, decisive, left, right)):
                 break
         return answer
+
+    def _contains(self, is_in: bool, item: Any, items: Any) -> bool:
+        self._tally.sides, is_found = (item, items), item in items
+        has_many_forms = library_of(item) == "sympy" or is_inexact(item)
+        if has_many_forms and not is_found and isinstance(items, (list, tuple, set, np.ndarray)):
+            with contextlib.suppress(UnsupportedError):
+                found = equality.is_among(item, items)
+                is_found = found.outcome is Outcome.HOLDS
+                if found.doubt:
+                    self._tally.doubt_if_true = self._tally.doubt_if_false = found.doubt
+        return is_found == is_in
 
     def _numpy_test(self, test: Any, wanted: bool, decisive: bool, left: Any, right: Any) -> Any:
         answer, (a, b) = test(left, right), (np.asarray(side) for side in (left, right))

@@ -195,7 +195,7 @@ class Inputs:
         if full + ending in self._opened or not places.is_own(full):
             return
         self._opened.add(full + ending)
-        if overwrites:
+        if overwrites or (full in sys.path and not ending):  # importlib tries each as a zip file
             return
         if places.is_in_vault(full):
             self._busy = True

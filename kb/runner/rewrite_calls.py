@@ -23,7 +23,7 @@ _AVERAGING = _words(
     """mean nanmean average fmean median nanmedian var nanvar std nanstd variance pvariance stdev
     pstdev sem quantile percentile corr corrcoef correlation cov covariance pearsonr spearmanr skew
     kurtosis linregress polyfit ttest_1samp ttest_ind ttest_rel kstest ks_2samp chisquare histogram
-    value_counts lstsq curve_fit"""
+    value_counts lstsq curve_fit fit"""
 )
 _TAKING_A_SEED = _words("RandomState PCG64 PCG64DXSM MT19937 Philox SFC64 SeedSequence")
 _DRAWING = _words(
@@ -48,7 +48,7 @@ _KEEPING_EXACT = _words(
 
 
 class CallRewriter(ValueRewriter):
-    def visit_Call(self, node: ast.Call) -> ast.expr:
+    def visit_Call(self, node: ast.Call) -> ast.expr:  # noqa: N802
         function, dotted = node.func, self._names.dotted(node.func)
         name, owner = dotted.rpartition(".")[2], owner_name(function)
         is_builtin = self._names.is_unbound(function)

@@ -95,8 +95,7 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(test, ast.Constant) and test.value == 0:
             return ast.Constant(False), False  # `assert 0` is an old way to write `assert False`
         has_sides = isinstance(test, ast.Compare) and len(test.ops) == 1
-        rewritten = self.condition(test, _Part())
-        return rewritten, has_sides and rewritten is not test
+        return self.condition(test, _Part()), has_sides
 
     def condition(self, node: ast.expr, part: _Part) -> ast.expr:
         if isinstance(node, ast.Compare):
@@ -126,6 +125,11 @@ class _Rewriter(ast.NodeTransformer):
         return call_hook("definite", node, rewritten)
 
     def _comparison(self, node: ast.Compare, part: _Part) -> ast.expr:
+        if len(node.ops) == 1 and isinstance(node.ops[0], (ast.In, ast.NotIn)):
+            if not part.counts_items:
+                return node
+            is_in = isinstance(node.ops[0], ast.In)
+            return call_hook("contains", node, is_in, node.left, node.comparators[0])
         if not all(type(op) in RELATIONS for op in node.ops):
             return node
         relations, operands = (

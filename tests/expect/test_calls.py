@@ -75,6 +75,7 @@ with mp.workdps(50): e.close(mp.pi, mp.pi + mp.mpf(10) ** -30)
 e.le(D("1.00000000000000000001"), 1)
 e.equal((x + 1) ** 2, x**2 + 1)
 e.le(S.pi, 3)
+e.equal(S.diff(S.sin(x) ** 2), S.cos(x) ** 2)
 e.close(mp.workdps(50)(lambda: mp.exp(mp.pi * mp.sqrt(163)))(), 262537412640768744)
 e.le(arb(2), arb(1))
 e.equal({2, 3}, {2})
@@ -120,6 +121,7 @@ e.le(1 + 1e-11, 1)
 e.le(arb(0).union(arb(1)), 0.5)
 e.equal(arb(1) / 3 * 3, 1)
 e.le(x, 1)
+e.equal(S.sqrt(x**2), x)
 e.equal(S.Function("f")(x), x)
 e.equal((x**2 - 2 * x + 2).is_positive, True)
 e.rate(n := 2.0 ** np.arange(3, 9), 1 / n + 10 / n**2, power=-1)
@@ -345,6 +347,11 @@ def test_stated(phrase, value, expected):
         ("is 4 500", "4500", "500"),
         ("is 1\u202f234\u202f567.5", "1234567.5", "567.5"),
         ("6.67430(15) × 10⁻¹¹", "6.6743e-11", "15e-11"),
+        ("less than or equal to 0.1", "0.01", "0.14"),
+        ("bounded below by 0.1", "0.5", "0.06"),
+        ("100+ cases", "130", "99"),
+        ("exactly 0.5", "F(1, 2)", "F(244, 495)"),
+        ("in 100% of cases", "1.0", "0.99"),
         ("5% or less", "0.02", "0.06"),
         ("is 0.5772156…", "0.57721566", "0.5772"),
         ("cannot be less than 5", "6", "3"),
@@ -374,6 +381,8 @@ def test_relations_margins_and_groups_of_digits(phrase, holding, refuting):
             for text in ["410 ppm CO2", "5 m s−2", "1.2_{-2}", "2·5", r"2\frac{1}{2}"]
         ),
         *((text, text, 0.15) for text in ["10–20%", "1 in 36", "3.2M", "12 bn", "10!", r"2\pi"]),
+        ("minus 40", "minus 40", 40),
+        ("a maximum of 10", "a maximum of 10", 7),
         ("x ≠ 3", "x ≠ 3", 3),
         ("is 31.7%", "is 31.7%", 31.7),
     ],

@@ -7,6 +7,9 @@ proved: import sympy, scipy.stats, pandas | expect.equal(int(sympy.prime(1000)),
 proved: from sympy import factorint | expect.equal(factorint(2**67 - 1), {193707721: 1, 761838257287: 1})
 proved: from sympy.abc import x | assert (x + 1)**2 == x**2 + 2*x + 1
 proved: from sympy import * | assert all(isprime(p) for p in (2, 3))
+proved: import math | assert [0, math.inf] == [0, math.inf] and 3 not in {1: 2} and "a" in "ab"
+proved: from sympy import * | x = Symbol("x") | assert 1 / (sqrt(2) - 1) in solve(x**2 - 2 * x - 1)
+proved: from sympy.combinatorics import Permutation as P | a, b = P(0, 1, size=3), P(1, 2) | assert a * b != b * a
 proved: import z3 | x = z3.Real("x") | s = z3.Solver() | s.add(x * x < 0) | assert s.check() == z3.unsat
 proved: import math | best = math.inf | for n in range(9): best = min(best, math.isqrt(n) + 2**n) | assert best == 1
 proved: from fractions import Fraction as F | assert sum(F(1, 2**k) for k in range(1, 30)) / 1 < 1
@@ -89,6 +92,7 @@ refuted: bad = [t for t in [0.1, 0.5] if t + 0.2 > 0.3] | assert not bad
 refuted: assert np.allclose([1, 2], [1, 3])
 supported: assert np.allclose(np.sin([np.pi, 1]), [0, np.sin(1)]) and np.isclose(np.sin(np.pi), 0)
 undetermined: assert 0.1 + 0.2 != 0.3
+undetermined: assert 0.3 not in [0.1 * k for k in range(5)]
 undetermined: assert 0.3 < 0.1 + 0.2
 undetermined: assert 1 > 2 or 0 <= 0.1 + 0.2 <= 0.3
 refuted: assert 0.1 + 0.2 <= 0.3 | assert 0.5 <= 0.3
