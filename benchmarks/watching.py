@@ -39,14 +39,13 @@ LOOPS = {
     """,
     "longest common subsequence": """
         def longest(a, b):
-            table = [[0] * (len(b) + 1) for _ in range(len(a) + 1)]
-            for i, x in enumerate(a):
+            above = [0] * (len(b) + 1)
+            for x in a:
+                row = [0]
                 for j, y in enumerate(b):
-                    if x == y:
-                        table[i + 1][j + 1] = table[i][j] + 1
-                    else:
-                        table[i + 1][j + 1] = max(table[i][j + 1], table[i + 1][j])
-            return table[-1][-1]
+                    row.append(above[j] + 1 if x == y else max(above[j + 1], row[-1]))
+                above = row
+            return above[-1]
         total = longest("abcde" * 240, "badce" * 240)
     """,
     "calls into a library": """
@@ -70,9 +69,9 @@ LOOPS = {
     """,
 }
 TIMED = """import time
-start = time.process_time_ns()
+start = time.thread_time_ns()
 {}
-print(time.process_time_ns() - start)
+print(time.thread_time_ns() - start)
 assert total > 0
 """
 

@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 # Of a collection that a call returns. Any others are seen when they are computed with or compared.
 _ITEMS_SEEN = 64
+_SURELY_EXACT = EXACT_TYPES | {type(None)}
 _FLOATS: set[type] = {float, complex, np.float64}
 _EXACT_IN_MATH = {
     "ceil",
@@ -50,7 +51,7 @@ class Exactness:
         return next((reason for (reason,) in self._journal.entries("inexact")), "")
 
     def note_computed(self, value: T) -> T:
-        if self._is_watching and type(value) not in EXACT_TYPES:  # noqa: SIM102
+        if self._is_watching and type(value) not in _SURELY_EXACT:  # noqa: SIM102
             if _gives_floats(value) if callable(value) else is_inexact(value, _ITEMS_SEEN):
                 self._rounded(value)
         return value

@@ -22,7 +22,7 @@ from kb.runner.asserts import NOTHING_COMPARED, Asserts, FailedAssertError
 from kb.runner.exactness import Exactness
 from kb.runner.filters import Filters
 from kb.runner.hooks import hook_name
-from kb.runner.inputs import Inputs, has_spawned
+from kb.runner.inputs import Inputs
 from kb.runner.jobs import LIBRARY, Draws, Failure, Job, Run
 from kb.runner.journal import Journal
 from kb.runner.modules import watch_imports
@@ -45,7 +45,6 @@ class Execution(Surroundings):
         self._job, self._on_counterexample = job, on_counterexample
         self._in_setup, self._refuted = True, False
         self._failed_line = 0
-        self._loaded = set(sys.modules)
         self._places = Places(Path(job.root))
         self._journal = Journal(journal, job.root, job.path)
         self._ledger = Ledger(self)
@@ -70,12 +69,12 @@ class Execution(Surroundings):
             failure = Failure("no assertion", NOTHING_COMPARED, line)
         if not failure and not assertions:
             failure = Failure("no assertion", _NO_ASSERTION, job.line)
-        imported = {name.partition(".")[0] for name in sys.modules.keys() - self._loaded}
+        imported = {name.partition(".")[0] for name in self._inputs.imported()}
         return replace(
             self._so_far(assertions),
             plots=ledger.plots,
             failure=failure,
-            unseen=[] if job.reads else self._inputs.unseen(self._loaded),
+            unseen=[] if job.reads else self._inputs.unseen(),
             modules=sorted({"numpy", *imported}),
             no_proof="" if failure else self._why_no_proof(),
         )
@@ -168,7 +167,7 @@ class Execution(Surroundings):
             return ""
         if self.has_drawn():
             return "it drew random numbers"
-        if has_spawned(self._loaded):
+        if self._inputs.has_spawned():
             return "it computed in processes that kb cannot watch: use a pool that forks"
         return self._exactness.why_inexact()
 

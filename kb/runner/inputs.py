@@ -32,6 +32,7 @@ class Inputs:
 
     def __init__(self, journal: Journal, places: Places) -> None:
         self._journal, self._places = journal, places
+        self._loaded_before = set(sys.modules)
         self._opened: set[str] = set()
         self._at_top = set(os.listdir(places.root))
         self._last_list: Any = None
@@ -70,7 +71,7 @@ class Inputs:
         self._busy = False
         return files
 
-    def unseen(self, loaded_before: set[str]) -> list[str]:
+    def unseen(self) -> list[str]:
         written = {path for (path,) in self._journal.entries("wrote")}
         changed = [
             f"{os.path.basename(path)}, which changed while it ran"
@@ -79,18 +80,24 @@ class Inputs:
             and os.path.isfile(path)
             and self._journal.changed_meanwhile(path)
         ]
-        spawned = ["the processes that it spawned"] * has_spawned(loaded_before)
+        spawned = ["the processes that it spawned"] * self.has_spawned()
         return sorted({*changed, *spawned, *(what for (what,) in self._journal.entries("unseen"))})
+
+    def imported(self) -> set[str]:
+        return sys.modules.keys() - self._loaded_before
+
+    def has_spawned(self) -> bool:
+        """Python raises no audit event for these, but imports their module only to start one."""
+        return any(map(_SPAWNER.search, self.imported()))
 
     def has_written(self) -> bool:
         return bool(self._journal.entries("wrote"))
 
     def _own_modules(self) -> Iterator[str]:
         """Such as an editable package's, which Python may have loaded from its bytecode."""
-        for name, module in list(sys.modules.items()):
-            file = getattr(module, "__dict__", {}).get("__file__")
-            is_kbs = name.partition(".")[0] in ("kb", "__main__", "__mp_main__")
-            if isinstance(file, str) and not is_kbs and self._places.is_own(os.path.abspath(file)):
+        for name in self.imported():
+            file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+            if isinstance(file, str) and self._places.is_own(os.path.abspath(file)):
                 yield os.path.abspath(file)
 
     def _name(self, value: T) -> T:
@@ -205,11 +212,6 @@ class Inputs:
             os.path.exists(full) and not places.is_hidden(full) and not self._journal.is_importing()
         ):
             self._journal.add("named", full + ending)
-
-
-def has_spawned(loaded_before: set[str]) -> bool:
-    """Python raises no audit event for these, but imports their module only to start one."""
-    return any(map(_SPAWNER.search, sys.modules.keys() - loaded_before))
 
 
 def _is_search_for_a_module() -> bool:

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from kb.runner.hooks import last_name
 
 _COMPILERS = {"jit", "njit", "guvectorize", "cfunc", "stencil", "script"}
+_GIVING_INTEGERS = {f"math.{name}" for name in ("comb", "factorial", "gcd", "isqrt", "lcm", "perm")}
 _TOTALS = {"sum", "nansum", "fsum", "cumsum", "dot", "einsum", "len", "count", "count_nonzero"}
 _TOTALS |= {"bincount", "histogram", "unique", "Counter", "binomial", "multinomial", "poisson"}
 
@@ -122,6 +123,8 @@ class Names:
             return self.is_integer(node.body) and self.is_integer(node.orelse)
         if isinstance(node, (ast.For, ast.comprehension)):
             return self._calls_builtin(node.iter, "range")
+        if isinstance(node, ast.Call) and self.dotted(node.func) in _GIVING_INTEGERS:
+            return True
         return self._calls_builtin(node, "len", "int")
 
     def _calls_builtin(self, node: ast.AST, *names: str) -> bool:

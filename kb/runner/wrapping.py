@@ -64,8 +64,11 @@ class Wrapping:
     def _in_place(self, name: str) -> Function:
         function, plain = getattr(operator, "i" + name), getattr(operator, name)
         watched, harmless = self._operator(name), self._exactness.harmless_types
+        keeps_exact = name not in ("pow", "truediv")
 
         def in_place(a: Any, b: Any) -> Any:
+            if type(a) in harmless and type(b) in harmless and keeps_exact:
+                return function(a, b)
             if (type(a) in harmless and type(a) is not list) or isinstance(a, np.generic):
                 return watched(a, b)
             if name not in WRAPPING.values() or not _may_have_wrapped(a, name):
