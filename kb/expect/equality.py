@@ -29,6 +29,8 @@ _SIMPLE = EXACT_TYPES - {range}
 def equal(left: Any, right: Any) -> Comparison:
     if type(left) in _SIMPLE and type(right) in _SIMPLE:
         return decided(bool(left == right), left, right)
+    if type(left) is float and type(right) is float and left == right:
+        return decided(True, left, right)
     if is_unknown_answer(left) or is_unknown_answer(right):
         return undecided(left, right, "the solver answered unknown")
     if (left is None) != (right is None) and any(isinstance(s, bool) for s in (left, right)):

@@ -8,7 +8,8 @@ from __future__ import annotations
 import math
 import operator
 from fractions import Fraction
-from typing import Any, Callable, NamedTuple
+from functools import cached_property
+from typing import Any, Callable
 
 import numpy as np
 
@@ -41,15 +42,52 @@ _NEAR_ZERO = (
 )
 
 
-class _Pairs(NamedTuple):
-    """Both sides in one shape."""
+class _Pairs:
+    """Both sides in one shape. They may be large, so each measure is made only when asked for."""
 
-    a: Array
-    b: Array
-    epsilon: Any
-    size: Array  # the larger magnitude; 0 where a side is infinite, or if all are exact
-    distance: Array  # only if some are not exact
-    given: tuple[Any, Any]
+    def __init__(self, left: Any, right: Any) -> None:
+        require_same_labels(left, right)
+        (a, a_epsilon), (b, b_epsilon) = as_numbers(left), as_numbers(right)
+        self.given = left, right
+        self.epsilon: Any = max(a_epsilon, b_epsilon)
+        kinds = {a.dtype.kind, b.dtype.kind}
+        if self.epsilon and "O" in kinds and "c" not in kinds:
+            a, b = (as_numbers(side.astype(object)).array for side in (a, b))
+        elif self.epsilon:
+            a, b = (side.astype(complex if "c" in kinds else float, copy=False) for side in (a, b))
+            self.epsilon = float(self.epsilon)
+        self.a, self.b = broadcast(a, b)
+
+    def refuse_equal_infinities(self) -> None:
+        if self.epsilon and (self._infinite & (self.a == self.b)).any():
+            raise CheckError(
+                "both sides are infinite: if they overflowed, compare their logarithms"
+            )
+
+    @cached_property
+    def _infinite(self) -> Array:
+        if self.a.dtype != object:
+            return np.asarray(np.isinf(self.a) | np.isinf(self.b))
+        return np.asarray((abs(self.a) == math.inf) | (abs(self.b) == math.inf), dtype=bool)
+
+    @cached_property
+    def _finite_sides(self) -> list[Array]:
+        sides = [self.a, self.b]
+        if not self.epsilon:  # unsigned and small integers would wrap round
+            return [side.astype(object) for side in sides]
+        return [np.where(self._infinite, 0, s) for s in sides] if self._infinite.any() else sides
+
+    @cached_property
+    def size(self) -> Array:
+        """The larger magnitude; 0 where a side is infinite."""
+        a, b = (np.asarray(abs(side), dtype=self.distance.dtype) for side in self._finite_sides)
+        return np.asarray(np.maximum(a, b))
+
+    @cached_property
+    def distance(self) -> Array:
+        a, b = self._finite_sides
+        distance = np.asarray(abs(a - b), dtype=object if a.dtype == object else None)
+        return np.where(self._infinite, math.inf, distance) if self.epsilon else distance
 
     @property
     def allowance(self) -> Any:
@@ -91,15 +129,17 @@ def ordered(relation: str, left: Any, right: Any) -> Comparison:
         )
     if symbolic.are_expressions(left, right) and relation not in ("eq", "ne"):
         return symbolic.order_expressions(OPERATORS[relation], left, right)
-    pairs = _pairs(left, right, infinities_may_match=relation in ("eq", "ne"))
-    if pairs.a.dtype.kind == "c" and relation not in ("eq", "ne"):
-        raise UnsupportedError("complex numbers have no order: compare abs() or .real")
+    pairs = _Pairs(left, right)
+    if relation not in ("eq", "ne"):
+        if pairs.a.dtype.kind == "c":
+            raise UnsupportedError("complex numbers have no order: compare abs() or .real")
+        pairs.refuse_equal_infinities()
     true = np.asarray(OPERATORS[relation](pairs.a, pairs.b), dtype=bool)
     if not pairs.epsilon:
         return _judged(pairs, true)
     if relation in ("lt", "gt", "ne"):
         return _judged(pairs, true & ~pairs.tied, _TIED)
-    return _judged(pairs, true if relation == "eq" else true | pairs.tied, _NEAR)
+    return _judged(pairs, true if relation == "eq" or true.all() else true | pairs.tied, _NEAR)
 
 
 def close(left: Any, right: Any, tolerance: Any) -> Comparison:
@@ -107,15 +147,13 @@ def close(left: Any, right: Any, tolerance: Any) -> Comparison:
     if is_ball(left) or is_ball(right):
         distance = abs(symbolic.as_ball(left) - symbolic.as_ball(right))
         return ordered("le", distance, tolerance)._replace(left=left, right=right)
-    pairs = _pairs(left, right)
-    if not pairs.epsilon:  # unsigned and small integers would wrap round
-        a, b = pairs.a.astype(object), pairs.b.astype(object)
-        pairs = pairs._replace(a=a, b=b, distance=np.asarray(abs(a - b), dtype=object))
+    pairs = _Pairs(left, right)
+    pairs.refuse_equal_infinities()
     if not tolerance:
         return _judged(pairs, pairs.tied, _NEAR if pairs.epsilon else "")
     margin = as_numbers(tolerance).array.item()
-    margin = Fraction(margin) if pairs.a.dtype == object else float(margin)
-    if isinstance(tolerance, float) and pairs.a.dtype == object:
+    margin = Fraction(margin) if pairs.distance.dtype == object else float(margin)
+    if isinstance(tolerance, float) and pairs.distance.dtype == object:
         margin *= 1 + DOUBLE  # 0.3 is a little under three tenths
     return _judged(pairs, pairs.distance <= margin + 2 * pairs.epsilon * pairs.size)
 
@@ -134,27 +172,6 @@ def gap(left: Any, right: Any) -> float:
     except (OverflowError, TypeError, ValueError):
         return 0.0
     return difference if math.isfinite(difference) else 0.0
-
-
-def _pairs(left: Any, right: Any, *, infinities_may_match: bool = False) -> _Pairs:
-    require_same_labels(left, right)
-    (a, a_epsilon), (b, b_epsilon) = as_numbers(left), as_numbers(right)
-    a, b = broadcast(a, b)
-    epsilon: Any = max(a_epsilon, b_epsilon)
-    kinds = {a.dtype.kind, b.dtype.kind}
-    if not epsilon:
-        return _Pairs(a, b, 0, np.zeros(a.shape, dtype=int), np.empty(0), (left, right))
-    if "O" in kinds and "c" not in kinds:
-        a, b = (as_numbers(side.astype(object)).array for side in (a, b))
-    else:
-        a, b = (side.astype(complex if "c" in kinds else float) for side in (a, b))
-        epsilon = float(epsilon)
-    infinite = np.asarray((abs(a) == math.inf) | (abs(b) == math.inf), dtype=bool)
-    if not infinities_may_match and (infinite & (a == b)).any():
-        raise CheckError("both sides are infinite: if they overflowed, compare their logarithms")
-    x, y = np.where(infinite, 0, a), np.where(infinite, 0, b)
-    size = np.asarray(np.maximum(abs(x), abs(y)))
-    return _Pairs(a, b, epsilon, size, np.where(infinite, math.inf, abs(x - y)), (left, right))
 
 
 def broadcast(a: Array, b: Array) -> tuple[Array, Array]:

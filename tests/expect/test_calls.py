@@ -59,7 +59,7 @@ e.equal((x + 1) ** 2, x**2 + 2 * x + 1); e.equal(S.sin(x) ** 2 + S.cos(x) ** 2, 
 e.equal(S.Matrix([[x * (x + 1)]]), S.Matrix([[x**2 + x]])); e.ge(x**2, 0); e.close(S.pi, np.pi)
 e.le(arb(1) / 3, F(1, 2)); e.close(arb(2).sqrt() ** 2, 2, tol=1e-9); e.lt(fmpq(1, 3), F(1, 2))
 e.le(pd.Series({"a": 1, "b": 2}), pd.Series({"a": 1, "b": 3})); e.equal(pd.Series(["a", "b"]), ["a", "b"])
-e.equal([], []); e.equal(np.array([]), []); e.equal((1, 2), [1, 2]); e.equal({2, 3}, {3, 2}); e.equal(None, None)
+e.close(10**30, 10**30 + 1, tol=1); e.close(F(1, 3), F(1, 3)); e.equal([], []); e.equal(np.array([]), []); e.equal((1, 2), [1, 2]); e.equal({2, 3}, {3, 2}); e.equal(None, None)
 e.lt([2**63, -1], [2**63 + 1, 0]); e.lt(date(2020, 1, 1), date(2021, 1, 1)); e.lt(1e300, 10**400)
 e.le(e.mean(np.stack([z := rng.normal(size=2000), -z], axis=1).ravel()), 1)
 e.close(est(1.01), 1, tol=0.05)
