@@ -5,6 +5,7 @@ from kb.errors import KbError
 from kb.privacy.notes import NotePrivacy
 from kb.privacy.places import Places
 from kb.privacy.reasons import Reason
+from kb.vault import Note
 
 _HELP = {
     Reason.KEPT_OUT: "first add its new place to `exclude` in kb.toml, or to .gitignore",
@@ -34,7 +35,7 @@ def refuse_exposure(plan: Plan) -> None:
             exposed[new] = path, reason
     still_private = Places(plan.root, before.config, plan.moves.origin).private(exposed)
     for new, (path, reason) in exposed.items():
-        if new not in still_private and not _is_harmless(plan, path, reason):
+        if new not in still_private and not _is_harmless(before.by_path.get(path), reason, was):
             then = "after this change" if new == path else f"as {new}"
             raise KbError(
                 f"{path} is private, since {reason}, and {then} it would not be",
@@ -42,10 +43,8 @@ def refuse_exposure(plan: Plan) -> None:
             )
 
 
-def _is_harmless(plan: Plan, path: str, reason: Reason) -> bool:
+def _is_harmless(note: Note | None, reason: Reason, privacy: NotePrivacy) -> bool:
     """Obsidian's included folders choose notes. They keep no attachment private."""
     if reason is not Reason.NOT_INCLUDED:
         return False
-    note = plan.vault.by_path.get(path)
-    privacy = NotePrivacy(plan.vault)
     return note is None or (privacy.mode == "marked" and privacy.reason(note) is None)

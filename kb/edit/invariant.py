@@ -39,7 +39,7 @@ class _Check:
 
     def run(self) -> None:
         plan, before = self._plan, self._before
-        pairs = {note: self._after.by_path[plan.destination(note.path)] for note in before.notes}
+        pairs = plan.counterparts()
         affected = affected_names(before, self._after)
         for was, now in pairs.items():
             intent = plan.intents.get(was.path) or Intent()

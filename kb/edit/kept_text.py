@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb.edit.plan import Intent
-from kb.edit.references import Reference, references_in
+from kb.edit.references import Reference, bracketed_links, references_in
 from kb.edit.text import MARK, Source
 from kb.parse.codes import CODE_SHAPED
-from kb.parse.records import Directive, Link, LinkStyle, ParsedNote, Span
+from kb.parse.records import Directive, Link, ParsedNote, Span
 from kb.vault import Note, Vault
 
 _LABEL = re.compile(r"(?s)\[\[[^|\]]*\|(.*?)\]\]|\[(?!\[)(.*?)\][(\[]")
@@ -68,8 +68,7 @@ def _other_text(version: Version, intent: Intent) -> list[str]:
 
 
 def _links(parsed: ParsedNote, asked: set[int]) -> list[Link]:
-    links = parsed.links + parsed.other_links
-    return [link for link in links if link.style <= LinkStyle.WIKI and link.line not in asked]
+    return [link for link in bracketed_links(parsed) if link.line not in asked]
 
 
 def _labels(version: Version, intent: Intent) -> list[tuple[str, str]]:

@@ -144,6 +144,11 @@ class Plan:
             self._outcome = state, vault.with_parsed(parsed, Moves(self.moves))
         return self._outcome[1]
 
+    def counterparts(self) -> dict[Note, Note]:
+        """Each note of the vault, and what it will be in the outcome."""
+        after = self.outcome()
+        return {note: after.by_path[self.destination(note.path)] for note in self.vault.notes}
+
     def _is_note(self, path: str) -> bool:
         return is_note_name(path) and would_list(self.root, self.vault.config, path)
 

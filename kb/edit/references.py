@@ -11,7 +11,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from kb.parse.destinations import split_destination
-from kb.parse.records import Link, LinkStyle, Span, is_quoted
+from kb.parse.records import Link, LinkStyle, ParsedNote, Span, is_quoted
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.citations import follow_value, reference_values
@@ -61,6 +61,11 @@ def references_in(note: Note, vault: Vault, wanted: NameTest = bool) -> Iterator
     for reference in _in_fields(note):
         if reference.is_fixed or wanted(reference.written):
             yield reference
+
+
+def bracketed_links(parsed: ParsedNote) -> list[Link]:
+    """Its Markdown links and wikilinks, in the body and in any field."""
+    return [link for link in parsed.links + parsed.other_links if link.style <= LinkStyle.WIKI]
 
 
 def _of_link(link: Link, note: Note, vault: Vault) -> Reference | None:

@@ -7,10 +7,11 @@ from urllib.parse import quote
 
 from kb.edit.changes import Change, Deletion, Destination, Fragment, Label, RuleString, WikiName
 from kb.edit.plan import Plan
+from kb.edit.references import bracketed_links
 from kb.edit.text import Edit, Source
 from kb.errors import KbError
 from kb.parse.destinations import split_destination
-from kb.parse.records import Link, LinkStyle, ParsedNote, Span
+from kb.parse.records import LinkStyle, ParsedNote, Span
 from kb.vault import Note
 
 _WIKI_NAME = re.compile(r"\[\[\s*([^#|\]]*?)\s*(?:#|\\?\||\]\])")
@@ -134,7 +135,7 @@ def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
         c.span: c.new for c in changes if isinstance(c, Destination | WikiName)
     }
     refragmented = {change.span for change in changes if isinstance(change, Fragment)}
-    old_links, new_links = _links(before), _links(after)
+    old_links, new_links = bracketed_links(before), bracketed_links(after)
     if (
         before.fields.keys() != after.fields.keys()
         or len(after.faults) > len(before.faults)
@@ -149,14 +150,6 @@ def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
             old.embed,
         ) or not same_fragment:
             raise _refusal(note, old)
-
-
-def _links(parsed: ParsedNote) -> list[Link]:
-    return [
-        link
-        for link in parsed.links + parsed.other_links
-        if link.style in (LinkStyle.MARKDOWN, LinkStyle.WIKI)
-    ]
 
 
 def _refusal(note: Note, span: Span) -> KbError:

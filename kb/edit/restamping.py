@@ -22,8 +22,7 @@ from kb.vault import Note
 
 def restamp(plan: Plan) -> None:
     """Call it once the plan has all its other changes."""
-    vault, after = plan.vault, plan.outcome()
-    pairs = {note: after.by_path[plan.destination(note.path)] for note in vault.notes}
+    after, pairs = plan.outcome(), plan.counterparts()
     changed = {
         was: now
         for was, now in pairs.items()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from kb.digests import ABSENT, digest_path
 from kb.errors import KbError
 from kb.evidence.claims import sub_claims
 from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict
@@ -156,7 +157,5 @@ class _Assessor:
 
 def _digest_input(root: Path, path: str) -> str:
     """An evidence file is a vault's word, and may not send kb to read from the system's devices."""
-    from kb.digests import ABSENT, digest_path
-
     is_device = os.path.realpath(root / path.replace("\0", "")).startswith(_DEVICES)
     return ABSENT if is_device or path.startswith(("/", "\\")) else digest_path(root, path)

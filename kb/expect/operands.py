@@ -179,6 +179,11 @@ def _refusal(item: Any) -> str:
     )
 
 
+def require_elements(*arrays: Array) -> None:
+    if not all(array.size for array in arrays):
+        raise CheckError("this compares nothing: the array is empty")
+
+
 def require_same_labels(left: Any, right: Any) -> None:
     """kb pairs elements by position, and pandas and xarray pair them by label."""
     labels = [_labels(side) for side in (left, right)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kb.expect.operands import as_array, library_of
+from kb.expect.operands import as_array, library_of, require_elements
 from kb.expect.results import CheckError
 
 _PLAIN = (int, np.integer, str, bytes, list, tuple, set, frozenset, dict, range)
@@ -22,8 +22,7 @@ def truth(value: Any) -> bool:
         return bool(value)
     if hasattr(type(value), "__array__"):
         array = as_array(value)
-        if not array.size:
-            raise CheckError("this compares nothing: the array is empty")
+        require_elements(array)
         if array.dtype == bool:
             return bool(array.all())
         return min(map(truth, array.ravel().tolist()))

@@ -14,7 +14,14 @@ from typing import Any, Callable
 import numpy as np
 
 from kb.expect import symbolic
-from kb.expect.operands import DOUBLE, Array, as_numbers, is_ball, require_same_labels
+from kb.expect.operands import (
+    DOUBLE,
+    Array,
+    as_numbers,
+    is_ball,
+    require_elements,
+    require_same_labels,
+)
 from kb.expect.results import (
     MOST_INSTANCES,
     CheckError,
@@ -31,6 +38,7 @@ OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "
 
 ROUNDING = 1e-12  # relative, for Python's floats; it scales with the precision of other types
 _DOUBT = 100  # times that allowance: a difference that a long computation may still build up
+IN_DOUBT = _DOUBT * ROUNDING
 _EXACT = frozenset({int, Fraction, np.int64})
 _PLAIN = frozenset({int, float, np.float64, np.int64})
 
@@ -92,7 +100,7 @@ class _Pairs:
     @property
     def allowance(self) -> Any:
         """Short types get only a few units of their last place."""
-        is_short = self.epsilon > _DOUBT * ROUNDING
+        is_short = self.epsilon > IN_DOUBT
         return self.epsilon * (4 if is_short else round(ROUNDING / DOUBLE))
 
     @property
@@ -162,7 +170,7 @@ def _are_far_apart(left: Any, right: Any) -> bool:
     """The usual case in a loop, which needs no array."""
     if type(left) not in _PLAIN or type(right) not in _PLAIN:
         return False
-    return abs(gap(left, right)) > _DOUBT * ROUNDING * abs(gap(left, 0))
+    return abs(gap(left, right)) > IN_DOUBT * abs(gap(left, 0))
 
 
 def gap(left: Any, right: Any) -> float:
@@ -176,8 +184,7 @@ def gap(left: Any, right: Any) -> float:
 
 def broadcast(a: Array, b: Array) -> tuple[Array, Array]:
     """Only one side may be stretched: a column against a row would compare all pairs."""
-    if not (a.size and b.size):
-        raise CheckError("this compares nothing: the array is empty")
+    require_elements(a, b)
     if a.shape == b.shape:
         return a, b
     shapes = f"the shapes are {a.shape} and {b.shape}"

@@ -12,7 +12,7 @@ import numpy as np
 
 from kb.expect import equality, values
 from kb.expect.ledger import Ledger
-from kb.expect.operands import is_inexact, library_of
+from kb.expect.operands import is_inexact, library_of, require_elements
 from kb.expect.results import (
     MOST_INSTANCES,
     CheckError,
@@ -167,8 +167,7 @@ class Asserts:
             if a.shape == b.shape and (found := _weigh("eq", a, b)) and wanted:
                 self._count(found, decisive, agrees=bool(answer))
             return answer
-        if not (a.size and b.size):
-            raise CheckError("this compares nothing: the array is empty")
+        require_elements(a, b)
         self._ledger.surroundings.note_value(_DEFAULT_ATOL)
         is_tiny = all(0 < abs(side).max() < 100 * _DEFAULT_ATOL for side in (a, b))
         if is_tiny and np.all(answer) and not np.allclose(a, b, atol=0):

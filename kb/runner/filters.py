@@ -19,7 +19,6 @@ from kb.runner.journal import Journal
 T = TypeVar("T")
 
 _FLOATS = (float, np.float64)
-_TIED = 100 * values.ROUNDING
 
 
 class Filters:
@@ -85,7 +84,7 @@ class Filters:
 
 
 def _are_tied(left: Any, right: Any) -> Any:
-    return (left != right) & (abs(left - right) < _TIED * abs(left))
+    return (left != right) & (abs(left - right) < values.IN_DOUBT * abs(left))
 
 
 def _is_undecided(relation: str, left: Any, right: Any) -> bool:

@@ -50,7 +50,7 @@ class Inputs:
     def add_strings(self, strings: Iterable[str]) -> None:
         """Those written in the code, which it may hand to a library within some object."""
         for text in strings:
-            if len(text) < _LONGEST_TEXT and self._is_file(text):
+            if self._is_file(text):
                 self._add_named(text)
 
     def add_declared(self, path: Path) -> None:
@@ -137,8 +137,9 @@ class Inputs:
                         self._add_argument(item, is_read=is_read)
 
     def _may_be_a_path(self, text: str) -> bool:
-        is_pathlike = text in self._at_top or bool(_SIGN_OF_A_PATH.search(text))
-        return is_pathlike and len(text) < _LONGEST_TEXT and "\0" not in text
+        if len(text) >= _LONGEST_TEXT or "\0" in text:
+            return False
+        return text in self._at_top or bool(_SIGN_OF_A_PATH.search(text))
 
     def _is_file(self, text: str) -> bool:
         return self._may_be_a_path(text) and os.path.isfile(text)

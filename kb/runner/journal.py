@@ -19,6 +19,7 @@ class Journal:
         self._file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC)
         self._started = os.fstat(self._file).st_ctime_ns
         self._written: set[tuple[str, ...]] = set()
+        self._read: tuple[int, list[list[str]]] = 0, []  # the file's size then, and its entries
         self._root, self._note = root, note
         self.note_filename = f"<{note}>"  # in brackets, so that Python never opens the note for it
         self.watched_files = {self.note_filename}
@@ -33,9 +34,11 @@ class Journal:
             os.write(self._file, json.dumps(entry).encode() + b"\n")
 
     def entries(self, kind: str) -> list[list[str]]:
-        os.lseek(self._file, 0, os.SEEK_SET)
-        lines = os.read(self._file, os.fstat(self._file).st_size).split(b"\n")[:-1]
-        return [facts for name, *facts in map(json.loads, lines) if name == kind]
+        if (size := os.fstat(self._file).st_size) != self._read[0]:
+            os.lseek(self._file, 0, os.SEEK_SET)
+            data = os.read(self._file, size)
+            self._read = len(data), list(map(json.loads, data.split(b"\n")[:-1]))
+        return [entry[1:] for entry in self._read[1] if entry[0] == kind]
 
     def changed_meanwhile(self, path: str) -> bool:
         try:

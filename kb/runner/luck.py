@@ -51,8 +51,9 @@ def settle(first: Run, rerun: Callable[[int], Run]) -> Run:
         number, line = number + 1, min(histories)[0]
         other = rerun(number)
         strangers.update(_new_refutations(first, other))
+        reached = _by_site(other)
         for site, history in list(histories.items()):
-            if seen := _by_site(other).get(site):
+            if seen := reached.get(site):
                 history.append(seen)
             if not _agree(history, averaged) or (not seen and history[0].failures):
                 doubts[site] = _NOISY if averaged else _CHANGES

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import msgspec
@@ -35,6 +35,7 @@ class Worker:
 
     def __init__(self, interpreter: Interpreter) -> None:
         self._interpreter = interpreter
+        self._install_command = cache(interpreter.install_command)  # which starts a process
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [interpreter.path, str(Path(kb.runner.__file__).with_name("start.py")), START_METHOD],
@@ -84,7 +85,7 @@ class Worker:
             return failure
         message = f"{failure.message}, in {self._interpreter.path}"
         if failure.module:
-            command = self._interpreter.install_command(failure.module)
+            command = self._install_command(failure.module)
             message += f": install it, as with `{command}`, or choose another Python with --python"
         return replace(failure, message=message)
 
