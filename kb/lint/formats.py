@@ -10,6 +10,7 @@ import kb
 from kb.lint.findings import Finding
 from kb.lint.registry import all_rules
 from kb.vault import Vault
+from kb.vault.patterns import folders_up_to_repository
 
 _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
@@ -110,5 +111,5 @@ def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
 
 def _from_repository(root: Path) -> str:
     """A forge wants paths from the top of the repository, and the vault may be a folder in it."""
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = (folders_up_to_repository(root) or [root])[-1]
     return "".join(f"{part}/" for part in root.relative_to(top).parts)

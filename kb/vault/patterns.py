@@ -73,13 +73,19 @@ def read_ignore_file(path: Path, folder: str = "", above: str = "") -> Patterns:
         return Patterns([])
 
 
-def ignore_files_above(root: Path) -> Iterator[Patterns]:
-    """What the git repository that holds `root` ignores there, outermost first."""
+def folders_up_to_repository(root: Path) -> list[Path]:
+    """From `root` to the top of the git repository that holds it; none if there is none."""
     folders = [root, *root.parents]
     top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), None)
-    if top is None:
+    return [] if top is None else folders[: top + 1]
+
+
+def ignore_files_above(root: Path) -> Iterator[Patterns]:
+    """What the git repository that holds `root` ignores there, outermost first."""
+    if not (folders := folders_up_to_repository(root)):
         return
-    files = [(folders[top], ".git/info/exclude"), *((f, ".gitignore") for f in folders[top:0:-1])]
+    top, above = folders[-1], reversed(folders[1:])
+    files = [(top, ".git/info/exclude"), *((folder, ".gitignore") for folder in above)]
     found = [
         read_ignore_file(
             folder / name, above="".join(f"{p}/" for p in root.relative_to(folder).parts)
@@ -87,5 +93,5 @@ def ignore_files_above(root: Path) -> Iterator[Patterns]:
         for folder, name in files
     ]
     # A vault that is itself ignored is no part of that repository.
-    if top == 0 or not any(patterns.verdict("") for patterns in found):
+    if top == root or not any(patterns.verdict("") for patterns in found):
         yield from filter(None, found)

@@ -6,11 +6,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from kb.errors import KbError
+from kb.vault.patterns import folders_up_to_repository
 
 OLDEST = (3, 9)
 
@@ -140,18 +140,18 @@ def _lack(interpreter: Interpreter) -> str:
     return "" if facts.has_numpy else "has no numpy"
 
 
-def _discovered(root: Path) -> Iterator[Interpreter]:
-    folders = [root, *root.parents]
-    top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+def _discovered(root: Path) -> list[Interpreter]:
     places = [
         (folder / ".venv", "the vault's" if folder == root else "the repository's")
-        for folder in folders[: top + 1]
+        for folder in folders_up_to_repository(root) or [root]
     ]
     active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
     places += [(Path(folder), "the active environment") for folder in active]
-    origins = {_python_in(folder): origin for folder, origin in reversed(places)}
-    for path in dict.fromkeys(filter(None, (_python_in(folder) for folder, _ in places))):
-        yield Interpreter(path, origins[path])
+    found: dict[str, Interpreter] = {}
+    for folder, origin in places:
+        if path := _python_in(folder):
+            found.setdefault(path, Interpreter(path, origin))
+    return list(found.values())
 
 
 def _python_in(environment: Path) -> str | None:
