@@ -52,9 +52,9 @@ class KnowledgeBase:
 
     def value(self, note: Note | str, name: str) -> Any:
         """A field, or any name of the expression language, as plain data, with notes as ids."""
-        from kb.query.listing import require_fields, value_of
+        from kb.query.columns import Column
 
-        return value_of(self[note], require_fields(self._vault, [name])[0], self._vault)
+        return Column(name, self._vault).value(self[note])
 
     def query(
         self,

@@ -53,11 +53,15 @@ def chosen(
         notes, problems = choose(vault, filters, among)
     except ExpressionError as error:
         raise KbError(f"--where, at character {error.start + 1}: {error}", error.help) from None
+    print_problems(problems)
+    return notes, bool(problems)
+
+
+def print_problems(problems: list[str]) -> None:
     for problem in problems[:_PROBLEMS_SHOWN]:
         print_error(problem)
     if len(problems) > _PROBLEMS_SHOWN:
-        print_error(f"--where does not fit {len(problems) - _PROBLEMS_SHOWN:,} more notes")
-    return notes, bool(problems)
+        print_error(f"the expression does not fit {len(problems) - _PROBLEMS_SHOWN:,} more notes")
 
 
 def summary(note: Note) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from kb.cli.filters import Kinds, Orphans, Statuses, Tags, Where, chosen, summary
-from kb.cli.options import VaultOption, comma_separated, open_vault
+from kb.cli.filters import Kinds, Orphans, Statuses, Tags, Where, chosen, print_problems, summary
+from kb.cli.options import VaultOption, open_vault
 from kb.cli.terminal import print_json, print_lines, print_note
 
 
@@ -18,12 +18,16 @@ def list_notes(
     orphans: Orphans = False,
     sort: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIELDS", help="Order by these; -FIELD is descending."),
+        typer.Option(
+            metavar="FIELDS", help="Order by these fields or expressions; -FIELD is descending."
+        ),
     ] = None,
     fields: Annotated[
         list[str] | None,
         typer.Option(
-            "--fields", metavar="FIELDS", help="The columns. By default id, status and title."
+            "--fields",
+            metavar="FIELDS",
+            help="The columns: fields or expressions. By default id, status and title.",
         ),
     ] = None,
     limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the first N.")] = None,
@@ -35,21 +39,16 @@ def list_notes(
 ) -> None:
     """List the notes that match."""
     from kb.cli import tables
-    from kb.query.listing import in_order, require_fields, value_of
+    from kb.query.columns import Column, in_order, split_columns
 
     opened = open_vault(context, vault)
-    names = require_fields(opened, comma_separated(fields))
+    columns = [Column(text, opened) for text in split_columns(fields or [])]
     notes, failed = chosen(opened, where, kinds, statuses, tags, orphans)
-    notes = in_order(opened, notes, comma_separated(sort))[:limit]
+    notes, problems = in_order(opened, notes, split_columns(sort or []))
+    notes = notes[:limit]
     if format == "json":
-        print_json(
-            {
-                "notes": [
-                    summary(note) | {name: value_of(note, name, opened) for name in names}
-                    for note in notes
-                ]
-            }
-        )
+        rows = [summary(note) | {c.name: c.value(note) for c in columns} for note in notes]
+        print_json({"notes": rows})
     elif format == "paths":
         print_lines(note.path for note in notes)
     elif format == "bibtex":
@@ -57,11 +56,12 @@ def list_notes(
 
         print_lines(as_bibtex(notes))
     elif notes or format not in ("text", "table"):
-        names = names or ["id", "status", "title"]
+        columns = columns or [Column(name, opened) for name in ("id", "status", "title")]
         render = {"csv": tables.as_csv, "markdown": tables.as_markdown}.get(format, tables.as_table)
-        print_lines(
-            render(names, [[value_of(note, name, opened) for name in names] for note in notes])
-        )
+        cells = [[column.value(note) for column in columns] for note in notes]
+        print_lines(render([column.name for column in columns], cells))
     else:
         print_note("no note matches")
-    raise typer.Exit(failed)
+    problems += [problem for column in columns for problem in column.problems.values()]
+    print_problems(problems)
+    raise typer.Exit(failed or bool(problems))

@@ -46,7 +46,10 @@ def as_table(header: Sequence[str], rows: Rows) -> Iterator[str]:
 
 
 def as_markdown(header: Sequence[str], rows: Rows) -> Iterator[str]:
-    yield from (f"| {' | '.join(header)} |", f"|{'---|' * len(header)}")
+    yield from (
+        f"| {' | '.join(name.replace('|', '&#124;') for name in header)} |",
+        f"|{'---|' * len(header)}",
+    )
     yield from (
         f"| {' | '.join(as_text(cell(value), keep_codes=True) for value in row)} |" for row in rows
     )

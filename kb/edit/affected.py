@@ -38,8 +38,8 @@ class AffectedNames:
     def may_be_in(self, note: Note) -> bool:
         """A quick search of the note's records, which rules out most notes."""
         parsed = note.parsed
-        if len(self._pieces) > _MOST_SEARCHED or parsed.definitions or parsed.addresses:
-            return bool(self._keys)  # those last two may spell a name with escapes
+        if len(self._pieces) > _MOST_SEARCHED or parsed.definitions:
+            return bool(self._keys)  # a definition may spell a name with escapes
         records = msgpack.encode(parsed)
         if self._are_numbers:
             return any(piece.encode() in records for piece in self._pieces)

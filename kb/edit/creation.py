@@ -7,7 +7,7 @@ import re
 import string
 import unicodedata
 from collections import Counter
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -23,11 +23,13 @@ from kb.parse.note import parse_text
 from kb.spelling import did_you_mean, fold
 from kb.vault import Note, Vault
 from kb.vault.files import would_list
+from kb.vault.names import TIMESTAMP
 from kb.vault.notes import Classifier
 from kb.vault.schema import Kind
 from kb.wording import listing
 
 _NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]\x00-\x1f]+')  # on Windows, or in a wikilink
+_MOST_TIMESTAMPS = 10_000
 
 
 class KindChoice(NamedTuple):
@@ -61,6 +63,7 @@ class Creator:
     def __init__(self, plan: Plan) -> None:
         self._vault, self._plan = plan.vault, plan
         self._classifier = Classifier(plan.vault.config)
+        self._extension = plan.vault.config.note_extensions[0]
 
     @cached_property
     def _numbering(self) -> Numbering:
@@ -99,7 +102,9 @@ class Creator:
         fields = {
             name: None for name in (*blanks, *kind.has_fields) if name not in present
         } | fields
-        note = self._add(posixpath.normpath(posixpath.join(folder, f"{name}.md")), text, fields)
+        note = self._add(
+            posixpath.normpath(posixpath.join(folder, name + self._extension)), text, fields
+        )
         if note.kind is not kind:
             raise KbError(
                 f"{note.path} would not be of kind {kind.name}", "check file_name in kb.toml"
@@ -108,21 +113,29 @@ class Creator:
 
     def plain(self, title: str, fields: dict[str, Any]) -> Note:
         title = _one_line(title)
-        name = (
-            _clipped(" ".join(_NOT_IN_NAMES.sub(" ", title).split()).strip(". "), 200) or "Untitled"
-        )
+        words = _clipped(" ".join(_NOT_IN_NAMES.sub(" ", title).split()).strip(". "), 200)
+        name = self._plain_name(words or "Untitled")
         if (
             RESERVED_ON_WINDOWS.fullmatch(name)
-            or self._classifier.note(f"{name}.md", parse_text("")).kind
+            or self._classifier.note(name + self._extension, parse_text("")).kind
         ):
             name = f"About {name}"
-        if fold(f"{name}.md") in map(fold, os.listdir(self._vault.root)):
-            raise KbError(f"{name}.md exists already, and kb overwrites nothing")
-        return self._add(
-            f"{name}.md",
-            f"# {as_heading(title)}\n",
-            ({} if name == title else {"title": title}) | fields,
-        )
+        path = name + self._extension
+        if fold(path) in map(fold, os.listdir(self._vault.root)):
+            raise KbError(f"{path} exists already, and kb overwrites nothing")
+        own = {} if words == title else {"title": title}
+        return self._add(path, f"# {as_heading(title)}\n", own | fields)
+
+    def _plain_name(self, words: str) -> str:
+        """By `plain_name`. If the timestamp that it starts with is taken, the next free one."""
+        pattern, now = self._vault.config.plain_name, datetime.now()
+        step = timedelta(seconds=1 if "%S" in pattern else 60)
+        for _ in range(_MOST_TIMESTAMPS):
+            stamp = TIMESTAMP.match(now.strftime(pattern))
+            if not (stamp and self._vault.names.aliased(stamp[0])):
+                break
+            now += step
+        return now.strftime(pattern).replace("{title}", words)
 
     def missing(self, path: str) -> Note:
         """The note that a dead link asks for. One with a bare id for a path goes with its kind."""
@@ -131,7 +144,7 @@ class Creator:
         return note
 
     def _asked_for(self, path: str) -> Note:
-        folder, name = posixpath.split(path.removesuffix(".md"))
+        folder, name = posixpath.split(self._vault.config.without_extension(path))
         kinds, code = self._vault.config.kinds, as_code(name)
         if code and (kind := kinds.get(code.partition("-")[0])) and not folder:
             return self.typed(KindChoice(kind), "Untitled", {}, id=code)
@@ -142,7 +155,7 @@ class Creator:
                     return self.typed(KindChoice(kind, variety), title, {}, id=name)
         if _NOT_IN_NAMES.search(name) or RESERVED_ON_WINDOWS.fullmatch(name):
             raise KbError(f"{name} cannot be the name of a file everywhere")
-        return self._add(posixpath.join(folder, f"{name}.md"), f"# {as_heading(name)}\n", {})
+        return self._add(self._vault.config.with_extension(path), f"# {as_heading(name)}\n", {})
 
     def journal(self, title: str | None, fields: dict[str, Any]) -> Note:
         """Today's entry, which may exist already."""

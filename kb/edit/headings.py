@@ -9,16 +9,20 @@ from kb.edit.plan import Plan
 from kb.edit.restamping import restamp
 from kb.edit.text import Edit, Source
 from kb.errors import KbError
+from kb.parse.masks import BRACKETED_HEADING
 from kb.parse.note import parse_text
+from kb.parse.outline import ATTRIBUTES
 from kb.parse.records import Heading, Link, LinkStyle
 from kb.vault import Note, Vault
 from kb.vault.anchors import Anchors, anchors_of
 
 _WORDS = re.compile(
-    r"(?:[ \t>]|[-*+] |\d+[.)] )*(?:#+[ \t]+)?(.*?)(?:\s+#+|\s*\{:? ?#[\w:.-]+ ?\}|\s\^[\w-]+)?\s*"
+    r"(?:[ \t>]|[-*+] |\d+[.)] )*(?:#+[ \t]+)?(.*?)"
+    rf"(?:\s+#+)?(?:\s*{ATTRIBUTES}|\s\^[\w-]+)?(?:\s+#+)?\s*"
 )
-_WIKI_FRAGMENT = re.compile(r"\[\[[^#|\]]*#(.*?)(?:\\?\||\]\])")
+_WIKI_FRAGMENT = re.compile(rf"\[\[[^#|\]]*#({BRACKETED_HEADING}?)(?:\\?\||\]\])")
 _MARKDOWN_FRAGMENT = re.compile(r"(?s).*\][(:]\s*(?:<[^#<>]*#([^<>]*)|[^#\s]*#([^\s)]*))")
+_HTML_FRAGMENT = re.compile(r"(?<!&)#(.*)")
 _NOT_IN_WIKILINKS = re.compile(r"[#|^\[\]\\\"']|%%")
 
 
@@ -69,9 +73,8 @@ def _fragment_for(link: Link, heading: Heading, anchors: Anchors, slug: str) -> 
 def _edit(link: Link, fragment: str, note: Note, source: Source) -> Edit:
     is_wiki = link.style is LinkStyle.WIKI
     place = link if is_wiki else link.definition or link
-    match = (_WIKI_FRAGMENT if is_wiki else _MARKDOWN_FRAGMENT).search(
-        source.text, *source.range(place)
-    )
+    pattern = _WIKI_FRAGMENT if is_wiki else _MARKDOWN_FRAGMENT
+    match = (_HTML_FRAGMENT if link.in_html else pattern).search(source.text, *source.range(place))
     if not match:
         raise KbError(
             f"{note.path}:{link.line}: cannot rewrite this link safely, so nothing changed"

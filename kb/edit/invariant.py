@@ -114,7 +114,7 @@ class _Check:
             self._answered.setdefault(target.path, f"{place} is now {shorten(target.title, 60)}")
         if not (target and target.kind and target.kind.numbered):
             return
-        name = posixpath.basename(old.written).removesuffix(".md")
+        name = self._before.config.without_extension(posixpath.basename(old.written))
         is_new_number = not self._before.resolver.code(target.id)
         if is_new_number and as_code(name) == target.id and target.path not in self._plan.awaited:
             raise KbError(

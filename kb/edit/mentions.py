@@ -62,9 +62,9 @@ def _old_names(plan: Plan) -> Iterator[OldName]:
             yield OldName(Sort.FILE, text, new, folder, is_common=uses[name] > 1)
         if note and note.kind and (new_id := after.by_path[new].id) != note.id:
             yield OldName(Sort.ID, note.id, new_id)
-        is_own_id = note and note.kind and name[:-3] == note.id
+        is_own_id = note and note.kind and note.stem == note.id
         if note and not is_own_id and uses[name] == 1 and name != posixpath.basename(new):
-            yield OldName(Sort.STEM, name[:-3], posixpath.basename(new)[:-3], folder)
+            yield OldName(Sort.STEM, note.stem, after.by_path[new].stem, folder)
 
 
 def remaining_mentions(plan: Plan) -> Iterator[Mention]:

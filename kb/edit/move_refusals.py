@@ -61,9 +61,7 @@ def refuse_broken_symlinks(vault: Vault, plan: Plan) -> None:
 def refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_folder: bool) -> None:
     before, after = relinker.before, relinker.after
     if not would_list(before.root, before.config, now.path):
-        raise KbError(
-            f"{now.path} would be no note of the vault: it is ignored, excluded or not .md"
-        )
+        raise KbError(f"{now.path} would be no note of the vault: it is ignored or excluded")
     if was.kind and was.id != now.id and (conflict := was.parsed.fault(Flaw.CONFLICT)):
         raise KbError(
             f"{was.path}:{conflict.span.line}: {conflict.message}",

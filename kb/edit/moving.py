@@ -23,7 +23,6 @@ from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.files import is_note_name
 from kb.vault.moves import Moves
 from kb.vault.resolver import join
 from kb.vault.root import path_from_root
@@ -56,12 +55,16 @@ def plan_numbering(vault: Vault) -> Move:
     return plan_moves(plan, moves)
 
 
-def renamed_path(note: Note, name: str) -> str:
+def renamed_path(vault: Vault, note: Note, name: str) -> str:
     """For a new code, a new file name, or a path from the root."""
     if note.kind and note.kind.numbered and (code := as_code(name)):
         return _renumbered(note, code)
     folder = "" if "/" in name else posixpath.dirname(note.path)
-    return join(folder, name if is_note_name(name) else f"{name}.md")
+    return join(folder, _with_extension(vault, note, name))
+
+
+def _with_extension(vault: Vault, note: Note, name: str) -> str:
+    return name if vault.config.is_note_name(name) else name + posixpath.splitext(note.path)[1]
 
 
 def _renumbered(note: Note, code: str) -> str:
@@ -91,8 +94,8 @@ def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
     if new.endswith(("/", os.sep)) and not (vault.root / path).is_dir():
         new += posixpath.basename(path)
     is_bare = Path(new).name == new
-    if note and not is_note_name(new):
-        new, as_typed = f"{new}.md", False
+    if note and not vault.config.is_note_name(new):
+        new, as_typed = _with_extension(vault, note, new), False
     if is_bare and not as_typed:
         return posixpath.join(folder, new)
     base = Path.cwd() if Path.cwd().is_relative_to(vault.root) else vault.root
@@ -138,7 +141,7 @@ def report_mentions(move: Move) -> list[Mention]:
     skipped = [
         path
         for path in move.plan.moved_files()
-        if is_note_name(path) and path not in move.plan.vault.by_path
+        if move.plan.vault.config.is_note_name(path) and path not in move.plan.vault.by_path
     ]
     if skipped:
         text = "the vault skips these files, so they move with their own links as they are:"

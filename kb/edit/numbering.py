@@ -13,7 +13,7 @@ from kb.vault.schema import Kind
 
 # With a space, as in `source: lit 5`, a code in small letters counts only as a whole value.
 _STARTS_A_VALUE = re.compile(rb"""(?:[:,-] +|[\["'])\Z""")
-_NUMBERED_FILE = re.compile(rb"(?<![\w-])(\d{3,5})-(?!\d\d-\d\d)[\w-]+\.md")
+_NUMBERED_FILE = re.compile(rb"(?<![\w-])(\d{3,5})-(?!\d\d-\d\d)[\w-]+\.(?i:[qr]?md|markdown)")
 
 
 class Numbering:

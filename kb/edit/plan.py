@@ -14,7 +14,7 @@ from kb.errors import KbError
 from kb.parse.note import parse_bytes
 from kb.parse.records import Flaw, ParsedNote
 from kb.vault import Note, Vault
-from kb.vault.files import files_below, is_note_name, stamp_of, would_list
+from kb.vault.files import files_below, stamp_of, would_list
 from kb.vault.moves import Moves
 
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
@@ -150,7 +150,7 @@ class Plan:
         return {note: after.by_path[self.destination(note.path)] for note in self.vault.notes}
 
     def _is_note(self, path: str) -> bool:
-        return is_note_name(path) and would_list(self.root, self.vault.config, path)
+        return would_list(self.root, self.vault.config, path)
 
     def diff(self) -> Iterator[str]:
         rewrites = self.rewrites

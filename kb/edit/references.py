@@ -55,7 +55,7 @@ def references_in(note: Note, vault: Vault, wanted: NameTest = bool) -> Iterator
             yield Reference(Form.LABEL, link, link.label_code)
         if link.target and wanted(link.target) and (found := _of_link(link, note, vault)):
             yield found
-    for text in parsed.definitions + parsed.addresses:
+    for text in parsed.definitions:
         if (parts := split_destination(text.text)) and parts[0] and wanted(parts[0]):
             yield Reference(Form.PATH, text, parts[0])
     for reference in _in_fields(note):

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from kb.parse.codes import as_code
 from kb.spelling import fold
 from kb.vault import Note
-from kb.vault.files import is_note_name
 from kb.vault.names import other_names
 from kb.vault.resolver import Match, join
 
@@ -39,7 +38,8 @@ class Retarget:
         self._written, self._markdown = written, markdown
         self._old_folder, self._new_folder = folders
         self._old_path, self._new_path = paths
-        self._drops_suffix = is_note_name(self._old_path) and not is_note_name(written)
+        extension = posixpath.splitext(self._old_path)[1]
+        self._drops_suffix = not fold(written.rstrip("/")).endswith(fold(extension))
 
     def spelling(
         self, follow: Follow, before: Match, notes: tuple[Note, Note] | None
@@ -69,10 +69,10 @@ class Retarget:
         return old == new or not self._is(self._written.rpartition("/")[2], old)
 
     def _is(self, name: str, path: str) -> bool:
-        return fold(name) == fold(path[:-3] if self._drops_suffix else path)
+        return fold(name) == fold(self._shown(path))
 
     def _shown(self, path: str) -> str:
-        return path[:-3] if self._drops_suffix else path
+        return posixpath.splitext(path)[0] if self._drops_suffix else path
 
     def _exact_path(self) -> str | None:
         """A path from the note's folder stays one, so that it works in other tools too."""

@@ -12,7 +12,6 @@ from kb.edit.references import Form, Reference
 from kb.errors import KbError
 from kb.parse.note import parse_bytes
 from kb.vault import Note, Vault
-from kb.vault.files import is_note_name
 from kb.vault.git import GitError, ask_git
 from kb.vault.notes import Classifier
 from kb.wording import listing
@@ -83,7 +82,7 @@ class History:
         first = holders[0]
         found = [
             path
-            for path in filter(is_note_name, paths)
+            for path in filter(self._plan.vault.config.is_note_name, paths)
             if self._classifier.note(path, first.parsed).id.casefold() == first.id.casefold()
         ]
         if len(found) != 1:

@@ -10,10 +10,11 @@ import kb
 from kb.edit.plan import Plan
 from kb.vault import Note, Standing, Vault
 from kb.vault.config import CONFIG_FILE
+from kb.vault.files import unread_markdown
 
 _CONFIG = """\
 # This file marks the folder as a kb vault. Everything in it is optional.
-
+{extensions}
 # Files that are not notes, as in .gitignore:
 # exclude = ["drafts/"]
 
@@ -31,7 +32,9 @@ historical = true
 # pending = ["Planned"]
 # fields.tests = { refers_to = ["THEORY"], required = true }
 """
-_DECISION = re.compile(r"(\d{3,5})-(?!\d\d-\d\d).+\.md")
+_DECISION = re.compile(r"(\d{3,5})-(?!\d\d-\d\d).+")
+_DECISION_FOLDER = re.compile(r"(?i)(?:^|/)(?:adrs?|decisions|decision[-_ ](?:log|records))$")
+_DECISION_HEADINGS = {"decision", "decision outcome", "considered options"}
 _GUESSES = {
     Standing.IN_FORCE: re.compile(
         r"(?i)accept|activ|approv|adopt|agreed|decided|done|implement|part|amend"
@@ -44,7 +47,9 @@ _GUESSES = {
 
 def plan_config(vault: Vault) -> Plan:
     plan = Plan(vault)
-    plan.create(CONFIG_FILE, _CONFIG + _decision_log(vault))
+    plan.create(
+        CONFIG_FILE, _CONFIG.replace("{extensions}", _extensions(vault)) + _decision_log(vault)
+    )
     return plan
 
 
@@ -60,19 +65,32 @@ def plan_example(vault: Vault) -> Plan:
     return plan
 
 
+def _extensions(vault: Vault) -> str:
+    unread = unread_markdown(vault.root, vault.config, vault.listing)
+    if not unread:
+        return ""
+    listed = [*vault.config.note_extensions, *sorted(unread)]
+    return f"\n# The files that are notes.\nextensions = {json.dumps(listed)}\n"
+
+
+def _is_decision(note: Note) -> bool:
+    """A numbered file with a status or, as MADR needs none, with a decision's place or form."""
+    if note.kind or not _DECISION.fullmatch(note.stem):
+        return False
+    headings = {heading.text.lower() for heading in note.parsed.headings}
+    is_in_a_log = _DECISION_FOLDER.search(posixpath.dirname(note.path))
+    return bool(_status(note) or is_in_a_log or headings & _DECISION_HEADINGS)
+
+
 def _decision_log(vault: Vault) -> str:
-    """Settings for a folder of files such as 0007-use-x.md that state a status, if there is one."""
-    records = [
-        n
-        for n in vault.notes
-        if not n.kind and _DECISION.fullmatch(posixpath.basename(n.path)) and _status(n)
-    ]
+    """Settings for a folder of files such as 0007-use-x.md, if there is one."""
+    records = list(filter(_is_decision, vault.notes))
     if not records:
         return ""
     folder = Counter(posixpath.dirname(note.path) for note in records).most_common(1)[0][0]
     records = [note for note in records if posixpath.dirname(note.path) == folder]
     statuses: dict[Standing, list[str]] = {standing: [] for standing in Standing}
-    for status in sorted(set(map(_status, records))):
+    for status in sorted(set(map(_status, records)) - {""}):
         statuses[
             next((s for s, guess in _GUESSES.items() if guess.match(status)), Standing.PENDING)
         ].append(status)
@@ -87,6 +105,8 @@ def _decision_log(vault: Vault) -> str:
     for standing, found in statuses.items():
         listed = dict.fromkeys([*(getattr(known, standing) if known else ()), *found])
         lines.append(f"{standing} = {json.dumps(list(listed), ensure_ascii=False)}")
+    if not all(map(_status, records)):
+        lines.append('fields.status.default = "Accepted"  # of a record that states none')
     return "\n".join(lines) + "\n"
 
 
@@ -94,7 +114,7 @@ def _status(note: Note) -> str:
     """Its first words, without "by ...", a date or a remark."""
     line = note.parsed.status_line
     words = re.match(
-        r"\W*((?:(?!(?:by|on|in|at|as|with)\b)[^\W\d]+ ?){1,2})",
+        r"\W*([^\W\d]+(?: (?!(?:by|on|in|at|as|with)\b)[^\W\d]+)?)",
         line.text if line else note.parsed.text("status"),
     )
     return words[1].strip().capitalize() if words else ""

@@ -21,7 +21,7 @@ def text_files(vault: Vault) -> Iterator[tuple[str, bytes]]:
         if path in vault.unsaved:
             yield path, vault.unsaved[path].encode(errors="replace")
         elif path not in vault.listing.unreadable:
-            yield path, _read_text(f"{vault.root}/{path}")
+            yield path, _read_text(f"{vault.root}/{path}", is_note=vault.config.is_note_name(path))
 
 
 def _all_files(vault: Vault) -> Iterator[str]:
@@ -46,12 +46,12 @@ def _all_files(vault: Vault) -> Iterator[str]:
                 yield path
 
 
-def _read_text(file: str) -> bytes:
+def _read_text(file: str, *, is_note: bool) -> bytes:
     """Nothing for a binary file, and only the start of one that is larger than a note may be."""
     try:
         with io.FileIO(file) as stream:
             data = stream.read(_SNIFFED)
-            if b"\0" in data and not file.lower().endswith(".md"):
+            if b"\0" in data and not is_note:
                 return b""
             if len(data) == _SNIFFED:
                 data += stream.read(min(os.fstat(stream.fileno()).st_size, limits.NOTE_BYTES))

@@ -31,7 +31,8 @@ def claim_digest(note: Note) -> str:
 def sections_digest(note: Note) -> str:
     """Of its title, sub-claims and claim sections alone, as evidence of format 1 holds it."""
     named = [f"{name}: {text}" for name, text in sorted(sub_claims(note.parsed).items())]
-    return digest_text(note.stated_title, note.parsed.claim_digest, *named)
+    # The first heading counts whether or not it is the title, as it does in stored digests.
+    return digest_text(note.title_or_first_heading, note.parsed.claim_digest, *named)
 
 
 def claim_digests(note: Note) -> tuple[str, str]:

@@ -29,7 +29,7 @@ class Digests(NamedTuple):
 def text_digests(note: Note) -> Digests:
     body, summary = note.parsed.body_digest, note.parsed.text("summary").split()
     return Digests(
-        digest_text(claim_digest(note), body)[:_LENGTH],
+        digest_text(claim_digest(note), body + note.parsed.formula_digest)[:_LENGTH],
         digest_text(sections_digest(note), body, *summary)[:_LENGTH],
     )
 

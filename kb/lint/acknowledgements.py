@@ -109,4 +109,4 @@ def _key(target: str, vault: Vault) -> str:
         return target
     name = unquote(target).partition("#")[0] or target
     match = vault.resolver.code(name)
-    return match.note.id if match and match.note else name_key(name.removesuffix(".md"))
+    return match.note.id if match and match.note else name_key(vault.config.without_extension(name))

@@ -7,7 +7,6 @@ from kb.edit.retargeting import relative
 from kb.parse.records import Link, LinkStyle, Span
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.files import is_note_name
 from kb.vault.notes import CODE_NAME
 from kb.vault.resolver import join
 
@@ -20,7 +19,7 @@ def place_of(link: Link) -> Span:
 def point_at(link: Link, target: Note, note: Note, vault: Vault) -> tuple[Change, ...]:
     """Makes a link lead to a typed note."""
     if link.style is LinkStyle.WIKI:
-        return (WikiName(link, posixpath.basename(target.path)[:-3]),)
+        return (WikiName(link, target.stem),)
     return respelt_path(link, target.path, note, vault)
 
 
@@ -32,7 +31,7 @@ def respelt_path(link: Link, path: str, note: Note, vault: Vault) -> tuple[Chang
         Destination(
             place_of(link),
             link.target,
-            new if is_note_name(link.target) else new.removesuffix(".md"),
+            new if vault.config.is_note_name(link.target) else vault.config.without_extension(new),
         ),
     )
 
@@ -42,16 +41,11 @@ def fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
 
     Other words after the code may name another file, such as LIT-1-summary.md.
     """
-    stem = posixpath.basename(link.target).removesuffix(".md")
+    stem = vault.config.without_extension(posixpath.basename(link.target))
     code = CODE_NAME.fullmatch(stem) if "." not in stem else None
     match = vault.resolver.code(f"{code[1]}-{code[2]}" if code else stem)
     target = match.note if match and not match.rivals else None
-    if (
-        code
-        and target
-        and _words_after_code(stem)
-        not in ("", _words_after_code(posixpath.basename(target.path)[:-3]))
-    ):
+    if code and target and _words_after_code(stem) not in ("", _words_after_code(target.stem)):
         return ()
     is_inside = not join(vault.link_folder(note), link.target).startswith("../")
     if not (target and target.kind and is_inside) or target in vault.names.duplicates.values():

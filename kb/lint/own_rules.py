@@ -8,10 +8,10 @@ from kb.lint.findings import Finding, Severity
 from kb.lint.registry import Rule
 from kb.parse.records import Span
 from kb.query.attributes import UnresolvedError
+from kb.query.columns import value_of
 from kb.query.evaluation import evaluate
 from kb.query.explanation import witnesses
 from kb.query.expressions import Expression, ExpressionError, read_expression
-from kb.query.listing import value_of
 from kb.query.values import EvaluationError
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE, LURIA_FILE

@@ -1,11 +1,14 @@
 """Which notes the paths on a command line mean."""
 
+import json
 from collections.abc import Iterator, Sequence
 
+from kb.errors import KbError
 from kb.vault import Note, Vault
 from kb.vault.config import LURIA_FILE
-from kb.vault.files import is_note_name
+from kb.vault.files import unread_markdown
 from kb.vault.root import path_from_root
+from kb.wording import count, listing
 
 
 def notes_at(vault: Vault, names: Sequence[str]) -> list[Note]:
@@ -24,12 +27,31 @@ def notes_at(vault: Vault, names: Sequence[str]) -> list[Note]:
 
 
 def remarks(vault: Vault, notes: Sequence[Note] | None) -> Iterator[str]:
-    """Reasons to doubt a clean result: what the user expects to be checked may not be."""
+    """Reasons to doubt a clean result: what the user expects to be checked may not be.
+
+    Raises KbError if all of the vault's Markdown has an extension that kb was not told to read.
+    """
     if notes is not None and not notes:
-        yield "those paths hold no note: they are not .md, or are hidden, ignored or excluded"
-    elif not vault.notes and any(map(is_note_name, vault.listing.others)):
-        yield "every .md file here is ignored, excluded, or outside the configured folders"
+        yield "those paths hold no note: they are hidden, ignored, excluded or of another extension"
+    elif notes is None:
+        yield from _unread(vault)
     # git keeps no empty folder, and luria declares a folder for every kind.
     for kind in () if (vault.root / LURIA_FILE).exists() else vault.config.kinds.values():
         if kind.folder and not (vault.root / kind.folder.strip("/")).is_dir():
             yield f"the folder of {kind.name}, {kind.folder}, does not exist"
+
+
+def _unread(vault: Vault) -> Iterator[str]:
+    config = vault.config
+    is_deliberate = bool(config.extensions and vault.notes)
+    if not is_deliberate and (unread := unread_markdown(vault.root, config, vault.listing)):
+        files = listing(count(number, f"{name} file") for name, number in unread.most_common())
+        setting = json.dumps([*config.note_extensions, *unread])
+        help = f"to read them, put `extensions = {setting}` at the top of kb.toml"
+        if not vault.notes:
+            raise KbError(f"there are no notes here, only {files}", help)
+        yield f"kb did not read {files}; {help}"
+    elif not vault.notes and any(map(config.is_note_name, vault.listing.others)):
+        yield "every note here is ignored, excluded, or outside the configured folders"
+    elif not vault.notes:
+        yield f"there is no {listing(config.note_extensions, 'or')} file in {vault.root}"

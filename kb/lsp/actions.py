@@ -17,7 +17,6 @@ from kb.lsp.document import Document
 from kb.lsp.edits import workspace_edit
 from kb.parse.records import Link, LinkStyle
 from kb.vault.citations import Trouble
-from kb.vault.files import is_note_name
 from kb.vault.resolver import join
 
 FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.kb"
@@ -77,7 +76,7 @@ def _create(document: Document, finding: Finding) -> Iterator[Proposal]:
             continue
         style = place.style if isinstance(place, Link) else LinkStyle.WIKI
         is_attachment = finding.rule == "broken-link" and posixpath.splitext(name)[1][1:].isalpha()
-        if style is LinkStyle.CITEKEY or (is_attachment and not is_note_name(name)):
+        if style is LinkStyle.CITEKEY or (is_attachment and not vault.config.is_note_name(name)):
             return
         is_relative = style is LinkStyle.MARKDOWN or name.startswith(("./", "../"))
         plan = Plan(vault)

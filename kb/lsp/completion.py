@@ -14,6 +14,7 @@ from kb.edit.retargeting import relative
 from kb.edit.yaml_text import in_flow
 from kb.lsp.catalogue import MOST
 from kb.lsp.document import Document
+from kb.parse.citekeys import as_cited
 from kb.parse.records import Span
 from kb.spelling import fold
 from kb.vault import Note
@@ -25,8 +26,8 @@ TRIGGERS = ["[", "(", "#", "-", "@", "/", "^"]
 
 _WIKILINK = re.compile(r"(!?)\[\[([^\[\]|#]*)(?:#([^\[\]|]*))?$")
 _DESTINATION = re.compile(r"\]\(([^\s()#:]*)(?:#([^\s()]*))?$")
-_CITEKEY = re.compile(r"\[[^\[\]]*@([\w:.+/-]*)$")
-_TAG = re.compile(r"\s#([\w/-]*)$|^#([\w/-]+)$")
+_CITEKEY = re.compile(r"(?<![\w./\\])@([\w:.+/&-]*)$")
+_TAG = re.compile(r"\s#((?:[\w/-]|[^\s\x00-\x7f])*)$|^#((?:[\w/-]|[^\s\x00-\x7f])+)$")
 _CODE = re.compile(r"(?<![\w-])([A-Z][A-Z0-9]+)(?:-([\w-]*))?$")
 _KEY = re.compile(r"([\w-]+):(?: |$)")
 _VALUE = re.compile(r"(?:^[\w-]+: +|^\s*- +|[\[,] *)[\"']?([^\[,\"']*)$")
@@ -95,7 +96,8 @@ def _in_link(document: Document, before: str, after: str) -> Offer | None:
         if fragment is not None:
             match = vault.resolver.markdown(path, folder) if path else Match("", note)
             return fragment, _places(document, match, fragment, ending, as_slugs=True)
-        words = path.replace("../", "").replace("./", "").replace("/", " ").removesuffix(".md")
+        words = path.replace("../", "").replace("./", "").replace("/", " ")
+        words = vault.config.without_extension(words)
         notes = [
             _of_note(n, quote(relative(n.path, folder)), ending) for n in find(words, vault.notes)
         ]
@@ -109,9 +111,11 @@ def _in_link(document: Document, before: str, after: str) -> Offer | None:
 
 def _wiki_name(document: Document, note: Note) -> str:
     """The file's name where that is enough, since other tools know no ids."""
-    name = note.path.rpartition("/")[2][:-3]
+    name = note.stem
     match = document.vault.resolver.wikilink(name, document.vault.link_folder(document.note))
-    return name if match and match.note is note and not match.rivals else note.path[:-3]
+    return (
+        name if match and match.note is note and not match.rivals else note.path.rpartition(".")[0]
+    )
 
 
 def _files(document: Document, typed: str) -> Iterable[str]:
@@ -186,10 +190,7 @@ def _values(document: Document, field: str, typed: str) -> Iterable[Choice] | No
 def _in_prose(document: Document, before: str) -> Offer | None:
     vault, find = document.vault, document.workspace.catalogue.find
     if key := _CITEKEY.search(before):
-        keys = {
-            note: note.parsed.text("citekey").lstrip("@")
-            for note in vault.names.by_citekey.values()
-        }
+        keys = {note: as_cited(note.citekey) for note in vault.names.by_citekey.values()}
         by_key = [note for note, citekey in keys.items() if fold(key[1]) in fold(citekey)]
         return key[1], (_of_note(n, keys[n]) for n in dict.fromkeys(by_key + find(key[1], keys)))
     if tag := _TAG.search(before):

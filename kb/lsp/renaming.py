@@ -57,7 +57,7 @@ def plan_rename(document: Document, position: types.Position, name: str) -> Plan
     note, heading, _ = _subject(document, document.cursor(position))
     if heading:
         return plan_heading_rename(document.vault, note, heading, name)
-    return plan_file_moves(document, {note.path: renamed_path(note, name.strip())})
+    return plan_file_moves(document, {note.path: renamed_path(document.vault, note, name.strip())})
 
 
 def plan_file_moves(view: View, moves: dict[str, str]) -> Plan:

@@ -14,9 +14,17 @@ from kb.errors import KbError
 from kb.lsp.diagnostics import diagnostics
 from kb.lsp.document import Document, View
 from kb.lsp.workspace import Workspace
-from kb.vault.files import is_note_name
+from kb.vault.config import load_config
 from kb.vault.root import root_of
 from kb.wording import listing
+
+
+def _has_note_extension(file: Path, root: Path) -> bool:
+    """Opening any other file must not make kb read the folder around it."""
+    try:
+        return file.suffix.lower() == ".md" or load_config(root)[0].is_note_name(file.name)
+    except KbError:
+        return False
 
 
 class Session(LanguageServer):
@@ -31,16 +39,16 @@ class Session(LanguageServer):
         self._published: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
         self._complaints: dict[Workspace, str] = {}
 
-    def locate(self, uri: str) -> tuple[Workspace, str] | None:
+    def locate(self, uri: str, *, only_notes: bool = False) -> tuple[Workspace, str] | None:
         """The workspace of a file, and its path there."""
         if uri in self._open or (name := to_fs_path(uri)) is None:
             return self._open.get(uri)
         file, named = Path(name), self._named_root
         is_named = named and file.is_relative_to(named)
         root = named if named and is_named else root_of(file, self.folders())
-        return (
-            (self._workspace_at(root), file.relative_to(root).as_posix()) if root.is_dir() else None
-        )
+        if not root.is_dir() or (only_notes and not _has_note_extension(file, root)):
+            return None
+        return self._workspace_at(root), file.relative_to(root).as_posix()
 
     def folders(self) -> list[Path]:
         uris = [*self.workspace.folders, *filter(None, [self.workspace.root_uri])]
@@ -56,7 +64,7 @@ class Session(LanguageServer):
 
     def edited(self, uri: str, text: str) -> None:
         """Of several changes that arrive together, only the last is parsed."""
-        if is_note_name(uri) and (found := self.locate(uri)):
+        if found := self.locate(uri, only_notes=True):
             self._open[uri], self._typed[uri] = found, text
             asyncio.get_running_loop().call_later(0.002, self._take_in)
 
@@ -87,7 +95,7 @@ class Session(LanguageServer):
         return [view for workspace in self._workspaces.values() if (view := self.view(workspace))]
 
     def document(self, uri: str) -> Document | None:
-        found = self.locate(uri) if is_note_name(uri) else None
+        found = self.locate(uri, only_notes=True)
         view = found and self.view(found[0])
         if found and view and (note := view.vault.by_path.get(found[1])):
             return Document(view.workspace, view.vault, view.codec, note)

@@ -4,7 +4,7 @@ import re
 import warnings
 from typing import Any
 
-from kb.parse.markdown import Fence, Layout
+from kb.parse.layout import Fence, Layout
 from kb.parse.positions import Locator
 from kb.parse.records import Block, Fault, Flaw, Role, Span
 from kb.parse.sizes import read_bytes, read_seconds

@@ -2,7 +2,7 @@
 
 import re
 
-from kb.parse.markdown import Layout, Range, blank_out
+from kb.parse.layout import Layout, Range, blank_out
 from kb.parse.positions import Locator
 from kb.parse.records import Fault, Flaw, Span
 
@@ -36,8 +36,9 @@ def all_comments(layout: Layout, data: bytes) -> list[Range]:
             found.append((start, end := end + len(closer)))
     found += [
         m.span()
-        for a, b in layout.formulas + layout.display_math
-        for m in _LATEX_COMMENT.finditer(rest, a, b)
+        for formula in layout.formulas
+        if formula.display
+        for m in _LATEX_COMMENT.finditer(rest, formula.start, formula.end)
     ]
     return found
 

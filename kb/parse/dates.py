@@ -5,6 +5,7 @@ import warnings
 from datetime import date, datetime
 
 _YEAR_FIRST = re.compile(r"\d{4}\D")
+_TIME_OF_DAY = re.compile(r"(?i)\d:\d\d|\dT\d|\d ?[ap]\.?m\b")
 _FULL_YEAR = re.compile(r"\d{4}")
 
 
@@ -13,8 +14,18 @@ def read_date(text: str) -> date:
 
     Raises ValueError, with the reason, unless there is exactly one such day.
     """
+    return _read(text).date()
+
+
+def read_moment(text: str) -> date:
+    """The same, but a datetime if `text` gives a time of day too."""
+    found = _read(text)
+    return found if _TIME_OF_DAY.search(text) else found.date()
+
+
+def _read(text: str) -> datetime:
     try:
-        return datetime.fromisoformat(text).date()
+        return datetime.fromisoformat(text)
     except ValueError:
         readings = sorted(_readings(text))
     if len(readings) > 1:
@@ -25,7 +36,7 @@ def read_date(text: str) -> date:
     return readings[0]
 
 
-def _readings(text: str) -> set[date]:
+def _readings(text: str) -> set[datetime]:
     from dateutil import parser
 
     if len(text) > 64 or not _FULL_YEAR.search(text):
@@ -34,7 +45,7 @@ def _readings(text: str) -> set[date]:
     try:
         with warnings.catch_warnings(action="ignore"):  # unknown time zones do not matter here
             return {
-                parser.parse(text, default=datetime(1, 1, 1), dayfirst=dayfirst).date()
+                parser.parse(text, default=datetime(1, 1, 1), dayfirst=dayfirst)
                 for dayfirst in orders
             }
     except (ValueError, ArithmeticError):

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _NOT_IN_A_PATH = re.compile(r"^[~/@]|[{}$<>*\\]|%\w*%")  # a home folder, a share, or a template's
 _HOST = re.compile(r"(?:www\.|[\w.-]+\.[a-z]{2,}/|[^/]+@)")
+_MARKDOWN = re.compile(r"(?i)\.(?:[qr]?md|mdx|markdown)$")
 
 ATTACHMENT = re.compile(
     r"\.(avif|base|bib|bmp|canvas|csv|docx|epub|flac|gif|heic|html|ipynb|jpe?g|json|m4a|mkv|mov"
@@ -20,7 +21,7 @@ def is_relative_path(path: str) -> bool:
         return False
     if path.startswith(("./", "../")):
         return True
-    return not _HOST.match(path) and (path.lower().endswith(".md") or bool(ATTACHMENT.search(path)))
+    return not _HOST.match(path) and bool(_MARKDOWN.search(path) or ATTACHMENT.search(path))
 
 
 def split_destination(destination: str) -> tuple[str, str] | None:

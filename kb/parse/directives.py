@@ -6,7 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
-from kb.parse.markdown import Layout, block_after
+from kb.parse.layout import Layout
+from kb.parse.markdown import block_after
 from kb.parse.positions import Locator, Position
 from kb.parse.records import ACKNOWLEDGEMENT, Directive
 
@@ -78,7 +79,7 @@ class _Scopes:
     def __init__(self, layout: Layout, locator: Locator, own_ends: list[int]) -> None:
         self._source, self._plain = layout.source, layout.plain
         self._first_line = locator.line_of(0)
-        self._blocks = block_after(layout.source, own_ends) if own_ends else {}
+        self._blocks = block_after(layout.masked, own_ends) if own_ends else {}
 
     @cached_property
     def _newlines(self) -> list[int]:

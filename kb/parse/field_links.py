@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from kb.parse.frontmatter import Frontmatter
+from kb.parse.layout import BLANK
 from kb.parse.links import field_link, read_links
-from kb.parse.markdown import BLANK, lay_out
+from kb.parse.markdown import lay_out
 from kb.parse.positions import Locator
 from kb.parse.records import Link, LinkStyle, Span, Text
 
@@ -38,7 +39,9 @@ def read_field_links(frontmatter: Frontmatter) -> FieldLinks:
                 found.file_names.append(text)
             elif not is_prose and ("[[" in text.text or "](" in text.text):
                 links = _links_in(lines, text)
-                found.others.extend(link for link in links if link.style <= LinkStyle.WIKI)
+                found.others.extend(
+                    link for link in links if link.style <= LinkStyle.WIKI and not link.in_html
+                )
         if is_prose and ("[" in entry.value or _MAY_BE_A_CODE.search(entry.value)):
             found.citing.extend(_links_in(lines, entry.spans[0]))
     return found

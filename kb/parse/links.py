@@ -1,18 +1,22 @@
 """Links and bare codes, from a text's layout."""
 
+import html
 import re
 import string
 from collections.abc import Iterator
 
+from kb.parse.citekeys import read_citekeys
 from kb.parse.codes import NUMBER, PREFIX, is_in_address
 from kb.parse.destinations import split_destination
-from kb.parse.markdown import PARSER, Layout, RawLink
+from kb.parse.layout import Layout, RawLink
+from kb.parse.markdown import PARSER
+from kb.parse.masks import BRACKETED_HEADING
 from kb.parse.positions import Locator, Position
 from kb.parse.records import Link, LinkStyle, Text
 
 _MARKDOWN = LinkStyle.MARKDOWN  # looking up a member is slow
 _PLACEHOLDER = re.compile(r"\{\{|<%|^%.*%$|\$\{|\$FOAM_")
-_WIKILINK = re.compile(r"(!?)\[\[([^|\n]+?)(?:\\?\|([^\n]*))?\]\]")
+_WIKILINK = re.compile(r"(!?)\[\[([^\n]+)\]\]")
 # A label that is a code, alone or before a title.
 _LABEL_CODE = re.compile(rf"[*_`]*({PREFIX}-(?:{NUMBER}))[*_`]*(?:\]|$|:| [-–—] )".encode())
 # `[L2](ii)` cites part (ii) of a fact.
@@ -24,11 +28,17 @@ _AFTER_PREFIX = re.compile(rb"A(?:[-: ](?=[0-9]|tmp|[a-z-]{2,12}[./][A0-9])|[0-9
 _PREFIX_BEFORE = re.compile(rb"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]*-)*[A-Z][A-Z0-9]*\Z")
 _CODE_TAIL = re.compile(rf"([- ])(?:{NUMBER})(?![A-Za-z0-9]|\.[0-9])".encode())
 _OUTSIDE_TAIL = re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
-_BRACKETS = re.compile(rb"\[[^\[\]]{2,1000}\]")
-_CITEKEY = re.compile(rb"(?<=[\[\s;-])@((?:[\w\x80-\xff]+[:.+/-])*[\w\x80-\xff]+)")
 _HTML_ADDRESS = re.compile(
-    rb"""\s(?:href|src)\s*=\s*(["'])?((?(1)[^"'<>\n]+|[^"'<>\s]+))(?(1)\1)""", re.IGNORECASE
+    rb"""\s(?:href|src)\s*=\s*(["'])?((?(1)(?:(?!\1)[^<>\n])+|[^"'<>\s]+))(?(1)\1)""", re.IGNORECASE
 )
+# What is no tag is matched too, so that a tag within it is passed over.
+_HTML_TAG = re.compile(
+    rb"<!--.*?(?:-->|\Z)|(?<=<script>).*?(?:</script|\Z)"
+    rb"""|(<[A-Za-z](?:[^<>"']|"[^"]{0,9999}"|'[^']{0,9999}')*+>)""",
+    re.IGNORECASE | re.DOTALL,
+)
+_HEADING_IN_LINK = re.compile(BRACKETED_HEADING)
+_NAME_AND_LABEL = re.compile(rf"([^|#]*(?:#{BRACKETED_HEADING})?[^|]*)\|?(.*)".encode(), re.DOTALL)
 _ENDS_A_WORD = re.compile(rb"[.,:;)]?(?:\s|\Z)")
 # A code that is part of a longer name, or an end of a range such as LIT-1–3.
 _GOES_ON = re.compile(r"[-_][a-z]|_[A-Z0-9]|/[0-9]|(?:[-–]|\.\.)(?:[0-9]|[A-Z][A-Z0-9]*-[0-9])")
@@ -37,28 +47,47 @@ _IN_URL = re.compile(rb"://[^\s]*\Z")
 
 
 def read_links(layout: Layout, locator: Locator, definitions: dict[str, Text]) -> list[Link]:
-    """Every link to something in the vault, in order, and then every bare code."""
+    """Every link to something in the vault: those of Markdown, of HTML, bare codes and citekeys."""
     links = [link for raw in layout.links if (link := _link(raw, layout, locator, definitions))]
+    if layout.html:
+        links += _html_links(layout, locator)
     links += _bare_codes(layout.plain, locator)
     if b"@" in layout.plain:
-        links += _citekeys(layout.plain, locator)
+        links += read_citekeys(layout.plain, locator)
     return links
 
 
-def read_addresses(layout: Layout, locator: Locator) -> Iterator[Text]:
-    for start, end in layout.html:
-        if not layout.source.startswith(b"<!--", start):
-            for match in _HTML_ADDRESS.finditer(layout.source, start, end):
-                yield Text(*locator.locate(*match.span(2)), match[2].decode())
+def _html_links(layout: Layout, locator: Locator) -> Iterator[Link]:
+    """The span of each is that of the value of its `href` or `src`."""
+    source = layout.source
+    tags = (tag for part in layout.html for tag in _HTML_TAG.finditer(source, *part) if tag[1])
+    for tag in tags:
+        for match in _HTML_ADDRESS.finditer(source, *tag.span()):
+            address = html.unescape(match[2].decode())
+            parts = split_destination(address)
+            if parts and any(parts) and "{" not in address and not _PLACEHOLDER.search(address):
+                position = locator.locate(*match.span(2))
+                yield Link(*position, _MARKDOWN, parts[0], fragment=parts[1], in_html=True)
 
 
 def field_link(value: Text, field: str) -> Link | None:
     """The link that a frontmatter string is, if it is a wikilink."""
     match = _WIKILINK.fullmatch(value.text.strip())
-    if not match or "]]" in (match[3] or ""):
+    if not match:
+        return None
+    name, label = _name_and_label(match[2].encode(errors="replace"))
+    if b"]]" in label:
         return None
     position = value.line, value.column, value.end_line, value.end_column
-    return _wikilink(position, match[2], (match[3] or "").encode(), bool(match[1]), field=field)
+    return _wikilink(position, name, label, bool(match[1]), field=field)
+
+
+def _name_and_label(inside: bytes) -> tuple[str, bytes]:
+    """Of a wikilink. A `|` in brackets in a heading's name is part of that."""
+    name, _, label = inside.partition(b"|")
+    if b"[" in name and (parts := _NAME_AND_LABEL.fullmatch(inside)):
+        name, label = parts[1], parts[2]
+    return name.decode(), label
 
 
 def _link(
@@ -71,11 +100,9 @@ def _link(
     if type(kind) is dict:
         if source.startswith((b"(http:", b"(https:"), end):  # a footnote mark: [[1]](https://...)
             return None
-        label = source[start : end - 2].partition(b"|")[2]
-        definition = definitions and definitions.get(
-            _label_key(source[start + embed + 2 : end - 2].decode())
-        )
-        return _wikilink(locator.locate(start, end), destination, label, embed, definition or None)
+        inside = source[start + embed + 2 : end - 2]
+        definition = definitions.get(_label_key(inside.decode())) if definitions else None
+        return _wikilink(locator.locate(start, end), *_name_and_label(inside), embed, definition)
     parts = split_destination(destination)
     if (
         not parts
@@ -110,9 +137,17 @@ def _wikilink(
     definition: Text | None = None,
     field: str = "",
 ) -> Link | None:
-    if "\n" in name or "]" in name or "[" in name or "://" in name or _PLACEHOLDER.search(name):
-        return None
     target, _, fragment = name.removesuffix("\\").partition("#")
+    if (
+        "\n" in name
+        or "]" in target
+        or "[" in target
+        or "://" in target
+        or _PLACEHOLDER.search(name)
+    ):
+        return None
+    if ("[" in fragment or "]" in fragment) and not _HEADING_IN_LINK.fullmatch(fragment):
+        return None
     target, fragment = target.strip(), fragment.strip()
     if (not target and not fragment) or target in ("TOC", "_TOC_"):  # a forge's table of contents
         return None
@@ -130,7 +165,7 @@ def read_definitions(layout: Layout, locator: Locator) -> dict[str, Text]:
     found: dict[str, Text] = {}
     if b"]" not in layout.plain or b"]:" not in layout.plain:
         return found
-    for label, definition in PARSER.reference_definitions(layout.source.decode()).items():
+    for label, definition in PARSER.reference_definitions(layout.masked.decode()).items():
         start, end = definition["span"]["start"], definition["span"]["end"]
         layout.plain[start:end] = b" " * (end - start)
         found[_label_key(label)] = Text(*locator.locate(start, end), definition["dest"])
@@ -162,13 +197,6 @@ def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
                 continue
             is_joined = bool(_GOES_ON.match(after) or _FOLLOWS_A_WORD.search(before[-3:]))
         yield Link(*locator.locate(start, end), style, code, is_joined=is_joined)
-
-
-def _citekeys(plain: bytearray, locator: Locator) -> Iterator[Link]:
-    """Pandoc's bracketed citations: [@a], [see @a, p. 3; -@b]."""
-    for brackets in _BRACKETS.finditer(plain):
-        for key in _CITEKEY.finditer(plain, *brackets.span()):
-            yield Link(*locator.locate(*key.span()), LinkStyle.CITEKEY, key[1].decode())
 
 
 def _without_punctuation(tail: bytes) -> bytes:

@@ -1,11 +1,14 @@
-"""One pass over Markdown, which finds where its links, headings, code and comments are."""
+"""One pass over Markdown, which finds where its links, headings, code, math and comments are."""
 
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
-from msgspec import Struct
 from pyromark import Markdown, Options
+
+from kb.parse import masks
+from kb.parse.layout import BLANK, Fence, Formula, Layout, Range, RawLink, Table, blank_out
+from kb.parse.regions import as_formula, find_regions, is_formula
 
 PARSER = Markdown(
     options=Options.ENABLE_TABLES
@@ -16,137 +19,64 @@ PARSER = Markdown(
     | Options.ENABLE_STRIKETHROUGH
 )
 
-# Stands in for each hidden byte. Markdown treats it as a letter, and no pattern of kb's does.
-BLANK = b"\x1a"
-_KEEP_LINES = bytes(byte if byte == ord("\n") else BLANK[0] for byte in range(256))
-
-# What CommonMark does not hide: Obsidian's and Jekyll's comments, a template's code, and comments
-# and display math that run across a blank line.
-_OPENER = re.compile(rb"%%|<%|<!--|\{%-? *comment *-?%\}|^[ \t>]*\$\$", re.MULTILINE)
-_END_OF_LIQUID_COMMENT = re.compile(rb"\{%-? *endcomment *-?%\}")
-
 _MORE_THAN_A_LANGUAGE = re.compile(r"[\s=]")
-_CLOSERS = {b"<!--": b"-->", b"<%": b"%>"}
 _WIKILINK = re.compile(rb"(?<!\\)(!?)\[\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
 _NOT_PROSE = re.compile(
-    rb"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$",
+    rb"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$(?![0-9])",
     re.I | re.S,
 )
-
-_CLOSED_IN_HTML = re.compile(rb"<!--.*?-->|<(pre|code|script|style)\b.*?(?:</\1|\Z)", re.I | re.S)
 _MOST_SCANS = 30
-
-Range = tuple[int, int]
-
-
-class RawLink(Struct, gc=False):
-    start: int
-    end: int
-    data: dict[str, Any]  # pyromark's: link_type, dest_url and id
-    embed: bool
-
-
-class Fence(NamedTuple):
-    start: int
-    end: int
-    info: str
-    code: str
-
-
-class Layout(Struct, gc=False):
-    """The byte ranges of a text's parts."""
-
-    source: bytes  # the text, with comments that CommonMark would show blanked out
-    plain: bytearray  # the same, with links, code, math and HTML blanked out too
-    links: list[RawLink] = []
-    headings: list[tuple[int, int, int]] = []  # start, end and level
-    code_blocks: list[Range] = []
-    code_spans: list[Range] = []
-    fences: list[Fence] = []  # those with more than a language
-    block_quotes: list[Range] = []
-    html: list[Range] = []
-    hidden: list[Range] = []  # the comments blanked in `source`
-    formulas: list[Range] = []  # the display math blanked there too
-    display_math: list[Range] = []  # the rest of it, which CommonMark finds
-
-
-def blank_out(data: bytes, ranges: list[Range]) -> bytes:
-    """`data` with the ranges blanked; offsets and lines stay as they are."""
-    result = bytearray(data)
-    for start, end in ranges:
-        result[start:end] = data[start:end].translate(_KEEP_LINES)
-    return bytes(result)
 
 
 def lay_out(data: bytes, text: str | None = None) -> Layout:
-    """`text` is the same decoded, if that is at hand."""
-    layout = _scan(data, text or data.decode())
+    """`text` is the same decoded, if that is at hand.
+
+    Most texts are parsed once. Where the parser has misread something, that is masked and the
+    text is parsed again.
+    """
+    layout = _unravel(_scan(data, text or data.decode()), masks.admonitions, masks.prices)
     regions: list[Range] = []
     for _ in range(_MOST_SCANS):
-        found, is_all = _delimited(layout, regions[-1][1] if regions else 0)
+        found, is_all = find_regions(layout, regions[-1][1] if regions else 0)
         if found:
             regions += found
-            layout = _scan(blanked := blank_out(data, regions), blanked.decode())
+            layout = _unravel(_scan(blank_out(layout.masked, found)), masks.prices)
         if is_all:
             break
-    if not regions:
-        return layout
-    layout.formulas = [(a, b) for a, b in regions if data.startswith(b"$$", a)]
-    layout.hidden = [(a, b) for a, b in regions if not data.startswith(b"$$", a)]
+    layout = _unravel(layout, masks.brackets_in_headings)
+    if layout.tables and (rows := list(masks.long_rows(layout))):
+        bars = [bar for _, found_bars in rows for bar in found_bars]
+        layout = _scan(_masked(layout.masked, [(bar, masks.TEXT) for bar in bars]))
+        layout.long_rows, layout.text_bars = [row for row, _ in rows], bars
+    if layout.masked is not data:
+        layout.long_formulas = [region for region in regions if is_formula(data, region)]
+        layout.hidden = [region for region in regions if not is_formula(data, region)]
+        layout.source = blank_out(data, layout.hidden)
+        layout.formulas += [as_formula(data, region) for region in layout.long_formulas]
     return layout
 
 
-def _delimited(layout: Layout, position: int) -> tuple[list[Range], bool]:
-    """The regions from `position` on, and whether those are all.
-
-    A backtick or a fence inside one may have hidden what follows it, which then needs a new scan.
-    """
-    data, visible = layout.source, _with_html(layout)
-    found: list[Range] = []
-    # A search for one byte is many times quicker than one for two.
-    if not (
-        (b"%" in visible and (b"%%" in visible or b"{%" in visible))
-        or (b"$" in visible and b"$$" in visible)
-        or (b"<" in visible and (b"<%" in visible or b"<!--" in visible))
-    ):
-        return found, True
-    unclosed: set[bytes] = set()
-    while match := _OPENER.search(visible, position):
-        opener = bytes(match[0]).lstrip(b" \t>")
-        start, position = match.end() - len(opener), match.end()
-        closer = _CLOSERS.get(opener, opener)
-        if opener.startswith(b"{") and opener not in unclosed:
-            ending = _END_OF_LIQUID_COMMENT.search(data, position)
-            closer = ending[0] if ending else b"{% endcomment %}"
-        end = -1 if opener in unclosed else data.find(closer, position)
-        if end >= 0:
-            position = end + len(closer)
-            found.append((start, position))
-            if visible[position - 1] == BLANK[0] and closer != b"$$":
-                return found, False
-        elif opener == b"%%" and (start == 0 or data[start - 1] == ord("\n")):
-            return [*found, (start, len(data))], True
-        else:
-            unclosed.add(opener)
-    return found, True
+def _unravel(layout: Layout, *finders: Callable[[Layout], Iterable[masks.Mask]]) -> Layout:
+    """One mask may bring the need for another to light, as in an admonition within another."""
+    for _ in range(_MOST_SCANS):
+        found = [mask for find in finders for mask in find(layout)]
+        if not found:
+            break
+        layout = _scan(_masked(layout.masked, found))
+    return layout
 
 
-def _with_html(layout: Layout) -> bytearray:
-    """`plain`, with the marks of each comment in a block of HTML that may outlast the block."""
-    visible = layout.plain
-    for start, end in layout.html:
-        html = layout.source[start:end]
-        if b"%%" in html or b"{%" in html or html.rfind(b"<!--") > html.rfind(b"-->"):
-            visible = visible.copy() if visible is layout.plain else visible
-            visible[start:end] = _CLOSED_IN_HTML.sub(lambda match: BLANK * len(match[0]), html)
-    return visible
+def _masked(data: bytes, found: list[masks.Mask]) -> bytes:
+    result = bytearray(data)
+    for offset, mask in found:
+        result[offset : offset + len(mask)] = mask
+    return bytes(result)
 
 
-def _scan(data: bytes, text: str) -> Layout:
-    layout = Layout(data, bytearray(data))
+def _scan(data: bytes, text: str | None = None) -> Layout:
+    layout = Layout(data, bytearray(data), data)
     plain, links = layout.plain, layout.links
-    tables: list[Range] = []
-    events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(text)
+    events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(text or data.decode())
     for event, where in events:
         if "Text" in event or "End" in event or type(event) is str:
             continue
@@ -155,12 +85,14 @@ def _scan(data: bytes, text: str) -> Layout:
             continue
         start, end = where["start"], where["end"]
         if tag is None:  # inline code, math, HTML, or a marker
-            if "InlineHtml" in event:
-                layout.html.append((start, end))
+            if "InlineMath" in event:
+                layout.formulas.append(Formula(start, end, event["InlineMath"], False))
             elif "Code" in event:
                 layout.code_spans.append((start, end))
+            elif "InlineHtml" in event:
+                layout.html.append((start, end))
             elif "DisplayMath" in event:
-                layout.display_math.append((start, end))
+                layout.formulas.append(Formula(start, end, event["DisplayMath"], True))
         elif tag == "HtmlBlock":
             layout.html.append((start, end))
             links += _missed_wikilinks(data, start, end)
@@ -173,7 +105,7 @@ def _scan(data: bytes, text: str) -> Layout:
                 layout.fences.append(Fence(start, end, kind["Fenced"], "".join(_code(events))))
         else:
             if "Table" in tag:
-                tables.append((start, end))
+                layout.tables.append(Table(start, end, len(tag["Table"])))
             elif "BlockQuote" in tag:
                 layout.block_quotes.append((start, end))
             elif "Heading" in tag:
@@ -181,13 +113,13 @@ def _scan(data: bytes, text: str) -> Layout:
             continue
         end -= data[end - 1] == 10  # the next line still starts a line
         plain[start:end] = BLANK * (end - start)
-    for start, end in tables:
+    for start, end, _ in layout.tables:
         if plain.find(b"[[", start, end) >= 0:
             for missed in _missed_wikilinks(bytes(plain[start:end]), 0, end - start):
                 links.append(
                     RawLink(start + missed.start, start + missed.end, missed.data, missed.embed)
                 )
-    if tables:
+    if layout.tables:
         links.sort(key=lambda link: link.start)
     return layout
 
@@ -213,7 +145,7 @@ def _code(events: Iterator[tuple[Any, Any]]) -> Iterator[str]:
 def plain_text(markdown: str) -> str:
     """What a reader sees of a heading or a line."""
     words = []
-    for event in PARSER.events(markdown):
+    for event in PARSER.events(_with_prices_escaped(markdown) if "$" in markdown else markdown):
         if isinstance(event, str):
             words.append(" ")
             continue
@@ -225,6 +157,26 @@ def plain_text(markdown: str) -> str:
         elif kind in ("InlineMath", "DisplayMath"):
             words.append(f"${content}$")
     return "".join(words).replace(BLANK.decode(), "").strip()
+
+
+def _with_prices_escaped(markdown: str) -> str:
+    data = markdown.encode(errors="replace")
+    masked = _unravel(_scan(data), masks.prices).masked
+    return re.sub(
+        rb"\$", lambda m: b"$" if masked[m.start()] == ord("$") else b"\\$", data
+    ).decode()
+
+
+def split_math(line: str) -> list[str]:
+    """The text and the LaTeX of a title or a label, by turns. The first and the last are text."""
+    if "$" not in line:
+        return [line]
+    data = BLANK + line.encode(errors="replace")  # after a letter, nothing starts a block
+    parts, position = [], len(BLANK)
+    for formula in sorted(lay_out(data).formulas, key=lambda formula: formula.start):
+        parts += [data[position : formula.start].decode(), formula.latex]
+        position = formula.end
+    return [*parts, data[position:].decode()]
 
 
 def block_after(data: bytes, offsets: list[int]) -> dict[int, Range]:

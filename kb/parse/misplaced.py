@@ -2,7 +2,7 @@
 
 import re
 
-from kb.parse.markdown import BLANK, Layout
+from kb.parse.layout import BLANK, Layout
 from kb.parse.marks import mark_name, marks_in
 from kb.parse.positions import Locator
 from kb.parse.records import Fault, Flaw, Span

@@ -14,10 +14,17 @@ from kb.parse.directives import body_directives, frontmatter_directives
 from kb.parse.entries import Entry
 from kb.parse.field_links import read_field_links
 from kb.parse.frontmatter import Frontmatter, split_frontmatter
-from kb.parse.links import read_addresses, read_definitions, read_links
-from kb.parse.markdown import Layout, lay_out
+from kb.parse.layout import Layout, LongRow
+from kb.parse.links import read_definitions, read_links
+from kb.parse.markdown import lay_out
 from kb.parse.misplaced import find_misplaced
-from kb.parse.outline import read_anchors, read_headings, read_status_line, read_tags
+from kb.parse.outline import (
+    read_anchors,
+    read_headings,
+    read_status_line,
+    read_tags,
+    starts_with_title,
+)
 from kb.parse.positions import Locator
 from kb.parse.proofs import read_proof
 from kb.parse.prose import read_digests, read_prose
@@ -80,6 +87,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         conflicts = list(_conflicts(frontmatter, layout, locator))
         faults = conflicts or faults
         damaged = damaged or bool(conflicts and (misplaced or unclosed))
+    faults += [_long_row(row, locator) for row in layout.long_rows]
     status_line = None if "status" in entries else read_status_line(layout, headings, locator)
     digests = read_digests(layout, headings, status_line, first_line)
     directives = (
@@ -97,14 +105,15 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         claimed_prose_digest=digests.claimed_prose,
         fields={name: _field(entry) for name, entry in entries.items()},
         packed_links=msgpack.encode(links) if links else b"",
+        formula_digest=digests.long_formulas,
         headings=tuple(headings),
+        starts_with_title=starts_with_title(layout),
         tags=tuple(read_tags(layout)),
         directives=directives,
         anchors=(*heading_ids, *read_anchors(layout, locator)),
         status_line=status_line,
         rules=tuple(rule for entry in entries.values() for rule in entry.rules),
         definitions=tuple(definitions.values()),
-        addresses=tuple(read_addresses(layout, locator)),
         other_links=tuple(in_fields.others),
         file_names=tuple(in_fields.file_names),
         proof=read_proof(layout, headings, locator),
@@ -124,6 +133,15 @@ def _field(entry: Entry) -> Field:
     key, spans = entry.key, tuple(entry.spans)
     return Field(
         key.line, key.column, key.end_line, key.end_column, entry.value, spans, entry.inner or None
+    )
+
+
+def _long_row(row: LongRow, locator: Locator) -> Fault:
+    return Fault(
+        Flaw.LONG_ROW,
+        Span(*locator.locate(row.start, row.end)),
+        f"this row has {row.cells} cells, and renderers show only its header's {row.columns}",
+        "write a bar that belongs in a cell as \\|, in code and links too, and in math as \\vert",
     )
 
 

@@ -1,18 +1,29 @@
 """Headings, anchors and tags, and the status line of a decision record."""
 
 import re
+import unicodedata
+from itertools import takewhile
 
 from kb.parse.comments import all_comments
-from kb.parse.markdown import BLANK, Layout, Range, blank_out, lay_out, plain_text
+from kb.parse.layout import BLANK, Layout, Range, blank_out
+from kb.parse.markdown import lay_out, plain_text
 from kb.parse.positions import Locator
 from kb.parse.records import Heading, Text
 
-_SIMPLE_HEADING = re.compile(rb"#+[ \t]+([^\n#*_`\[<&\\~\x1a]*)\n?")
-_HEADING_ID = re.compile(r"\s*\{:? ?#([\w:.-]+) ?\}$|\s(\^[A-Za-z0-9-]+)$")
+_SIMPLE_HEADING = re.compile(rb"#+[ \t]+([^\n#*_`\[<&\\~{^\x1a]*)\n?")
+_ATTRIBUTE = r"""(?:[#.][^\s{}=#]++|[\w-]++=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]*+))"""
+# As Pandoc and MkDocs write them: {#id .class key="value"}, {: #id} or {-}.
+ATTRIBUTES = rf"\{{:?[ \t]*(?:{_ATTRIBUTE}[ \t]*|-[ \t]*)++\}}"
+_ATTRIBUTES = re.compile(ATTRIBUTES.encode())
+_ID_IN_ATTRIBUTES = re.compile(rb"""(?:[^"'#]|"[^"]*"|'[^']*')*+#([^\s{}]+)""")
+_HEADING_END = re.compile(
+    rf"(?:[ \t]*({ATTRIBUTES})|\s(\^[A-Za-z0-9-]+))(?=[ \t#]*(?:\n[=-]+[ \t]*)?\n?\Z)".encode()
+)
+_CHUNK_LABEL = re.compile(rb"^#\| *label: *([\w-]+)", re.MULTILINE)  # in a code cell of Quarto's
 _BLOCK_ID = re.compile(rb"(\^[A-Za-z0-9-]+)[ \t|]*$", re.MULTILINE)
 _HTML_ID = re.compile(rb"""\s(?:id|name)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
 _TAG = re.compile(rb"#(?<![^\s]#)([\w/\x80-\xff-]+)")
-_TAG_NAME = re.compile(r"[\w/-]+")
+_WORD = re.compile(r"[^\W_]")
 _FIRST_LINE = re.compile(rb"[^\s\x1a][^\n]*")
 # "Superseded by ...", which may wrap, and may be said again for a second successor.
 _BY_SUCCESSORS = re.compile(rb"(\w+ by)\s+[^\n]+(?:\s+\1\s+[^\n]+)*")
@@ -27,16 +38,38 @@ def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list
     for start, end, level in layout.headings:
         if simple := _SIMPLE_HEADING.fullmatch(layout.source, start, end):
             text = simple[1].decode().strip()
-        else:
-            written = layout.source[start:end]
-            if b"%%" in written or b"<!--" in written:  # in math or in a link's label
-                written = blank_out(written, all_comments(lay_out(written), written))
-            text = plain_text(written.decode())
-        if ("{" in text or "^" in text) and (own_id := _HEADING_ID.search(text[-200:])):
-            ids.append(Text(*locator.locate(start, start), own_id[1] or own_id[2]))
-            text = text.removesuffix(own_id[0])
-        headings.append(Heading(locator.line_of(start), level, text))
+            headings.append(Heading(locator.line_of(start), level, text))
+            continue
+        written = layout.source[start:end]
+        if b"%%" in written or b"<!--" in written:  # in math or in a link's label
+            written = blank_out(written, all_comments(lay_out(written), written))
+        if ending := _HEADING_END.search(written, max(0, len(written) - 400)):
+            if id := (ending[2] or _id_in(ending[1])):
+                ids.append(Text(*locator.locate(start, start), id.decode()))
+            written = written[: ending.start()] + written[ending.end() :]
+        markdown = written.decode()
+        with_link = markdown.strip("#= \t\n") if "[[" in markdown or "](" in markdown else ""
+        headings.append(Heading(locator.line_of(start), level, plain_text(markdown), with_link))
     return headings, ids
+
+
+def _id_in(attributes: bytes) -> bytes | None:
+    id = _ID_IN_ATTRIBUTES.match(attributes)
+    return id[1] if id else None
+
+
+def starts_with_title(layout: Layout) -> bool:
+    """Only pictures, links, tags, code and comments may stand above a title."""
+    if not layout.headings:
+        return False
+    start, _, level = layout.headings[0]
+    above = layout.plain[:start]
+    if level > 1 or above[above.rfind(b"\n") + 1 :].strip():  # it may be in a quotation or a list
+        return False
+    if start < 3:
+        return True
+    words = _TAG.sub(b"", _ATTRIBUTES.sub(b"", above)).decode()
+    return not _WORD.search(words) and all(formula.start > start for formula in layout.formulas)
 
 
 def sections(layout: Layout, headings: list[Heading], name: re.Pattern[str]) -> list[Range]:
@@ -53,17 +86,45 @@ def sections(layout: Layout, headings: list[Heading], name: re.Pattern[str]) -> 
 
 
 def read_anchors(layout: Layout, locator: Locator) -> list[Text]:
-    """Block ids, with their `^`, and the ids of HTML elements."""
-    found = list(_BLOCK_ID.finditer(layout.plain)) if b"^" in layout.plain else []
+    """Block ids, with their `^`, and the ids of HTML elements, of figures, spans and divs."""
+    plain, source = layout.plain, layout.source
+    found = list(_BLOCK_ID.finditer(plain)) if b"^" in plain else []
     for start, end in layout.html:
-        if not layout.source.startswith(b"<!--", start):
-            found += _HTML_ID.finditer(layout.source, start, end)
-    return [Text(*locator.locate(*match.span(1)), match[1].decode()) for match in found]
+        if not source.startswith(b"<!--", start):
+            found += _HTML_ID.finditer(source, start, end)
+    for start, end in layout.code_blocks:
+        if source.startswith(b"```{", start):
+            found += _CHUNK_LABEL.finditer(source, start, end)
+    anchors = [Text(*locator.locate(*match.span(1)), match[1].decode()) for match in found]
+    if b"{" in plain:
+        heading_lines = {locator.line_of(start) for start, _, _ in layout.headings}
+        for match in _ATTRIBUTES.finditer(plain):
+            id = _id_in(bytes(match[0]))
+            if id and id[:1].isalpha() and locator.line_of(match.start()) not in heading_lines:
+                anchors.append(Text(*locator.locate(*match.span()), id.decode()))
+    return anchors
 
 
 def read_tags(layout: Layout) -> list[str]:
-    names = [_TAG_NAME.match(tag.decode()) for tag in _TAG.findall(layout.plain)]
-    return [name[0] for name in names if name and not name[0].isdecimal()]
+    plain = _ATTRIBUTES.sub(BLANK, layout.plain) if b"{" in layout.plain else layout.plain
+    names = (_tag_name(tag.decode()) for tag in _TAG.findall(plain))
+    return [name for name in names if name and not name.isdecimal()]
+
+
+def _tag_name(text: str) -> str:
+    if text.isascii():
+        return text
+    if unicodedata.category(text[0])[0] == "M":  # the keycap #️⃣
+        return ""
+    return "".join(takewhile(is_in_tags, text))
+
+
+def is_in_tags(character: str) -> bool:
+    """Letters and digits with their marks, `_`, `/` and `-`, and emoji with what joins them."""
+    category = unicodedata.category(character)
+    is_emoji = category in ("So", "Sk") and character > "\u2190"
+    is_joiner = character in "\u200c\u200d" or character >= "\U000e0020"
+    return category[0] in "LMN" or character in "_/-" or is_emoji or is_joiner
 
 
 def read_status_line(layout: Layout, headings: list[Heading], locator: Locator) -> Text | None:

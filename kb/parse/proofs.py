@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from kb.parse.markdown import Layout, Range
+from kb.parse.layout import Layout, Range
 from kb.parse.outline import sections
 from kb.parse.positions import Locator
 from kb.parse.records import Argument, Heading, Proof, Step, Text

@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kb.parse.comments import all_comments, html_comments
-from kb.parse.markdown import BLANK, Layout, Range, blank_out, lay_out
+from kb.parse.layout import BLANK, Layout, Range, blank_out
+from kb.parse.markdown import lay_out
 from kb.parse.outline import sections
 from kb.parse.records import Heading, Prose, Text
 
@@ -45,12 +46,17 @@ class Digests(NamedTuple):
     body: str
     claim: str
     claimed_prose: str
+    long_formulas: str
 
 
 def read_digests(
     layout: Layout, headings: list[Heading], status_line: Text | None, first_line: int
 ) -> Digests:
-    """Unless a Claim or Statement section marks it out, the claim is all but the checks' code."""
+    """Unless a Claim or Statement section marks it out, the claim is all but the checks' code.
+
+    `body` and `claim` leave out long `$$` formulas, as they did when the first reviews and
+    evidence were stored. The other two digests cover those.
+    """
 
     def digest_without(left_out: list[Range]) -> str:
         body = blank_out(layout.source, left_out) if left_out else layout.source
@@ -60,20 +66,29 @@ def read_digests(
             body = b"\n".join(lines)
         return _digest(body)
 
-    comments = html_comments(layout)
-    body, claim = digest_without(comments), _claim(layout, headings, comments)
+    source, comments = layout.source, html_comments(layout)
+    formulas = [(a, b) for a, b in layout.long_formulas if source.startswith(b"$$", a)]
+    body = digest_without(comments + formulas)
+    claim = _claim(layout, headings, comments + formulas)
     if claim.strip() and _sections_text(layout, headings, comments, _MARKED_CLAIM).strip():
         texts = (heading.text for heading in headings)
         titles = [
             text for text in texts if _heads_a_claim(text) or _THEOREM_HEADING.fullmatch(text)
         ]
         theorems = _sections_text(layout, headings, comments, _THEOREM_HEADING)
+        if formulas:
+            theorems += _claim(layout, headings, comments)
         prose = _digest("\n".join(titles).encode(errors="replace") + b"\n" + theorems)
-    elif layout.fences:
+    elif layout.fences or formulas:
         prose = digest_without(comments + [(fence.start, fence.end) for fence in layout.fences])
     else:
         prose = body
-    return Digests(body, _digest(claim) if claim.strip() else "", prose)
+    return Digests(
+        body,
+        _digest(claim) if claim.strip() else "",
+        prose,
+        _digest(b"\n".join(source[a:b] for a, b in formulas)) if formulas else "",
+    )
 
 
 def _digest(data: bytes) -> str:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from kb.parse.markdown import Layout, plain_text
+from kb.parse.layout import Layout
+from kb.parse.markdown import plain_text
 from kb.parse.positions import Locator
 from kb.parse.records import Quotation
 

@@ -34,7 +34,7 @@ class LinkStyle(IntEnum):
     CODE = 2  # LIT-251 in prose
     SPACED_CODE = 3  # LIT 251, which counts only where the configuration says so
     OUTSIDE = 4  # ARXIV-2008.10150, or anything else of that shape
-    CITEKEY = 5  # [@tosh2021]
+    CITEKEY = 5  # [@tosh2021], or @tosh2021 in the text
 
 
 class Link(Span, frozen=True):
@@ -48,6 +48,8 @@ class Link(Span, frozen=True):
     embed: bool = False
     definition: Text | None = None  # the `[name]: destination` that it goes through
     is_joined: bool = False  # a code that goes on, as in LIT-251-style, may be part of a name
+    in_html: bool = False  # an `href` or a `src`, which is resolved as a Markdown link is
+    is_doubtful: bool = False  # an @name that may be a person's handle, or a figure's label
 
 
 _LINKS = msgpack.Decoder(tuple[Link, ...])
@@ -77,6 +79,7 @@ class Heading(Record, frozen=True):
     line: int
     level: int
     text: str
+    written: str = ""  # its Markdown, if that holds a link
 
 
 STATED_EDGE = "ref::"  # a directive that stands for a value of a reference field
@@ -123,6 +126,7 @@ class Flaw(StrEnum):
     MISPLACED = "misplaced-frontmatter"
     UNCLOSED_COMMENT = "unclosed-comment"
     CHECK = "bad-check"
+    LONG_ROW = "long-table-row"
 
 
 class Fault(Record, frozen=True):
@@ -174,14 +178,15 @@ class ParsedNote(Record, frozen=True):
     body_digest: str = ""  # neither changes with spacing, comments or a status line
     claim_digest: str = ""  # of sections headed Claim, Statement, Definition or Example, if any
     claimed_prose_digest: str = ""  # of what else is its claim: its theorems, or all its prose
+    formula_digest: str = ""  # of the formulas that `body_digest` leaves out
     headings: tuple[Heading, ...] = ()
+    starts_with_title: bool = False  # its first heading is of the top level, and above all prose
     tags: tuple[str, ...] = ()
     directives: tuple[Directive, ...] = ()
-    anchors: tuple[Text, ...] = ()  # `^block` ids and HTML ids
+    anchors: tuple[Text, ...] = ()  # `^block` ids, `{#id}` attributes and HTML ids
     status_line: Text | None = None  # where a decision log states its status in the body
     definitions: tuple[Text, ...] = ()  # each `[name]: destination`, used or not
-    # The next three cite nothing, but a move keeps them right.
-    addresses: tuple[Text, ...] = ()  # `href` and `src` in HTML
+    # The next two cite nothing, but a move keeps them right.
     other_links: tuple[Link, ...] = ()  # within the text of a field that is not read as prose
     file_names: tuple[Text, ...] = ()  # frontmatter values such as `img/a.png`, at any depth
     rules: tuple[Text, ...] = ()  # the value of each `rule:` key, as it is written

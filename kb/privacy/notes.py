@@ -22,7 +22,7 @@ _DOUBTS = {
     Flaw.MISPLACED: Reason.MISPLACED,
     Flaw.UNCLOSED_COMMENT: Reason.UNCLOSED_COMMENT,
 }
-_SECTION_PAGE = re.compile(r"(.*/|)_index(?:\.[\w-]+)?\.md")  # Hugo's and Zola's, in any language
+_SECTION_PAGE = re.compile(r"(.*/|)_index(?:\.[\w-]+){1,2}")  # Hugo's and Zola's, in any language
 _MAY_WITHHOLD = re.compile(r"(?i)(?:draft|private|cascade)\W?\s*[:=\]]")
 _SAYS_PUBLISH = re.compile(r"(?i)publish\W{0,4}[:=]\W{0,9}(?:true|yes|on)\b")
 _NAMES_A_SOURCE = re.compile(rf"(?im)^\W*{SOURCE_FIELD}\W?\s*[:=][ \t\"'!\[]*([^\r\n\"'|\]]+)")

@@ -13,6 +13,10 @@ from kb.graph.inheritance import Weakness, inherited, is_unproved
 from kb.query.values import EvaluationError, Word, day, from_yaml
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
+from kb.vault.schema import Kind
+
+_ALWAYS_MANY = ("aliases", "authors", "editors", "formerly")
+_ALWAYS_ONE = ("title", "summary", "description", "abstract", "status", "status_note")
 
 
 class UnresolvedError(EvaluationError):
@@ -82,27 +86,53 @@ def attribute(note: Note, name: str, vault: Vault) -> Any:
     """A field that the note lacks is None, or no notes if it is a reference field."""
     if built_in := BUILT_IN.get(name):
         return built_in(note, vault)
+    return field(note, name, vault)
+
+
+def field(note: Note, name: str, vault: Vault) -> Any:
+    """What the frontmatter says, even where a built-in name hides the field."""
     kind = note.kind
     if kind and (spec := kind.references.get(name)):
         _require_resolved(note, name, vault)
-        forward = cites(note, name, vault)
-        return (
-            list(dict.fromkeys(forward + cited_by(note, spec.converse_of, vault)))
-            if spec.converse_of
-            else forward
-        )
-    if (
-        kind
-        and name in kind.fields
-        and (kind.fields[name].derive or name not in note.parsed.fields)
-    ):
+        targets = cites(note, name, vault)
+        if spec.converse_of:
+            return list(dict.fromkeys(targets + cited_by(note, spec.converse_of, vault)))
+        return targets
+    written = note.parsed.fields.get(name)
+    spec = kind.fields.get(name) if kind else None
+    if (spec and (spec.derive or not written)) or (not written and "." in name):
         values = vault.values(note, name)
-        return from_yaml(values[0] if len(values) == 1 else values or None)
-    if (field := note.parsed.fields.get(name)) is None:
-        return None
-    return (cites(note, name, vault) if "[[" in str(field.value) else None) or from_yaml(
-        field.value
-    )
+        value = values[0] if len(values) == 1 else values or None
+    elif written and "[[" in str(written.value) and (targets := cites(note, name, vault)):
+        return targets
+    else:
+        value = written.value if written else None
+    if value and isinstance(value, str) and _takes_many(note, name, vault):
+        value = [value]
+    elif isinstance(value, list) and len(value) == 1 and spec and spec.many is False:
+        value = value[0]
+    return from_yaml(value)
+
+
+def _takes_many(note: Note, name: str, vault: Vault) -> bool:
+    """As kb.toml says; else if the field is plural everywhere, or a note of the kind has a list."""
+    spec = note.kind.fields.get(name) if note.kind else None
+    if spec and spec.many is not None:
+        return spec.many
+    if name in _ALWAYS_ONE or (spec and spec.type == "date"):
+        return False
+    return name in _ALWAYS_MANY or (note.kind, name) in vault.analysis(_fields_with_lists)
+
+
+def _fields_with_lists(vault: Vault) -> set[tuple[Kind | None, str]]:
+    return {
+        (note.kind, name)
+        for note in vault.notes
+        for name, written in note.parsed.fields.items()
+        if type(written.value) is list
+        and written.value
+        and not any("[[" in str(item) for item in written.value)
+    }
 
 
 def cites(note: Note, relation: str, vault: Vault) -> list[Note]:

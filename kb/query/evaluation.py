@@ -98,7 +98,7 @@ class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
         if isinstance(value, dict) or value is None:
             return value and value.get(name)
         if name in DATE_PARTS:
-            return getattr(values.day(value), name)
+            return getattr(values.moment(value), name, None)
         raise EvaluationError(f"{values.describe(value)} is not a note, so it has no {name}")
 
     def _subscript(self, node: ast.Subscript) -> Any:
@@ -108,12 +108,13 @@ class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
         items = as_list(container)
         return items[key] if -len(items) <= key < len(items) else None
 
-    def _method(self, name: str, note: Any, relation: Any) -> list[Note]:
-        follow: Callable[[Note, str, Vault], list[Note]] = getattr(attributes, name)
-        return follow(note, str(relation).lower(), self._vault) if isinstance(note, Note) else []
+    def _method(self, name: str, note: Any, argument: Any) -> Any:
+        if not isinstance(note, Note):
+            return None if name == "field" else []
+        return getattr(attributes, name)(note, str(argument).lower(), self._vault)
 
-    def _own_method(self, name: str, relation: Any) -> list[Note]:
-        return self._method(name, self._note, relation)
+    def _own_method(self, name: str, argument: Any) -> Any:
+        return self._method(name, self._note, argument)
 
     def _find(self, name: Any) -> Note:
         if (note := name if isinstance(name, Note) else self._vault.find(str(name))) is None:

@@ -1,6 +1,7 @@
 """Reading an expression, and finding its mistakes before it is asked about any note."""
 
 import ast
+import keyword
 import re
 import warnings
 from collections.abc import Collection, Iterator
@@ -18,10 +19,10 @@ LONGEST = 4_000
 _DEEPEST = 60
 
 AS_LIST = "_as_list"
-FUNCTIONS = ("all", "any", "len", "sum", "min", "max", "abs", "note", "cites", "cited_by")
-NOTE_METHODS = ("cites", "cited_by")
+NOTE_METHODS = ("cites", "cited_by", "field")
+FUNCTIONS = ("all", "any", "len", "sum", "min", "max", "abs", "note", *NOTE_METHODS)
 TEXT_METHODS = ("startswith", "endswith", "lower", "upper")
-DATE_PARTS = ("year", "month", "day")
+DATE_PARTS = ("year", "month", "day", "hour", "minute")
 CONSTANTS = {"true": True, "false": False, "null": None}
 
 _STRING = re.compile(r""""[^"]*"|'[^']*'""")
@@ -127,6 +128,7 @@ class _Reader:
         except SyntaxError as error:
             at = indent + max((error.offset or 1) - 1, 0)
             help = "write == to compare" if line[at : at + 1] == "=" else ""
+            help = self._odd_field_in(text) or help
             raise ExpressionError(
                 f"invalid expression: {error.msg}", help, text, at, at + 1
             ) from None
@@ -141,7 +143,7 @@ class _Reader:
             )
             raise ExpressionError(
                 message,
-                help,
+                self._odd_field_in(text) or help,
                 text,
                 end - len(node.attr) if isinstance(node, ast.Attribute) else start,
                 end,
@@ -153,6 +155,15 @@ class _Reader:
                 note = None if self._vault.names.typed(code) else self._vault.find(code)
                 part.value = note.id if note else code  # an earlier code means the note that had it
         return Expression(text, tree)
+
+    def _odd_field_in(self, text: str) -> str:
+        """Help, if the text holds the name of a field that is no name in an expression."""
+        outside = _STRING.sub("", text).lower()
+        for name in self.names:
+            is_odd = keyword.iskeyword(name) or not name.replace(".", "").isidentifier()
+            if is_odd and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", outside):
+                return f'write that field as field("{name}")'
+        return ""
 
     def _mistakes(
         self, node: ast.AST, bound: frozenset[str], place: ast.expr, depth: int
@@ -241,6 +252,10 @@ class _Reader:
             value = str(argument.value)
             if name == "note" and not self._vault.find(value):
                 yield argument, f"there is no note {value}", self._vault.suggestions.for_name(value)
+            elif name == "field":
+                if not {value.lower(), value.lower().partition(".")[0]} & self.names.keys():
+                    message = f"no note has a field named {value}"
+                    yield argument, message, did_you_mean(value, self.names)
             elif (
                 name in NOTE_METHODS
                 and value.lower() not in self.names

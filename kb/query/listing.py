@@ -1,13 +1,12 @@
-"""Choosing and ordering notes."""
+"""Choosing notes."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from kb.errors import KbError
 from kb.query.attributes import UnresolvedError, attribute
-from kb.query.expressions import field_names, known_words, read_expression
-from kb.query.values import EvaluationError, sort_key
+from kb.query.expressions import known_words, read_expression
+from kb.query.values import EvaluationError
 from kb.spelling import fold, suggest_or_list
 from kb.vault import Note, Vault
 
@@ -70,42 +69,3 @@ def _where(vault: Vault, text: str, notes: list[Note]) -> tuple[list[Note], list
         except EvaluationError as error:
             problems.append(f"{note.path}: {error}")
     return chosen, problems
-
-
-def value_of(note: Note, name: str, vault: Vault) -> Any:
-    """For showing: notes as their ids, and what cannot be worked out as it is written."""
-    try:
-        value = attribute(note, name, vault)
-    except EvaluationError:
-        return note.parsed.fields[name].value if name in note.parsed.fields else None
-    return _plain(value)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return value.id if isinstance(value, Note) else str(value) if isinstance(value, str) else value
-
-
-def require_fields(vault: Vault, names: Iterable[str]) -> list[str]:
-    names = [name.lower() for name in names]
-    _known("field", names, list(field_names(vault)) if names else [])
-    return names
-
-
-def in_order(vault: Vault, notes: list[Note], keys: Collection[str]) -> list[Note]:
-    """By each key in turn, descending after a `-`; a list by its length; empty values last."""
-    for key in reversed([*keys, "id"]):
-        (name,) = require_fields(vault, [key.removeprefix("-")]) if key != "id" else [key]
-        values = {note: value_of(note, name, vault) for note in notes}
-        ranks = {
-            n: sort_key(len(v) if isinstance(v, list) else v)
-            for n, v in values.items()
-            if v is not None
-        }
-        notes = sorted(ranks, key=ranks.__getitem__, reverse=key.startswith("-")) + [
-            n for n in notes if n not in ranks
-        ]
-    return notes

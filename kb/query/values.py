@@ -6,17 +6,18 @@ Frontmatter keeps every scalar as text. It becomes a number, date or truth value
 import operator
 import re
 from collections.abc import Callable
-from datetime import date
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from kb.parse.codes import as_code
-from kb.parse.dates import read_date
+from kb.parse.dates import read_moment
 from kb.spelling import fold
 from kb.vault import Note
 from kb.wording import shorten
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,100}\.?[0-9]{0,100}|\.[0-9]{1,100})(?:[eE][-+]?[0-9]{1,2})?")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}")
+_CLOCK = re.compile(r"(?i)([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9]))? ?(?:([ap])\.?m\.?)?")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -52,16 +53,52 @@ def as_number(value: Any) -> int | float | None:
 
 
 def number(value: Any) -> int | float:
-    if (found := as_number(value)) is None:
+    if (found := as_number(_single(value))) is None:
         raise EvaluationError(f"{describe(value)} is not a number")
     return found
 
 
-def day(value: Any) -> date:
+def moment(value: Any) -> date:
+    """A datetime, if it has a time of day."""
     try:
-        return value if isinstance(value, date) else read_date(str(value))
+        return value if isinstance(value, date) else read_moment(str(value))
     except ValueError as error:
         raise EvaluationError(f"{describe(value)} {error}") from None
+
+
+def day(value: Any) -> date:
+    found = moment(value)
+    return found.date() if isinstance(found, datetime) else found
+
+
+def _instant(found: date) -> float:
+    """In seconds. A time with no zone is local, and a day starts at midnight."""
+    full = found if isinstance(found, datetime) else datetime.combine(found, time())
+    if full.tzinfo is None and not 1971 <= full.year < 3000:  # Windows knows no zone there
+        full = full.replace(tzinfo=UTC)
+    return full.timestamp()
+
+
+def _comparable_moments(a: Any, b: Any) -> tuple[Any, Any]:
+    """Two times compare as times. If either is only a day, they compare as days."""
+    first, second = moment(a), moment(b)
+    if isinstance(first, datetime) and isinstance(second, datetime):
+        return _instant(first), _instant(second)
+    return day(first), day(second)
+
+
+def _clock(value: Any) -> int | None:
+    """The seconds since midnight of a time such as 9:30 or 3:15 pm."""
+    match = _CLOCK.fullmatch(value) if isinstance(value, str) and ":" in value else None
+    if not match:
+        return None
+    hour = int(match[1]) % 12 + 12 * (match[4] in "pP") if match[4] else int(match[1])
+    return hour * 3600 + int(match[2]) * 60 + int(match[3] or 0)
+
+
+def _single(value: Any) -> Any:
+    """A list of one stands for its value."""
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def describe(value: Any) -> str:
@@ -95,7 +132,11 @@ def equal(a: Any, b: Any) -> bool:
         return (as_code(str(a)) or fold(str(a))) == (as_code(str(b)) or fold(str(b)))
     if isinstance(a, int | float) or isinstance(b, int | float):
         return as_number(a) == as_number(b)
-    return day(a) == day(b) if _is_date(a) or _is_date(b) else bool(a == b)
+    if _is_date(a) or _is_date(b):
+        a, b = _comparable_moments(a, b)
+    elif _clock(a) is not None and _clock(b) is not None:
+        a, b = _clock(a), _clock(b)
+    return bool(a == b)
 
 
 def contains(container: Any, item: Any) -> bool:
@@ -116,10 +157,13 @@ def as_list(value: Any) -> list[Any]:
 
 def ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     def ordered(a: Any, b: Any) -> bool:
+        a, b = _single(a), _single(b)
         if a is None or b is None:  # an empty field is neither less nor more than anything
             return False
         if _is_date(a) or _is_date(b):
-            return compare(day(a), day(b))
+            return compare(*_comparable_moments(a, b))
+        if _clock(a) is not None and _clock(b) is not None:
+            return compare(_clock(a), _clock(b))
         if isinstance(a, str) and isinstance(b, str) and None in (as_number(a), as_number(b)):
             return compare(fold(a), fold(b))
         return compare(number(a), number(b))
@@ -131,6 +175,7 @@ def arithmetic(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """On numbers only, so that nothing can grow; and the days between two dates."""
 
     def calculate(a: Any, b: Any) -> Any:
+        a, b = _single(a), _single(b)
         if a is None or b is None:
             return None
         if apply is operator.sub and _is_date(a):
@@ -142,16 +187,18 @@ def arithmetic(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 
 
 def sort_key(value: Any) -> tuple[int, Any]:
-    """Numbers, then dates, then text with its digits in numeric order."""
+    """Numbers, then dates, then times of day, then text with its digits in numeric order."""
     if (found := as_number(value)) is not None:
         return 0, found
+    if (seconds := _clock(value)) is not None:
+        return 2, seconds
     try:
         if (
             re.search(r"\b[0-9]{4}\b", str(value)[:64])
             and not as_code(str(value))
             and not isinstance(value, list)
         ):
-            return 1, day(value)
+            return 1, _instant(moment(value))
     except EvaluationError:
         pass
-    return 2, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), fold(describe(value)))
+    return 3, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), fold(describe(value)))

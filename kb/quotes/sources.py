@@ -60,7 +60,7 @@ def _extract(path: str, data: bytes) -> str:
         text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise KbError(f"{path} is not UTF-8", "save it as UTF-8") from None
-    if path.lower().endswith(".md"):
+    if path.lower().endswith((".md", ".markdown", ".qmd")):
         from kb.parse.markdown import plain_text
 
         return plain_text(text)

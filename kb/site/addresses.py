@@ -4,6 +4,7 @@ import re
 import zlib
 from urllib.parse import quote
 
+from kb.spelling import fold
 from kb.vault import Note
 
 # Starts every address within the site, until the page that holds it says how the top is reached.
@@ -14,7 +15,8 @@ _LONGEST_NAME = 200
 
 
 def page_path(note: Note) -> str:
-    folder, slash, name = note.path.removesuffix(".md").rpartition("/")
+    keeps_path = note.kind or note.path.lower().endswith(".md")
+    folder, slash, name = (note.path.removesuffix(".md") if keeps_path else note.id).rpartition("/")
     if len(name.encode()) > _LONGEST_NAME:
         name = f"{name[:40]}-{_mark(name)}"
     return f"notes/{folder}{slash}{name}.html"
@@ -30,7 +32,7 @@ def file_path(path: str) -> str:
 
 def list_path(group: str, name: str, page: int = 1) -> str:
     """A name that is not plain gets a mark of its own, so that no two lists share a file."""
-    name = name.casefold()
+    name = fold(name)
     slug = re.sub(r"[^a-z0-9]+", "-", name).strip("-")[:60]
     stem = slug if slug == name else f"{slug}_{_mark(name)}"
     return f"lists/{group}-{stem}{f'.{page}' * (page > 1)}.html"

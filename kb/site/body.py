@@ -1,17 +1,19 @@
 """A note's Markdown as HTML.
 
-What the indexer found (links, codes, anchors, facts, steps) is swapped for tokens at its very
-positions, so markdown-it-py never has to recognise a citation a second time.
+What the indexer found (links, codes, math, anchors, facts, steps) is swapped for tokens at its very
+positions, so markdown-it-py never has to recognise a citation or a formula a second time.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from markupsafe import Markup, escape
 
 from kb.edit.headings import words_of
 from kb.edit.text import Edit, Source
+from kb.parse.layout import Formula
 from kb.parse.markdown import lay_out
 from kb.parse.note import parse_text
 from kb.parse.records import Block, Link, LinkStyle, ParsedNote
@@ -65,7 +67,11 @@ class Renderer:
     def body(self, lines: Lines | None = None) -> Markup:
         parsed = self._note.parsed
         source = Source(unreserved("\n" * (parsed.body_line - 1) + self._text.body(self._note)))
-        marks = [*self._link_marks(parsed, source), *self._place_marks(source)]
+        marks = [
+            *self._link_marks(parsed, source),
+            *self._place_marks(source),
+            *_layout_marks(source.text),
+        ]
         first, last = lines or (parsed.body_line, self._text.length(self._note.path))
         text = self._with_tokens(source, marks, source.offset(first), source.offset(last + 1))
         if lines:  # a link here may be defined elsewhere in the note
@@ -81,7 +87,7 @@ class Renderer:
             return escape(text)
         # After a first word, nothing can be taken for a heading or a list.
         source = Source(f"x {unreserved(text)}")
-        marks = list(self._link_marks(parse_text(source.text), source))
+        marks = [*self._link_marks(parse_text(source.text), source), *_layout_marks(source.text)]
         html = str(self._html(self._with_tokens(source, marks, 0, len(source.text))))
         return Markup(html.strip().removeprefix("<p>x").removesuffix("</p>").strip())
 
@@ -118,7 +124,8 @@ class Renderer:
 
     def _wikilink_marks(self, link: Link, written: str, start: int, tags: Tags) -> Iterator["Mark"]:
         target, end = self.links.targets.get((link.style, link.target)), start + len(written)
-        label = written[:-2].partition("|")[2]
+        label = written[:-2].partition(f"#{link.fragment}" if "|" in link.fragment else "[[")[2]
+        label = label.partition("|")[2]
         if link.embed and isinstance(target, Note):
             yield start, end, lambda: self._embed(target, link.fragment)
         elif link.embed and link in self.links.missing:
@@ -166,12 +173,11 @@ class Renderer:
             else:
                 yield words.end, source.line_end(words.end), html
         for anchor in parsed.anchors:
-            if anchor.text.startswith("^") and anchor.column != anchor.end_column:
-                yield *source.range(anchor), f'<span id="{anchor.text}"></span>' * self._is_own
+            start, end = source.range(anchor)
+            if source.text.startswith(("^", "{"), start, end):
+                yield start, end, f'<span id="{escape(anchor.text)}"></span>' * self._is_own
         if parsed.proof and self._is_own:
             yield from proof_marks(parsed.proof, source)
-        if "$$" in source.text:
-            yield from _long_formulas(source.text)
 
     def _embed(self, note: Note, fragment: str) -> str:
         page, opening = self._page, self._page.references.named(note)
@@ -208,14 +214,20 @@ class Renderer:
 Mark = Edit | tuple[int, int, str | Callable[[], str]]
 
 
-def _long_formulas(text: str) -> Iterator[Mark]:
-    """Display math that CommonMark would break up, at a blank line or at one like a list's."""
-    data, offset, characters = text.encode(), 0, 0
-    for start, end in lay_out(data).formulas:
+def _layout_marks(text: str) -> Iterator[Mark]:
+    """Each formula, and each bar that would cut words off a row of a table."""
+    if not ("$" in text or "\\" in text or "|" in text):
+        return
+    data = text.encode()
+    layout = lay_out(data, text)
+    found: list[Mark] = [(bar, bar + 1, "|") for bar in layout.text_bars]
+    found += [(each.start, each.end, partial(_typeset, each)) for each in layout.formulas]
+    offset = characters = 0
+    for start, end, html in sorted(found, key=lambda mark: mark[0]):
         characters += len(data[offset:start].decode())
-        offset, written = start, data[start:end].decode()
-        depth = data.count(b">", data.rfind(b"\n", 0, start) + 1, start)  # of the quotes around it
-        latex = (
-            re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", written[2:-2]).replace(GONE, "").strip()
-        )
-        yield characters, characters + len(written), formula(latex, display=True)
+        offset = start
+        yield characters, characters + len(data[start:end].decode()), html
+
+
+def _typeset(found: Formula) -> str:
+    return formula(found.latex.replace(GONE, "").strip().strip("`"), display=found.display)

@@ -78,9 +78,8 @@ class Contents:
                         partial(self._fingerprints.page, note),
                     ),
                 )
-            for target in publication.beyond_citations(note).values():
-                if isinstance(target, str):
-                    yield file_path(target), self._attachment(self._root / target)
+            for path in publication.attachments(note).values():
+                yield file_path(path), self._attachment(self._root / path)
 
     def _attachment(self, file: Path) -> Entry:
         return Entry(lambda: file, lambda: digest(stamp_of(os.stat(file))))

@@ -53,17 +53,15 @@ class Fingerprints:
             if library.is_result(note)
             else ()
         )
-        return digest(note.path, parsed.head_digest, headings, ids, badges, premises, below)
+        return digest(
+            note.path, note.title, parsed.head_digest, headings, ids, badges, premises, below
+        )
 
     def _shown_text(self, note: Note, depth: int) -> bytes:
         """Its words, with where its links lead and what it embeds."""
         resolved = self._vault.links(note)
         cited = resolved.citations
-        beyond = (
-            self._publication.beyond_citations(note).items()
-            if resolved.files or note.parsed.addresses
-            else ()
-        )
+        files = list(self._publication.attachments(note).items()) if resolved.files else []
         embedded = [
             self._text(c.target, depth + 1)
             for c in cited
@@ -75,7 +73,7 @@ class Fingerprints:
         return digest(
             note.parsed.digest,
             self.faces([citation.target for citation in cited]),
-            [(key, self.face(to) if isinstance(to, Note) else to) for key, to in beyond],
+            files,
             [miss.span.line for miss in resolved.misses],
             embedded,
         )

@@ -6,10 +6,11 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 from math_core import LatexError, LatexToMathML
 
+from kb.parse.markdown import split_math
+
 _CONVERTER = LatexToMathML(
     macros={"hbox": r"\text{#1}"}, allow_unreliable_rendering=True, fancy_error=False
 )
-_INLINE = re.compile(r"(?<![\\$])\$(?!\s)((?:[^$\\]|\\.){1,2000}?)(?<!\s)\$(?![\d$])")
 # The converter would take `\alpha*\beta` to start with a starred command.
 _TIMES_AFTER_A_NAME = re.compile(r"(\\(?!operatorname|[hv]space|tag)[A-Za-z]+)\*")
 _FITS_A_PHONE, _LONGEST = 30, 20_000
@@ -26,13 +27,14 @@ def formula(latex: str, *, display: bool) -> str:
             return f'<span class="{style}">{math}</span>' if style else math
     except LatexError:
         pass
-    mark = "$$" if display else "$"
+    mark = "" if latex.startswith("\\begin") else "$$" if display else "$"
     return f'<code class="latex">{escape(mark + latex + mark)}</code>'
 
 
+@lru_cache(maxsize=50_000)
 def with_math(text: str) -> Markup:
     """Text in which nothing but `$…$` means anything, as in a title."""
     if "$" not in text:
         return escape(text)
-    parts = enumerate(_INLINE.split(text))
+    parts = enumerate(split_math(text))
     return Markup("".join(formula(p, display=False) if n % 2 else escape(p) for n, p in parts))

@@ -7,18 +7,20 @@ from typing import Any, Protocol
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import escape
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
+from kb.parse.masks import ADMONITION
 from kb.site.code import highlighted
-from kb.site.formulas import formula
 from kb.site.fragments import Fragments, with_other_tags_as_text
 
 _CALLOUT = re.compile(r"\[!([\w-]+)(?:\|[^\]]*)?\]([+-]?)[ \t]*(.*)\n?")
+_ADMONITION = re.compile(rf"(?P<indent>[ \t]*){ADMONITION}")
+_NAME_AND_TITLE = re.compile(r'([\w-]*)([^"]*)(?:"(.*)")?(.*)')
 _TASK = re.compile(r"\[([ xX/-])\](?= |$)")
 _HIGHLIGHT = re.compile(r"(?<![\w=])==([^\s=](?:[^=]*[^\s=])?)==(?![\w=])")
 _CALLOUT_TONES = {
@@ -62,13 +64,7 @@ def _parser(*, with_addresses: bool) -> MarkdownIt:
         .enable(["table", "strikethrough"])
         .use(footnote_plugin)
     )
-    parser.use(
-        dollarmath_plugin,
-        allow_labels=False,
-        allow_space=False,
-        allow_digits=False,
-        double_inline=True,
-    )
+    parser.block.ruler.before("fence", "admonition", _admonition, {"alt": ["paragraph"]})
     if with_addresses:  # looking for bare ones slows every word
         parser.use(gfm_autolink_plugin)
     parser.core.ruler.before("inline", "callouts_and_tasks", _mark_callouts_and_tasks)
@@ -122,11 +118,6 @@ def _image(token: Token, context: Context, closers: list[str]) -> str:
     )
 
 
-def _math(token: Token, context: Context, _: list[str]) -> str:
-    latex = context.fragments.as_source(token.content).strip().strip("`")
-    return formula(latex, display=token.type != "math_inline")
-
-
 def _callout_open(token: Token, context: Context, closers: list[str]) -> str:
     name, fold = token.meta["name"], token.meta["fold"]
     tone = next((tone for tone, names in _CALLOUT_TONES.items() if name in names.split()), "quiet")
@@ -142,7 +133,6 @@ _PIECES: dict[str, Callable[[Token, Context, list[str]], str]] = {
     "callout_open": _callout_open,
     **dict.fromkeys(("link_close", "callout_close"), lambda _, __, closers: closers.pop()),
     "image": _image,
-    **dict.fromkeys(("math_inline", "math_inline_double", "math_block"), _math),
     "fence": lambda token, context, _: context.fence(
         token.info, context.fragments.as_source(token.content)
     ),
@@ -150,6 +140,31 @@ _PIECES: dict[str, Callable[[Token, Context, list[str]], str]] = {
         context.fragments.as_source(token.content), ""
     ),
 }
+
+
+def _admonition(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """An admonition or a tab of MkDocs is shown as a callout."""
+    match = _ADMONITION.match(state.src, state.bMarks[first])
+    if not match or state.is_code_block(first):
+        return False
+    if silent:
+        return True
+    indent, last = state.sCount[first] + 4, first + 1
+    while last < end and (state.isEmpty(last) or state.sCount[last] >= indent):
+        last += 1
+    words = _NAME_AND_TITLE.match(match["words"])
+    assert words
+    title = f"{words[3]}{words[4]}" if words[3] else f"{words[1].capitalize()}{words[2]}"
+    fold = {"???": "-", "???+": "+"}.get(match["marker"], "")
+    state.push("callout_open", "", 1).meta = {"name": words[1].lower(), "fold": fold}
+    heading = state.push("inline", "", 0)
+    heading.content, heading.children = title.strip(), []
+    state.push("callout_close", "", 0)
+    outer, state.blkIndent = state.blkIndent, indent
+    state.md.block.tokenize(state, first + 1, last)
+    state.blkIndent, state.line = outer, max(state.line, last)
+    state.push("callout_close", "", -1)
+    return True
 
 
 def _mark_callouts_and_tasks(state: StateCore) -> None:

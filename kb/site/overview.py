@@ -9,11 +9,12 @@ from kb.site.excerpts import summary
 from kb.site.library import listing_fields
 from kb.site.publication import Publication
 from kb.site.standing import Standings
+from kb.spelling import fold
 from kb.vault import Note, Standing
 
 PLAIN = "plain"
 
-_INTRODUCTIONS = ("index.md", "readme.md", "home.md")
+_INTRODUCTIONS = ("index", "readme", "home")
 _MOST_CITED = 8
 
 
@@ -35,7 +36,7 @@ def grouped(publication: Publication) -> Groups:
             ("tag", note.tags),
         ):
             for name in names:
-                if (group := found[by].get(key := name.casefold())) is None:
+                if (group := found[by].get(key := fold(name))) is None:
                     group = found[by][key] = Group(name, [])
                 group.notes.append(note)
     return {
@@ -56,9 +57,7 @@ def home_values(publication: Publication, standings: Standings, groups: Groups) 
         found.verdict for found in assessments if found.verdict is not Verdict.UNCHECKED
     )
     citers = {note: len({c.source for c in publication.cited_by(note)}) for note in notes}
-    introduction = next(
-        (n for name in _INTRODUCTIONS for n in notes if n.path.lower() == name), None
-    )
+    introduction = next((n for name in _INTRODUCTIONS for n in notes if n.id.lower() == name), None)
     return {
         "notes": len(notes),
         "citations": sum(citers.values()),

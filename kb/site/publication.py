@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 from kb.graph.edges import by_target
-from kb.parse.destinations import split_destination
 from kb.parse.records import Link, LinkStyle
 from kb.privacy.attachments import reason_in_file
 from kb.privacy.notes import NotePrivacy
@@ -57,21 +56,17 @@ class Publication:
             for citation in self.vault.links(note).citations
             if isinstance(link := citation.span, Link) and citation.target in self
         }
-        return found | self.beyond_citations(note)
+        return found | self.attachments(note)
 
-    def beyond_citations(self, note: Note) -> dict[Written, Note | str]:
-        """The targets that are attachments, or that are named in HTML."""
-        return {
-            written: target
-            for written, target in self._named_beyond[note].items()
-            if target not in self.withheld and target not in self.withheld_files
-        }
+    def attachments(self, note: Note) -> dict[Written, str]:
+        """The published files that it links to."""
+        linked = self._linked_files[note].items()
+        return {written: path for written, path in linked if path not in self.withheld_files}
 
     @cached_property
     def withheld_files(self) -> dict[str, Reason]:
         """The attachments that published notes link to, and that do not go out."""
-        named = (target for found in self._named_beyond.values() for target in found.values())
-        paths = sorted({target for target in named if isinstance(target, str)})
+        paths = sorted({path for found in self._linked_files.values() for path in found.values()})
         listed = set(self.vault.listing.others)
         by_place = self._by_place([path for path in paths if path in listed])
         found = {}
@@ -83,19 +78,15 @@ class Publication:
         return found
 
     @cached_property
-    def _named_beyond(self) -> dict[Note, dict[Written, Note | str]]:
-        return {note: dict(self._files_and_addresses(note)) for note in self.notes}
-
-    def _files_and_addresses(self, note: Note) -> Iterator[tuple[Written, Note | str]]:
-        vault = self.vault
-        for link, path in vault.links(note).files:
-            if not (self.texts.is_comment(note, link) or _is_nested(link, note)):
-                yield (link.style, link.target), path
-        for address in note.parsed.addresses:
-            parts = split_destination(address.text)
-            match = vault.resolver.markdown(parts[0], vault.link_folder(note)) if parts else None
-            if parts and match and not self.texts.is_comment(note, address):
-                yield (LinkStyle.MARKDOWN, parts[0]), match.note or match.path
+    def _linked_files(self) -> dict[Note, dict[Written, str]]:
+        return {
+            note: {
+                (link.style, link.target): path
+                for link, path in self.vault.links(note).files
+                if not (self.texts.is_comment(note, link) or _is_nested(link, note))
+            }
+            for note in self.notes
+        }
 
     @cached_property
     def _citations(self) -> dict[Note, list[Citation]]:

@@ -12,7 +12,8 @@ import msgspec
 from msgspec.structs import replace
 
 from kb.parse.comments import all_comments
-from kb.parse.markdown import BLANK, blank_out, lay_out
+from kb.parse.layout import BLANK, blank_out
+from kb.parse.markdown import lay_out
 from kb.parse.records import Field, Link, ParsedNote
 from kb.spelling import nearest
 from kb.vault import Note, Vault
@@ -27,17 +28,28 @@ GONE = BLANK.decode()  # stands for each character of a comment, so that positio
 
 # A reader's remarks, as `kb add` and reference managers name them.
 _REMARKS = ("annotation", "annotations", "annote", "comment", "comments", "remark", "remarks")
-_MAY_HIDE = re.compile(r"%%|<!--|\{%")
+_MAY_HIDE = re.compile(r"%%|<!--|\{%|\{/\*|:::.*hidden")
+_MAY_BE_MATH = re.compile(r"\$\$|\\begin|\\\[")
 _OPENER = re.compile(rb"<!--|%%")
 _CUT_OFF = re.compile(r"\s#.*(?:%%|-->)")
 _HOME = r"(?:file:/|~[/\\]|/Users/|/home/|[A-Za-z]\\*:\\)"
 _LOCAL_PATH = re.compile(rf"(?:.*[:;])?{_HOME}")  # Zotero and JabRef put a title in front
-_SIGNS = ("%%", "<!--", "{%", "file:/", "~/", "/users/", "/home/", "\\\\")  # of the above, in JSON
+_SIGNS = (
+    "%%",
+    "<!--",
+    "{%",
+    "{/*",
+    "file:/",
+    "~/",
+    "/users/",
+    "/home/",
+    "\\\\",
+)  # of the above, in JSON
 
 
 def blank_comments(markdown: str) -> str:
     """The text with each character of its comments replaced, and so of the same length."""
-    if not (_MAY_HIDE.search(markdown) or ("%" in markdown and "$$" in markdown)):
+    if not (_MAY_HIDE.search(markdown) or ("%" in markdown and _MAY_BE_MATH.search(markdown))):
         return markdown
     data, parts, position = markdown.encode(errors="replace"), [], 0
     for start, end in sorted(all_comments(lay_out(data), data)):

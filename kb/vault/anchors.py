@@ -85,6 +85,8 @@ class Anchors:
         for index, (text, slug) in enumerate(zip(self._texts, self.slugs, strict=True)):
             for spelling in {text, _PUNCTUATION.sub("", text), slug}:
                 headings[_key(spelling)].add(index)
+            if written := self._outline[index].written:
+                headings[_key(fold(written))].add(index)
         return dict(headings)
 
     def _section(self, index: int) -> range:

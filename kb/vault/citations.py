@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from kb.parse.codes import as_code
-from kb.parse.destinations import split_destination
+from kb.parse.destinations import is_relative_path, split_destination
 from kb.parse.records import STATED_EDGE, Link, LinkStyle, Span
 from kb.spelling import fold
 from kb.vault.names import Names
@@ -52,6 +52,7 @@ class Citation(Struct, frozen=True, gc=False):
 
 class Trouble(Enum):
     MISSING = auto()
+    DOUBTFUL = auto()  # it leads nowhere, and may not be meant to lead to a note or a file
     AMBIGUOUS = auto()
     OTHER_CASE = auto()
     WRONG_KIND = auto()
@@ -197,7 +198,7 @@ class CitationReader:
                     continue
                 match = self._follow(link, folder) if link.target else Match(note.path, note)
             if match is None:
-                found.misses.append(Miss(Trouble.MISSING, link, link.target))
+                found.misses.append(Miss(self._trouble(link, note), link, link.target))
                 continue
             if match.rivals:
                 found.misses.append(Miss(Trouble.AMBIGUOUS, link, link.target, "", match))
@@ -211,6 +212,20 @@ class CitationReader:
             else:
                 found.files.append((link, match.path))
         return found
+
+    def _trouble(self, link: Link, note: Note) -> Trouble:
+        """Of a link that leads nowhere. HTML may name a page or a file of the built site."""
+        if link.in_html:
+            is_page = link.target.endswith(("/", ".html")) or "." not in link.target[-11:]
+            # Most site generators make each note a folder, from which its HTML then starts.
+            as_built = self._resolver.markdown(link.target, note.path.rpartition(".")[0])
+            if is_page or as_built or not is_relative_path(link.target):
+                return Trouble.DOUBTFUL
+        if link.style is LinkStyle.CITEKEY and any(
+            anchor.text == link.target for anchor in note.parsed.anchors
+        ):
+            return Trouble.DOUBTFUL
+        return Trouble.DOUBTFUL if link.is_doubtful else Trouble.MISSING
 
     def _counts(self, link: Link, found: Resolved) -> bool:
         """Whether this is meant as a link to a note. An outside reference goes to `found`."""

@@ -104,6 +104,9 @@ def _inconsistencies(config: Config) -> Iterator[tuple[Keys, str, str]]:
             re.compile(pattern)
         except re.error as error:
             yield keys, f"{pattern} is not a regular expression: {error}", ""
+    if re.search(r'[\\/:*?"<>|#^\[\]]|%[^YymdHMSj]|^\.|^[^%{]*$|\{(?!title\})', config.plain_name):
+        help = 'write it with {title} and %Y %m %d %H %M %S, as in "%Y%m%d%H%M%S {title}"'
+        yield ("plain_name",), f"{config.plain_name} is no pattern for the name of a file", help
     for key, read in ("timeout", read_seconds), ("memory", read_bytes):
         try:
             read(str(getattr(config.verify, key)))

@@ -2,12 +2,15 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from time import time_ns
 from typing import NamedTuple
+
+import msgspec
 
 from kb.vault.moves import Moves
 from kb.vault.patterns import Patterns, ignore_files_above, read_ignore_file
@@ -19,6 +22,7 @@ Stamp = tuple[int, int, int, int]
 
 TEMPLATE_FILE = "_template.md"
 SITE_MANIFEST = ".kb-site.json"  # marks a folder as the output of `kb site`
+_MARKDOWN = (".md", ".qmd", ".rmd", ".mdx", ".markdown", ".mdown", ".mkd", ".mkdn", ".myst")
 
 
 class Obstacle(NamedTuple):
@@ -57,10 +61,6 @@ def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
-def is_note_name(name: str) -> bool:
-    return name[-3:].lower() == ".md"
-
-
 def list_files(root: Path, config: Config) -> Listing:
     return _Walk(root, config).run()
 
@@ -78,6 +78,17 @@ def kept_out(root: Path, config: Config, origin: Callable[[str], str]) -> Callab
     return _Walk(root, config, origin).keeps_out
 
 
+def unread_markdown(root: Path, config: Config, listing: Listing) -> Counter[str]:
+    """How many files of each Markdown extension would be notes if `extensions` listed it."""
+    paths = [
+        p for p in listing.others if p.lower().endswith(_MARKDOWN) and not config.is_note_name(p)
+    ]
+    if not paths:
+        return Counter()
+    walk = _Walk(root, msgspec.structs.replace(config, extensions=list(_MARKDOWN)))
+    return Counter(os.path.splitext(path)[1].lower() for path in paths if walk.would_list(path))
+
+
 def files_below(root: Path, folders: list[str]) -> Iterator[str]:
     """Every file in folders that the walk skipped. Links may still point there."""
     for top in folders:
@@ -93,7 +104,7 @@ def _is_hidden(name: str) -> bool:
 
 class _Walk:
     def __init__(self, root: Path, config: Config, origin: Callable[[str], str] = str) -> None:
-        self._root = root
+        self._root, self._is_note_name = root, config.is_note_name
         self._listing = Listing()
         self._excluded = Patterns(
             [
@@ -142,23 +153,26 @@ class _Walk:
                 if self._should_enter(entry, path, ignores):
                     yield f"{path}/", ignores
             elif (
-                is_note_name(name)
+                self._is_note_name(name)
                 and not self._skips(path, ignores)
-                and (all_included or self._included.verdict(path))
+                and ((all_included and name.endswith(".md")) or self._is_included(path))
             ):
                 self._add_note(entry, path)
             else:
                 listing.others.append(path)
 
     def would_list(self, path: str) -> bool:
-        return is_note_name(path) and not self.keeps_out(path)
+        return self._is_note_name(path) and not self.keeps_out(path)
 
     def keeps_out(self, path: str) -> bool:
         folder, slash, name = path.rpartition("/")
         ignores = self._rules_in(folder + slash)
         if ignores is None or _is_hidden(name) or self._skips(path, ignores):
             return True
-        return is_note_name(name) and bool(self._included) and not self._included.verdict(path)
+        return self._is_note_name(name) and not self._is_included(path)
+
+    def _is_included(self, path: str) -> bool:
+        return not self._included or bool(self._included.verdict(path))
 
     def _find_rules_in(self, folder: str) -> list[Patterns] | None:
         """The ignore files that apply in a folder; None if the folder itself is kept out."""
@@ -171,13 +185,13 @@ class _Walk:
         return [*outer, self._ignore_file(folder)]
 
     def _skips(self, path: str, ignores: list[Patterns]) -> bool:
-        is_note = is_note_name(path)
+        is_md = path.endswith(".md")
         if path.endswith(TEMPLATE_FILE) and path.rpartition("/")[2] == TEMPLATE_FILE:
             return True
-        if self._excluded.verdict(path, folder_passed=is_note):
+        if self._excluded.verdict(path, folder_passed=is_md):
             return True
         for patterns in reversed(ignores):
-            if (verdict := patterns.verdict(path, folder_passed=is_note)) is not None:
+            if (verdict := patterns.verdict(path, folder_passed=is_md)) is not None:
                 return verdict
         return False
 

@@ -78,7 +78,7 @@ def _field(prefix: str, field: Field, luria: Luria) -> Table:
         if isinstance(about, dict) and prefix in (about.get("primary_for") or ())
     ]
     return _presence(field) | {
-        "many": field.many or not field.vocabulary,
+        "many": field.many or (False if field.vocabulary else None),
         "values": list(terms) if field.vocabulary and field.closed else None,
         "strict": True,
         "default": field.default,

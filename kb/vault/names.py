@@ -9,10 +9,12 @@ from typing import Any
 
 from kb.parse.codes import as_code
 from kb.spelling import fold
-from kb.vault.files import is_note_name
 from kb.vault.notes import Note
 from kb.vault.schema import Config
 from kb.vault.templates import fill
+
+# The moment at which a Zettelkasten note was made: 202401021530, or 20240102T153000.
+TIMESTAMP = re.compile(r"(?:[0-9]{12,17}|[0-9]{8}[T-][0-9]{4,6})[a-z]?(?![^\W_])")
 
 
 def name_key(name: str) -> str:
@@ -21,8 +23,7 @@ def name_key(name: str) -> str:
 
 def last_name_key(name: str) -> str:
     """Two names can lead to one file only if this is the same for both."""
-    last = name.rstrip("/").rpartition("/")[2]
-    return name_key(last[:-3] if is_note_name(last) else last)
+    return name_key(name.rstrip("/").rpartition("/")[2].partition(".")[0])
 
 
 class Names:
@@ -78,8 +79,9 @@ class Names:
 
     @cached_property
     def by_citekey(self) -> dict[str, Note]:
+        """Of several notes with one key, the first has it."""
         keyed = [note for note in reversed(self._notes) if "citekey" in note.parsed.fields]
-        return {fold(note.parsed.text("citekey").removeprefix("@")): note for note in keyed}
+        return {fold(note.citekey): note for note in keyed if note.citekey}
 
     def outside(self, text: str) -> tuple[str, str] | None:
         """The prefix and the address of an outside reference such as ARXIV-2008.10150."""
@@ -92,8 +94,7 @@ class Names:
 
 def identity(note: Note) -> tuple[str | None, ...]:
     """All that decides whether a name leads to this note, besides its path."""
-    citekey = note.parsed.text("citekey").lstrip("@") if "citekey" in note.parsed.fields else None
-    return note.id, note.kind.name if note.kind else None, citekey, *other_names(note)
+    return note.id, note.kind.name if note.kind else None, note.citekey, *other_names(note)
 
 
 def other_names(note: Note) -> Iterator[str]:
@@ -107,3 +108,12 @@ def other_names(note: Note) -> Iterator[str]:
         known |= {"prefix": prefix, "code": note.id, "number": number.lstrip("0")}
         if isinstance(alias := fill(note.kind.alias, known.get), str):
             yield alias
+    if "id" in fields and _is_zettel_id(id := note.parsed.text("id")) and id != note.id:
+        yield id
+    if timestamp := TIMESTAMP.match(note.path, note.path.rfind("/") + 1):
+        yield timestamp[0]
+
+
+def _is_zettel_id(text: str) -> bool:
+    """Not a code, nor a mere word such as a site generator's `id: intro`."""
+    return any(map(str.isdigit, text)) and not as_code(text)

@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Container
 
 from msgspec import Struct
 
 from kb.parse.codes import NUMBER, PREFIX, as_code, make_code
 from kb.parse.records import ParsedNote, Span
+from kb.spelling import fold
 from kb.vault.schema import Config, Kind, Standing
 
 SOURCE_FIELD = "text"
@@ -45,13 +47,19 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def stated_title(self) -> str:
-        """`title`, else the first heading without the note's own code or number."""
+        """`title`, else a leading top-level heading without the note's own code or number."""
+        if self.parsed.starts_with_title or self.parsed.text("title"):
+            return self.title_or_first_heading
+        return ""
+
+    @property
+    def title_or_first_heading(self) -> str:
         if title := self.parsed.text("title"):
             return " ".join(title.split())
         return self._without_code(self.parsed.headings[0].text if self.parsed.headings else "")
 
     def repeats_title(self, heading: str) -> bool:
-        return self._without_code(heading) == self.stated_title
+        return self._without_code(heading) == self.title
 
     def _without_code(self, heading: str) -> str:
         lead = _CODE_BEFORE_TITLE.match(heading)
@@ -61,7 +69,16 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def title(self) -> str:
-        return self.stated_title or posixpath.basename(self.path)[:-3]
+        return self.stated_title or self.stem
+
+    @property
+    def stem(self) -> str:
+        """The name of its file, without the extension."""
+        return posixpath.basename(self.path).rpartition(".")[0]
+
+    @property
+    def citekey(self) -> str:
+        return self.parsed.text("citekey").removeprefix("@")
 
     @property
     def tags(self) -> list[str]:
@@ -74,7 +91,7 @@ class Note(Struct, frozen=True, eq=False, gc=False):
         ]
         spellings: dict[str, str] = {}
         for tag in filter(None, (*tags, *self.parsed.tags)):
-            spellings.setdefault(tag.casefold(), tag)
+            spellings.setdefault(fold(tag), tag)
         return list(spellings.values())
 
     @property
@@ -98,7 +115,9 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 class Classifier:
     """Tells which kind a file is of, and so its id, status and standing."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, paths: Container[str] = ()) -> None:
+        """`paths` are those of the vault's notes."""
+        self._paths, self._extensions = paths, config.note_extensions
         kinds = config.kinds.values()
         self._by_prefix = {kind.name: kind for kind in kinds if kind.numbered}
         self._by_pattern = [
@@ -107,11 +126,21 @@ class Classifier:
 
     def note(self, path: str, parsed: ParsedNote) -> Note:
         folder, _, name = path.rpartition("/")
-        typed = self._identify(folder, name[:-3], parsed)
+        typed = self._identify(folder, name.rpartition(".")[0], parsed)
         if typed is None:
-            return Note(path, path[:-3], parsed, None, parsed.text("status") or None)
+            return Note(path, self._plain_id(path), parsed, None, parsed.text("status") or None)
         kind, id = typed
         return Note(path, id, parsed, kind, *_status(parsed, kind))
+
+    def _plain_id(self, path: str) -> str:
+        """Its path without the extension, unless that is the id of a twin such as README.md."""
+        id, dot, own = path.rpartition(".")
+        for extension in self._extensions:
+            if extension == dot + own.lower():
+                break
+            if id + extension in self._paths:
+                return path
+        return id
 
     def _identify(self, folder: str, stem: str, parsed: ParsedNote) -> tuple[Kind, str] | None:
         code = CODE_NAME.fullmatch(stem)

@@ -29,7 +29,7 @@ class Patterns:
     def verdict(self, path: str, *, folder_passed: bool = False) -> bool | None:
         """True if matched, False if excepted with `!`, else None. A folder's path ends in `/`.
 
-        `folder_passed` says that this is a note, in a folder that did not match.
+        `folder_passed` says that this is a `.md` file, in a folder that did not match.
         """
         spec = self._for_notes if folder_passed else self._all
         if spec is None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from kb.spelling import fold
-from kb.vault.files import Listing, files_below, is_note_name
+from kb.vault.files import Listing, files_below
 from kb.vault.names import Names
 from kb.vault.notes import Note
 from kb.vault.patterns import Patterns
@@ -126,7 +126,7 @@ class Resolver:
     def _search(self, name: str, places: list[str]) -> Match | None:
         return (
             self._by_path(self._listed, name, places)
-            or self.code(name[:-3] if is_note_name(name) else name)
+            or self.code(self._config.without_extension(name))
             or self._by_path(self._skipped, name, places)
         )
 
@@ -144,8 +144,8 @@ class Resolver:
     def _lookup(
         self, index: dict[str, list[str]], name: str, *, prefer_exact: bool = False
     ) -> Match | None:
-        key = fold(name)
-        for suffix in ("", ".md") if is_note_name(name) else (".md", ""):
+        key, extensions = fold(name), self._config.note_extensions
+        for suffix in ("", *extensions) if key.endswith(extensions) else (*extensions, ""):
             if found := index.get(key + suffix):
                 spelling = _composed(name)
                 exact = [
@@ -182,7 +182,8 @@ class Resolver:
         if moves.destination(now) != path:  # it is there, and will not be
             return None
         full = f"{self._root}/{now}"
-        if not (os.path.exists(full) or (not is_note_name(path) and os.path.exists(f"{full}.md"))):
+        suffixes = () if self._config.is_note_name(path) else self._config.note_extensions
+        if not any(os.path.exists(full + suffix) for suffix in ("", *suffixes)):
             return None
         real = os.path.relpath(os.path.realpath(full), self._root)
         return moves.destination(real.replace(os.sep, "/"))

@@ -36,7 +36,7 @@ class FieldSpec(Table, frozen=True):
     required_when: Condition = {}
     required_while: Standing | None = None
     forbidden_when: Condition = {}
-    many: bool = True
+    many: bool | None = None  # unless it is set, a list is allowed and not expected
     type: Literal["text", "date"] = "text"
     values: list[str] | None = None
     strict: bool = False  # letter case matters, and a list of one is still a list
@@ -167,7 +167,10 @@ class Site(Table, frozen=True):
     hidden_fields: list[str] = []
 
 
-class Config(Table, frozen=True):
+class Config(Table, frozen=True, dict=True):
+    extensions: list[Annotated[str, Meta(pattern=r"^(\*?\.)?[A-Za-z0-9]+$")]] = []
+    plain_name: str = "{title}"
+    source_folders: list[str] = []
     include: list[str] = []
     exclude: list[str] = []
     generated: list[str] = []
@@ -182,3 +185,21 @@ class Config(Table, frozen=True):
     journal: Journal = field(default_factory=Journal)
     site: Site = field(default_factory=Site)
     verify: Verify = field(default_factory=Verify)
+
+    @cached_property
+    def note_extensions(self) -> tuple[str, ...]:
+        """In lower case, with their dots. `.md` comes first, if it is among them."""
+        listed = dict.fromkeys(
+            f".{name.lstrip('*.').lower()}" for name in self.extensions or ["md"]
+        )
+        return tuple(sorted(listed, key=lambda extension: extension != ".md"))
+
+    def is_note_name(self, name: str) -> bool:
+        return name.lower().endswith(self.note_extensions)
+
+    def without_extension(self, name: str) -> str:
+        """Any other dot is part of the name."""
+        return name.rpartition(".")[0] if self.is_note_name(name) else name
+
+    def with_extension(self, name: str) -> str:
+        return name if self.is_note_name(name) else name + self.note_extensions[0]

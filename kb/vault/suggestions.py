@@ -6,9 +6,9 @@ from functools import cached_property
 
 from kb.parse.codes import as_code
 from kb.spelling import fold, nearest
-from kb.vault.files import is_note_name
 from kb.vault.names import other_names
 from kb.vault.notes import Note
+from kb.vault.schema import Config
 
 # Each search looks at every name. A vault with more distinct broken names than this allows for
 # has a larger problem than spelling, and lint should not crawl because of it.
@@ -16,8 +16,8 @@ _COMPARISONS = 5_000_000
 
 
 class Suggestions:
-    def __init__(self, notes: Sequence[Note], others: list[str]) -> None:
-        self._notes, self._others = notes, others
+    def __init__(self, notes: Sequence[Note], others: list[str], config: Config) -> None:
+        self._notes, self._others, self._config = notes, others, config
         self._answers: dict[str, tuple[str, str] | None] = {}
 
     def for_name(self, typed: str, *, at_any_distance: bool = False) -> str:
@@ -33,8 +33,7 @@ class Suggestions:
         return f"did you mean {posixpath.relpath('/' + found[1], '/' + folder)}?"
 
     def _nearest(self, typed: str) -> tuple[str, str] | None:
-        name = posixpath.basename(typed)
-        name = name[:-3] if is_note_name(name) else name
+        name = self._config.without_extension(posixpath.basename(typed))
         key = fold(as_code(name) or name)
         if key not in self._answers:
             affordable = len(self._answers) * len(self._known) < _COMPARISONS
@@ -69,7 +68,7 @@ class Suggestions:
         """Each name, folded, with the name to suggest and the file's path."""
         known: dict[str, tuple[str, str]] = {}
         for note in self._notes:
-            stem = posixpath.basename(note.path)[:-3]
+            stem = note.stem
             for name in note.id if note.kind else stem, stem, *other_names(note):
                 known.setdefault(fold(name), (note.id, note.path))
         for path in self._others:

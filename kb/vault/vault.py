@@ -41,9 +41,12 @@ class Vault:
         self.root, self.config, self.listing = root, config, listing
         self.unsupported_settings = unsupported
         self.unsaved: dict[str, str] = {}  # texts in an editor, which stand in for their files
-        classifier = Classifier(config)
+        classifier = Classifier(config, parsed)
         kept = {
-            path: note for path, note in (known or {}).items() if parsed.get(path) is note.parsed
+            path: note
+            for path, note in (known or {}).items()
+            # The id of any other file depends on whether it has a twin.
+            if parsed.get(path) is note.parsed and path.endswith(".md")
         }
         self.by_path = {
             path: kept.get(path) or classifier.note(path, parsed[path]) for path in sorted(parsed)
@@ -51,7 +54,7 @@ class Vault:
         self.notes = tuple(self.by_path.values())
         self.names = Names(self.notes, config)
         self.resolver = Resolver(root, config, listing, self.by_path, self.names)
-        self.suggestions = Suggestions(self.notes, listing.others)
+        self.suggestions = Suggestions(self.notes, listing.others, config)
         self._folders = {path.strip("/"): folder for path, folder in config.folders.items()}
         self._start_afresh()
 
@@ -78,7 +81,7 @@ class Vault:
 
         While every note keeps its names, what was resolved elsewhere is carried over.
         """
-        classifier = Classifier(self.config)
+        classifier = Classifier(self.config, self.by_path)
         notes = {path: classifier.note(path, text) for path, text in parsed.items()}
         versions = {self.by_path[path]: notes[path] for path in notes.keys() & self.by_path.keys()}
         if (

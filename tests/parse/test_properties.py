@@ -88,7 +88,7 @@ def test_the_indexer_and_markdown_it_find_the_same_markdown_links():
         ours = [
             (link.target, link.fragment)
             for link in parse_text(body).links
-            if link.style is LinkStyle.MARKDOWN
+            if link.style is LinkStyle.MARKDOWN and not link.in_html
         ]
         assert ours == theirs, path
         compared += len(ours)

@@ -111,7 +111,7 @@ def test_titles_and_tags(vault):
     assert [(n.title, n.tags) for n in vault.open().notes] == [
         ("P", []),
         ("T", ["a", "c"]),
-        ("H", ["x", "y"]),
+        ("b", ["x", "y"]),
         ("c", []),
     ]
 

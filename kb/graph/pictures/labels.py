@@ -7,8 +7,8 @@ from functools import cache
 from itertools import accumulate
 
 from kb.latex import Decoder
+from kb.parse.markdown import split_math
 
-_MATH = re.compile(r"\$[^$]{1,200}\$")
 _SCRIPT = re.compile(r"([_^])(\w)(?![a-z])")
 _LONG_SCRIPT = re.compile(r"([_^])\{((?!\\\w+\})[^{}]{2,})\}")
 _SMALL = {
@@ -21,13 +21,15 @@ _DECODER = Decoder(strict_latex_spaces="based-on-source")
 @cache
 def readable(title: str) -> str:
     """With its math as the nearest Unicode."""
+    parts = split_math(title[:600])
+    parts[1::2] = map(_as_unicode, parts[1::2])
+    return " ".join("".join(parts).split())
 
-    def decode(math: re.Match[str]) -> str:
-        grouped = _LONG_SCRIPT.sub(r"\1(\2)", math[0].replace("%", r"\%"))
-        text = _DECODER.latex_to_text(grouped) or math[0]
-        return _SCRIPT.sub(lambda script: _SMALL[script[1]].get(script[2], script[0]), text)
 
-    return " ".join(_MATH.sub(decode, title[:600]).split())
+def _as_unicode(latex: str) -> str:
+    grouped = _LONG_SCRIPT.sub(r"\1(\2)", latex.replace("%", r"\%"))
+    text = _DECODER.latex_to_text(f"${grouped}$") or f"${latex}$"
+    return _SCRIPT.sub(lambda script: _SMALL[script[1]].get(script[2], script[0]), text)
 
 
 @cache

@@ -17,7 +17,7 @@ def parser_findings(note: Note, flaw: Flaw) -> list[Finding]:
 
 @rule(Flaw.UNREADABLE, Severity.ERROR, needs.faults)
 def unreadable_note(note: Note, vault: Vault) -> list[Finding]:
-    """A `.md` file is not UTF-8 text, is over 16 MiB, or cannot be opened.
+    """A note is not UTF-8 text, is over 16 MiB, or cannot be opened.
 
     Nothing in it is checked, but links to it still work. Save it as UTF-8, or add it to `exclude`
     in `kb.toml`.
@@ -120,6 +120,29 @@ def unclosed_comment(note: Note, vault: Vault) -> list[Finding]:
         Start the cell with `%%time`. %% Ask Kim why it is slow. %%
     """
     return parser_findings(note, Flaw.UNCLOSED_COMMENT)
+
+
+@rule(Flaw.LONG_ROW, Severity.WARNING, needs.faults)
+def long_table_row(note: Note, vault: Vault) -> list[Finding]:
+    r"""A row of a table has more cells than the header, so renderers drop its last words.
+
+    Every `|` ends a cell, even in code, math or a wikilink, unless a backslash stands before it.
+
+    Wrong:
+
+        ==> ranks.md <==
+        | Claim | Support |
+        |---|---|
+        | The rank is |S| | Lemma 2 |
+
+    Right:
+
+        ==> ranks.md <==
+        | Claim | Support |
+        |---|---|
+        | The rank is \|S\| | Lemma 2 |
+    """
+    return parser_findings(note, Flaw.LONG_ROW)
 
 
 @vault_rule("unsupported-setting", Severity.WARNING)

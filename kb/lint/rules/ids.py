@@ -66,6 +66,42 @@ def duplicate_id(vault: Vault) -> Iterator[Finding]:
                 )
 
 
+@vault_rule("duplicate-citekey", Severity.WARNING, reads_heads_only=True)
+def duplicate_citekey(vault: Vault) -> Iterator[Finding]:
+    """Two notes have the same `citekey`, in any letter case.
+
+    Citations of it go to the first by path, and an exported bibliography has the key twice.
+
+    Wrong:
+
+        ==> tides.md <==
+        ---
+        citekey: roe2019
+        ---
+        ==> winds.md <==
+        ---
+        citekey: roe2019
+        ---
+
+    Right:
+
+        ==> winds.md <==
+        ---
+        citekey: roe2019b
+        ---
+    """
+    for note in vault.notes if vault.names.by_citekey else ():
+        first = vault.names.by_citekey.get(fold(note.citekey), note)
+        if first is not note:
+            yield Finding(
+                note.parsed.span("citekey"),
+                f"{note.citekey} is also the citekey of {first.path}, which its citations reach",
+                "give one of them another key, or join the two notes",
+                note.citekey,
+                note.path,
+            )
+
+
 @vault_rule("reused-code", Severity.WARNING, reads_heads_only=True)
 def reused_code(vault: Vault) -> Iterator[Finding]:
     """A code under one note's `formerly` is now the id of another note.
@@ -203,7 +239,7 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
         if target is note or not (earlier := target.parsed.items("formerly")):
             continue
         names = (
-            (span.target.removesuffix(".md"), span.label_code)
+            (vault.config.without_extension(span.target), span.label_code)
             if isinstance(span, Link)
             else (str(values.get(span)).strip("[]"),)
         )
@@ -226,5 +262,5 @@ def _old_code_fix(
         is_joined = isinstance(span, Link) and span.is_joined
         return () if is_joined else (Word(span, name, target.id),)
     label = [Label(span, name, target.id)] if name == span.label_code else []
-    is_destination = name == span.target.removesuffix(".md")
+    is_destination = name == vault.config.without_extension(span.target)
     return (*label, *(point_at(span, target, note, vault) if is_destination else ()))

@@ -1,5 +1,6 @@
 """Rules on links and bare codes."""
 
+import re
 from collections.abc import Iterator
 
 from kb.lint import needs
@@ -8,11 +9,13 @@ from kb.lint.link_fixes import fix_for_moved, place_of, respelt_path
 from kb.lint.registry import rule
 from kb.parse.destinations import ATTACHMENT
 from kb.parse.records import Flaw, Link, LinkStyle, Span
-from kb.spelling import did_you_mean
+from kb.spelling import did_you_mean, nearest
 from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
 from kb.vault.citations import Trouble
 from kb.wording import listing, shorten
+
+_KEY_WITH_YEAR = re.compile(r"(?!(?i:fig|tbl|sec|eq)[-:])\D{2,}(?:1[5-9]|20)\d\d(?:[^\W\d]|[-:_])*")
 
 
 def _dead(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
@@ -33,6 +36,8 @@ def _is_unwritten(link: Link, note: Note) -> bool:
 @rule("broken-link", Severity.ERROR, needs.misses)
 def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
     """A Markdown link, an embedded attachment, or a wikilink in a typed note leads to no file.
+
+    So does an `href` or a `src` in HTML that is plainly the relative path of a file.
 
     Wrong:
 
@@ -95,6 +100,9 @@ def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
     A code counts only if the vault has notes of its kind, and a key only if some note has a
     `citekey`. Historical folders are exempt. To write one that is no citation, use backticks.
 
+    Outside brackets, `@name` may be a person's handle. It is reported only if it has a year, and is
+    a slip for a known key or stands in a note that cites one.
+
     Wrong:
 
         ==> LIT-001.md <==
@@ -109,7 +117,8 @@ def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
         ==> plan.md <==
         Read LIT-001 first.
     """
-    for link in _dead(note, vault, LinkStyle.CODE, LinkStyle.SPACED_CODE, LinkStyle.CITEKEY):
+    dead = _dead(note, vault, LinkStyle.CODE, LinkStyle.SPACED_CODE, LinkStyle.CITEKEY)
+    for link in [*dead, *_dead_in_text(note, vault)]:
         if vault.folder_settings(note).historical:
             continue
         if link.style is LinkStyle.CITEKEY:
@@ -122,6 +131,20 @@ def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
                 vault.suggestions.for_name(link.target),
                 link.target,
             )
+
+
+def _dead_in_text(note: Note, vault: Vault) -> Iterator[Link]:
+    """The `@names` outside brackets that name no note, and are plainly meant as citekeys."""
+    resolved = vault.links(note)
+    doubtful = [m.span for m in resolved.misses if isinstance(m.span, Link) and m.span.is_doubtful]
+    cites_a_key = bool(doubtful) and any(
+        isinstance(c.span, Link) and c.span.style is LinkStyle.CITEKEY for c in resolved.citations
+    )
+    for link in doubtful:
+        if _KEY_WITH_YEAR.fullmatch(link.target) and (
+            cites_a_key or nearest(link.target, vault.names.by_citekey)
+        ):
+            yield link
 
 
 @rule("ambiguous-link", Severity.WARNING, needs.misses)
@@ -198,6 +221,8 @@ def broken_anchor(note: Note, vault: Vault) -> Iterator[Finding]:
     for citation in vault.links(note).citations:
         link = citation.span
         if not (type(link) is Link and link.fragment):
+            continue
+        if link.in_html and not link.target:  # `href="#x"` is as often a hook for a script
             continue
         if link.fragment in anchors_of(target := citation.target, vault):
             continue

@@ -126,7 +126,7 @@ def bad_field(note: Note, vault: Vault) -> Iterator[Finding]:
         field = note.parsed.fields.get(name)
         if (
             field
-            and not spec.many
+            and spec.many is False
             and isinstance(field.value, list)
             and len(field.value) > (not spec.strict)
         ):

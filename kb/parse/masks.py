@@ -1,0 +1,106 @@
+"""The marks that CommonMark would misread, and what the parser is shown in their place.
+
+A mask is as long as the bytes that it covers, so that every offset still holds.
+"""
+
+import re
+from collections.abc import Iterator
+
+from kb.parse.layout import BLANK, Layout, LongRow, blank_out
+
+Mask = tuple[int, bytes]  # an offset, and what is put there
+
+TEXT = b"?"  # covers a mark that is only text
+
+# MkDocs: `!!! note "Title"`, `??? note` or `=== "Tab"`, above lines that are indented further.
+ADMONITION = (
+    r"(?P<marker>!!!|\?\?\?\+?|===[!+]{0,2}(?= +\"))"
+    r"(?=[ \t]+(?P<words>[\w\"][^\n]*)\n(?:[ \t]*\n)*(?P=indent)(?: {4}|\t))"
+)
+_ADMONITION = re.compile(rf"(?m)^(?P<indent>[ \t]*){ADMONITION}".encode())
+
+# The heading in `[[note#heading]]` may hold brackets, or a whole wikilink.
+BRACKETED_HEADING = r"(?:[^\[\]|\n]|\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\])*"
+_WIKILINK_TO_HEADING = re.compile(
+    rf"\[\[[^\[\]|#\n]*#(?=[^\[\]|\n]*\[)({BRACKETED_HEADING})(?:\|[^\[\]\n]*)?\]\]".encode()
+)
+
+_BAR = re.compile(rb"(?<!\\)\|")
+_WIKILINK = re.compile(rb"\[\[[^\[\]\n]*\]\]")
+_ROW = re.compile(rb"(?m)(?:[ \t]*>)*[ \t]*\|?(.*)$")
+# What may follow the last cell without being a word: a comment, a block's id, or attributes.
+_NO_WORDS = re.compile(rb"(?:[\s|\x1a]|<!--.*?-->|\^[\w-]+|\{:[^{}]*\})*+")
+
+
+def admonitions(layout: Layout) -> Iterator[Mask]:
+    """Each is read as a list's item, whose content is indented just as far."""
+    plain = layout.plain
+    if not any(mark[:1] in plain and mark in plain for mark in (b"!!!", b"???", b"===")):
+        return
+    for match in _ADMONITION.finditer(layout.masked):
+        start, end = match.span("marker")
+        if plain[start] != BLANK[0]:
+            yield start, (b"-   " + TEXT * 2)[: end + 1 - start]
+
+
+def prices(layout: Layout) -> Iterator[Mask]:
+    """The `$` that opens what is no formula, as in `US$5 to US$6` or `5$/kg or 6$/kg`."""
+    text, last = layout.masked, -1
+    for formula in layout.formulas:
+        start, end = formula.start, formula.end
+        if formula.display or not (
+            text[end : end + 1].isdigit() or text[end - 2 : end - 1].isdigit()
+        ):
+            continue
+        if not _is_between_prices(text[start - 1 : start], formula.latex, text[end : end + 1]):
+            continue
+        # Later dollars of the paragraph may have been paired wrongly because of an earlier price.
+        if last < 0 or formula.latex[0].isdigit() or text.find(b"\n\n", last, start) >= 0:
+            yield start, TEXT
+        last = end
+
+
+def _is_between_prices(before: bytes, latex: str, after: bytes) -> bool:
+    if after.isdigit():  # but `$\pm$3` is math
+        return latex[0].isdigit() or len(latex.split()) > 1
+    return before.isdigit() and latex[0] in "/,.;:)]"
+
+
+def brackets_in_headings(layout: Layout) -> Iterator[Mask]:
+    text = layout.masked
+    if b"#" not in text or not _WIKILINK_TO_HEADING.search(text):
+        return
+    formulas = [(formula.start, formula.end) for formula in layout.formulas]
+    for link in _WIKILINK_TO_HEADING.finditer(blank_out(text, layout.code_blocks + formulas)):
+        yield link.start(1), re.sub(rb"[\[\]|]", TEXT, text[slice(*link.span(1))])
+
+
+def long_rows(layout: Layout) -> Iterator[tuple[LongRow, list[int]]]:
+    """Each, with the bars that must be text for its last cell to keep the words left over."""
+    text = layout.masked
+    for table in layout.tables:
+        for row in _ROW.finditer(text, table.start, table.end):
+            start, end = row.span(1)
+            if text.count(b"|", start, end) < table.columns:
+                continue
+            bars = [bar.start() for bar in _BAR.finditer(text, start, end)]
+            surplus = _bars_before_words(bars[table.columns - 1 :], text, end)
+            if not surplus:
+                continue
+            in_links = {
+                bar.start()
+                for link in _WIKILINK.finditer(text, start, end)
+                for bar in _BAR.finditer(text, *link.span())
+            }
+            others = [bar for bar in bars if bar not in in_links]
+            yield (
+                LongRow(surplus[0], end, table.columns + len(surplus), table.columns),
+                [*in_links, *_bars_before_words(others[table.columns - 1 :], text, end)],
+            )
+
+
+def _bars_before_words(bars: list[int], text: bytes, end: int) -> list[int]:
+    """Of the ascending `bars` of a row, those that some word follows."""
+    while bars and _NO_WORDS.fullmatch(text, bars[-1], end):
+        end = bars.pop()
+    return bars

@@ -1,0 +1,151 @@
+"""The comments and formulas that CommonMark does not know, or would break up at a blank line."""
+
+import re
+
+from kb.parse.layout import BLANK, Formula, Layout, Range
+
+_ENVIRONMENTS = (
+    rb"(?:equation|align(?:at|ed)?|flalign|gather(?:ed)?|multline|eqnarray|displaymath|split"
+    rb"|cases|array|[pbBvV]?matrix|CD)\*?"
+)
+_OPENER = re.compile(
+    rb"%%|<%|<!--|\{%-? *comment *-?%\}|\{/\*"  # Obsidian, templates, HTML, Jekyll and MDX
+    # A div that Quarto hides in every format:
+    rb"|^:::+ *(?:\{(?![^}\n]*(?:when|unless)-)[^}\n]*\.(?:content-)?hidden[ }]|hidden *$)"
+    rb"|(?<![\\$])\$\$(?!\$)|(?<!\\)\\begin\{" + _ENVIRONMENTS + rb"\}|\\\[(?=[ \t]*$)",
+    re.MULTILINE,
+)
+_CLOSERS = {b"<!--": b"-->", b"<%": b"%>", b"{/*": b"*/}", b"\\[": b"\\]"}
+_END_OF_LIQUID_COMMENT = re.compile(rb"\{%-? *endcomment *-?%\}")
+_DIV_FENCE = re.compile(rb"^[ \t]*:::+[ \t]*([^\s:])?.*", re.MULTILINE)
+_CLOSED_IN_HTML = re.compile(rb"<!--.*?-->|<(pre|code|script|style)\b.*?(?:</\1|\Z)", re.I | re.S)
+
+_LINE_LEAD = re.compile(rb"[ \t>]*(?:(?:[-*+]|[0-9]+[.)]) +)?")
+_BLANK_LINE = re.compile(rb"\n[ \t>]*\n")
+_SIGN_OF_LATEX = re.compile(rb"[\\^_=]")
+# A heading, a fence, a link to a note, or a line of plain words.
+_PROSE = re.compile(
+    rb"^[ \t>]*(?:#+ |```|~~~)|\[\[[A-Za-z]{3}[^\]\\\n]*\]\]|\.md[)#]"
+    rb"|^(?![^\n]*[\\%&])[^\n]*?\b[A-Za-z]{2,}(?:,? [A-Za-z]{2,}){3}",
+    re.MULTILINE,
+)
+
+
+def is_formula(data: bytes, region: Range) -> bool:
+    return data[region[0]] in b"$\\"
+
+
+def as_formula(data: bytes, region: Range) -> Formula:
+    start, end = region
+    written = data[start:end].decode()
+    depth = data.count(b">", _line_start(data, start), start)  # of the quotes around it
+    latex = written if written.startswith("\\begin") else written[2:-2]
+    return Formula(start, end, re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", latex), display=True)
+
+
+def find_regions(layout: Layout, position: int) -> tuple[list[Range], bool]:
+    """The regions from `position` on, and whether those are all.
+
+    A backtick or a fence inside one may have hidden what follows it, which then needs a new scan.
+    """
+    visible = _with_html(layout)
+    if not _may_have_opener(visible):
+        return [], True
+    data, found, visible = layout.masked, [], visible.copy()
+    paired = {formula.start: formula.end for formula in layout.formulas if formula.display}
+    ends = _Ends(data)
+    while match := _OPENER.search(visible, position):
+        start, position = match.span()
+        end = ends.of(bytes(match[0]), start)
+        if end is None:
+            continue
+        found.append((start, position := end))
+        if match[0] == b"$$" and end - 2 in paired:  # the parser took its end for a beginning
+            visible[end : paired[end - 2]] = data[end : paired[end - 2]]
+        elif visible[end - 1] == BLANK[0] and match[0] != b"$$":
+            return found, False
+    return found, True
+
+
+def _may_have_opener(text: bytearray) -> bool:
+    """A search for one byte is many times quicker than one for two."""
+    return (
+        (b"%" in text and (b"%%" in text or b"{%" in text or b"<%" in text))
+        or (b"$" in text and b"$$" in text)
+        or (b"<" in text and b"<!--" in text)
+        or (b"\\" in text and (b"\\begin" in text or b"\\[" in text))
+        or (b"{" in text and (b"{/*" in text or b"hidden" in text))
+        or (b":" in text and b":::" in text)
+    )
+
+
+def _with_html(layout: Layout) -> bytearray:
+    """`plain`, with the marks of each comment in a block of HTML that may outlast the block."""
+    visible = layout.plain
+    for start, end in layout.html:
+        html = layout.masked[start:end]
+        has_mark = b"%%" in html or b"{%" in html or b"{/*" in html
+        if has_mark or html.rfind(b"<!--") > html.rfind(b"-->"):
+            visible = visible.copy() if visible is layout.plain else visible
+            visible[start:end] = _CLOSED_IN_HTML.sub(lambda match: BLANK * len(match[0]), html)
+    return visible
+
+
+class _Ends:
+    """Finds where each region ends, without searching any stretch again for the same closer."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._futile_until: dict[bytes, int] = {}
+
+    def of(self, opener: bytes, start: int) -> int | None:
+        data, inside = self._data, start + len(opener)
+        if start < self._futile_until.get(opener, 0):
+            return None
+        if opener.startswith(b":::"):
+            return self._of_div(start)
+        closer = self._closer(opener, inside)
+        last = data.find(closer, inside)
+        if last < 0:
+            if opener == b"%%" and _line_start(data, start) == start:
+                return len(data)
+            self._futile_until[opener] = len(data)
+            return None
+        if opener[0] in b"$\\" and not self._holds_a_formula(opener, start, last):
+            return None
+        return last + len(closer)
+
+    def _closer(self, opener: bytes, inside: int) -> bytes:
+        if opener.startswith(b"{%"):
+            ending = _END_OF_LIQUID_COMMENT.search(self._data, inside)
+            return ending[0] if ending else b"{% endcomment %}"
+        return _CLOSERS.get(opener) or opener.replace(b"\\begin", b"\\end")
+
+    def _of_div(self, start: int) -> int:
+        depth = 0
+        for fence in _DIV_FENCE.finditer(self._data, start):
+            depth += 1 if fence[1] else -1
+            if not depth:
+                return fence.end()
+        return len(self._data)
+
+    def _holds_a_formula(self, opener: bytes, start: int, last: int) -> bool:
+        """A stray mark must not swallow the prose up to the next one."""
+        data = self._data
+        if not opener.startswith(b"\\begin") and not _LINE_LEAD.fullmatch(
+            data, _line_start(data, start), start
+        ):
+            has_lines = data.find(b"\n", start, last) >= 0
+            if not (opener == b"$$" and has_lines and _SIGN_OF_LATEX.search(data, start, last)):
+                return False
+        gap = _BLANK_LINE.search(data, start, last)
+        if gap and (prose := _PROSE.search(data, gap.end(), last)):
+            self._futile_until[opener] = prose.start()
+            return False
+        return True
+
+
+def _line_start(data: bytes, offset: int) -> int:
+    """Or, in a very long line, a place not far before `offset`."""
+    floor = max(0, offset - 200)
+    return data.rfind(b"\n", floor, offset) + 1 or floor
