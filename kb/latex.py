@@ -1,10 +1,21 @@
 """LaTeX as Unicode text."""
 
+import re
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from pylatexenc.latex2text import LatexNodes2Text
+from pylatexenc import latex2text, latexwalker, macrospec
 
-_STYLES = ("em", "it", "bf", "rm", "sc", "sf", "tt", "relax", "protect", "/", "-")
+# They change how their argument, or what follows them, looks.
+_STYLES = (
+    *("em", "it", "bf", "rm", "sc", "sf", "tt", "sl", "relax", "protect", "/", "-", "@"),
+    *("itshape", "bfseries", "scshape", "upshape", "rmfamily", "ttfamily", "xspace"),
+)
+_WRAPPERS = (
+    *("mkbibemph", "mkbibitalic", "mkbibbold", "textup", "textnormal", "texttt", "textsf"),
+    *("textmd", "mbox", "hbox", "NoCaseChange", "autocap"),
+)
 _SYMBOLS = {
     "textless": "<",
     "textgreater": ">",
@@ -13,17 +24,94 @@ _SYMBOLS = {
     "textunderscore": "_",
     "textbraceleft": "{",
     "textbraceright": "}",
+    "textasciicircum": "^",
+    "textquotedbl": '"',
+    "textquotesingle": "'",
+    "hyphen": "-",
+    "slash": "/",
+    "bibrangedash": "–",
+    "addcomma": ",",
+    "adddot": ".",
+    "addspace": " ",
+    **{logo: logo for logo in ("TeX", "LaTeX", "BibTeX", "LaTeXe", "XeTeX", "LuaTeX")},
+}
+_SCRIPTS = {
+    "_": str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎"),
+    "^": str.maketrans("0123456789+-−=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾"),
 }
 
 
-class Decoder(LatexNodes2Text):  # type: ignore[misc]
-    def macro_node_to_text(self, node: Any) -> str:
-        """The library drops a macro that it does not know, and with it a word."""
-        if (
-            self.latex_context.get_macro_spec(node.macroname) is None
-            and node.macroname not in _STYLES
-        ):
-            return _SYMBOLS.get(node.macroname) or (
-                node.macroname if "TeX" in node.macroname else node.latex_verbatim()
+def _script(mark: str, text: str) -> str:
+    """A subscript or a superscript, in Unicode where that has its signs."""
+    if all(ord(character) in _SCRIPTS[mark] for character in text):
+        return text.translate(_SCRIPTS[mark])
+    is_a_word = re.fullmatch(r"st|nd|rd|th|e|er|TM|\W+", text)
+    return text if is_a_word or not text.isalnum() else f"${mark}\\mathrm{{{text}}}$"
+
+
+def _link(address: str, words: str) -> str:
+    return f"{words} ({address})" if words and words != address else address
+
+
+# Each command that the library does not know: how many arguments it has, and its text.
+_COMMANDS: dict[str, tuple[int, Any]] = {
+    **dict.fromkeys(_STYLES, (0, str)),
+    **{name: (0, symbol.__str__) for name, symbol in _SYMBOLS.items()},
+    **dict.fromkeys(_WRAPPERS, (1, str)),
+    **dict.fromkeys(("mkbibquote", "enquote"), (1, "“{}”".format)),
+    **dict.fromkeys(("textsubscript", "mkbibsubscript"), (1, lambda text: _script("_", text))),
+    **dict.fromkeys(("textsuperscript", "mkbibsuperscript"), (1, lambda text: _script("^", text))),
+    "mkbibparens": (1, "({})".format),
+    "mkbibbrackets": (1, "[{}]".format),
+    "noopsort": (1, lambda _: ""),
+    "url": (1, str),
+    "href": (2, _link),
+    "foreignlanguage": (2, lambda _, text: text),
+    "texorpdfstring": (2, lambda text, _: text),
+}
+
+
+@cache
+def _grammar() -> Any:
+    grammar = latexwalker.get_default_latex_context_db()
+    macros = [macrospec.MacroSpec(name, "{" * count) for name, (count, _) in _COMMANDS.items()]
+    grammar.add_context_category("kb", macros=macros, prepend=True)
+    return grammar
+
+
+class Decoder(latex2text.LatexNodes2Text):  # type: ignore[misc]
+    def latex_to_text(self, latex: str) -> str:
+        return str(super().latex_to_text(latex, latex_context=_grammar()))
+
+    def knows(self, command: str) -> bool:
+        return command in _COMMANDS or self.latex_context.get_macro_spec(command) is not None
+
+    def nodelist_to_text(self, nodelist: list[Any]) -> str:
+        return str(super().nodelist_to_text(list(self._without_unknown_wrappers(nodelist))))
+
+    def _without_unknown_wrappers(self, nodes: list[Any]) -> Iterator[Any]:
+        """Of `\\species{Mus}`, the words are the argument. The name would fuse with them."""
+        for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+            is_unknown = isinstance(node, latexwalker.LatexMacroNode) and not self.knows(
+                node.macroname
             )
-        return str(super().macro_node_to_text(node))
+            if not (
+                is_unknown
+                and isinstance(following, latexwalker.LatexGroupNode)
+                and following.nodelist
+            ):
+                yield node
+
+    def macro_node_to_text(self, node: Any) -> str:
+        """The library drops a command that it does not know, and with it a word."""
+        if not self.knows(node.macroname):
+            return str(node.latex_verbatim())
+        try:
+            if node.macroname not in _COMMANDS:
+                return str(super().macro_node_to_text(node))
+            arguments = node.nodeargd.argnlist if node.nodeargd else ()
+            return str(
+                _COMMANDS[node.macroname][1](*map(self._groupnodecontents_to_text, arguments))
+            )
+        except (LookupError, TypeError, AttributeError, ValueError):  # it lacks an argument
+            return str(node.latex_verbatim())

@@ -7,7 +7,8 @@ from kb.edit.moving import plan_move
 from kb.edit.plan import Plan
 from kb.edit.transaction import apply
 from kb.errors import KbError
-from kb.exchange.papers import Paper, add_papers
+from kb.exchange.adding import add_papers
+from kb.exchange.papers import Paper
 from kb.lint.fixes import plan_fixes
 from kb.status import changes
 from kb.status.reviewing import stamp
@@ -52,7 +53,9 @@ def _new(random, vault):
 
 def _add(random, vault):
     plan = Plan(vault)
-    paper = Paper(f"Study {random.random()}", ["A Ames"], details=(("annotation", "secretnote"),))
+    paper = Paper(
+        {"title": f"Study {random.random()}", "authors": ["A Ames"], "annotation": "secretnote"}
+    )
     add_papers(plan, choose_kind(vault, "lit"), [paper], {})
     return plan
 

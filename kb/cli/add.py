@@ -1,6 +1,7 @@
 """`kb add`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,12 +18,17 @@ from kb.cli.writing import (
 from kb.errors import KbError
 from kb.wording import listing, shorten
 
+if TYPE_CHECKING:
+    from kb.exchange.adding import Added
+
 
 def add(
     context: typer.Context,
     sources: Annotated[
         list[str],
-        typer.Argument(metavar="SOURCES", help="BibTeX files, DOIs, and arXiv ids or addresses."),
+        typer.Argument(
+            metavar="SOURCES", help="BibTeX or CSL-JSON files, DOIs, and arXiv ids or addresses."
+        ),
     ],
     assignments: Assignments = None,
     kind: Annotated[str, typer.Option(help="The kind of note that a paper is.")] = "LIT",
@@ -37,11 +43,11 @@ def add(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Make a note for each paper that the vault does not have yet."""
+    """Make a note for each paper that the vault does not have yet, and fill in the others."""
     from kb.edit.assignments import read_assignments
     from kb.edit.creation import choose_kind
     from kb.edit.plan import Plan
-    from kb.exchange.papers import add_papers
+    from kb.exchange.adding import add_papers
     from kb.exchange.sources import gather
 
     found = list(gather(sources, doi_server, arxiv_server))
@@ -51,39 +57,43 @@ def add(
         plan, choice = Plan(opened), choose_kind(opened, kind)
         fields = read_assignments(assignments or [], choice.kind, opened)
         added = add_papers(plan, choice, papers, fields, temporary=temporary)
-        lines = [
-            join(
-                shown_path(opened.root, note.path),
-                "  ",
-                paint("added" if is_new else "already there", "green" if is_new else "dim"),
-                "  ",
-                shorten(paper.title),
-                paint(
-                    f"  (resembles {listing(n.id for n in resembles)})" if resembles else "",
-                    "yellow",
-                ),
-            )
-            for paper, note, is_new, resembles in added
-        ]
-        notes = [
-            {
-                "id": note.id,
-                "path": note.path,
-                "title": note.title,
-                "new": is_new,
-                "resembles": [other.id for other in resembles],
-            }
-            for _, note, is_new, resembles in added
-        ]
+        lines = [_line(each, opened.root) for each in added]
+        notes = [_as_json(each) for each in added]
         carry_out(plan, dry_run, format, lines, notes=notes, errors=list(map(str, errors)))
-    for paper, note, is_new, _ in added:
-        if is_new and paper.citekey not in ("", key := note.parsed.text("citekey")):
-            print_note(f"the citekey {paper.citekey} is taken, so {note.id} has {key}")
-    for note in [note for _, note, is_new, _ in added if is_new][:5]:
-        remind_of_blanks(note)
-    waiting = [note for _, note, is_new, _ in added if is_new and note.pending]
+    new = [each for each in added if each.is_new]
+    for each in new:
+        if each.paper.citekey not in ("", key := each.note.citekey):
+            print_note(f"the citekey {each.paper.citekey} is taken, so {each.note.id} has {key}")
+    for each in new[:5]:
+        remind_of_blanks(each.note)
+    waiting = [each.note for each in new if each.note.pending]
     if waiting and not dry_run:
         print_note(f"a new paper is {waiting[0].status} until `kb promote IDS` puts it in force")
     for error in errors:
         print_error(str(error), error.help)
     raise typer.Exit(0 if not errors else 1 if papers else 2)
+
+
+def _line(added: "Added", root: Path) -> str:
+    if added.is_new:
+        outcome = paint("added", "green")
+    elif added.filled:
+        outcome = paint(f"already there; filled in {listing(added.filled)}", "green")
+    else:
+        outcome = paint("already there", "dim")
+    line = join(shown_path(root, added.note.path), "  ", outcome, "  ", shorten(added.paper.title))
+    if not added.resembles:
+        return line
+    return join(line, paint(f"  (resembles {listing(n.id for n in added.resembles)})", "yellow"))
+
+
+def _as_json(added: "Added") -> dict[str, Any]:
+    return {
+        "id": added.note.id,
+        "path": added.note.path,
+        "title": added.note.title,
+        "new": added.is_new,
+        "resembles": [other.id for other in added.resembles],
+        "filled": added.filled,
+        "differs": [difference._asdict() for difference in added.differences],
+    }

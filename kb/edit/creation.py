@@ -11,7 +11,7 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from kb.edit.fields import set_field
+from kb.edit.fields import set_fields
 from kb.edit.file_names import RESERVED_ON_WINDOWS, require_possible
 from kb.edit.markup import as_heading
 from kb.edit.numbering import Numbering
@@ -178,8 +178,7 @@ class Creator:
             )
         if not text.startswith("---"):  # a typed note has had its template already
             fields = private_marks_for(self._plan, posixpath.dirname(path)) | fields
-        for name, value in fields.items():
-            text = set_field(text, name, value)
+        text = set_fields(text, fields)
         self._plan.create(path, text)
         return self._classifier.note(path, self._plan.parse(text.encode(errors="replace")))
 

@@ -14,6 +14,7 @@ from kb.parse.entries import Entry
 from kb.parse.frontmatter import YAML, Frontmatter, split_frontmatter
 from kb.parse.note import normalised, parse_text
 from kb.parse.records import Flaw, Span
+from kb.wording import listing
 
 _ABSENT = object()
 
@@ -24,7 +25,21 @@ class FieldError(KbError):
 
 def set_field(text: str, name: str, value: Any) -> str:
     note = _Note(text)
-    return note.changed(name, as_parsed(value), note.assignment(name, value))
+    return note.changed({name: as_parsed(value)}, note.assignment(name, value))
+
+
+def set_fields(text: str, values: dict[str, Any]) -> str:
+    """The same as setting each in turn, and quicker, since the new ones are added in one step."""
+    if not values:
+        return text
+    note = _Note(text)
+    new = {name: value for name, value in values.items() if note.entry(name) is None}
+    if new:
+        text = note.changed(as_parsed(new), note.addition(new))
+    for name, value in values.items():
+        if name not in new:
+            text = set_field(text, name, value)
+    return text
 
 
 def add_item(text: str, name: str, item: Any) -> str:
@@ -43,7 +58,7 @@ def add_item(text: str, name: str, item: Any) -> str:
         rendered = in_flow(item) if text[start] == "{" else in_block(item, text[start])
         end = note.source.line_end(end)
         edit = Edit(end, end, f"\n{dash}{textwrap.indent(rendered, ' ' * len(dash)).lstrip()}")
-    return note.changed(name, [*entry.value, as_parsed(item)], edit)
+    return note.changed({name: [*entry.value, as_parsed(item)]}, edit)
 
 
 def remove_item(text: str, name: str, index: int) -> str:
@@ -62,7 +77,7 @@ def remove_item(text: str, name: str, index: int) -> str:
         edit = Edit(start, comma.end(), "")
     else:
         edit = Edit(note.range(entry.spans[index - 1])[1], end, "")
-    return note.changed(name, items[:index] + items[index + 1 :], edit)
+    return note.changed({name: items[:index] + items[index + 1 :]}, edit)
 
 
 def remove_field(text: str, name: str) -> str:
@@ -73,7 +88,7 @@ def remove_field(text: str, name: str) -> str:
         note.source.offset(entry.key.line),
         note.source.next_line(note.value_range(entry)[1]),
     )
-    return note.changed(name, _ABSENT, Edit(start, end, ""))
+    return note.changed({name: _ABSENT}, Edit(start, end, ""))
 
 
 def _split(text: str) -> tuple[Frontmatter, str]:
@@ -122,14 +137,20 @@ class _Note:
             and self.source.text[self.value_range(entry)[0]] in "[{"
         )
 
+    def addition(self, values: dict[str, Any]) -> Edit:
+        source = self.source
+        lines = "".join(
+            f"{in_block(key)}:{self._after_colon(value)}\n" for key, value in values.items()
+        )
+        if not self._frontmatter.source:
+            return Edit(source.offset(1), source.offset(1), f"---\n{lines}---\n")
+        end = source.offset(self._frontmatter.source.count("\n") + 1)
+        return Edit(end, end, lines)
+
     def assignment(self, name: str, value: Any) -> Edit:
         source, entry = self.source, self.entry(name)
         if entry is None or entry.marks is None:  # a key of its own overrides a merged one
-            line = f"{in_block(name)}:{self._after_colon(value)}\n"
-            if not self._frontmatter.source:
-                return Edit(source.offset(1), source.offset(1), f"---\n{line}---\n")
-            end = source.offset(self._frontmatter.source.count("\n") + 1)
-            return Edit(end, end, line)
+            return self.addition({name: value})
         start, end = self.value_range(entry)
         if self.is_flow(entry) and isinstance(value, list | dict):
             return Edit(start, end, in_flow(value))
@@ -149,14 +170,17 @@ class _Note:
         flush = isinstance(value, list) and not re.search(r":\n +- ", self._frontmatter.source)
         return "\n" + textwrap.indent(in_block(value), "" if flush else "  ")
 
-    def changed(self, name: str, value: Any, edit: Edit) -> str:
+    def changed(self, values: dict[str, Any], edit: Edit) -> str:
         text = self.source.apply([edit])
         frontmatter, body = _split(text)
-        expected = _values(self._frontmatter) | {name.lower(): value}
+        expected = _values(self._frontmatter) | {
+            name.lower(): value for name, value in values.items()
+        }
         expected = {key: found for key, found in expected.items() if found is not _ABSENT}
         same_body = body == (self._body if self._frontmatter.source else f"\n{self._body}")
         if frontmatter.faults or _values(frontmatter) != expected or not same_body:
             raise FieldError(
-                f"cannot change {name} without disturbing the YAML around it", "change it by hand"
+                f"cannot change {listing(values)} without disturbing the YAML around it",
+                "change it by hand",
             )
         return text

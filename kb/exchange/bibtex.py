@@ -2,161 +2,188 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pybtex import errors
-from pybtex.database import BibliographyData
-from pybtex.database.input.bibtex import Parser
+from pybtex.database.input.bibtex import LowLevelParser, month_names
 from pybtex.exceptions import PybtexError
+from pybtex.utils import CaseInsensitiveDict
 
 from kb.errors import KbError
-from kb.exchange.identifiers import arxiv_id, bare_doi, own_arxiv_id
-from kb.exchange.papers import Paper
-from kb.latex import Decoder
+from kb.exchange.entries import Entry
+from kb.exchange.papers import Paper, paper_from
 
-_MOST_BYTES = 64 << 20
-_ENTRY = re.compile(r"^(?=[ \t]*@\w+\s*[{(])", re.MULTILINE)
-_NOT_ENTRIES = re.compile(r"\s*@(?:string|comment|preamble)\b", re.IGNORECASE)
-_VENUES = ("journal", "journaltitle", "booktitle", "school", "institution", "publisher")
-_DETAILS = {
-    "volume": "volume",
-    "number": "issue",
-    "pages": "pages",
-    "issue": "issue",
-    "edition": "edition",
-    "part": "part",
-    "chapter": "chapter",
-    "eid": "eid",
-    "isbn": "isbn",
-    "version": "release",  # a note's `version` counts its own changes
-    "month": "month",
-    "keywords": "keywords",
-    "note": "remark",
-    "annote": "annotation",
-    "comment": "comment",
+_START = re.compile(r"@\w+\s*[{(]")
+_ENTRY = re.compile(rf"^(?=[ \t]*{_START.pattern})", re.MULTILINE)
+# A comment on a line of its own or after a field.
+_NOT_BIBTEX = re.compile(
+    r"""(?m)^[ \t]*%.*|^([ \t]*[\w-]+[ \t]*=[^%\n]*?[}"\w],)[ \t]*%[^{}\n]*$"""
+)
+_NO_ENTRY = re.compile(r"\s*@(?:comment|preamble)\b", re.IGNORECASE)
+# Mendeley writes an entry with no key, or with spaces in it.
+_HEAD = re.compile(
+    r"(?i)\s*@(?!string\b)\w+\s*[{(](?:([^,=\n{}]*?|\s*[^\s,{}]+)\s*,|(?=\s*\w+\s*=))"
+)
+_FIELD_LINE = re.compile(r"(?m)^\s*([\w-]+)\s*=\s*[{\"]")
+_STAND_IN = "\x1a"  # for the key, while the parser reads the entry
+# Other names for a field, and fields that an entry may have several times.
+_SAME_AS = {
+    "journaltitle": "journal",
+    "location": "address",
+    "eprinttype": "archiveprefix",
+    "eprintclass": "primaryclass",
+    "hyphenation": "langid",
+    "annotation": "annote",
+    "comments": "comment",
+    "review": "comment",
+    "keyword": "keywords",
+    "mendeley-tags": "keywords",
+    "pdf": "file",
+    "local-url": "file",
 }
-# BibLaTeX's and JabRef's names for a reader's remarks.
-_REMARKS = re.compile(r"(annot)(?:e|ation)|comments?(?:-.+)?|review")
-_DECODER = Decoder(math_mode="verbatim", strict_latex_spaces=True)
+_JOINED_BY = {"annote": " ", "comment": " ", "keywords": ",", "file": ";"}
+_MONTHS = {
+    spelling: name
+    for number, (macro, name) in enumerate(month_names.items(), 1)
+    for spelling in (macro, name.lower(), str(number), f"{number:02}")
+}
+_OWN = re.compile(
+    r"(?:sub|short|sort)?title(?:addon)?|doi|url|urldate|eprint|archiveprefix|primaryclass|abstract"
+    r"|keywords|file|annote|comment|shorthand|sortkey|options|crossref|xdata|entrysubtype"
+)
+_MOST_PARENTS = 8
 
 
-class _Parser(Parser):  # type: ignore[misc]
-    """Zotero writes one `annote` for each of a reader's notes, and pybtex would keep the first."""
-
-    def process_entry(self, entry_type: str, key: str, fields: list[tuple[str, list[str]]]) -> None:
-        remarks: dict[str, list[str]] = {}
-        others = []
-        for name, parts in fields:
-            if remark := _REMARKS.fullmatch(name.lower()):
-                remarks.setdefault("annote" if remark[1] else "comment", []).extend([*parts, " "])
-            else:
-                others.append((name, parts))
-        super().process_entry(entry_type, key, [*others, *remarks.items()])
+class _Macros(CaseInsensitiveDict):  # type: ignore[misc]
+    def __getitem__(self, name: str) -> str:
+        """One that no @string defines stands for its own name, so that the field is not lost."""
+        return str(super().__getitem__(name)) if name in self else name
 
 
-def read_bibtex(path: Path) -> Iterator[Paper | KbError]:
-    """Entries are parsed one at a time, so that a bad one, or a repeated key, costs no other."""
-    try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise KbError(f"{path} is over the limit of {_MOST_BYTES >> 20} MiB")
-        preamble, *chunks = _ENTRY.split(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise KbError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise KbError(f"{path} is not UTF-8", "export it again with that encoding") from None
+class _Found(NamedTuple):
+    entry: Entry
+    path: Path
+    line: int
+
+
+def read_bibtex(texts: dict[Path, str]) -> Iterator[Paper | KbError]:
+    """The files share their @strings, and a `crossref` may name an entry in any of them."""
+    macros = _Macros(month_names)
+    found = [item for path, text in texts.items() for item in _entries(path, text, macros)]
+    entries = [item.entry for item in found if isinstance(item, _Found)]
+    by_key = {entry.key.lower(): entry for entry in reversed(entries)}
+    for item in found:
+        if isinstance(item, KbError):
+            yield item
+        elif item.entry.type not in ("xdata", "set"):
+            try:
+                yield paper_from(_completed(item.entry, by_key), item.path.parent)
+            except (KbError, PybtexError, RecursionError) as error:
+                yield KbError(f"{item.path}:{item.line}: {error}")
+
+
+def _entries(path: Path, text: str, macros: _Macros) -> Iterator[_Found | KbError]:
+    """They are parsed one at a time, so that a bad one, or a repeated key, costs no other."""
+    preamble, *chunks = _ENTRY.split(text)
     if not chunks:
-        raise KbError(f"{path} has no BibTeX entry")
-    parser, line = _Parser(), preamble.count("\n") + 1
+        yield KbError(f"{path} has no BibTeX entry", "export it as BibTeX, BibLaTeX or CSL-JSON")
+    line = preamble.count("\n") + 1
     for chunk in chunks:
-        parser.data = BibliographyData()
         try:
-            with errors.capture() as problems:
-                entries = parser.parse_string(re.sub(r"(?m)^[ \t]*%.*", "", chunk)).entries
-            # A repeated field or an unknown macro loses that field only.
-            fatal = [
-                p
-                for p in problems
-                if type(p).__name__ not in ("DuplicateField", "UndefinedMacro", "InvalidNameString")
-            ]
-            if fatal and not (_NOT_ENTRIES.match(chunk) and "string" not in chunk[:12].lower()):
-                raise fatal[0]
-            yield from [_paper(entry) for entry in entries.values()]
+            for entry in _parse(_NOT_BIBTEX.sub(r"\1", chunk), macros):
+                yield _Found(entry, path, line)
         except (PybtexError, RecursionError) as error:
-            yield KbError(
-                f"{path}:{line}: cannot read this entry: {error.args[0]}",
-                "check its braces and commas",
-            )
-        except KbError as error:
-            yield KbError(f"{path}:{line}: {error}")
+            if not _NO_ENTRY.match(chunk):
+                message = f"{path}:{line}: cannot read this entry: {error.args[0]}"
+                yield KbError(message, "check its braces and commas")
         line += chunk.count("\n")
 
 
-def _text(latex: str) -> str:
-    """A bare % or & is meant as itself here."""
-    if re.search(r"[\\{}~]|--|``|''", latex):
-        latex = re.sub(r"(?<![\w.,}\\])~", r"\\textasciitilde{}", latex)  # ~5 ms, and not A.~Ames
-        latex = _DECODER.latex_to_text(re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", latex))
-    return " ".join(latex.split())
+def _parse(chunk: str, macros: _Macros) -> list[Entry]:
+    first_key = ""
+    if chunk.count("\\{") != chunk.count("\\}") and chunk.count("{") != chunk.count("}"):
+        chunk = chunk.replace("\\{", "\\textbraceleft{}").replace("\\}", "\\textbraceright{}")
+    if not _NO_ENTRY.match(chunk) and (head := _HEAD.match(chunk)):
+        first_key = "".join((head[1] or "").split())
+        start = head.end() if head[1] is None else head.start(1)
+        chunk = f"{chunk[:start]}{_STAND_IN},{chunk[head.end() :]}"
+    # The words after the last entry are a comment, whatever @ they hold.
+    most = len(_START.findall(chunk))
+    commands = list(islice(LowLevelParser(chunk, macros=macros, handle_error=_refuse), most))
+    entries = []
+    for type, parts in commands:
+        if type.lower() not in ("string", "preamble"):
+            key, fields = parts
+            entries.append(
+                Entry(type.lower(), first_key if key == _STAND_IN else key, _named(fields))
+            )
+    if len(entries) == 1 and chunk.count("}") > chunk.count("{"):
+        read = {name.lower() for _, (_, fields) in commands[:1] for name, _ in fields}
+        if lost := [name for name in _FIELD_LINE.findall(chunk) if name.lower() not in read]:
+            raise PybtexError(f"a brace closes it before its {lost[0]}")
+    return entries
 
 
-def _verbatim(text: str) -> str:
-    return re.sub(r"\\url|\\(?=[_%&#~$])|[{}]", "", text).strip()
+def _refuse(error: PybtexError) -> None:
+    raise error
 
 
-def _paper(entry: Any) -> Paper:
-    def field(name: str) -> str:
-        return str(entry.fields.get(name, ""))
-
-    if not (title := _text(field("title"))):
-        raise KbError(f"the entry {entry.key} has no title")
-    title = ": ".join(filter(None, (title, _text(field("subtitle")), _text(field("titleaddon")))))
-    people = entry.persons.get("author") or entry.persons.get("editor") or []
-    url, venue = _verbatim(field("url")), _text(next(filter(None, map(field, _VENUES)), ""))
-    if not url and (address := re.search(r"https?://\S+", _verbatim(field("howpublished")))):
-        url = address[0]
-    publisher = _text(field("publisher"))
-    doi = bare_doi(_verbatim(field("doi"))) or bare_doi(url)
-    year = re.search(r"\d{4}", field("year") or field("date"))
-    arxiv_ids = [
-        *map(arxiv_id, (field("eprint"), url, doi)),
-        *map(own_arxiv_id, (venue, field("volume"), field("howpublished"), field("note"))),
-    ]
-    return Paper(
-        title=title,
-        authors=_names(people),
-        family_name=_text(" ".join(people[0].last_names)) if people else "",
-        year=year[0] if year else "",
-        published=_day(field("date")),
-        venue=venue,
-        doi=doi,
-        arxiv=next(filter(None, arxiv_ids), ""),
-        url=url,
-        citekey=entry.key,
-        abstract=_text(field("abstract")),
-        details=(
-            *((name, _text(field(key))) for key, name in _DETAILS.items() if field(key)),
-            ("entry_type", entry.type * (entry.type not in ("article", "misc"))),
-            ("publisher", publisher * (publisher != venue)),
-            (
-                "editors",
-                _names(entry.persons.get("editor", [])) if "author" in entry.persons else [],
-            ),
-        ),
-    )
+def _named(written: list[tuple[str, list[str]]]) -> dict[str, Any]:
+    fields: dict[str, str] = {}
+    has_address = any(spelling.lower() == "address" for spelling, _ in written)
+    for spelling, parts in written:
+        name = "comment" if spelling.lower().startswith("comment-") else spelling.lower()
+        if name == "location" and has_address:  # the ACM gives the place of the conference so
+            name = "venue"
+        name, value = _SAME_AS.get(name, name), " ".join("".join(parts).split())
+        if not fields.get(name):
+            fields[name] = value
+        elif name in _JOINED_BY:
+            fields[name] += _JOINED_BY[name] + value
+    return {name: value for name, value in fields.items() if value}
 
 
-def _names(people: list[Any]) -> list[str]:
-    words = (
-        p.first_names + p.middle_names + p.prelast_names + p.last_names + p.lineage_names
-        for p in people
-    )
-    return ["et al." if name == ["others"] else _text(" ".join(name)) for name in words]
+def _completed(entry: Entry, by_key: dict[str, Entry]) -> Entry:
+    """With what it inherits, and with its date and its issue as every program reads them."""
+    fields = _with_inherited(entry, by_key, _MOST_PARENTS)
+    if "year" not in fields and (year := re.match(r"\d{4}", fields.get("date", ""))):
+        fields["year"] = year[0]
+    if fields.get("date") == fields.get("year"):
+        fields.pop("date", None)
+    if "month" in fields:
+        fields["month"] = _MONTHS.get(fields["month"].lower().rstrip("."), fields["month"])
+    if entry.type == "article" and "number" not in fields and fields.get("issue", "")[:1].isdigit():
+        fields["number"] = fields.pop("issue")
+    if fields.get("archiveprefix", "").lower() == "arxiv":
+        fields["archiveprefix"] = "arXiv"
+    return entry._replace(fields=fields)
 
 
-def _day(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:
-        return None
+def _with_inherited(entry: Entry, by_key: dict[str, Entry], depth: int) -> dict[str, str]:
+    fields = dict(entry.fields)
+    keys = [*fields.get("xdata", "").split(","), fields.get("crossref", "")] if depth else []
+    for key in filter(None, keys[:_MOST_PARENTS]):
+        parent = by_key.get(key.strip().lower())
+        if parent is None or parent is entry:
+            continue
+        theirs = _with_inherited(parent, by_key, depth // 2)
+        if "year" in fields or "date" in fields:
+            theirs = {name: value for name, value in theirs.items() if name not in ("year", "date")}
+        fields = (theirs if parent.type == "xdata" else _handed_down(parent.type, theirs)) | fields
+    return fields
+
+
+def _handed_down(type: str, fields: dict[str, str]) -> dict[str, str]:
+    """The title of a whole becomes the book's, the journal's or the main title of its part."""
+    whole = "main" if type.startswith("mv") else "journal" if type == "periodical" else "book"
+    titles = {
+        "journal" if whole + name == "journaltitle" else whole + name: fields[name]
+        for name in ("title", "subtitle", "titleaddon")
+        if name in fields
+    }
+    if whole + "title" in fields:
+        titles = {}
+    if type in ("book", "mvbook") and "author" in fields:
+        titles["bookauthor"] = fields["author"]
+    return titles | {name: value for name, value in fields.items() if not _OWN.fullmatch(name)}

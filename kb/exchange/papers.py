@@ -1,151 +1,69 @@
-"""A paper, wherever its record came from, and adding those that a vault does not have."""
+"""A paper, wherever its record came from."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import date
-from typing import Any, NamedTuple
+import re
+from pathlib import Path
+from typing import NamedTuple
 
-from kb.edit.creation import Creator, KindChoice
-from kb.edit.markup import as_text
-from kb.edit.plan import Notice, Plan
-from kb.exchange.sameness import Work, describe, is_same, words
-from kb.spelling import fold
-from kb.vault import Note, Vault
-from kb.wording import listing
-
-REMARKS = ("annotation", "comment", "remark")  # a reader's own words, which stay off the site
-
-_SHOWN_RESEMBLANCES = 3
+from kb.errors import KbError
+from kb.exchange.entries import Entry, Fields, read_entry
+from kb.exchange.people import read_name, split_names, uses_prefix
+from kb.exchange.tex import decode
+from kb.vault import Note
+from kb.vault.notes import BIBTEX_FIELD
 
 
 class Paper(NamedTuple):
-    title: str
-    authors: list[str]
+    fields: Fields
     family_name: str = ""  # of the first author
-    year: str = ""
-    published: date | None = None
-    venue: str = ""
-    doi: str = ""
-    arxiv: str = ""
-    url: str = ""
-    citekey: str = ""
     abstract: str = ""
-    details: tuple[tuple[str, str | list[str]], ...] = ()  # volume, pages and the like
+    keywords: tuple[str, ...] = ()
+    files: str = ""  # as a reference manager lists them
+    folder: Path = Path()  # that their relative paths start from
+
+    @property
+    def title(self) -> str:
+        return str(self.fields["title"])
+
+    @property
+    def citekey(self) -> str:
+        return str(self.fields.get("citekey", ""))
 
 
-class Added(NamedTuple):
-    paper: Paper
-    note: Note
-    is_new: bool
-    resembles: list[Note]  # of a new note: those that may be of the same work
-
-
-def add_papers(
-    plan: Plan,
-    choice: KindChoice,
-    papers: Iterable[Paper],
-    fields: dict[str, Any],
-    *,
-    temporary: bool = False,
-) -> list[Added]:
-    shelf, creator, added = _Shelf(plan.vault, choice), Creator(plan), []
-    for paper in papers:
-        known, resembles = shelf.find(paper)
-        if known:
-            added.append(Added(paper, known, False, []))
-            continue
-        body = (
-            f"## Abstract\n\n{as_text(paper.abstract)}\n\n{choice.kind.skeleton}"
-            if paper.abstract
-            else None
+def paper_from(entry: Entry, folder: Path = Path()) -> Paper:
+    latex = dict(entry.fields)
+    if uses_prefix(latex.get("author") or latex.get("editor", "")):
+        latex.setdefault("options", "useprefix=true")
+    fields = read_entry(entry._replace(fields=latex))
+    if "title" not in fields:
+        raise KbError(
+            f"the entry {entry.key} has no title and no author" if entry.key else "it has no title"
         )
-        own = _fields(paper, shelf.free_key(paper), choice)
-        note = creator.typed(choice, paper.title, own | fields, temporary=temporary, body=body)
-        shelf.put(note)
-        added.append(Added(paper, note, True, resembles))
-    plan.notices += _not_copied([entry for entry in added if not entry.is_new])
-    return added
+    names = split_names(latex.get("author") or latex.get("editor", ""))
+    listed = decode(latex.get("keywords", ""))
+    keywords = (word.strip() for word in re.split("[;,]", listed))
+    return Paper(
+        fields,
+        read_name(names[0]).family if names else "",
+        decode(latex.get("abstract", "")),
+        tuple(filter(None, keywords)),
+        latex.get("file", ""),
+        folder,
+    )
 
 
-def _not_copied(merged: list[Added]) -> Iterator[Notice]:
-    """A note that is there already is left as it is, so the user hears what it lacks."""
-    lines = []
-    for paper, note, _, _ in merged:
-        details = dict(paper.details)
-        lacks = [
-            f"its {name}" for name in REMARKS if details.get(name) and not note.parsed.items(name)
-        ]
-        if paper.citekey and not fold(note.parsed.text("citekey")).startswith(fold(paper.citekey)):
-            lacks.append(f"the citekey {paper.citekey}")
-        if lacks:
-            lines.append(f"{note.path} lacks {listing(lacks)}")
-    if lines:
-        yield Notice("a note that is already there gains nothing from its entry:", lines)
-
-
-def _fields(paper: Paper, citekey: str, choice: KindChoice) -> dict[str, Any]:
-    year = int(paper.year) if paper.year else None
-    fields = {
-        "authors": paper.authors,
-        "first_author": paper.family_name if "first_author" in choice.kind.alias else "",
-        "year": year,
-        "published": paper.published or (year if "published" in choice.kind.fields else None),
-        "venue": paper.venue,
-        **dict(paper.details),
-        "doi": paper.doi,
-        "arxiv": paper.arxiv,
-        "url": paper.url,
-        "citekey": citekey,
+def fields_of(note: Note) -> Fields:
+    """What a note says of its paper, in the form that `read_entry` gives."""
+    parsed = note.parsed
+    fields: Fields = {name: " ".join(parsed.text(name).split()) for name in parsed.fields}
+    authors = parsed.items("authors") or parsed.items("author")
+    if not (authors or parsed.items("editors")):
+        authors = parsed.items("first_author")
+    kept = next((item for item in parsed.items(BIBTEX_FIELD) if isinstance(item, dict)), {})
+    fields |= {
+        "title": note.stated_title,
+        "authors": list(map(str, authors)),
+        "editors": list(map(str, parsed.items("editors"))),
+        "citekey": note.citekey,
+        BIBTEX_FIELD: {name.lower(): str(latex or "") for name, latex in kept.items()},
     }
     return {name: value for name, value in fields.items() if value}
-
-
-def _letters(text: str) -> str:
-    return "".join(words(text))
-
-
-class _Shelf:
-    """The papers that the vault has, by what identifies them."""
-
-    def __init__(self, vault: Vault, choice: KindChoice) -> None:
-        self._choice = choice
-        self._by_id: dict[str, list[tuple[Note, Work]]] = defaultdict(list)
-        self._by_title: dict[str, list[tuple[Note, Work]]] = defaultdict(list)
-        self._by_key: dict[str, tuple[Note, Work]] = {}
-        self._keys = set(vault.names.by_citekey)
-        for note in vault.notes:
-            if note.kind is choice.kind:
-                self.put(note)
-
-    def put(self, note: Note) -> None:
-        parsed = note.parsed
-        names = parsed.items("authors") or parsed.items("author") or parsed.items("first_author")
-        fields = {name: parsed.text(name) for name in parsed.fields}
-        work = describe(note.stated_title, list(map(str, names)), "", fields)
-        for id in work.identifiers:
-            self._by_id[id].append((note, work))
-        self._by_title[work.main_title].append((note, work))
-        self._keys.add(work.citekey)
-        if work.citekey:
-            self._by_key.setdefault(work.citekey, (note, work))
-
-    def find(self, paper: Paper) -> tuple[Note | None, list[Note]]:
-        """The note of this paper, or else the notes that share its identifier or its title."""
-        fields = {n: str(value) for n, value in _fields(paper, paper.citekey, self._choice).items()}
-        new = describe(paper.title, paper.authors, paper.family_name, fields)
-        near = [entry for id in new.identifiers for entry in self._by_id.get(id, ())]
-        near += self._by_title.get(new.main_title, ())
-        if same := next((note for note, known in near if is_same(known, new)), None):
-            return same, []
-        keyed = self._by_key.get(new.citekey)
-        if keyed and keyed[1].year == new.year and keyed[1].authors == new.authors:
-            near.append(keyed)  # its title may have been edited
-        return None, list(dict.fromkeys(note for note, _ in near))[:_SHOWN_RESEMBLANCES]
-
-    def free_key(self, paper: Paper) -> str:
-        word = next((word for word in map(_letters, paper.title.split()) if len(word) > 3), "")
-        key = paper.citekey or f"{_letters(paper.family_name)}{paper.year}{word}" or "paper"
-        keys = (
-            key if number == 1 else f"{key}-{number}" for number in range(1, len(self._keys) + 2)
-        )
-        return next(key for key in keys if fold(key) not in self._keys)

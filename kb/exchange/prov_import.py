@@ -1,5 +1,6 @@
 """A PROV-JSON record of a claim as a new note."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,14 +19,20 @@ def import_prov(
     vault: Vault, plan: Plan, choice: KindChoice, file: Path, fields: dict[str, Any]
 ) -> Note:
     claim = read_prov(file)
-    digest = digest_text(*claim)[:16]
+    *always, qualifier, sources = claim  # a record without the last two keeps its earlier digest
+    digest = digest_text(*always, *filter(None, (qualifier, sources)))[:16]
     for note in vault.notes:
         if any(
             isinstance(item, dict) and item.get("digest") == digest
             for item in note.parsed.items("imported")
         ):
             raise KbError(f"{file} was imported before, as {note.path}")
-    imported = {"verdict": claim.verdict, "by": claim.agent, "date": claim.date, "digest": digest}
+    imported = {
+        "verdict": _qualified(claim),
+        "by": claim.agent,
+        "date": claim.date,
+        "digest": digest,
+    }
     own = {
         "source": f"DOI:{claim.doi}" if claim.doi else "",
         "doi": claim.doi,
@@ -38,12 +45,41 @@ def import_prov(
     )
 
 
+def _qualified(claim: ImportedClaim) -> str:
+    if not claim.qualifier or claim.qualifier.lower() in claim.verdict.lower():
+        return claim.verdict
+    return f"{claim.verdict}, with {claim.qualifier.removeprefix('with ')}"
+
+
 def _body(claim: ImportedClaim) -> Iterator[str]:
     yield from ("## Claim", "", as_text(claim.statement), "", "## Imported record", "")
     when = f" on {as_text(claim.date)}" if claim.date else ""
-    verdict = f"the verdict {as_text(claim.verdict)}" if claim.verdict else "no verdict"
+    verdict = f"the verdict {as_text(_qualified(claim))}" if claim.verdict else "no verdict"
     yield f"{as_text(claim.agent) or 'The record'} gave {verdict}{when}."
     yield "That is someone else's word: kb has run none of this."
     if claim.evidence:
         yield from ("", "| Evidence | Says | Method | Result |", "|---|---|---|---|")
         yield from (f"| {' | '.join(map(as_text, row))} |" for row in claim.evidence)
+    if claim.sources:
+        yield from (
+            "",
+            "| Evidence | Source | Address | Quotation | Citation check |",
+            "|---" * 5 + "|",
+        )
+        for id, (name, address, quotation, check) in claim.sources.items():
+            cells = (
+                as_text(id),
+                as_text(name),
+                _address(address),
+                as_text(quotation),
+                as_text(check),
+            )
+            yield f"| {' | '.join(cells)} |"
+
+
+def _address(text: str) -> str:
+    return (
+        f"<{text}>"
+        if re.fullmatch(r"https?://[^\s<>|\\]+", text) and "%%" not in text
+        else as_text(text)
+    )

@@ -5,6 +5,7 @@ Types and attributes are known by their local names, since each system has its o
 
 import json
 import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,15 @@ class ImportedEvidence(NamedTuple):
     result: str
 
 
+class Source(NamedTuple):
+    """Where a piece of evidence is said to come from, and what came of checking that."""
+
+    name: str
+    address: str
+    quotation: str
+    check: str
+
+
 class ImportedClaim(NamedTuple):
     title: str
     statement: str
@@ -32,6 +42,8 @@ class ImportedClaim(NamedTuple):
     doi: str
     date: str
     agent: str
+    qualifier: str  # such as "unverified citations"
+    sources: dict[str, Source]  # by the id of the evidence
 
 
 def read_prov(path: Path) -> ImportedClaim:
@@ -56,6 +68,7 @@ def read_prov(path: Path) -> ImportedClaim:
         sub_claims.setdefault(match[1], match[2])
     verdict = next(iter(_of_type(entities, "verdict")), {})
     agent = next(iter(_records(document, "agent")), {})
+    times = [activity.get("endtime", "") for activity in _records(document, "activity")]
     label = claims[0].get("label", statement)
     return ImportedClaim(
         title=label if label != statement else _title_from_prefix(document, claims[0]) or label,
@@ -68,9 +81,35 @@ def read_prov(path: Path) -> ImportedClaim:
             "",
             verdict.get("doi") or claims[0].get("doi", ""),
         ),
-        date=next(iter(_records(document, "activity")), {}).get("endtime", "").partition("T")[0],
+        date=max(times, default="").partition("T")[0],
         agent=f"{agent.get('label', agent.get('@id', ''))} {agent.get('version', '')}".strip(),
+        qualifier=_in_words(verdict.get("qualifier", "")),
+        sources=_sources(document, _of_type(entities, "evidence", suffix=True)),
     )
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _sources(document: dict[str, Any], evidence: list[Attributes]) -> dict[str, Source]:
+    activities = {activity["@id"]: activity for activity in _records(document, "activity")}
+    checks: dict[str, list[str]] = defaultdict(list)
+    for link in _records(document, "wasGeneratedBy") + _records(document, "used"):
+        activity = activities.get(link.get("activity", ""), {})
+        if status := activity.get("status"):
+            how = f" ({activity['method']})" if "method" in activity else ""
+            checks[link.get("entity", "")].append(_in_words(status + how))
+    sources = {
+        item.get("factid", item["@id"]): Source(
+            item.get("sourcename") or item.get("database", ""),
+            item.get("sourceurl") or item.get("searchurl") or item.get("atlocation", ""),
+            item.get("quote", ""),
+            ", ".join(sorted(set(checks[item["@id"]]))),
+        )
+        for item in evidence
+    }
+    return {id: source for id, source in sorted(sources.items()) if any(source)}
 
 
 def _load(path: Path) -> dict[str, Any]:

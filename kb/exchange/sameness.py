@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kb.exchange.identifiers import arxiv_id, bare_doi
 from kb.spelling import fold
@@ -56,8 +56,9 @@ class Work(NamedTuple):
         return list(filter(None, (self.doi, self.arxiv)))
 
 
-def describe(title: str, authors: list[str], family_name: str, fields: dict[str, str]) -> Work:
+def describe(fields: dict[str, Any], family_name: str = "") -> Work:
     """`fields` are named as a LIT note names them."""
+    title, authors = fields.get("title", ""), fields.get("authors") or fields.get("editors", [])
     written = [fields.get(name, "") for name in ("doi", "arxiv", "url")]
     doi, arxiv = (fold(next(filter(None, map(read, written)), "")) for read in (bare_doi, arxiv_id))
     doi = "" if arxiv_id(doi) else doi  # arXiv's own DOI only repeats the id
@@ -123,6 +124,23 @@ def _detail(name: str, text: str) -> str:
     if name == "isbn" and (isbn := re.search(r"(?:97[89])?(\d{9})[\dXx]\b", text.replace("-", ""))):
         return isbn[1]  # the digits that its short and its long form share
     return ".".join(found)
+
+
+def says_the_same(field: str, one: Any, other: Any) -> bool:
+    """Whether two values of a field differ only in spelling, or in how fully names are given."""
+    if isinstance(one, list) and isinstance(other, list):
+        pairs = list(zip(map(_name, one), map(_name, other), strict=False))
+        return len(one) == len(other) and all(a[-1:] == b[-1:] or {*a} == {*b} for a, b in pairs)
+    return _spelt_alike(field, str(one), str(other))
+
+
+def _spelt_alike(field: str, one: str, other: str) -> bool:
+    if field in ("edition", "month", "isbn"):
+        return _detail(field, one) == _detail(field, other)
+    if field == "published":
+        return one.startswith(other) or other.startswith(one)
+    read = {"doi": bare_doi, "arxiv": arxiv_id}.get(field, str)
+    return _title_key(read(one)) == _title_key(read(other))
 
 
 def is_same(known: Work, new: Work) -> bool:

@@ -13,7 +13,10 @@ _DOCUMENT = re.compile(
     r"(?i)\.(?:[qrjp]?md|mdx|markdown|rmarkdown|mdown|mdwn|mkdn?|mdoc|mdte?xt|livemd|svx|myst)"
     r"(?:~|\.(?:bak|orig|old|tmp|txt|swp|\d+))?$|\.canvas$"
 )
-_REMARK_IN_BIBTEX = re.compile(rb"(?i),\s*(?:annot(?:e|ation)|comment[\w-]*|review|file)\s*=")
+_REMARK_IN_BIBTEX = re.compile(
+    rb"(?i),\s*(?:annot(?:e|ation)|comment[\w-]*|review|file|pdf|local-url)\s*="
+)
+_REMARK_IN_CSL = re.compile(rb'(?s)\A(?=.*?"date-parts").*?"(?:note|annote|file)"\s*:')
 
 
 def reason_in_file(path: str, file: Path) -> Reason | None:
@@ -21,13 +24,15 @@ def reason_in_file(path: str, file: Path) -> Reason | None:
     if _DOCUMENT.search(path) or _DOCUMENT.search(file.name):
         return Reason.DOCUMENT
     if file.suffix.lower() in (".bib", ".bibtex"):
-        return _reason_in_bibliography(file)
+        return _reason_in_bibliography(file, _REMARK_IN_BIBTEX)
+    if file.suffix.lower() == ".json":
+        return _reason_in_bibliography(file, _REMARK_IN_CSL)
     return _reason_in_frontmatter(file)
 
 
-def _reason_in_bibliography(file: Path) -> Reason | None:
+def _reason_in_bibliography(file: Path, remark: re.Pattern[bytes]) -> Reason | None:
     try:
-        return Reason.REMARKS if _REMARK_IN_BIBTEX.search(file.read_bytes()) else None
+        return Reason.REMARKS if remark.search(file.read_bytes()) else None
     except OSError:
         return Reason.UNREADABLE
 

@@ -38,15 +38,20 @@ def choose(
     if statuses := _known("status", filters.statuses, known_words(vault, "status")):
         notes = [note for note in notes if fold(note.status or "") in statuses]
     for tag in filters.tags:  # a tag includes those nested under it
-        wanted = f"{fold(tag.removeprefix('#'))}/"
+        wanted = _tag_key(tag.removeprefix("#"))
         notes = [
             n
             for n in notes
-            if any(f"{fold(own)}/".startswith(wanted) for own in attribute(n, "tags", vault))
+            if any(_tag_key(own).startswith(wanted) for own in attribute(n, "tags", vault))
         ]
     if filters.orphans:
         notes = [note for note in notes if not attribute(note, "backlinks", vault)]
     return _where(vault, filters.where, notes) if filters.where is not None else (notes, [])
+
+
+def _tag_key(tag: str) -> str:
+    """A keyword of several words is a tag with hyphens."""
+    return fold(tag).replace(" ", "-") + "/"
 
 
 def _known(what: str, names: Collection[str], known: list[str]) -> set[str]:

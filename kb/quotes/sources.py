@@ -30,11 +30,23 @@ def _texts(vault: Vault) -> dict[Note, SourceText | KbError | None]:
     return {}
 
 
+def _find(vault: Vault, note: Note) -> Path:
+    """Only a PDF is read from outside the vault, since a finding quotes what kb has read."""
+    name, inside = note.source_name, vault.source_path(note)
+    places = [(vault.root, inside)] if inside else []
+    places += [(folder, name) for folder in vault.source_folders]
+    for folder, path in places:
+        file = Path(os.path.realpath(folder / path))
+        is_allowed = folder == vault.root or file.suffix.lower() == ".pdf"
+        if is_allowed and os.path.isfile(file) and file.is_relative_to(folder):
+            return file
+    if vault.source_folders:
+        raise KbError(f"{name} is no file in the vault, and no PDF in its `source_folders`")
+    raise KbError(f"{name} is no file in the vault")
+
+
 def _read(vault: Vault, note: Note) -> SourceText:
-    path = vault.source_path(note)
-    file = Path(os.path.realpath(vault.root / (path or "")))
-    if path is None or not file.is_file() or not file.is_relative_to(vault.root):
-        raise KbError(f"{note.source_name} is no file in the vault")
+    file, path = _find(vault, note), vault.source_path(note) or note.source_name
     try:
         if file.stat().st_size > (limit := _MOST_BYTES.get(file.suffix.lower(), _MOST_TEXT)):
             raise KbError(f"{path} is over the limit of {limit >> 20} MiB")

@@ -19,7 +19,7 @@ from kb.spelling import nearest
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE
 from kb.vault.config_errors import setting_error
-from kb.vault.notes import SOURCE_FIELD
+from kb.vault.notes import BIBTEX_FIELD, SOURCE_FIELD
 from kb.vault.sources import Sources
 
 T = TypeVar("T")
@@ -96,7 +96,7 @@ def redacted_vault(vault: Vault) -> Vault:
 def _may_need_redacting(note: Note, signs: list[str]) -> bool:
     """One search of all its fields, since most notes have nothing to remove."""
     parsed = note.parsed
-    if parsed.blocks or parsed.status_line or SOURCE_FIELD in parsed.fields:
+    if parsed.blocks or parsed.status_line or parsed.fields.keys() & {SOURCE_FIELD, BIBTEX_FIELD}:
         return True
     text = msgspec.json.encode(parsed.fields).decode().lower()
     return any(sign in text for sign in signs)
@@ -119,6 +119,7 @@ def _redacted_note(note: Note, hidden: set[str], sources: Sources) -> Note:
         for name in parsed.fields
         if name not in hidden
         and not (note.kind and name == SOURCE_FIELD)
+        and not (name == BIBTEX_FIELD and type(parsed.fields[name].value) is dict)
         and not _MAY_HIDE.search(name)
     }
     public = replace(

@@ -12,6 +12,7 @@ from kb.spelling import fold
 from kb.vault.schema import Config, Kind, Standing
 
 SOURCE_FIELD = "text"
+BIBTEX_FIELD = "bibtex"  # what an imported entry said, where the other fields cannot say it
 
 # A number that goes on as a date, as in NOTE-2026-10-14, is no code.
 CODE_NAME = re.compile(rf"({PREFIX})-({NUMBER})(?!-\d\d-\d\d(?!\d))(?:[-_ .].*)?", re.I | re.ASCII)

@@ -1,6 +1,7 @@
 """The vault as a value: its notes, and what they cite. Answers are worked out on demand."""
 
 import copy
+import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -246,6 +247,12 @@ class Vault:
             else None
         )
         return match.path if match else None
+
+    @cached_property
+    def source_folders(self) -> list[Path]:
+        """The folders besides the vault in which the PDFs of its papers may lie."""
+        named = map(os.path.expanduser, self.config.source_folders)
+        return [Path(os.path.realpath(self.root / folder)) for folder in named]
 
     @cached_property
     def source_texts(self) -> set[str]:

@@ -1,9 +1,9 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qs, urlsplit
+import re
 
 import pytest
+from fpdf import FPDF
+from support import note
 
 BIB = r"""
 % Encoding: UTF-8
@@ -30,59 +30,13 @@ BIB = r"""
 @article{broken, title={unclosed, author={x}
 @article{same, title={Introduction}, author={Bell, B}}
 """
-CSL = {
-    "title": "A <i>study</i> &amp; more",
-    "author": [{"given": "Ada", "family": "Ames"}, {"literal": "The Group"}],
-    "issued": {"date-parts": [[2019, 3, 4]]},
-    "container-title": "Journal",
-}
-ENTRY = """<entry><id>http://arxiv.org/abs/2101.00001v2</id><published>2021-01-01T10:00:00Z</published><title>Wrapped
-  title</title><summary> Words. </summary><author><name>Bo Bell</name></author><arxiv:doi>10.1234/published</arxiv:doi></entry>"""
-
-
-class Service(BaseHTTPRequestHandler):
-    def do_GET(self):
-        url = urlsplit(self.path)
-        self.server.asked.append(self.path)
-        status, body = {
-            "/10.1234/empty": (204, ""),
-            "/10.1234/busy": (429, ""),
-            "/10.1234/html": (200, "<html>"),
-        }.get(url.path, (404, ""))
-        if url.path == "/api":
-            found = ENTRY if "2101.00001" in parse_qs(url.query)["id_list"][0] else ""
-            status, body = (
-                200,
-                f'<feed xmlns="http://www.w3.org/2005/Atom" xmlns:arxiv="http://arxiv.org/schemas/atom">{found}</feed>',
-            )
-        elif url.path == "/10.1234/x%3C1%3E":
-            status = 302
-        elif url.path == "/agency" and "csl+json" in self.headers["Accept"]:
-            status, body = 200, json.dumps(CSL)
-        self.send_response(status)
-        self.send_header("Location", "/agency")
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def service():
-    with HTTPServer(("127.0.0.1", 0), Service) as server:
-        server.asked, address = [], f"http://127.0.0.1:{server.server_port}"
-        server.options = ["--doi-server", address, "--arxiv-server", f"{address}/api"]
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def fields(vault, id):
     return {
         name: field.value
         for name, field in vault.open().find(id).parsed.fields.items()
-        if name not in ("date", "status")
+        if name not in ("date", "status", "bibtex")
     }
 
 
@@ -143,53 +97,230 @@ def test_no_paper_and_no_word_is_dropped(vault):
     assert fields(vault, "LIT-1")["pages"] == "1–9"
 
 
-def test_a_doi_and_arxiv(vault, service):
-    vault.kb(
-        "add",
-        "https://doi.org/10.1234/x%3C1%3E",
-        "https://arxiv.org/pdf/2101.00001v2.pdf",
-        "arXiv:2101.00001",
-        *service.options,
-    )
-    assert fields(vault, "LIT-1") == {
-        "title": "A study & more", "authors": ["Ada Ames", "The Group"], "year": "2019", "published": "2019-03-04",
-        "venue": "Journal", "doi": "10.1234/x<1>", "citekey": "ames2019study",
-    }  # fmt: skip
-    assert (
-        fields(vault, "LIT-2").items()
-        >= {"title": "Wrapped title", "arxiv": "2101.00001", "doi": "10.1234/published"}.items()
-    )
-    assert (len(service.asked), len(vault.open().notes)) == (3, 2)
-    assert [
-        n["new"]
-        for n in vault.json(
-            "add", "10.48550/arXiv.2101.00001", "doi:10.1234/x<1>", *service.options
-        )["notes"]
-    ] == [False, False]
+def added(vault, text, name="r.bib"):
+    result = vault.write({f"../{name}": text}).kb("add", f"../{name}")
+    assert result.returncode == 0, result.stderr
+    return [fields(vault, note.id) for note in vault.open().notes]
 
 
 @pytest.mark.parametrize(
-    ("source", "words"),
+    ("latex", "text"),
     [
-        ("10.1234/none", "does not exist"),
-        ("10.1234/empty", "no record"),
-        ("10.1234/html", "no record"),
-        ("10.1234/busy", "429"),
-        ("2101.99999", "no paper"),
-        ("refs.bib", "no file"),
+        (r"See \href{https://example.org/a_b}{the data}", "See the data (https://example.org/a_b)"),
+        (r"{CO}\textsubscript{2} at 10\textsuperscript{-3}", "CO₂ at 10⁻³"),
+        (r"T\textsubscript{c} on the 4\textsuperscript{th}", r"T$_\mathrm{c}$ on the 4th"),
+        (r"\mkbibemph{Mus} and \enquote{men}", "Mus and “men”"),
+        (r"Of \species{Mus musculus}", "Of Mus musculus"),
+        (r"H{\ensuremath{\alpha}} and \(x^2\)", "Hα and $x^2$"),
+        (r"Garc{\'\i}a", "García"),
+        (r"{\textless}i{\textgreater}Mus{\textless}/i{\textgreater} in List<T>", "Mus in List<T>"),
+        (r"A $5 plan \& more", "A $5 plan & more"),
+        (r"Lone \} brace", "Lone } brace"),
+        (r"\noopsort{a}Ends with \href", r"Ends with \href"),
     ],
 )
-def test_failures_write_nothing(vault, service, source, words):
-    result = vault.kb("add", source, *service.options)
-    assert (result.returncode, words in result.stderr, vault.snapshot()) == (2, True, {})
+def test_a_title_is_read_as_its_words(vault, latex, text):
+    assert added(vault, f"@misc{{a, title={{{latex}}}, year=2020}}")[0]["title"] == text
 
 
-def test_offline(vault, service):
-    service.shutdown()
-    service.server_close()
-    result = vault.write({"../r.bib": BIB}).kb("add", "../r.bib", "2101.00001", *service.options)
-    assert (result.returncode, "cannot reach 127.0.0.1" in result.stderr, vault.snapshot()) == (
-        2,
-        True,
-        {},
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ("@article{, author={Al Eker}, title={Tides}, issue={4}}", {"citekey": "ekertides", "issue": "4"}),
+        ("@article{\n author={Al Eker}, title={Tides}}", {"citekey": "ekertides"}),
+        ("@article{Van Dam2020, title={T}}", {"citekey": "VanDam2020"}),
+        (r"@ARTICLE{2025A&A...1S, TITLE={T}, journal={\mnras}}", {"citekey": "2025A&A...1S", "venue": "Monthly Notices of the Royal Astronomical Society"}),
+        ("@article{a, title={T}, journal=jacs, month=07}", {"venue": "jacs", "month": "July"}),
+        ("@article{a,\n title={T}, % to check\n year=2001\n}\nAsk kim@example.org\n", {"year": "2001"}),
+        ("@article{a, title={T}, author={family=Dorp, given=Ilse, prefix=van, useprefix=true}}", {"authors": ["Ilse van Dorp"]}),
+        ("@article{a, title={T}, keywords={Deep learning; C++, deep Learning,2020}}", {"tags": ["Deep-learning", "C++"], "keywords": "2020"}),
+        ("@article{a, title={T}, eprint={2001.00001}, eprinttype={pubmed}}", {"arxiv": None}),
+        ("@proceedings{a, title={T}, editor={Ed Itor}}", {"editors": ["Ed Itor"], "authors": None}),
+        ("@article{a, author={Al Eker}, journal={J}}", {"title": "Untitled (a)"}),
+    ],
+)  # fmt: skip
+def test_the_shapes_that_exporters_write(vault, entry, expected):
+    (found,) = added(vault, entry)
+    assert {name: found.get(name) for name in expected} == expected
+
+
+def test_an_entry_that_a_stray_brace_cuts_short_is_reported(vault):
+    result = vault.write({"../r.bib": "@book{a,\n title={T}},\n year={2001}\n}"}).kb(
+        "add", "../r.bib"
     )
+    assert "r.bib:1: cannot read this entry: a brace closes it before its year" in result.stderr
+
+
+def test_an_entry_inherits_from_any_of_the_files(vault):
+    files = {
+        "../strings.bib": '@string{acm = "The ACM"}',
+        "../a.bib": "@inproceedings{part, title={Loose ends}, crossref={WHOLE}}\n"
+        "@misc{x, title={X}, crossref={y}}\n@misc{y, title={Y}, crossref={x}}",
+        "../b.bib": "@proceedings{whole, title={Knot Days}, date={1997-05}, publisher=acm, doi={10.1000/w}}",
+    }
+    assert vault.write(files).kb("add", *files).returncode == 0
+    assert fields(vault, "LIT-1") == {
+        "title": "Loose ends",
+        "year": "1997",
+        "entry_type": "inproceedings",
+        "venue": "Knot Days",
+        "publisher": "The ACM",
+        "citekey": "part",
+    }
+
+
+ITEM = {
+    "id": "http://zotero.org/users/1/items/ABCD1234",
+    "type": "chapter",
+    "title": "Growth of <i>Mus</i> in H<sub>2</sub>O",
+    "container-title": "Small animals",
+    "author": [
+        {"given": "Ilse", "non-dropping-particle": "van", "family": "Dorp"},
+        {"literal": "Fish and Game"},
+    ],
+    "issued": {"date-parts": [["2019", 3, 4]]},
+    "page": "1-9",
+    "volume": 2,
+    "keyword": "mice, wet lab",
+}
+
+
+@pytest.mark.parametrize("document", [[ITEM], ITEM, {"references": [ITEM]}])
+def test_csl_json(vault, document):
+    text = "\ufeff" + json.dumps(document, indent=1).replace("\n", "\r\n")
+    assert added(vault, text, "library.JSON") == [
+        {
+            "title": "Growth of Mus in H₂O",
+            "authors": ["Ilse van Dorp", "Fish and Game"],
+            "year": "2019",
+            "published": "2019-03-04",
+            "entry_type": "incollection",
+            "venue": "Small animals",
+            "volume": "2",
+            "pages": "1–9",
+            "tags": ["mice", "wet-lab"],
+            "citekey": "dorp2019growth",
+        }
+    ]
+    assert vault.kb("list", "--tag", "Wet lab", "--format", "paths").stdout.count("\n") == 1
+
+
+def test_a_bad_item_does_not_stop_the_rest(vault):
+    odd = {
+        "id": "k",
+        "title": ["T"],
+        "author": [None, 3, {"family": {}}],
+        "issued": {"date-parts": 7},
+    }
+    result = vault.write({"../r.json": json.dumps([5, {"id": "x"}, odd])}).kb("add", "../r.json")
+    assert result.returncode == 1
+    assert re.findall(r"item (\d):", result.stderr) == ["1", "2"]
+    assert fields(vault, "LIT-1")["citekey"] == "k"
+
+
+AGAIN = """@article{roe2001, title={Rope work for beginners}, author={Roe, Kim}, journal={Sail}, year=2001,
+  volume={7}, pages={1--9}, doi={10.1000/rope}, keywords={knots, Boats}, abstract={On rope.}}"""
+
+
+def test_adding_again_fills_in_and_overwrites_nothing(vault):
+    mine = "---\r\ntitle: Rope work for beginners  # mine\r\nstatus: Active\r\ndoi: 10.1000/ROPE\r\nvolume: 8\r\npages:\r\ntags: [boats]\r\n---\r\nMy words.\r\n"
+    vault.write({"LIT-001.md": mine, "../r.bib": AGAIN})
+    (report,) = vault.json("add", "../r.bib")["notes"]
+    assert report["differs"] == [{"field": "volume", "note": "8", "entry": "7"}]
+    assert fields(vault, "LIT-1") == {
+        "title": "Rope work for beginners",
+        "doi": "10.1000/ROPE",
+        "volume": "8",
+        "pages": "1–9",
+        "tags": ["boats", "knots"],
+        "authors": ["Kim Roe"],
+        "year": "2001",
+        "venue": "Sail",
+        "citekey": "roe2001",
+        "abstract": "On rope.",
+    }
+    text = vault.read("LIT-001.md")
+    assert "# mine\r\n" in text
+    assert text.endswith("---\r\nMy words.\r\n")
+    again = vault.kb("add", "../r.bib")
+    assert "volume is 8, and the entry has 7" in again.stderr
+    assert vault.read("LIT-001.md") == text
+
+
+def test_a_preprint_does_not_lend_its_details_to_the_publication(vault):
+    added(
+        vault,
+        "@article{a, title={Rope work for all beginners}, author={Roe, K}, journal={Sail}, year=2021}",
+    )
+    (found,) = added(
+        vault,
+        "@article{a, title={Rope work for all beginners}, author={Roe, K}, journal={CoRR}, volume={abs/2001.00001}, year=2020}",
+    )
+    assert found["arxiv"] == "2001.00001"
+    assert "volume" not in found
+
+
+def test_a_note_that_cannot_be_edited_does_not_stop_the_rest(vault):
+    toml = '+++\ntitle = "Rope work for beginners"\ndoi = "10.1000/rope"\nstatus = "Active"\n+++\n'
+    vault.write({"LIT-001.md": toml, "../r.bib": AGAIN + "\n@misc{b, title={Other}}"})
+    assert "cannot be filled in" in vault.kb("add", "../r.bib").stderr
+    assert vault.read("LIT-001.md") == toml
+    assert fields(vault, "LIT-2")["title"] == "Other"
+
+
+def pdf_of(words):
+    pdf = FPDF()
+    pdf.set_font("Times", size=11)
+    pdf.add_page()
+    pdf.cell(text=words)
+    return bytes(pdf.output())
+
+
+WORDS = "Every knot weakens the rope that it is tied in."
+
+
+@pytest.mark.parametrize(
+    ("place", "file", "name"),
+    [
+        ("pdfs/a_b.pdf", ":pdfs/a\\_b.pdf:PDF", "pdfs/a_b.pdf"),
+        ("../zotero/AB12/a.pdf", "Snapshot:{top}/x.html:text/html;Full Text:{top}/zotero/AB12/a.pdf:application/pdf", "AB12/a.pdf"),
+        ("../zotero/AB12/a.pdf", "{top}/zotero/AB12/a.pdf", "AB12/a.pdf"),
+        ("../zotero/AB12/a.pdf", "Text:C\\:\\\\Users\\\\kim\\\\storage\\\\AB12\\\\a.pdf:application/pdf", "AB12/a.pdf"),
+        ("../zotero/a.pdf", ":C$\\backslash$:/Users/kim/Mendeley/a.pdf:pdf", "a.pdf"),
+    ],
+)  # fmt: skip
+def test_an_entrys_pdf_becomes_its_source_text(vault, place, file, name):
+    vault.write({place: pdf_of(WORDS), "kb.toml": 'source_folders = ["../zotero"]'})
+    listed = file.format(top=vault.root.parent)
+    assert added(vault, f"@misc{{roe, title={{Rope}}, file={{{listed}}}}}")[0]["text"] == name
+    vault.write(
+        {"a.md": '"Every knot weakens the rope" [@roe].\n\n"Every knot improves the rope" [@roe].'}
+    )
+    assert vault.findings() == [("misquote", "a.md", 3)]
+    vault.kb("site", "../site")
+    published = b"".join(p.read_bytes() for p in (vault.root / "../site").rglob("*") if p.is_file())
+    assert b"Rope" in published
+    assert b".pdf" not in published
+
+
+def test_a_pdf_elsewhere_is_pointed_out_and_its_path_is_not_kept(vault):
+    pdf = vault.write({"../home/a.pdf": pdf_of(WORDS)}).root.parent / "home/a.pdf"
+    result = vault.write({"../r.bib": f"@misc{{a, title={{T}}, file={{{pdf}}}}}"}).kb(
+        "add", "../r.bib"
+    )
+    assert "source_folders" in result.stderr
+    assert "a.pdf" not in vault.read("literature/LIT-001.md")
+
+
+def test_only_a_pdf_within_a_source_folder_is_read(vault):
+    vault.write(
+        {
+            "kb.toml": 'source_folders = ["../papers"]',
+            "../papers/key.txt": WORDS,
+            "../other.pdf": pdf_of(WORDS),
+            "LIT-001.md": note(status="Active", text="key.txt"),
+            "LIT-002.md": note(status="Active", text="../other.pdf"),
+            "a.md": '"one two three four five" (LIT-001) and "one two three four five" (LIT-002)',
+        }
+    )
+    assert [rule for rule, *_ in vault.findings()] == ["unreadable-source"] * 2

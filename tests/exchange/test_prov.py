@@ -73,6 +73,26 @@ def test_an_import_is_someone_elses_word_and_stays_text(example):
     assert "imported before" in example.kb("prov", "import", "../r.json").stderr
 
 
+def test_a_qualifier_a_source_and_a_failed_citation_check_are_kept(vault):
+    record = {
+        "entity": {
+            "x:c": {"prov:type": "x:Claim", "prov:value": "Rope floats."},
+            "x:e": {"prov:type": "x:EmpiricalEvidence", "x:sourceUrl": "https://example.org/a_b"},
+            "x:v": {
+                "prov:type": "x:Verdict",
+                "prov:value": "PROVED",
+                "x:qualifier": "unverified_citations",
+            },
+        },
+        "activity": {"x:a": {"prov:type": "x:CitationVerification", "x:status": "fetch_failed"}},
+        "wasGeneratedBy": {"x:g": {"prov:entity": "x:e", "prov:activity": "x:a"}},
+    }
+    vault.write({"../r.json": json.dumps(record)}).kb("prov", "import", "../r.json")
+    text = vault.read("theory/THEORY-001.md")
+    assert text.count("PROVED, with unverified citations") == 2
+    assert "| <https://example.org/a_b> |  | fetch failed |" in text
+
+
 def test_an_export_can_be_imported(example, vault):
     vault.write({"r.json": example.kb("prov", "export", "THEORY-319").stdout}).kb(
         "prov", "import", "r.json", "--set", "source=ARXIV-2008.10150"

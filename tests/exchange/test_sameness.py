@@ -6,8 +6,8 @@ from support import note
 from kb.edit.creation import choose_kind
 from kb.edit.plan import Plan
 from kb.edit.transaction import apply
-from kb.exchange.bibtex import read_bibtex
-from kb.exchange.papers import add_papers
+from kb.exchange.adding import add_papers
+from kb.exchange.sources import read_files
 
 
 def entry(key, fields):
@@ -19,7 +19,7 @@ def entry(key, fields):
 def add(vault, *entries):
     vault.write({"../r.bib": "".join(entries)})
     plan = Plan(vault.open())
-    papers = list(read_bibtex(vault.root / "../r.bib"))
+    papers = list(read_files([vault.root / "../r.bib"]))
     added = add_papers(plan, choose_kind(plan.vault, "lit"), papers, {})
     apply(plan)
     return added
@@ -119,11 +119,11 @@ def test_every_remark_is_kept(vault):
     assert added.note.parsed.text("comment") == "four"
 
 
-def test_the_output_says_what_a_paper_resembles_and_what_was_not_copied(vault):
+def test_the_output_says_what_a_paper_resembles_and_what_differs(vault):
     entries = entry("a", {}), entry("b", {"year": 2009}), entry("c", {"annote": "Dull."})
     result = vault.write({"../r.bib": "".join(entries)}).kb("add", "../r.bib")
     assert "LIT-002.md  added  Rope work  (resembles LIT-001)" in result.stdout
-    assert "literature/LIT-001.md lacks its annotation and the citekey c" in result.stderr
+    assert "literature/LIT-001.md: citekey is a, and the entry has c" in result.stderr
 
 
 def test_a_citekey_that_was_cited_before_its_paper_came_is_pointed_out(vault):

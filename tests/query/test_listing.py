@@ -66,3 +66,66 @@ def test_a_title_stays_text_in_every_format(vault):
     ) == (True, 2, "2008.10150")
     assert listed("paths") == "LIT-999.md\nLIT-1000.md\n"
     assert listed("table").splitlines()[2].split() == ["LIT-1000", "LIT-1000"]
+
+
+def ids(vault, *options):
+    return [row["id"] for row in vault.json("list", *options)["notes"]]
+
+
+@pytest.mark.parametrize("config", ["", "kinds.LIT.fields.line.many = true"])
+def test_one_value_and_a_list_of_one_behave_alike(vault, config):
+    vault.write(
+        {
+            "kb.toml": config,
+            "LIT-1.md": note(line="big-agency", date="2020-01-01"),
+            "LIT-2.md": note(line="[big-agency]"),
+        }
+    )
+    assert ids(vault, "--where", '"agency" in line') == []
+    assert (
+        len(ids(vault, "--where", '"big-agency" in line and line > "a" and line.startswith("big")'))
+        == 2
+    )
+    rows = vault.json("list", "--fields", "line,date")["notes"]
+    assert [row["line"] for row in rows] == [["big-agency"]] * 2
+    assert rows[0]["date"] == "2020-01-01"
+
+
+def test_field_reaches_any_field(vault):
+    vault.write(
+        {
+            "a.md": note("[[b]]", **{"Due-Date": "2020-01-02", "kind": "recipe"}),
+            "b.md": note(**{"due-date": "2020-01-01"}),
+        }
+    )
+    assert ids(
+        vault, "--where", 'field("kind") == "recipe" and any(n.field("due-date") for n in links)'
+    ) == ["a"]
+    assert (
+        ids(vault, "--sort", 'field("due-date")') == ids(vault, "--sort", "due-date") == ["b", "a"]
+    )
+    assert 'field("due-date")' in vault.kb("list", "--where", 'due-date > "2020-01-01"').stderr
+    assert "did you mean due-date?" in vault.kb("list", "--where", 'field("due-dat")').stderr
+
+
+def test_columns_and_order_take_expressions(vault):
+    vault.write({"a.md": note(p="{n: 1}", m=5), "b.md": note(p="{n: 7}", m="x")})
+    assert ids(vault, "--sort", "-p.n") == ["b", "a"]
+    result = vault.kb("list", "--fields", "id,max(p.n, 3),m * 2", "--format", "csv")
+    assert result.stdout == 'id,"max(p.n, 3)",m * 2\na,3,10\nb,7,\n'
+    assert result.returncode == 1
+    assert "b.md: m * 2: x is not a number" in result.stderr
+
+
+def test_times_sort_and_compare(vault):
+    vault.write(
+        {
+            "a.md": note(at="2024-01-10T15:30:00Z", clock="3:30 pm"),
+            "b.md": note(at="10 Jan 2024 16:30 +05:00", clock="9:30"),
+        }
+    )
+    assert ids(vault, "--sort", "at") == ids(vault, "--sort", "clock") == ["b", "a"]
+    assert ids(
+        vault, "--where", 'at > "2024-01-10T12:00:00Z" and clock > "12:00" and at.hour == 15'
+    ) == ["a"]
+    assert ids(vault, "--where", 'at == "2024-01-10"') == ["a", "b"]
