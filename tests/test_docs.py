@@ -4,17 +4,18 @@ import doctest
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
 
 import pytest
 import yaml
-from support import DOCS, PROJECT, Folder, fenced, note
+from support import DOCS, PROJECT, Folder, fenced, needs, note
 
 PAGES = sorted(page.name for page in DOCS.glob("*.md"))
 BLOCK = re.compile(r"(?ms)(?:^`([^`\n]+)`:\n\n)?^(`{3,})(\w+)[^\n]*\n(.*?)^\2$")
-CHANGE = re.compile(r"Change the check's `(.*?)` to `(.*?)`")
+CHANGE = re.compile(r"Change the check's\s`(.*?)` to `(.*?)`")
 
 
 def run_transcript(vault, transcript):
@@ -31,8 +32,9 @@ def test_the_readme(example):
     run_transcript(example, transcript)
 
 
-def test_the_tutorial(vault):
-    text, end, written = (DOCS / "tutorial.md").read_text("utf-8"), 0, None
+def follow(vault, page):
+    """Save each file that the page shows, make each change that it asks for, run each command."""
+    text, end, written = (DOCS / page).read_text("utf-8"), 0, None
     for block in BLOCK.finditer(text):
         for old, new in CHANGE.findall(text, end, block.start()):
             vault.write({written: vault.read(written).replace(old, new, 1)})
@@ -42,14 +44,33 @@ def test_the_tutorial(vault):
         else:
             written, before = path, vault.read(path) if (vault.root / path).exists() else ""
             vault.write({path: f"{before}\n{code}"})
+
+
+def test_the_tutorial(vault):
+    follow(vault, "tutorial.md")
     assert "supported" in vault.read("_site/notes/theory/THEORY-001-neutral-fixation.html")
+
+
+def test_proving_an_inequality(vault):
+    follow(vault, "inequalities.md")
+    assert vault.json("show", "bounds")["verdict"] == "refuted"
+
+
+@needs("pdflatex and pdftotext", shutil.which("pdflatex") and shutil.which("pdftotext"))
+def test_from_real_data_to_a_manuscript(vault):
+    follow(vault.write({"data/gentoo.csv": (DOCS / "gentoo.csv").read_bytes()}), "real-data.md")
+    assert len(vault.json("verify")["notes"][0]["checks"]) == 6
+    vault.write({"values.tex": vault.kb("values", "--format", "latex").stdout})
+    subprocess.check_output(["pdflatex", "-interaction=nonstopmode", "paper"], cwd=vault.root)
+    text = subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=vault.root, text=True)
+    assert "Among 119 birds, males were 805 g heavier (95% CI 697 to 913)." in text
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if fenced(page, "sh")])
 def test_each_command_runs_on_the_example(example, page):
     example.write({"library.bib": "@misc{a, title={A}}", "img/plan.png": "", "bread.md": ""})
     lines = [line for code in fenced(page, "sh") for line in code.splitlines()]
-    for program, *arguments in (shlex.split(line, comments=True) for line in lines):
+    for program, *arguments in (shlex.split(line.split(" > ")[0], comments=True) for line in lines):
         if program == "kb" and arguments != ["serve"]:  # which runs for ever, in its own tests
             result = example.kb(
                 *arguments, env={"VISUAL": f"{shlex.quote(sys.executable)} -c pass"}

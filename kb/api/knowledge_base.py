@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from kb.vault import Citation, Note, Vault, find_root, load_vault
 
 if TYPE_CHECKING:
+    from kb.evidence.values import Reported
     from kb.graph.export import Graph
     from kb.graph.impact import Dependent
     from kb.lint.findings import Finding
@@ -114,6 +115,16 @@ class KnowledgeBase:
             )
         finally:
             self._vault.forget_analyses()  # they were of the evidence as it was
+
+    def values(self, notes: Iterable[Note | str] = ()) -> list[Reported]:
+        """What `kb values` lists. Raises KbError if any of it is stale or unsupported."""
+        from kb.errors import KbError
+        from kb.evidence.values import reported_values
+
+        found, problems = reported_values(self._vault, [self[note] for note in notes])
+        if problems:
+            raise KbError("; ".join(problems))
+        return found
 
     def worklist(self) -> Worklist:
         """What `kb next` shows."""

@@ -14,6 +14,7 @@ COMMANDS = {
     "lint": "lint.lint",
     "graph": "graph.graph",
     "verify": "verify.verify",
+    "values": "values.values",
     "show": "show.show",
     "list": "listing.list_notes",
     "search": "search.search",

@@ -38,6 +38,7 @@ class Page:
             "tags": note.tags,
             "reading_minutes": reading_minutes(self._body),
             "verdict": assess(self._vault, note).verdict,
+            "caveats": assess(self._vault, note).caveats,
             "promotion": found
             and {
                 "state": found.state,
@@ -109,6 +110,7 @@ class Page:
                 (assessment.verdict or "not yet verified")
                 + f", and stale: {listing(assessment.changes)}" * bool(assessment.changes),
             )
+            yield from (("", caveat) for caveat in assessment.caveats)
         if found := self._readiness:
             yield "Promotion", found.state
             yield from (("", f"✗ {shortfall}") for shortfall in found.obstacles)

@@ -93,6 +93,9 @@ def verify(
       expect.close(a, b, tol=)         equal within a tolerance
       expect.require(x)                a precondition, whose failure is an error
       expect.stated("p = 0.25", value) the note's prose has this phrase, and its figure is right
+      expect.mean(x, assume="normal")  an estimate from real data; also proportion and interval
+      expect.forall(f >= 0, x=(0, 1))  a sympy relation, proved for all real numbers in the range
+      expect.report("name", value)     a number for `kb values` to put in a manuscript
     """
     from kb.cli import verify_text
     from kb.cli.excerpts import Excerpts

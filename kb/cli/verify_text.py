@@ -8,6 +8,7 @@ from kb.cli.labels import COLOURS
 from kb.cli.terminal import columns, join, paint, width_of
 from kb.evidence.records import Verdict
 from kb.evidence.store import evidence_path
+from kb.exchange.manuscripts import in_words
 from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
 from kb.query.badges import VERDICT_TONES
@@ -91,6 +92,7 @@ def _check_line(check: CheckReport, width: int) -> str:
     about = [
         ", ".join(result.claims),
         result.method,
+        f"by {listing(result.proof_methods)}" * bool(result.proof_methods),
         f"within {listing(f'{m:g}' for m in margins)}" * bool(margins),
     ]
     if result.role is Role.CONTROL:
@@ -116,6 +118,7 @@ def _details(
             yield join(_INDENT, "  ", paint(f"{line} |", "blue"), " ", shorten(code, 110))
 
     result, run = check.result, check.run
+    yield from (paint(f"{_INDENT}{caveat}", "dim") for caveat in result.caveats)
     failed = (
         []
         if result.as_intended
@@ -129,6 +132,8 @@ def _details(
         yield paint(
             f"{_INDENT}… and {len(failed) - _FAILURES_SHOWN:,} more (--verbose shows them)", "dim"
         )
+    if verbose:
+        yield from _rows([("reported", f"{v.name} = {in_words(v)}") for v in result.values])
     if run.failure:
         yield from heading(run.failure.line, run.failure.message)
     if result.seed is not None and not result.as_intended:
@@ -142,7 +147,7 @@ def _details(
             ]
         )
     if run.no_proof and result.outcome is Outcome.HOLDS and result.role is Role.CHECK:
-        yield paint(f"{_INDENT}marked exhaustive, but no proof: {run.no_proof}", "yellow")
+        yield paint(f"{_INDENT}this is no proof: {run.no_proof}", "yellow")
     if run.reruns and (verbose or run.seconds > _SLOW_SECONDS):
         yield paint(
             f"{_INDENT}it ran {count(run.reruns, 'more time')} with other draws, for line "

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 
 from kb.digests import ABSENT, digest_text
 from kb.evidence.claims import claim_digest, claim_digests, prose_of
-from kb.evidence.records import Evidence, Fingerprint
+from kb.evidence.records import Evidence, Fingerprint, uses_alpha
 from kb.expect.figures import states
-from kb.parse.records import Flaw, Role
+from kb.expect.results import ALPHA
+from kb.parse.records import Block, Flaw, Role
 from kb.vault import Note
+from kb.vault.schema import Config
 from kb.wording import listing
 
 
@@ -17,7 +19,15 @@ def fingerprint(note: Note, stated: dict[str, bool], files: dict[str, str]) -> F
     )
 
 
-def changes(note: Note, evidence: Evidence, digest: Callable[[str], str]) -> Iterator[str]:
+def alpha_of(block: Block, note: Note, config: Config) -> float:
+    """Its own, else that of the note's setup, else the vault's."""
+    setups = (other.alpha for other in note.parsed.blocks if other.role is Role.SETUP)
+    return next(filter(None, (block.alpha, *setups, config.verify.alpha)), ALPHA)
+
+
+def changes(
+    note: Note, evidence: Evidence, digest: Callable[[str], str], config: Config
+) -> Iterator[str]:
     """Each input that is not what it was, in words."""
     if not note.parsed.blocks:
         yield "its checks are gone"
@@ -29,6 +39,12 @@ def changes(note: Note, evidence: Evidence, digest: Callable[[str], str]) -> Ite
         yield "the code changed"
     elif missing := _checks_without_a_result(note, evidence):
         yield f"it has no result for {listing(missing)}"
+    blocks = {block.id: block for block in note.parsed.blocks}
+    for check in evidence.checks:
+        if check.id not in blocks or not uses_alpha(check.assertions, check.values):
+            continue
+        if check.alpha != alpha_of(blocks[check.id], note, config):
+            yield f"the α of {check.id} changed"
     prose = prose_of(note)
     for phrase, was_there in stored.stated.items():
         if states(prose, phrase) != was_there:

@@ -10,7 +10,7 @@ import msgspec
 from kb.digests import ABSENT, digest_path
 from kb.errors import KbError
 from kb.evidence.claims import sub_claims
-from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict
+from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict, are_all_theorems
 from kb.evidence.verdicts import outcome_of, verdict
 from kb.expect.results import as_plain
 from kb.parse.records import Fault, Flaw, Role
@@ -19,6 +19,7 @@ from kb.vault.atomic import write_atomically
 
 FOLDER = "evidence"
 
+_ONLY_OF_PROSE = (Flaw.UNCLOSED_COMMENT, Flaw.LONG_ROW)
 _DEVICES = ("/proc/", "/sys/")
 
 
@@ -47,6 +48,11 @@ class Assessment(msgspec.Struct, frozen=True):
         return self.evidence is not None and not self.changes
 
     @property
+    def caveats(self) -> list[str]:
+        """What the verdict takes for granted."""
+        return list(dict.fromkeys(c for check in self.results.values() for c in check.caveats))
+
+    @property
     def results(self) -> dict[str, CheckResult]:
         """By the id of their check, fresh or not."""
         return {check.id: check for check in self.evidence.checks} if self.evidence else {}
@@ -65,7 +71,7 @@ def has_checks(note: Note) -> bool:
 
 def barring_faults(note: Note) -> list[Fault]:
     """Those that leave in doubt what its checks or its claims are."""
-    return [fault for fault in note.parsed.faults if fault.flaw is not Flaw.UNCLOSED_COMMENT]
+    return [fault for fault in note.parsed.faults if fault.flaw not in _ONLY_OF_PROSE]
 
 
 class _Version(msgspec.Struct):
@@ -98,7 +104,8 @@ def _derived(stored: Evidence, note: Note) -> Evidence:
         replace(
             check,
             outcome=outcome_of(check.role, check.assertions, failed=bool(check.error)),
-            proof=check.proof and check.id not in not_exhaustive,
+            proof=check.proof
+            and (check.id not in not_exhaustive or are_all_theorems(check.assertions)),
         )
         for check in stored.checks
     ]
@@ -136,6 +143,7 @@ def stored_ids(vault: Vault) -> set[str]:
 class _Assessor:
     def __init__(self, vault: Vault) -> None:
         self._root, self._duplicates = vault.root, vault.names.duplicates
+        self._config = vault.config
         self._assessments: dict[Note, Assessment] = {}
         self._digest = cache(partial(_digest_input, vault.root))
 
@@ -151,7 +159,7 @@ class _Assessor:
             evidence = read_evidence(self._root, note)
         except UnreadableEvidenceError as error:
             return Assessment(error=error, has_checks=has_checks(note))
-        changed = list(changes(note, evidence, self._digest)) if evidence else []
+        changed = list(changes(note, evidence, self._digest, self._config)) if evidence else []
         return Assessment(evidence, changed, has_checks=has_checks(note))
 
 

@@ -41,6 +41,8 @@ def prov_record(note: Note, evidence: Evidence) -> Record:
         "prov:label": f"Verdict: {evidence.verdict}",
         "prov:value": evidence.verdict,
     }
+    if caveats := dict.fromkeys(caveat for check in evidence.checks for caveat in check.caveats):
+        verdict["kb:qualifier"] = "; ".join(caveats)
     if doi := note.parsed.text("doi"):
         verdict["kb:doi"] = doi
     entities = {
@@ -121,7 +123,7 @@ def _evidence(check: CheckResult) -> Record:
         "prov:label": f"{', '.join(check.claims)}: {check.id}" if check.claims else check.id,
         "kb:factId": check.id,
         "kb:evidenceType": "control" if check.role is Role.CONTROL else "computed",
-        "kb:method": check.method,
+        "kb:method": check.method or listing(check.proof_methods),
         "kb:outcome": check.outcome,
         "kb:result": result,
     }

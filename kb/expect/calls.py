@@ -11,12 +11,25 @@ from typing import Any
 
 import numpy as np
 
-from kb.expect import equality, estimates, figures, phrases, rates, stated, values
+from kb.expect import (
+    equality,
+    estimates,
+    figures,
+    given,
+    phrases,
+    rates,
+    reported,
+    samples,
+    stated,
+    stated_intervals,
+    values,
+)
 from kb.expect.estimates import Estimate, Estimates, as_estimate
-from kb.expect.intervals import Near, Ordered, Rounds
+from kb.expect.intervals import Near, Ordered, Rounds, interval
 from kb.expect.ledger import Ledger
 from kb.expect.operands import is_inexact
 from kb.expect.results import CheckError, Outcome, Plot, Series, decided, undecided
+from kb.expect.statements import Statement
 from kb.expect.truth import truth
 from kb.expect.values import ROUNDING
 
@@ -64,12 +77,52 @@ class Expect:
         """|a − b| ≤ `tol`; with none, equal but for rounding."""
         self._close("close", a, b, label, tol)
 
-    def mean(self, draws: Any) -> Estimate | Estimates:
+    def mean(
+        self, draws: Any, *, assume: str | None = None, groups: Any = None, chain: bool = False
+    ) -> Estimate | Estimates:
         """The mean of independent draws: an array, or an iterable of chunks or of single draws.
 
-        A table, with a row for each draw, gives one estimate for each column.
+        A table, with a row for each draw, gives one estimate for each column. A small sample needs
+        `assume="normal"`, clustered rows their `groups`, and a series `chain=True`.
         """
-        return estimates.mean(draws)
+        if assume is None and groups is None and not chain:
+            return estimates.mean(draws)
+        return samples.mean(draws, assume, groups, chain)
+
+    def proportion(self, successes: Any, trials: Any) -> Estimate:
+        """The chance of success in independent trials."""
+        return samples.proportion(successes, trials)
+
+    def interval(self, source: Any, value: Any = None, assumes: str = "") -> Estimate:
+        """From a result of scipy's, or from a function of the confidence level."""
+        return given.interval(source, value, assumes)
+
+    def forall(self, relation: Any, label: str = "", /, **ranges: Any) -> None:
+        """A sympy relation holds for all real numbers in the closed ranges of its symbols."""
+        from kb.expect.proving.forall import judge
+
+        statement = relation if isinstance(relation, Statement) else Statement(lambda _: relation)
+        outcome, method, reason = judge(statement, ranges)
+        where = ", ".join(f"{name} in {list(ends)}" for name, ends in ranges.items())
+        sides = stated.Printed(statement.relation), stated.Printed(where) if where else None
+        self._ledger.settle("forall", outcome, _label(label), sides, reason=reason, method=method)
+
+    def report(
+        self, name: str, value: Any, *, level: float | None = None, decimals: int | None = None
+    ) -> None:
+        """Stores a number or an estimate for `kb values`. It asserts nothing."""
+        if level is not None and not 0.5 <= level < 1:
+            raise CheckError("level= is a confidence level, such as 0.95")
+        alpha = self._ledger.alpha if level is None else 1 - level
+        found = reported.as_value(name, value, alpha, decimals)
+        if isinstance(value, Estimate):
+            self._ledger.rely_on(value)
+            if value.guard:
+                self._ledger.settle(
+                    "report", Outcome.INCONCLUSIVE, name, (value, None), reason=value.guard
+                )
+                return
+        self._ledger.report(found)
 
     def monotone(
         self, values: Iterable[Any], label: str = "", *, within: float = 0, decreasing: bool = False
@@ -112,7 +165,7 @@ class Expect:
         """`errors` go as `sizes` to the `power`: the least-squares slope on log-log axes."""
         points = list(map(as_estimate, _series(errors)))
         slope, doubt = rates.fit(np.array(list(sizes), dtype=float), points, power, tol)
-        if slope.draws:
+        if slope.draws or slope.sources:
             self._close("rate", replace(slope, guard=slope.guard or doubt), power, label, tol)
         elif doubt:
             self._ledger.record("rate", undecided(slope.value, power, doubt), _label(label), tol)
@@ -120,12 +173,12 @@ class Expect:
             self._close("rate", slope.value, power, label, tol)
 
     def stated(self, phrase: str, value: Any, label: str = "") -> None:
-        """The note's prose has `phrase`, and `value` bears out the last figure in it."""
+        """The note's prose has `phrase`, and `value` bears out its last figure or interval."""
+        if with_interval := stated_intervals.read(phrase):
+            self._stated_interval(phrase, with_interval, value, _label(label) or phrase)
+            return
         found = phrases.read_figures(phrase)
-        self._ledger.stated[phrase] = figures.states(self._prose, phrase)
-        if not self._ledger.stated[phrase]:
-            advice = "" if phrase.isprintable() else '; write r"..." to keep its backslashes'
-            raise CheckError(f'the prose of this note does not say "{phrase}"{advice}')
+        self._require_in_prose(phrase)
         if phrases.is_quoted_in_part(self._prose, phrase):
             raise CheckError(
                 f'"{phrase}" is only part of what the prose says of the figure: quote more'
@@ -136,11 +189,38 @@ class Expect:
             else:
                 self._stated_number(value, figure, _label(label) or phrase)
 
+    def _require_in_prose(self, phrase: str) -> None:
+        self._ledger.stated[phrase] = figures.states(self._prose, phrase)
+        if not self._ledger.stated[phrase]:
+            advice = "" if phrase.isprintable() else '; write r"..." to keep its backslashes'
+            raise CheckError(f'the prose of this note does not say "{phrase}"{advice}')
+
+    def _stated_interval(
+        self, phrase: str, found: stated_intervals.StatedInterval, value: Any, label: str
+    ) -> None:
+        if not isinstance(value, Estimate):
+            raise CheckError("a stated interval is compared with an estimate, as from expect.mean")
+        self._require_in_prose(phrase)
+        self._require_in_prose(found.first_words)  # 805 is not in 1805 or −805
+        if found.point:
+            value.require_value()
+        self._observe(value.value)
+        self._ledger.rely_on(value)
+        low, high = bounds = interval(value, found.alpha)
+        has_drawn = self._ledger.surroundings.has_drawn()
+        outcome, reason = stated_intervals.judge(found, value, bounds, has_drawn=has_drawn)
+        if value.guard:
+            outcome, reason = Outcome.INCONCLUSIVE, value.guard
+        computed = stated.Printed(f"{value.value:.6g} ({low:.6g} to {high:.6g})")
+        self._ledger.settle(
+            "stated", outcome, label, (computed, stated.Printed(phrase)), reason=reason
+        )
+
     def _stated_estimate(self, value: Estimate, figure: figures.Figure, label: str) -> None:
         half_unit = figure.rough_half_unit if figure.relation == "about" else figure.half_unit
-        test: Ordered | Rounds = Rounds(
-            float(half_unit), float(figure.margin), value.standard_error
-        )
+        test: Ordered | Rounds = Rounds(float(half_unit), float(figure.margin), value.total_error)
+        if not figure.is_bound:
+            value.require_value()
         if figure.may_be_a_part and abs(value.value - figure.value) > half_unit:
             value = replace(
                 value, guard="the figure may be a bound, or part of a range or a formula"
@@ -182,13 +262,17 @@ class Expect:
                 raise CheckError(
                     f"the plot has {len(xs)} values of x, and a series of {len(points)}"
                 )
-            errors = [point.standard_error for point in points]
-            curves.append(
-                Series(
-                    str(name), [point.value for point in points], errors if any(errors) else None
-                )
-            )
+            curves.append(self._curve(str(name), points))
         self._ledger.plots.append(Plot(xs, curves, str(title), str(xlabel), str(ylabel), log))
+
+    def _curve(self, name: str, points: list[Estimate]) -> Series:
+        heights, errors = [p.value for p in points], [p.standard_error for p in points]
+        if not any(point.sources for point in points):
+            return Series(name, heights, errors if any(errors) else None)
+        for point in points:
+            point.require_value()
+            self._ledger.rely_on(point)
+        return Series(name, heights, intervals=[interval(point, 1 - 0.95) for point in points])
 
     def _ordered(
         self, call: str, a: Any, b: Any, label: str, within: float, paired: Estimate | None = None

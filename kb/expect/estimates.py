@@ -1,4 +1,4 @@
-"""Means of random draws, with their standard errors."""
+"""Estimates and their arithmetic, and the means of many random draws."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from numbers import Real
-from typing import Any, NoReturn, SupportsFloat
+from typing import Any, Callable, NoReturn, SupportsFloat
 
 import numpy as np
 
@@ -18,41 +19,85 @@ FEWEST_DRAWS = 1_000
 LARGEST_SHARE = 0.05  # of the squared deviations, for any one draw
 
 
+Interval = tuple[float, float]
+
+_NORMAL_95 = 1.959964
+
+
+class Source:
+    """An estimate with an interval of its own, which `bounds` gives for any α."""
+
+    def __init__(
+        self,
+        value: float,
+        bounds: Callable[[float], Interval],
+        standard_error: float | None = None,
+        *,
+        is_known: bool = True,
+    ) -> None:
+        """Unless `is_known`, the value is only some point inside the interval."""
+        self.value, self.bounds, self.is_known = value, cache(bounds), is_known
+        if standard_error is None:
+            low, high = self.bounds(1 - 0.95)
+            standard_error = (high - low) / 2 / _NORMAL_95 if math.isfinite(high - low) else 0.0
+        self.standard_error = standard_error
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """`guard`, if set, says why the standard error cannot be trusted, and what to do."""
+    """A mean of many draws, plus multiples of `sources`. Either part may be absent.
+
+    `guard`, if set, says why its interval cannot be trusted, and what to do.
+    """
 
     value: float
-    standard_error: float
+    standard_error: float  # of the mean of many draws
     draws: int | None  # None for a constant
     guard: str = ""
     lean: float = 0.0  # how far skewness may push the interval: |third moment| / (variance × draws)
+    sources: tuple[tuple[float, Source], ...] = ()
+    assumes: tuple[str, ...] = ()
 
     __array_ufunc__ = None  # so that numpy's scalars defer to the operators below
 
+    @property
+    def total_error(self) -> float:
+        """For showing it, and for rules of thumb. Tests use intervals."""
+        return self.standard_error + sum(abs(k) * each.standard_error for k, each in self.sources)
+
+    def require_value(self) -> None:
+        if not all(source.is_known for _, source in self.sources):
+            raise CheckError("this interval does not say what the estimate is: give it value=")
+
     def __repr__(self) -> str:
-        return f"{self.value:.6g} ± {self.standard_error:.2g}"
+        return f"{self.value:.6g} ± {self.total_error:.2g}"
 
     def __format__(self, spec: str) -> str:
-        return f"{self.value:{spec}} ± {self.standard_error:{spec}}" if spec else repr(self)
+        return f"{self.value:{spec}} ± {self.total_error:{spec}}" if spec else repr(self)
 
     def __add__(self, other: Estimate | SupportsFloat) -> Estimate:
-        """Standard errors add. That is safe however the two are correlated."""
+        """Standard errors add, and so do intervals. That is safe however the two are correlated."""
         other = as_estimate(other)
         draws = min((n for n in (self.draws, other.draws) if n is not None), default=None)
-        error = self.standard_error + other.standard_error
         return Estimate(
             self.value + other.value,
-            error,
+            self.standard_error + other.standard_error,
             draws,
             self.guard or other.guard,
             self.lean + other.lean,
+            self.sources + other.sources,
+            tuple(dict.fromkeys(self.assumes + other.assumes)),
         )
 
     def __mul__(self, factor: SupportsFloat) -> Estimate:
         factor = _finite(factor)
-        error, lean = self.standard_error * abs(factor), self.lean * abs(factor)
-        return replace(self, value=self.value * factor, standard_error=error, lean=lean)
+        return replace(
+            self,
+            value=self.value * factor,
+            standard_error=self.standard_error * abs(factor),
+            lean=self.lean * abs(factor),
+            sources=tuple((k * factor, source) for k, source in self.sources),
+        )
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -113,6 +158,11 @@ def as_estimate(value: Estimate | SupportsFloat) -> Estimate:
     return value if isinstance(value, Estimate) else Estimate(_finite(value), 0.0, None)
 
 
+def from_source(source: Source, assumes: str = "", guard: str = "") -> Estimate:
+    assumptions = (assumes,) if assumes else ()
+    return Estimate(source.value, 0.0, None, guard, sources=((1.0, source),), assumes=assumptions)
+
+
 def _finite(value: SupportsFloat) -> float:
     number = float(value)
     if not math.isfinite(number):
@@ -147,6 +197,16 @@ def mean(draws: Any) -> Estimate | Estimates:
     return estimates
 
 
+def all_draws(draws: Any) -> Floats:
+    """In one array, with a row for each."""
+    rows = _floats(draws if hasattr(draws, "__array__") else list(draws))
+    if not rows.size:
+        raise CheckError("there are no draws to take the mean of")
+    if rows.ndim > 2:
+        raise CheckError("pass a row of values, or a table with a row for each draw")
+    return rows
+
+
 def _chunks(draws: Iterable[Any]) -> Iterator[Floats]:
     singles: list[Any] = []
     for item in [draws] if hasattr(draws, "__array__") else draws:
@@ -166,7 +226,10 @@ def _floats(chunk: Any) -> Floats:
         raise CheckError("draws must be real numbers, none of them masked")
     array = np.atleast_1d(np.asarray(chunk, dtype=np.float64))
     if not np.isfinite(array).all():
-        raise CheckError(f"a draw is {'NaN' if np.isnan(array).any() else 'infinite'}")
+        is_missing = np.isnan(array).any()
+        raise CheckError(
+            "a draw is NaN: drop missing values first" if is_missing else "a draw is infinite"
+        )
     return array
 
 
@@ -208,7 +271,11 @@ class _Moments:
                 raise CheckError("the draws are too large to take their moments: rescale them")
             guard = ""
             if n < FEWEST_DRAWS:
-                guard = f"too few draws: {n:,} is fewer than {FEWEST_DRAWS:,}, so draw more"
+                guard = (
+                    f"too few draws: {n:,} is fewer than {FEWEST_DRAWS:,}. Draw more, or for real "
+                    'data declare assume="normal", groups= or chain=True, or use '
+                    "expect.proportion or expect.interval"
+                )
             elif low == high or not squares:
                 guard = "all draws are equal: draw more, or compare the number itself"
             elif (share := max(high - value, value - low) ** 2 / squares) > LARGEST_SHARE:
@@ -219,7 +286,7 @@ class _Moments:
             elif self._order and (sign := self._order.sign_of_dependence(row, squares / (n - 1))):
                 guard = (
                     f"the draws are not independent, or are sorted ({sign}): "
-                    f"pass one mean for each of {FEWEST_DRAWS:,} or more long batches or clusters"
+                    "give chain=True for a series, or groups= for clustered rows"
                 )
             error = math.sqrt(squares / max(n - 1, 1) / n)
             yield Estimate(

@@ -107,9 +107,13 @@ def without_markup(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(_MARKUP).split())
 
 
+def figures_in(text: str) -> list[re.Match[str]]:
+    return list(_FIGURE.finditer(text))
+
+
 def last_match(text: str) -> tuple[re.Match[str] | None, re.Match[str] | None]:
     """The last figure, and the margin after it if it has one."""
-    matches = list(_FIGURE.finditer(text))
+    matches = figures_in(text)
     if len(matches) > 2 and POWER_OF_BOTH.match(text, matches[-2].end()):
         matches.pop()
     if len(matches) > 1 and _PLUS_OR_MINUS.fullmatch(text, matches[-2].end(), matches[-1].start()):

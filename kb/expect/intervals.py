@@ -6,18 +6,32 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple, Union
 
-from kb.expect.estimates import Estimate
-from kb.expect.results import Outcome
+from kb.expect.estimates import Estimate, Interval
+from kb.expect.results import CheckError, Outcome
 
-ALPHA = 0.001
-
-Interval = tuple[float, float]
 Judgement = tuple[Outcome, str]
 
 _HOLDS = Outcome.HOLDS, ""
+_DATA_FALL_SHORT = "these data do not settle it at this level"
 
 
 def interval(estimate: Estimate, alpha: float) -> Interval:
+    """Its parts share α, so that all of their intervals hold at once, and then add up."""
+    share = alpha / max(len(estimate.sources) + bool(estimate.standard_error), 1)
+    low, high = _of_many_draws(estimate, share)
+    for factor, source in estimate.sources:
+        ends = source.bounds(share)
+        if not all(map(math.isfinite, ends)):
+            raise CheckError(
+                f"the interval at {100 * (1 - share):.7g}% is {ends[0]:g} to {ends[1]:g}, "
+                "and kb needs two finite ends: use a two-sided interval, or more data"
+            )
+        below, above = sorted(factor * (end - source.value) for end in ends)
+        low, high = low + below, high + above
+    return low, high
+
+
+def _of_many_draws(estimate: Estimate, alpha: float) -> Interval:
     """Student's two-sided interval, widened by the first Edgeworth term for skewness.
 
     Without that term, a true claim about a rare event is refuted several times too often.
@@ -36,7 +50,7 @@ class Ordered(NamedTuple):
     within: float
     rounding: float
 
-    def judge(self, bounds: Interval) -> Judgement:
+    def judge(self, bounds: Interval, *, is_of_data: bool) -> Judgement:
         low, high = sorted(self.sign * bound for bound in bounds)
         if low > self.rounding:
             return Outcome.REFUTED, f"the interval lies {'above' if self.sign > 0 else 'below'} 0"
@@ -44,10 +58,8 @@ class Ordered(NamedTuple):
             return _HOLDS
         more = _more_draws(bounds, self.within - (low + high) / 2)
         reach = f"{self.sign * self.within:g}" if self.within else "0"
-        return (
-            Outcome.INCONCLUSIVE,
-            f"the interval reaches {reach}: {more}, pair the draws, or give within=",
-        )
+        advice = _DATA_FALL_SHORT if is_of_data else f"{more}, pair the draws, or give within="
+        return Outcome.INCONCLUSIVE, f"the interval reaches {reach}: {advice}"
 
 
 def _more_draws(bounds: Interval, room: float) -> str:
@@ -65,17 +77,15 @@ class Near(NamedTuple):
 
     tolerance: float
 
-    def judge(self, bounds: Interval) -> Judgement:
+    def judge(self, bounds: Interval, *, is_of_data: bool) -> Judgement:
         low, high = bounds
         if low > self.tolerance or high < -self.tolerance:
             return Outcome.REFUTED, f"the interval lies outside ±{self.tolerance:g}"
         if -self.tolerance <= low and high <= self.tolerance:
             return _HOLDS
         more = _more_draws(bounds, self.tolerance - abs(low + high) / 2)
-        return (
-            Outcome.INCONCLUSIVE,
-            f"the interval is not inside ±{self.tolerance:g}: {more}, or widen tol=",
-        )
+        advice = _DATA_FALL_SHORT if is_of_data else f"{more}, or widen tol="
+        return Outcome.INCONCLUSIVE, f"the interval is not inside ±{self.tolerance:g}: {advice}"
 
 
 class Rounds(NamedTuple):
@@ -85,7 +95,7 @@ class Rounds(NamedTuple):
     margin: float  # as in 0.32 ± 0.01
     standard_error: float
 
-    def judge(self, bounds: Interval) -> Judgement:
+    def judge(self, bounds: Interval, *, is_of_data: bool) -> Judgement:
         low, high = bounds
         reach = self.half_unit + self.margin
         if low > reach or high < -reach:
@@ -98,10 +108,11 @@ class Rounds(NamedTuple):
         states_its_error = self.margin > 0 and self.standard_error <= reach
         if abs(low + high) / 2 <= self.half_unit and (is_resolved or states_its_error):
             return _HOLDS
+        more = "state fewer digits, add a margin with ±, or draw more"
         return (
             Outcome.INCONCLUSIVE,
             "the estimate does not settle the figure's last digit: "
-            "state fewer digits, add a margin with ±, or draw more",
+            + ('state its interval too, as in "805 (95% CI 680 to 930)"' if is_of_data else more),
         )
 
 

@@ -12,9 +12,10 @@ from typing import Any, Callable, NamedTuple
 
 import numpy as np
 
-from kb.expect.estimates import Estimate
-from kb.expect.intervals import ALPHA, Test, interval
+from kb.expect.estimates import Estimate, Interval
+from kb.expect.intervals import Judgement, Test, interval
 from kb.expect.results import (
+    ALPHA,
     MOST_INSTANCES,
     Assertion,
     CheckError,
@@ -23,12 +24,14 @@ from kb.expect.results import (
     Outcome,
     Plot,
     Side,
+    Value,
     undecided,
 )
 from kb.wording import shorten
 
 # Past this many, assertions are counted by line, not by label, so that evidence stays small.
 _MOST_LISTED = 200
+_MOST_VALUES = 10_000
 
 _Key = tuple[int, str, str]
 
@@ -63,14 +66,16 @@ class _Waiting(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, surroundings: Surroundings) -> None:
-        self.surroundings = surroundings
+    def __init__(self, surroundings: Surroundings, alpha: float = ALPHA) -> None:
+        self.surroundings, self.alpha = surroundings, alpha
         self._pid = os.getpid()
         self._listed: dict[_Key, Assertion] = {}
         self._counts: dict[_Key, int] = {}
         self._waiting: list[_Waiting] = []
         self.instances: dict[tuple[int, str], Instances] = {}
         self.plots: list[Plot] = []
+        self.values: dict[str, Value] = {}
+        self.assumptions: dict[str, None] = {}  # of the estimates that were used
         self.stated: dict[str, bool] = {}  # each phrase, and whether the prose has it
 
     def _line(self) -> int:
@@ -131,16 +136,36 @@ class Ledger:
         if any(map(self.surroundings.is_bare_mean, (left, right))):
             guard = "one side is a plain mean of draws, whose noise kb cannot see: use expect.mean"
             difference = replace(difference, guard=guard)
+        self.rely_on(difference)
         line, sides = self._line(), (_side(left), _side(right))
         assertion = Assertion(
             call, Outcome.HOLDS, 1, _text(label), line, *sides, tolerance=tolerance
         )
         self._waiting.append(_Waiting(assertion, difference, test))
 
+    def rely_on(self, estimate: Estimate) -> None:
+        self.assumptions.update(dict.fromkeys(map(_text, estimate.assumes)))
+
+    def settle(
+        self, call: str, outcome: Outcome, label: object, sides: tuple[Any, Any], **details: Any
+    ) -> None:
+        """Records an outcome that needs no share of α, and that no other draws would change."""
+        line, text = self._line(), _text(label)
+        left, right = (None if side is None else _side(side) for side in sides)
+        assertion = Assertion(call, outcome, 1, text, line, left, right, **details)
+        self._list((line, call, text), outcome, lambda: assertion)
+
+    def report(self, value: Value) -> None:
+        self._line()
+        if self.values.setdefault(value.name, value) != value:
+            raise CheckError(f"{value.name} is reported twice: give each value its own name")
+        if len(self.values) > _MOST_VALUES:
+            raise CheckError(f"a check may report {_MOST_VALUES:,} values")
+
     def close(self) -> list[Assertion]:
         """Judges the tests on estimates, sharing α among them, and hands over all assertions."""
         for assertion, difference, test in self._waiting:
-            self._judge(assertion, difference, test, ALPHA / len(self._waiting))
+            self._judge(assertion, difference, test, self.alpha / len(self._waiting))
         assertions = [
             replace(worst, count=self._counts[key]) for key, worst in self._listed.items()
         ]
@@ -148,9 +173,15 @@ class Ledger:
         return sorted(assertions, key=lambda assertion: assertion.line)
 
     def _judge(self, assertion: Assertion, difference: Estimate, test: Test, alpha: float) -> None:
-        bounds = interval(difference, alpha)
+        bounds: Interval | None = None
+        judgement: Judgement
+        try:
+            bounds = interval(difference, alpha)
+            judgement = test.judge(bounds, is_of_data=bool(difference.sources))
+        except Exception as error:  # the check's own function may give the interval
+            judgement = Outcome.INCONCLUSIVE, shorten(str(error), 400) or type(error).__name__
         outcome, reason = (
-            (Outcome.INCONCLUSIVE, difference.guard) if difference.guard else test.judge(bounds)
+            (Outcome.INCONCLUSIVE, difference.guard) if difference.guard else judgement
         )
         judged = replace(
             assertion, outcome=outcome, reason=reason, interval=bounds, confidence=1 - alpha
@@ -177,7 +208,7 @@ def _text(label: object) -> str:
 
 def _side(value: Any) -> Side:
     if isinstance(value, Estimate):
-        return Side(repr(value), value.value, value.standard_error, value.draws)
+        return Side(repr(value), value.value, value.total_error, value.draws)
     if isinstance(value, (np.ndarray, np.generic)):
         value = value.item() if value.size == 1 else value.tolist() if value.size <= 12 else value
     if isinstance(value, np.ndarray):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from kb.expect.dependence import Floats
-from kb.expect.estimates import Estimate, as_estimate
+from kb.expect.estimates import Estimate, Interval, Source, as_estimate, from_source
+from kb.expect.intervals import interval
 from kb.expect.results import CheckError
 
 _WORST_FIT = 0.25  # on the log scale
@@ -47,9 +49,17 @@ def fit(sizes: Floats, errors: list[Estimate], power: float, tolerance: float) -
 
 def _log(point: Estimate) -> Estimate:
     """By the delta method, which needs an error that is small beside the value."""
-    relative = point.standard_error / point.value
+    relative = point.total_error / point.value
     guard = "an error is too noisy to take its logarithm: draw more" if relative > 0.1 else ""
-    return Estimate(math.log(point.value), relative, point.draws, point.guard or guard)
+    if not point.sources:
+        return Estimate(math.log(point.value), relative, point.draws, point.guard or guard)
+
+    def bounds(alpha: float) -> Interval:
+        low, high = interval(point, alpha)
+        return math.log(low) if low > 0 else -math.inf, math.log(high)
+
+    logarithm = from_source(Source(math.log(point.value), bounds, relative), guard=point.guard)
+    return replace(logarithm, draws=point.draws, assumes=point.assumes)
 
 
 def _last_slopes(x: Floats, points: list[Estimate]) -> list[Estimate]:
@@ -65,7 +75,7 @@ def _is_heading_elsewhere(
 ) -> bool:
     """Whether the slopes drift steadily, so that their limit may get the other outcome."""
     changes = [later - earlier for earlier, later in zip(steps, steps[1:])]
-    drifts = [c.value for c in changes if abs(c.value) > max(_LEAST_DRIFT, 2 * c.standard_error)]
+    drifts = [c.value for c in changes if abs(c.value) > max(_LEAST_DRIFT, 2 * c.total_error)]
     if not drifts or len(drifts) < len(changes) or min(drifts) < 0 < max(drifts):
         return False
     ratio = drifts[-1] / drifts[0]

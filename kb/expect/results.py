@@ -26,6 +26,7 @@ class Outcome(str, Enum):
 
 _RANKS = {outcome: rank for rank, outcome in enumerate(Outcome)}
 
+ALPHA = 0.001  # of a check, unless it or the vault says otherwise
 MOST_INSTANCES = 100  # whose gaps or failures are kept, for one assertion
 
 
@@ -85,6 +86,19 @@ class Assertion:
     confidence: float | None = None
     tolerance: float | None = None  # `within` or `tol`
     reason: str = ""
+    method: str = ""  # by which `forall` proved it
+
+
+@dataclass(frozen=True)
+class Value:
+    """A number that a check reports by name. An estimate has an interval, at `level`."""
+
+    name: str
+    value: int | float
+    low: float | None = None
+    high: float | None = None
+    level: float | None = None
+    decimals: int | None = None
 
 
 @dataclass
@@ -105,6 +119,7 @@ class Series:
     name: str
     values: list[float]
     standard_errors: list[float] | None = None
+    intervals: list[tuple[float, float]] | None = None  # at 95%, in place of standard errors
 
 
 @dataclass(frozen=True)

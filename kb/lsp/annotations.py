@@ -40,6 +40,7 @@ def _card(document: Document, citation: Citation) -> Iterator[str]:
     note, vault = citation.named, document.vault
     yield f"**{text(f'{note.id}: {note.title}' if note.kind else note.title)}**"
     standing = [badge.text for badge in own_badges(note, vault)]
+    standing += assess(vault, note).caveats
     if successors := vault.successors(note):
         standing.append(f"see {listing(successor.id for successor in successors)}")
     yield text(" · ".join(standing))
@@ -86,7 +87,8 @@ def code_lenses(document: Document) -> list[types.CodeLens]:
             lenses[block.line] = f"not run yet: kb verify {note.id}"
         else:
             stale = f" · stale: {listing(assessment.changes)}" * bool(assessment.changes)
-            lenses[block.line] = f"{'✓' if result.as_intended else '✗'} {result.outcome}{stale}"
+            outcome = f"{'✓' if result.as_intended else '✗'} {result.outcome}{stale}"
+            lenses[block.line] = " · ".join([outcome, *result.caveats])
     return [
         types.CodeLens(document.range(start_of(line)), types.Command(title, ""))
         for line, title in lenses.items()

@@ -7,14 +7,14 @@ from typing import Any
 from kb.parse.layout import Fence, Layout
 from kb.parse.positions import Locator
 from kb.parse.records import Block, Fault, Flaw, Role, Span
-from kb.parse.sizes import read_bytes, read_seconds
+from kb.parse.sizes import read_alpha, read_bytes, read_seconds
 from kb.spelling import nearest, suggest_or_list
 from kb.wording import shorten
 
 _LANGUAGES = ("python", "py", "python3", "{python}")
 _OPTION = re.compile(r"""([^\s=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|“([^”]*)”|(\S*)))?""")
 _ID = re.compile(r"\w[\w.-]*")
-_OPTIONS = ("claim", "method", "exhaustive", "timeout", "memory", "reads")
+_OPTIONS = ("claim", "method", "exhaustive", "timeout", "memory", "reads", "alpha")
 _TRUTHS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 
 
@@ -89,6 +89,8 @@ def _settings(options: dict[str, str]) -> dict[str, Any]:
                     settings["seconds"] = read_seconds(value)
                 case "memory":
                     settings[key] = read_bytes(value)
+                case "alpha":
+                    settings[key] = read_alpha(value)
                 case "reads":
                     settings[key] = tuple(filter(None, map(str.strip, value.split(","))))
                 case _:

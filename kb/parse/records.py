@@ -115,6 +115,7 @@ class Block(Span, frozen=True):
     seconds: float | None = None
     memory: int | None = None
     reads: tuple[str, ...] = ()
+    alpha: float | None = None
 
 
 class Flaw(StrEnum):

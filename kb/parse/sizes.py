@@ -1,4 +1,4 @@
-"""Amounts of time and memory, as a check block or kb.toml gives them."""
+"""Amounts of time and memory, and α, as a check block or kb.toml gives them."""
 
 import re
 
@@ -20,3 +20,14 @@ def _read(text: str, units: dict[str, int], wanted: str) -> float:
     if not match or match[2] not in units or not float(match[1]):
         raise ValueError(f'"{text}" is not {wanted}')
     return float(match[1]) * units[match[2]]
+
+
+def read_alpha(text: str) -> float:
+    """`0.05` or `5%`."""
+    try:
+        alpha = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise ValueError(f'"{text}" is no number such as 0.05') from None
+    if not 1e-9 <= alpha <= 0.05:
+        raise ValueError(f"it must be 0.05 at the loosest and 1e-9 at the strictest, not {text}")
+    return alpha

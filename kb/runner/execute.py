@@ -17,6 +17,7 @@ import numpy as np
 from kb.expect.calls import Expect
 from kb.expect.ledger import Ledger, Surroundings
 from kb.expect.results import Assertion, CheckError, Comparison, Outcome, Side
+from kb.expect.statements import Statement
 from kb.runner import failures, rewriting
 from kb.runner.asserts import NOTHING_COMPARED, Asserts, FailedAssertError
 from kb.runner.exactness import Exactness
@@ -34,7 +35,8 @@ _ABSOLUTE_FOLDER = re.compile(r"(?<![^\s'\"(=])(?:[A-Za-z]:\\+|/)(?:[\w.-]+[/\\]
 _GENERATORS = {"rng", "random"}
 _NO_ASSERTION = (
     "the check asserted nothing: only the note's own assert and expect count, "
-    "and neither `assert True` nor expect.require does; in a search, write `assert not bad(n)`"
+    "and `assert True`, expect.require and expect.report do not; "
+    "in a search, write `assert not bad(n)`"
 )
 
 
@@ -47,7 +49,7 @@ class Execution(Surroundings):
         self._failed_line = 0
         self._places = Places(Path(job.root))
         self._journal = Journal(journal, job.root, job.path)
-        self._ledger = Ledger(self)
+        self._ledger = Ledger(self, job.alpha)
         self._asserts = Asserts(self._ledger)
         self._filters = Filters(self._journal)
         self._exactness = Exactness(self._journal, matters=job.exhaustive)
@@ -73,10 +75,11 @@ class Execution(Surroundings):
         return replace(
             self._so_far(assertions),
             plots=ledger.plots,
+            values=list(ledger.values.values()),
             failure=failure,
             unseen=[] if job.reads else self._inputs.unseen(),
             modules=sorted({"numpy", *imported}),
-            no_proof="" if failure else self._why_no_proof(),
+            no_proof="" if failure else self._why_no_proof(assertions),
         )
 
     def _execute(self) -> None:
@@ -113,6 +116,7 @@ class Execution(Surroundings):
             wrapping,
         )
         hooks = {hook_name(name): it for each in watchers for name, it in each.hooks().items()}
+        hooks[hook_name("statement")] = Statement
         vars(builtins).update(hooks)  # for the vault's modules
         # As in a script, so that pickle, joblib and `if __name__ == "__main__"` work.
         module = sys.modules["__main__"] = ModuleType("__main__")
@@ -140,6 +144,7 @@ class Execution(Surroundings):
             draws = Draws(instances, *self._randomness.averages(), self._inputs.has_written())
         return Run(
             list(map(self._portable, assertions)),
+            assumes=list(self._ledger.assumptions),
             stated=self._ledger.stated,
             files={} if self._job.rerun else self._inputs.files(),
             draws=draws,
@@ -162,11 +167,16 @@ class Execution(Surroundings):
             reason=text(assertion.reason),
         )
 
-    def _why_no_proof(self) -> str:
-        if not self._job.exhaustive:
+    def _why_no_proof(self, assertions: list[Assertion]) -> str:
+        calls = {assertion.call for assertion in assertions}
+        if not (self._job.exhaustive or "forall" in calls):
             return ""
         if self.has_drawn():
             return "it drew random numbers"
+        if not self._job.exhaustive:
+            return (
+                "" if len(calls) == 1 else "it has other assertions, and is not marked exhaustive"
+            )
         if self._inputs.has_spawned():
             return "it computed in processes that kb cannot watch: use a pool that forks"
         return self._exactness.why_inexact()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from kb.expect.results import Assertion, Instances, Plot
+from kb.expect.results import ALPHA, Assertion, Instances, Plot, Value
 
 LIBRARY = "lib"  # the vault's folder of modules that checks may import
 MISSING_MODULE = "missing module"  # a kind of failure
@@ -23,6 +23,7 @@ class Job:
     seed: int
     seconds: float
     memory: int
+    alpha: float = ALPHA
     rerun: int = 0  # above 0, the same check with other draws
 
 
@@ -50,6 +51,8 @@ class Draws:
 class Run:
     assertions: list[Assertion] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
+    values: list[Value] = field(default_factory=list)
+    assumes: list[str] = field(default_factory=list)
     failure: Failure | None = None
     stated: dict[str, bool] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # absolute paths, and their digests
@@ -59,6 +62,6 @@ class Run:
     draws: Draws | None = None
     reruns: int = 0  # with other draws
     rerun_for: int = 0  # the line of the assertion that needed most of them
-    no_proof: str = ""  # why an exhaustive check proves nothing
+    no_proof: str = ""  # why a check that is exhaustive, or calls `forall`, proves nothing
     output: str = ""  # the end of what it printed
     seconds: float = 0.0

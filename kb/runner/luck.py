@@ -141,7 +141,7 @@ def _new_refutations(first: Run, other: Run) -> dict[_Site, Assertion]:
 
 def _with_doubts(run: Run, doubts: dict[_Site, str], strangers: list[Assertion]) -> Run:
     def doubted(assertion: Assertion, reason: str) -> Assertion:
-        if not reason or assertion.interval or assertion.outcome is Outcome.INCONCLUSIVE:
+        if not reason or assertion.confidence or assertion.outcome is Outcome.INCONCLUSIVE:
             return assertion
         return replace(assertion, outcome=Outcome.INCONCLUSIVE, reason=reason)
 

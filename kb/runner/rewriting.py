@@ -12,6 +12,7 @@ from kb.runner.names import Names
 from kb.runner.rewrite_calls import CallRewriter
 from kb.runner.rewrite_conditions import rewrite_conditions
 from kb.runner.rewrite_filters import FilterRewriter
+from kb.runner.rewrite_statements import rewrite_statements
 
 
 def parse_blocks(blocks: Sequence[tuple[int, str]], filename: str) -> list[ast.Module]:
@@ -32,6 +33,8 @@ def compile_trees(
     """The trees share one scope. With `exact`, every value that they compute is watched."""
     names = Names(trees)
     if is_note:
+        for tree in trees:
+            rewrite_statements(tree)
         rewrite_conditions(trees, names)
     trees = [FilterRewriter(names, filename).visit(tree) for tree in trees]
     rewritten = [ast.fix_missing_locations(CallRewriter(names, exact).visit(t)) for t in trees]

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from kb.evidence.claims import claims_of, sub_claims
 from kb.evidence.store import Assessment
+from kb.exchange.manuscripts import in_words
 from kb.graph.pictures.labels import readable
 from kb.parse.records import Block, Role
 from kb.query.profile import citers, reading_minutes, stated_summary
@@ -145,5 +146,6 @@ def _block(block: Block, assessment: Assessment) -> str:
         assertions=[(a, title(a), list(particulars(a))) for a in result.assertions]
         if result
         else [],
+        values=[(value.name, in_words(value)) for value in result.values] if result else [],
         plots=list(map(plots.drawn, result.plots)) if result else [],
     ).strip()

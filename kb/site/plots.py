@@ -1,11 +1,11 @@
-"""A check's recorded curves as SVG, with a bar of two standard errors each way."""
+"""A check's recorded curves as SVG, with error bars."""
 
 import math
 from collections.abc import Iterable, Iterator
 
 from markupsafe import Markup, escape
 
-from kb.expect.results import Plot
+from kb.expect.results import Plot, Series
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 560, 300, 62, 16, 12, 46
 _ERRORS = 2
@@ -56,34 +56,29 @@ class _Axis:
         ]
 
 
+def _bars(series: Series) -> list[tuple[float, float]]:
+    pairs = zip(series.values, series.standard_errors or [0.0] * len(series.values), strict=False)
+    return series.intervals or [(y - _ERRORS * error, y + _ERRORS * error) for y, error in pairs]
+
+
 def drawn(plot: Plot) -> Markup:
-    curves = [
-        list(
-            zip(plot.x, series.values, series.standard_errors or [0.0] * len(plot.x), strict=False)
-        )
-        for series in plot.series
-    ]
-    reach = [
-        y + side * _ERRORS * error for curve in curves for _, y, error in curve for side in (-1, 1)
-    ]
+    curves = [list(zip(plot.x, s.values, _bars(s), strict=False)) for s in plot.series]
+    reach = [height for curve in curves for _, y, bar in curve for height in (y, *bar)]
     across = _Axis(plot.x, (_LEFT, _WIDTH - _RIGHT), "x" in plot.log)
     up = _Axis(reach, (_HEIGHT - _BOTTOM, _TOP), "y" in plot.log)
     parts = list(_frame(plot, across, up))
     for number, curve in enumerate(curves):
-        points = [(x, y, error) for x, y, error in curve if across.has(x) and up.has(y)]
+        points = [(x, y, bar) for x, y, bar in curve if across.has(x) and up.has(y)]
         line = " ".join(f"{across.place(x)},{up.place(y)}" for x, y, _ in points)
         parts.append(f'<g class="series s{number % _COLOURS}"><polyline points="{line}"/>')
-        for x, y, error in points[:: math.ceil(len(points) / _MOST_MARKED) or 1]:
-            at, low, high = (
-                across.place(x),
-                up.place(y - _ERRORS * error),
-                up.place(y + _ERRORS * error),
-            )
-            if error:
+        for x, y, bar in points[:: math.ceil(len(points) / _MOST_MARKED) or 1]:
+            at, words = across.place(x), f"{x:g}: {y:.4g}"
+            if bar[0] < bar[1]:
+                low, high = map(up.place, bar)
+                words += f" ({bar[0]:.4g} to {bar[1]:.4g})"
                 parts.append(
                     f'<path class="error-bar" d="M{at - 5} {low}h10m-5 0V{high}m-5 0h10"/>'
                 )
-            words = f"{x:g}: {y:.4g}" + f" ± {_ERRORS * error:.2g}" * bool(error)
             parts.append(
                 f'<circle cx="{at}" cy="{up.place(y)}" r="2.2"><title>{words}</title></circle>'
             )
@@ -97,6 +92,7 @@ def drawn(plot: Plot) -> Markup:
     key += ["Bars reach two standard errors each way."] * any(
         s.standard_errors for s in plot.series
     )
+    key += ["Bars show 95% intervals."] * any(series.intervals for series in plot.series)
     return Markup(
         f'<figure class="plot"><figcaption><b>{label}</b></figcaption>'
         f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">'

@@ -159,6 +159,7 @@ class Verify(Table, frozen=True):
     timeout: str | float = "120s"
     memory: str = "4GiB"
     python: str | None = None
+    alpha: float | None = None
 
 
 class Site(Table, frozen=True):

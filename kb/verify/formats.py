@@ -12,6 +12,13 @@ from kb.verify.interpreters import Interpreter
 from kb.verify.reports import CheckReport, NoteReport, Storage
 from kb.wording import in_xml, listing
 
+_SIDES = {
+    "stated": ("computed", "stated"),
+    "rate": ("slope", "power"),
+    "forall": ("statement", "for all"),
+    "report": ("value", ""),
+}
+
 
 def as_json(reports: Sequence[NoteReport], interpreter: Interpreter | None) -> dict[str, Any]:
     return {
@@ -46,9 +53,7 @@ def _check_json(check: CheckReport) -> dict[str, Any]:
 
 def particulars(assertion: Assertion) -> Iterator[tuple[str, str]]:
     """What was compared, as named rows."""
-    names = {"stated": ("computed", "stated"), "rate": ("slope", "power")}.get(
-        assertion.call, ("left", "right")
-    )
+    names = _SIDES.get(assertion.call, ("left", "right"))
     for name, side in zip(names, (assertion.left, assertion.right), strict=True):
         if side:
             yield name, side.text + (f" ({side.draws:,} draws)" if side.draws else "")
@@ -56,6 +61,8 @@ def particulars(assertion: Assertion) -> Iterator[tuple[str, str]]:
         low, high = assertion.interval
         level = f"{100 * assertion.confidence:.7g}%"
         yield "interval", f"[{low:.4g}, {high:.4g}] for {' − '.join(names)}, at {level}"
+    if assertion.method:
+        yield "proved by", assertion.method
     if assertion.tolerance and assertion.call != "stated":
         yield "tol" if assertion.call in ("close", "rate") else "within", f"{assertion.tolerance:g}"
 
@@ -123,7 +130,7 @@ def _explanation(report: NoteReport, check: CheckReport) -> str:
                 f"{report.note.path}:{assertion.line}: {title(assertion)} {assertion.reason}"
             )
             lines += [f"  {name}: {value}" for name, value in particulars(assertion)]
-    return "\n".join([*lines, f"seed: {check.result.seed}"])
+    return "\n".join([*lines, *check.result.caveats, f"seed: {check.result.seed}"])
 
 
 def _note_problems(report: NoteReport) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """A note's results as evidence, and when that replaces what is stored."""
 
+import math
 from dataclasses import replace
 from datetime import date
 
@@ -28,7 +29,7 @@ def record(
     new = _evidence(note, verdict, checks, known_files)
     if verdict is not Verdict.REFUTED and any(c.error == MISSING_MODULE for c in new.checks):
         return Storage.MODULE_MISSING
-    if stored and assessment.fresh and _gist(stored) == _gist(new):
+    if stored and assessment.fresh and _gist(stored) == _gist(new) and _same_values(stored, new):
         has_news = _inputs(stored) != _inputs(new) or (
             stores_versions and stored.versions != new.versions
         )
@@ -67,8 +68,20 @@ def _evidence(
 
 def _gist(evidence: Evidence) -> object:
     """Dates, and the last digits of floats on another machine, are no reason to touch the file."""
-    outcomes = [(check.id, check.outcome, check.proof) for check in evidence.checks]
+    outcomes = [(check.id, check.outcome, check.proof, check.assumes) for check in evidence.checks]
     return evidence.note, evidence.verdict, outcomes
+
+
+def _same_values(stored: Evidence, new: Evidence) -> bool:
+    """Another version of a library may give other numbers from the same code and data."""
+    before, now = (
+        [n or 0 for check in each.checks for v in check.values for n in (v.value, v.low, v.high)]
+        for each in (stored, new)
+    )
+    return len(before) == len(now) and all(
+        a == b if type(a) is int else math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-300)
+        for a, b in zip(before, now, strict=True)
+    )
 
 
 def _inputs(evidence: Evidence) -> object:

@@ -6,10 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from kb.evidence.claims import claims_of, prose_of, sub_claims, unknown_claims
-from kb.evidence.records import CheckResult, Verdict
+from kb.evidence.fingerprints import alpha_of
+from kb.evidence.records import CheckResult, Verdict, are_all_theorems, uses_alpha
 from kb.evidence.store import assess, barring_faults
 from kb.evidence.verdicts import outcome_of, unchecked_claims, verdict
-from kb.expect.results import Outcome
+from kb.expect.results import ALPHA, Outcome
 from kb.parse.records import Block, Role
 from kb.parse.sizes import read_bytes, read_seconds
 from kb.runner.jobs import Failure, Job, Run
@@ -88,6 +89,7 @@ def _job(vault: Vault, note: Note, block: Block, seed: int | None) -> Job:
         seed=seed_for(block.id, seed),
         seconds=block.seconds or read_seconds(str(limits.timeout)),
         memory=block.memory or read_bytes(limits.memory),
+        alpha=alpha_of(block, note, vault.config),
     )
 
 
@@ -116,6 +118,8 @@ def _in_order(finished: Iterator[tuple[int, Run]], on_check: Callable[[], object
 
 def _check_report(note: Note, block: Block, job: Job, run: Run) -> CheckReport:
     outcome = outcome_of(block.role, run.assertions, failed=run.failure is not None)
+    covers_every_case = block.exhaustive or are_all_theorems(run.assertions)
+    values = run.values if block.role is Role.CHECK else []  # a control is false on purpose
     result = CheckResult(
         id=block.id,
         role=block.role,
@@ -124,10 +128,13 @@ def _check_report(note: Note, block: Block, job: Job, run: Run) -> CheckReport:
         claims=claims_of(block, note.parsed),
         method=block.method,
         seed=job.seed,
-        proof=block.exhaustive and outcome is Outcome.HOLDS and not run.no_proof,
+        proof=covers_every_case and outcome is Outcome.HOLDS and not run.no_proof,
         error=run.failure.kind if run.failure else "",
         plots=run.plots,
         unseen=run.unseen,
+        alpha=job.alpha if uses_alpha(run.assertions, values) else ALPHA,
+        assumes=run.assumes,
+        values=values,
     )
     return CheckReport(result, run, block.line)
 

@@ -70,7 +70,7 @@ def test_bibtex_comes_back_as_it_went_in(vault):
     vault.write({"a.bib": entry}).kb("add", "a.bib")
     assert vault.kb("list", "--format", "bibtex").stdout.splitlines()[:-2] == [
         "@incollection{w,",
-        "  title = {{On $F_{ST}$ and $\\theta$}},",
+        "  title = {On $F_{ST}$ and $\\theta$},",
         *("  author = {S. Wright},", "  year = {1951},", "  editor = {A. Editor},"),
         *(
             "  volume = {2},",

@@ -1,0 +1,209 @@
+"""Choosing a method for a statement, and confirming what it finds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import sympy
+
+from kb.expect.proving import algebraic, bisection, exact
+from kb.expect.proving.formulas import (
+    Box,
+    Expression,
+    Formula,
+    Point,
+    UndecidedError,
+    as_formula,
+    conditions_of,
+    implied,
+    negated,
+)
+from kb.expect.results import CheckError, Outcome
+from kb.expect.statements import Statement
+
+_MOST_CANDIDATES = 50
+_HAS_A_FLOAT = (
+    "{} is a rounded number, so this can prove nothing: "
+    "write it exactly, as in sympy.Rational(1, 4)"
+)
+_FACTS = ("positive", "nonnegative", "negative", "nonpositive", "nonzero")
+
+
+class Finding(NamedTuple):
+    outcome: Outcome
+    method: str = ""
+    reason: str = ""
+
+
+class _RefutedError(Exception):
+    def __init__(self, point: Point) -> None:
+        self.point = point
+
+
+def judge(statement: Statement, ranges: Mapping[str, Any]) -> Finding:
+    relation = statement.relation
+    if isinstance(relation, bool) or relation in (sympy.true, sympy.false):
+        reason = (
+            f"the statement had become {relation} before kb saw it: write it in the call itself, "
+            "or as sympy.Le(a, b, evaluate=False)"
+        )
+        return Finding(Outcome.INCONCLUSIVE, reason=reason)
+    as_formula(relation)  # which refuses anything else
+    try:
+        for term in relation, *statement.terms:
+            for number in term.atoms(sympy.Float):
+                raise UndecidedError(_HAS_A_FLOAT.format(float(number)))
+        return _Proof(statement, _box([relation, *statement.terms], ranges)).finding()
+    except UndecidedError as error:
+        return Finding(Outcome.INCONCLUSIVE, reason=str(error))
+
+
+def _box(terms: list[Expression], ranges: Mapping[str, Any]) -> Box:
+    box: Box = {}
+    for symbol in sorted({x for term in terms for x in term.free_symbols}, key=str):
+        if symbol.name not in ranges:
+            raise CheckError(f"{symbol} has no range: give one, as in {symbol}=(0, 1)")
+        if any(symbol.name == other.name for other in box):
+            raise CheckError(f"two different symbols are named {symbol}: make it only once")
+        box[symbol] = _range(symbol, ranges[symbol.name])
+    return box
+
+
+def _range(symbol: Any, given: Any) -> tuple[Expression, Expression]:
+    if not isinstance(given, (tuple, list)) or len(given) != 2:
+        raise CheckError(f"the range of {symbol} must be its two ends, as in {symbol}=(0, 1)")
+    low, high = map(_end, given)
+    if low is sympy.oo or high is -sympy.oo or not exact.is_at_least(high, low):
+        raise CheckError(f"the range of {symbol} is empty")
+    # sympy has used what the symbol declares while it built the statement.
+    ranged = exact.stand_in(low, high)
+    for fact, declared in symbol.assumptions0.items():
+        if getattr(ranged, f"is_{fact}", None) != declared:
+            named = next((f for f in (*_FACTS, "integer") if symbol.assumptions0.get(f)), fact)
+            raise CheckError(
+                f"{symbol} is declared {named}, which not every real number in [{low}, {high}] is: "
+                "declare it real=True, and state a condition with sympy.Implies"
+            )
+    return low, high
+
+
+def _end(value: Any) -> Expression:
+    if isinstance(value, float) and math.isinf(value):
+        return sympy.oo if value > 0 else -sympy.oo
+    if isinstance(value, float) or (isinstance(value, sympy.Expr) and value.has(sympy.Float)):
+        raise UndecidedError(_HAS_A_FLOAT.format(value))
+    end = sympy.sympify(value) if isinstance(value, (Integral, Fraction)) else value
+    if not (isinstance(end, sympy.Expr) and end.is_number and end.is_extended_real):
+        raise CheckError(
+            f"{value} is no exact real number, so it cannot end a range: "
+            "state a condition between symbols with sympy.Implies"
+        )
+    if end.is_finite:
+        list(conditions_of(end))  # which refuses a function that no method knows
+    return end
+
+
+class _Proof:
+    def __init__(self, statement: Statement, box: Box) -> None:
+        relation, self._box = statement.relation, box
+        self._formula = as_formula(relation)
+        self._hypothesis: Formula | None = None
+        self._conditions: list[tuple[Expression, Formula]] = []
+        terms = [relation, *statement.terms]
+        if isinstance(relation, sympy.Implies):
+            self._conditions += conditions_of(relation.args[0])
+            self._hypothesis = as_formula(relation.args[0])
+        found = dict(pair for term in terms for pair in conditions_of(term))
+        self._conditions += [
+            (part, implied(self._hypothesis, each)) for part, each in found.items()
+        ]
+        self._methods: dict[str, None] = {}
+
+    def finding(self) -> Finding:
+        conditions = [condition for _, condition in self._conditions]
+        doubt = self._doubt_of_definition()
+        self._methods.clear()
+        try:
+            self._prove(self._formula, conditions, is_defined=not doubt)
+        except _RefutedError as refuted:
+            reason = f"it fails{_at(refuted.point)}, as sympy confirms by putting that in"
+            return Finding(Outcome.REFUTED, reason=reason)
+        except UndecidedError as error:
+            raise UndecidedError(doubt or str(error)) from None
+        if doubt:
+            raise UndecidedError(doubt)
+        method = " and ".join(self._methods)
+        self._require_a_case()
+        return Finding(Outcome.HOLDS, method)
+
+    def _doubt_of_definition(self) -> str:
+        known: list[Formula] = []
+        for part, condition in self._conditions:
+            try:
+                self._prove(condition, known, is_defined=True)
+            except _RefutedError as refuted:
+                return f"{part} is no real number{_at(refuted.point)}: leave that out of the range"
+            except UndecidedError as error:
+                return (
+                    f"kb cannot show that {part} is a real number everywhere in the range ({error})"
+                )
+            known.append(condition)
+        return ""
+
+    def _require_a_case(self) -> None:
+        """Anything follows from a condition that nothing meets."""
+        if self._hypothesis is None:
+            return
+        try:
+            self._prove(negated(self._hypothesis), [], is_defined=True)
+        except _RefutedError:
+            return
+        raise CheckError("no point in the ranges meets the condition, so this says nothing")
+
+    def _prove(self, formula: Formula, conditions: list[Formula], *, is_defined: bool) -> None:
+        """Returns if it holds wherever the conditions do, and otherwise raises."""
+        box = self._box
+        if exact.is_plainly_true(formula, box):
+            self._methods["sympy"] = None
+            return
+        self._refute_by(exact.samples(box), formula, conditions)
+        is_algebraic = algebraic.is_algebraic(formula)
+        if exact.may_be_identity(formula, box) and exact.is_identity(formula, box):
+            self._methods["sympy"] = None
+        elif is_algebraic:
+            known = list(filter(algebraic.is_algebraic, conditions))
+            if found := algebraic.counterexamples(formula, box, known):
+                self._refute_by(found, formula, conditions)
+                raise UndecidedError("z3 gave a counterexample that sympy could not confirm")
+            self._methods["z3"] = None
+        elif all(end.is_finite for ends in box.values() for end in ends):
+            is_smooth = is_defined and self._hypothesis is None
+            candidates = bisection.counterexamples(formula, box, is_defined=is_smooth)
+            self._refute_by(candidates, formula, conditions)
+            self._methods["interval arithmetic"] = None
+        else:
+            raise UndecidedError(
+                "it is no identity that sympy knows, and not algebraic: give bounded ranges"
+            )
+
+    def _refute_by(
+        self, points: Iterable[Point], formula: Formula, conditions: list[Formula]
+    ) -> None:
+        """A point counts only if sympy, which did not find it, finds the formula false there."""
+        for number, point in enumerate(points):
+            if number >= _MOST_CANDIDATES:
+                raise UndecidedError(f"its two sides cannot be told apart{_at(point)}")
+            if (
+                exact.truth_at(formula, point) is False
+                and exact.is_within(point, self._box)
+                and all(exact.truth_at(condition, point) for condition in conditions)
+            ):
+                raise _RefutedError(point)
+
+
+def _at(point: Point) -> str:
+    return " at " + ", ".join(f"{x} = {value}" for x, value in point.items()) if point else ""
