@@ -22,7 +22,7 @@ from kb.parse.codes import as_code
 from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
 from kb.vault.resolver import Match, join
-from kb.wording import shorten
+from kb.wording import listing, shorten
 
 _BY_HAND = "write it in a plainer form, or make the change by hand"
 
@@ -133,7 +133,10 @@ class _Check:
         found = _anchors_found(self._after, set(reheaded.values()))
         for note, number in _anchors_found(self._before, reheaded.keys()).items():
             if found[pairs[note]] < number:
-                message = f"{note.path}: a link to a heading would break, so nothing was written"
+                message = (
+                    f"{note.path}: its link to a heading of "
+                    f"{listing(was.path for was in reheaded)} would break, so nothing was written"
+                )
                 raise KbError(message, _BY_HAND)
 
     def _check_canvas(self, path: str, text: str) -> None:

@@ -13,6 +13,7 @@ from kb.parse.records import Directive, Link, ParsedNote, Span
 from kb.vault import Note, Vault
 
 _LABEL = re.compile(r"(?s)\[\[[^|\]]*\|(.*?)\]\]|\[(?!\[)(.*?)\][(\[]")
+_WIKILINK = re.compile(r"\[\[[^\[\]]*\]\]")
 _CODE = re.compile(CODE_SHAPED)
 
 
@@ -92,10 +93,10 @@ def _reason(directive: Directive) -> str:
 
 
 def _label(link: str) -> str:
-    """A code at its start is a reference, and so is an image within it."""
+    """A code at its start is a reference, and so is an image or a wikilink within it."""
     label = _LABEL.search(link)
     words = (label[1] or label[2] or "") if label else ""
-    return _CODE.sub("", words.partition("![")[0], count=1)
+    return _CODE.sub("", _WIKILINK.sub("", words).partition("![")[0], count=1)
 
 
 def _comment_lines(source: Source, parsed: ParsedNote) -> Iterator[tuple[int, str]]:

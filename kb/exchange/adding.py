@@ -156,8 +156,9 @@ def _notices(added: list[Added], unfilled: list[str]) -> Iterator[Notice]:
     ]
     if unreached:
         text = (
-            "these PDFs are not in the vault, so quotations from them are unchecked. Name their"
-            " folder under `source_folders` in kb.toml, and add the library again:"
+            "these PDFs are not in the vault, or share a name with others, so quotations from them"
+            " are unchecked. Name a folder above them under `source_folders` in kb.toml, and add"
+            " the library again:"
         )
         yield Notice(text, unreached)
 
@@ -202,10 +203,11 @@ class _Shelf:
         paths = [path for id in new.identifiers for path in self._by_id.get(id, ())]
         paths += self._by_title.get(new.main_title, ())
         near = [self._notes[path] for path in dict.fromkeys(paths)]
-        same = [(note, known) for note, known in near if is_same(known, new)]
+        keyed = self._notes.get(self._by_key.get(new.citekey, ""))
+        candidates = [*near, keyed] if keyed else near
+        same = [(note, known) for note, known in candidates if is_same(known, new)]
         if same:
             return min(same, key=lambda found: found[1].citekey != new.citekey)[0], []
-        keyed = self._notes.get(self._by_key.get(new.citekey, ""))
         if keyed and keyed[1].year == new.year and keyed[1].authors == new.authors:
             near.append(keyed)  # its title may have been edited
         return None, list(dict.fromkeys(note for note, _ in near))[:_SHOWN_RESEMBLANCES]

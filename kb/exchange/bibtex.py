@@ -151,6 +151,8 @@ def _completed(entry: Entry, by_key: dict[str, Entry]) -> Entry:
         fields["year"] = year[0]
     if fields.get("date") == fields.get("year"):
         fields.pop("date", None)
+    if "url" in fields:  # Mendeley lists every address that it knows
+        fields["url"] = re.split(r" (?=https?://)", fields["url"])[0]
     if "month" in fields:
         fields["month"] = _MONTHS.get(fields["month"].lower().rstrip("."), fields["month"])
     if entry.type == "article" and "number" not in fields and fields.get("issue", "")[:1].isdigit():

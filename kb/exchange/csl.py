@@ -95,7 +95,7 @@ def as_entry(item: Any) -> Entry:
         raise KbError("it is no JSON object")
     if "itemType" in item:
         raise KbError("it is in Zotero's own JSON", "export the library as CSL JSON")
-    kind, container = _text(item.get("type")), _text(item.get("container-title"))
+    kind, container = _text(item.get("type")), _container(item)
     type = _TYPES.get(kind.lower()) or (
         "article" if container and kind in ("", "article") else "misc"
     )
@@ -137,7 +137,16 @@ def _text(value: Any) -> str:
     """Crossref puts some texts in lists."""
     if isinstance(value, list):
         value = value[0] if value else None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return str(value).strip() if isinstance(value, str | int | float) else ""
+
+
+def _container(item: Item) -> str:
+    """For a chapter, Crossref lists the series and then the book."""
+    titles = item.get("container-title")
+    is_in_a_series = isinstance(titles, list) and _text(item.get("type")).startswith("book")
+    return _text(titles[-1:] if is_in_a_series and titles else titles)
 
 
 def _title(text: str) -> str:

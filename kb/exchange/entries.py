@@ -50,12 +50,13 @@ _GROUPS: dict[tuple[str, ...], tuple[str, ...]] = {
 }
 # The rest of what a style may print. Any other field may be private, and is not kept.
 ALSO_CITED = """
-    addendum address afterword annotator bookauthor booksubtitle booktitleaddon commentator day
-    director editora editoratype editorb editorbtype editortype entrysubtype eventdate eventtitle
-    foreword holder introduction issn issuesubtitle issuetitle journalsubtitle langid language
-    mainsubtitle maintitle maintitleaddon nameaddon options organization origdate origlanguage
-    origlocation origpublisher origtitle pagetotal pmcid pmid pubstate series shortauthor
-    shorthand shortjournal shorttitle sortkey translator type urldate venue volumes
+    addendum address afterword annotator bookauthor booksubtitle booktitleaddon collaboration
+    commentator day director editora editoratype editorb editorbtype editortype entrysubtype
+    eventdate eventtitle foreword holder introduction issn issuesubtitle issuetitle journalsubtitle
+    langid language mainsubtitle maintitle maintitleaddon nameaddon options organization origdate
+    origlanguage origlocation origpublisher origtitle pagetotal pmcid pmid pubstate reportnumber
+    series shortauthor shorthand shortjournal shorttitle sortkey translator type urldate venue
+    volumes
 """.split()  # noqa: SIM905
 _KEPT = dict.fromkeys([*_PEOPLE, *(name for group in _GROUPS for name in group), *ALSO_CITED])
 _VERBATIM = ("doi", "url", "eprint")

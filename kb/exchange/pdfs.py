@@ -7,15 +7,20 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from kb.exchange.papers import Paper
+from kb.exchange.tex import decode_accents
 from kb.vault import Vault
 
 # Zotero, JabRef and Mendeley write `title:path:type`, and Better BibTeX the path alone.
 _DESCRIBED = re.compile(r"(?:[^:\\]|\\.)*:(.+\.pdf):[\w/]*(?::.*)?", re.IGNORECASE)
+_SUPPLEMENT = re.compile(r"(?i)supp(?:l|orting|\b)|appendi|[ _-]si\b|moesm|mmc\d|slides|poster\b")
 
 
 def listed_pdfs(paper: Paper) -> Iterator[str]:
+    """The paper's own comes before its supplements."""
     listed = re.sub(r"\$\\backslash\$|\{\\textbackslash\}", r"\\", paper.files)
-    for item in re.split(r"(?<!\\);", listed):
+    listed = re.sub(r"\{\\[^{}]+(?:\{[^{}]+\})?\}", lambda match: decode_accents(match[0]), listed)
+    items = re.split(r"(?<!\\);", listed)
+    for item in sorted(items, key=lambda item: len(_SUPPLEMENT.findall(item))):
         described = _DESCRIBED.fullmatch(item.strip())
         path = described[1] if described else item.strip()
         path = re.sub(r"\{\\([_&%#])\}|\\([:;_&%#\\])", lambda m: m[1] or m[2], path)
@@ -27,15 +32,22 @@ def listed_pdfs(paper: Paper) -> Iterator[str]:
 
 def source_name(paper: Paper, vault: Vault) -> str:
     """Its path from the vault or from a source folder. No note is given a path on this machine."""
-    folders = [vault.root, *vault.source_folders]
     for path in listed_pdfs(paper):
-        for place in _places(path, paper.folder, vault):
-            file = Path(os.path.realpath(place))
-            folder = next((folder for folder in folders if file.is_relative_to(folder)), None)
-            if folder and os.path.isfile(file):
-                name = file.relative_to(folder).as_posix()
-                if "|" not in name and name == name.strip("![] "):
-                    return name
+        file = next(filter(os.path.isfile, _places(path, paper.folder, vault)), None)
+        if file and (name := _name_of(Path(os.path.realpath(file)), vault)):
+            return name
+    return ""
+
+
+def _name_of(file: Path, vault: Vault) -> str:
+    """A name means the first file that has it, so a namesake in an earlier folder takes it."""
+    folders = [vault.root, *vault.source_folders]
+    for number, folder in enumerate(folders):
+        if file.is_relative_to(folder):
+            name = file.relative_to(folder).as_posix()
+            is_taken = any(os.path.isfile(earlier / name) for earlier in folders[:number])
+            if not is_taken and "|" not in name and name == name.strip("![] "):
+                return name
     return ""
 
 

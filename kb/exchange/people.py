@@ -8,7 +8,7 @@ from pybtex import errors
 from pybtex.bibtex.utils import split_name_list, split_tex_string
 from pybtex.database import Person
 
-from kb.exchange.tex import decode, encode, is_harmless
+from kb.exchange.tex import decode, encode, encode_accents, is_harmless
 
 AND_OTHERS = "et al."
 
@@ -92,4 +92,4 @@ def _is_odd(latex: str) -> bool:
 def write_names(texts: list[str], odd: str) -> str:
     """`odd` is what `odd_names` gave when the paper was added."""
     known = {str(read_name(name)): name for name in split_names(odd) if is_harmless(name)}
-    return " and ".join(known.get(text) or write_name(text) for text in texts)
+    return encode_accents(" and ".join(known.get(text) or write_name(text) for text in texts))

@@ -14,6 +14,8 @@ from kb.exchange.prov_reading import ImportedClaim, read_prov
 from kb.vault import Note, Vault
 from kb.wording import shorten
 
+_FAILED = re.compile(r"(?i)\b(?:fail|not (?:found|verified)|unverified|mismatch)")
+
 
 def import_prov(
     vault: Vault, plan: Plan, choice: KindChoice, file: Path, fields: dict[str, Any]
@@ -46,9 +48,13 @@ def import_prov(
 
 
 def _qualified(claim: ImportedClaim) -> str:
-    if not claim.qualifier or claim.qualifier.lower() in claim.verdict.lower():
+    qualifier = claim.qualifier
+    has_failed = any(_FAILED.search(source.check) for source in claim.sources.values())
+    if has_failed and claim.verdict and "citation" not in f"{claim.verdict} {qualifier}".lower():
+        qualifier = " and ".join(filter(None, (qualifier, "failed citation checks")))
+    if not qualifier or qualifier.lower() in claim.verdict.lower():
         return claim.verdict
-    return f"{claim.verdict}, with {claim.qualifier.removeprefix('with ')}"
+    return f"{claim.verdict}, with {qualifier.removeprefix('with ')}"
 
 
 def _body(claim: ImportedClaim) -> Iterator[str]:
@@ -78,8 +84,9 @@ def _body(claim: ImportedClaim) -> Iterator[str]:
 
 
 def _address(text: str) -> str:
-    return (
-        f"<{text}>"
-        if re.fullmatch(r"https?://[^\s<>|\\]+", text) and "%%" not in text
-        else as_text(text)
-    )
+    """The body of a note is published, so of a path on someone's machine it gets only the name."""
+    if re.fullmatch(r"https?://[^\s<>|\\]+", text) and "%%" not in text:
+        return f"<{text}>"
+    if re.match(r"(?i)file:|[~/\\]|[a-z]:[/\\]", text):
+        text = re.split(r"[/\\]", text)[-1] + " (a local file)"
+    return as_text(text)

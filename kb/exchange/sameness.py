@@ -144,6 +144,8 @@ def _spelt_alike(field: str, one: str, other: str) -> bool:
 
 
 def is_same(known: Work, new: Work) -> bool:
+    if _is_one_slip_apart(known, new):
+        return True
     if new.arxiv and new.arxiv == known.arxiv:
         return _is_same_under_one_arxiv_id(known, new)
     if new.doi and new.doi == known.doi:
@@ -164,6 +166,22 @@ def is_same(known: Work, new: Work) -> bool:
         if any(imprint) and imprint == (new.year, new.venue, new.url):
             return True
     return not known.authors and new.title_words >= _WORDS_IN_A_RARE_TITLE
+
+
+def _is_one_slip_apart(known: Work, new: Work) -> bool:
+    """One article under one key, of which the note or the library has had a detail corrected."""
+    if not new.citekey or known.citekey != new.citekey or {known.type, new.type} & {*_BOOKS}:
+        return False
+    if _both_differ(known.doi, new.doi) or _both_differ(known.arxiv, new.arxiv):
+        return False
+    if not all({"volume", "pages"} <= work.details.keys() and work.venue for work in (known, new)):
+        return False
+    names = known.details.keys() & new.details.keys()
+    differing = [name for name in names if known.details[name] != new.details[name]]
+    if differing and (differing != ["pages"] or new.title_words < _WORDS_IN_A_RARE_TITLE):
+        return False
+    slips = [known.title != new.title, known.year != new.year, not _first_authors_agree(known, new)]
+    return sum(slips) + len(differing) <= 1 and not _venues_differ(known, new)
 
 
 def _have_one_citekey(known: Work, new: Work) -> bool:

@@ -13,7 +13,7 @@ from kb.exchange.identifiers import arxiv_id
 from kb.exchange.papers import Paper, paper_from
 from kb.exchange.people import write_name
 from kb.exchange.requests import Service, UnavailableError
-from kb.exchange.tex import decode, encode, encode_verbatim
+from kb.exchange.tex import decode, decode_accents, encode, encode_verbatim
 from kb.wording import listing
 
 # Seconds between requests. Crossref allows 5 a second, DataCite 1,000 in five minutes, and arXiv
@@ -22,6 +22,8 @@ _DOI_INTERVAL = 0.3
 _ARXIV_INTERVAL = 3.0
 _IDS_A_REQUEST = 100
 _CSL = "application/vnd.citationstyles.csl+json"
+_ORGANISATION = re.compile(r"(?i)\b(?:collaborations?|consortium|team|group|project)\b")
+_WITH_A_SUFFIX = re.compile(r"(.+) ([^ ,]+),? ([JS]r\.?|III?|IV)")
 _ATOM = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}
 
 
@@ -106,8 +108,8 @@ def _from_atom(entry: ElementTree.Element) -> Paper:
     authors = (_find(author, "name") for author in entry.findall("author", _ATOM))
     day, venue = _find(entry, "published")[:10], _find(entry, "arxiv:journal_ref")
     fields = {
-        "title": f"{{{encode(_find(entry, 'title'))}}}",
-        "author": " and ".join(map(write_name, authors)),
+        "title": f"{{{encode(decode_accents(_find(entry, 'title')))}}}",
+        "author": " and ".join(_arxiv_name(name) for name in authors if name != ":"),
         "year": day[:4],
         "date": day,
         "journal": encode(venue),
@@ -116,4 +118,14 @@ def _from_atom(entry: ElementTree.Element) -> Paper:
         "archiveprefix": "arXiv",
     }
     paper = paper_from(Entry("article" if venue else "misc", "", fields))
-    return paper._replace(abstract=_find(entry, "summary"))
+    return paper._replace(abstract=decode_accents(_find(entry, "summary")))
+
+
+def _arxiv_name(name: str) -> str:
+    """arXiv gives each name whole, as its authors typed it."""
+    name = decode_accents(name)
+    if _ORGANISATION.search(name):
+        return write_name(f"{{{name}}}")
+    if parts := _WITH_A_SUFFIX.fullmatch(name):
+        return write_name(f"{parts[2]}, {parts[3]}, {parts[1]}")
+    return write_name(name)

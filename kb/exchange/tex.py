@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
+from kb.exchange import mathml
 from kb.latex import Decoder
 from kb.parse.markdown import split_math
 
@@ -22,7 +23,8 @@ _COMMAND = re.compile(r"\\([A-Za-z]+|.)", re.DOTALL)
 # Those among the known commands that read a file, define something or leave the entry.
 _ACTING = re.compile(
     r"(?i)(?:input|include\w*|use\w+|document\w+|\w*command|\w*environment|[gex]?def|let|verb"
-    r"|set\w*(?:counter|length)|declare\w+|bibliography\w*|label|ref|.*cite\w*|item|par|\[|\])"
+    r"|set\w*(?:counter|length)|declare\w+|bibliography\w*|label|ref|.*cite\w*|item|par|\[|\]"
+    r"|noopsort)"  # which only its own file's preamble defines
 )
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=`)(?=`)|(?<=')(?=')|(?<=[!?])(?=`)")
 _TAG = re.compile(
@@ -42,7 +44,16 @@ _SAYS_NOTHING = re.compile(
     r"|<((?:\w+:)?annotation[\w-]*)\b.{0,5000}?</\2>|<!--.{0,5000}?-->|<\?[^<>]*>|<!\[CDATA\[|\]\]>"
 )
 _TEX_MATH = re.compile(r"(?is)<((?:\w+:)?tex-math)\b[^<>]*>(.{0,5000}?)</\1>")
-_MATHML_BESIDE = re.compile(r"(?is)<((?:\w+:)?math)\b.{0,20000}?</\1>")
+_MATHML = re.compile(r"(?is)<((?:\w+:)?math)\b.{0,20000}?</\1>")
+_BREAK_BEFORE_A_SCRIPT = re.compile(r"\n[ \t]*+(?=<(?:\w+:)?su[bp]>)")  # Crossref indents its XML
+_END_OF_A_HEADING = re.compile(r"(?<=\w)(?=</(?:\w+:)?title>)")
+_MARKS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308", "`'^~=.\"", strict=True))
+_MARKS |= dict(zip("\u0306\u030a\u030b\u030c\u0327", "urHvc", strict=True))
+_LETTERS = dict(zip("øØłŁßæÆœŒı", "o O l L ss ae AE oe OE i".split(), strict=True))  # noqa: SIM905
+_ACCENTED = re.compile(
+    r"""(\{)?\\(?:[`'^"~=.]|[uvHckr](?=[ {])) ?(?:\{\\?\w\}|\\?\w)(?(1)\})"""
+    rf"|\{{\\(?:{'|'.join(_LETTERS.values())})\}}"
+)
 
 
 def decode(latex: str) -> str:
@@ -58,6 +69,24 @@ def _decode(latex: str) -> str:
         dotless = _DECODER.latex_to_text(with_signs_escaped(latex))
         latex = unicodedata.normalize("NFC", re.sub("ı(?=[\u0300-\u036f])", "i", dotless))  # \'{\i}
     return " ".join(latex.split())
+
+
+def decode_accents(text: str) -> str:
+    """Of text that is not LaTeX but for its accents, such as a path or a title on arXiv."""
+    return _ACCENTED.sub(lambda match: _decode(match[0]), text)
+
+
+def encode_accents(latex: str) -> str:
+    """BibTeX sorts and abbreviates names byte by byte, so it needs `{\\"u}` for ü."""
+
+    def spelt(match: re.Match[str]) -> str:
+        letter, *marks = list(unicodedata.normalize("NFD", match[0]))
+        if letter.isascii() and len(marks) == 1 and marks[0] in _MARKS:
+            command = _MARKS[marks[0]]
+            return f"{{\\{command} {letter}}}" if command.isalpha() else f"{{\\{command}{letter}}}"
+        return f"{{\\{_LETTERS[match[0]]}}}" if match[0] in _LETTERS else match[0]
+
+    return re.sub("[\u00c0-\u024f]", spelt, unicodedata.normalize("NFC", latex))
 
 
 def with_signs_escaped(latex: str) -> str:
@@ -126,11 +155,12 @@ def from_markup(text: str, *, protects_capitals: bool = False) -> str:
 
     With `protects_capitals`, no style may put a word that has a capital in lower case.
     """
-    if "&lt;/" in text:  # some publishers escape their tags
+    if "&lt;/" in text or "&amp;amp;" in text:  # some publishers escape their markup
         text = html.unescape(text)
     if _TEX_MATH.search(text):
-        text = _TEX_MATH.sub(_as_math, _MATHML_BESIDE.sub("", text))
-    text = " ".join(_SAYS_NOTHING.sub("", text).split())
+        text = _TEX_MATH.sub(_as_math, _MATHML.sub("", text))
+    text = _MATHML.sub(_from_mathml, _BREAK_BEFORE_A_SCRIPT.sub("", text))
+    text = " ".join(_END_OF_A_HEADING.sub(":", _SAYS_NOTHING.sub("", text)).split())
     escape = _escape_and_protect if protects_capitals else _escape
     parts, open_tags, position = [], list[str](), 0
     for tag in _TAG.finditer(text):
@@ -155,6 +185,11 @@ def from_markup(text: str, *, protects_capitals: bool = False) -> str:
             parts.append(_STYLE_OF_TAG.get(name, "\\textsc" * ("small-caps" in attributes)) + "{")
     parts += [_encode(html.unescape(text[position:]), escape), "}" * len(open_tags)]
     return " ".join("".join(parts).split())
+
+
+def _from_mathml(element: re.Match[str]) -> str:
+    latex = mathml.as_latex(element[0])
+    return f"${html.escape(latex, quote=False)}$" if latex else element[0]
 
 
 def _as_math(element: re.Match[str]) -> str:

@@ -52,9 +52,19 @@ def read_links(layout: Layout, locator: Locator, definitions: dict[str, Text]) -
     if layout.html:
         links += _html_links(layout, locator)
     links += _bare_codes(layout.plain, locator)
-    if b"@" in layout.plain:
-        links += read_citekeys(layout.plain, locator)
+    if b"@" in layout.source:
+        links += read_citekeys(_with_captions(layout), locator)
     return links
+
+
+def _with_captions(layout: Layout) -> bytearray:
+    """`plain`, with the words of each picture's caption, where Pandoc reads citations too."""
+    plain, source = layout.plain.copy(), layout.source
+    for link in layout.links:
+        start, end = link.start + 2, source.rfind(b"](", link.start, link.end)
+        if link.embed and end > 0 and b"`" not in source[start:end]:
+            plain[start - 1 : end] = b" " + source[start:end]
+    return plain
 
 
 def _html_links(layout: Layout, locator: Locator) -> Iterator[Link]:

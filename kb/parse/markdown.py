@@ -34,7 +34,8 @@ def lay_out(data: bytes, text: str | None = None) -> Layout:
     Most texts are parsed once. Where the parser has misread something, that is masked and the
     text is parsed again.
     """
-    layout = _unravel(_scan(data, text or data.decode()), masks.admonitions, masks.prices)
+    layout = _scan(data, text or data.decode())
+    layout = _unravel(layout, masks.admonitions, masks.markdown_in_html, masks.prices)
     regions: list[Range] = []
     for _ in range(_MOST_SCANS):
         found, is_all = find_regions(layout, regions[-1][1] if regions else 0)
@@ -44,9 +45,14 @@ def lay_out(data: bytes, text: str | None = None) -> Layout:
         if is_all:
             break
     layout = _unravel(layout, masks.brackets_in_headings)
-    if layout.tables and (rows := list(masks.long_rows(layout))):
-        bars = [bar for _, found_bars in rows for bar in found_bars]
+    rows = list(masks.long_rows(layout)) if layout.tables else []
+    if bars := [bar for _, found_bars in rows for bar in found_bars]:
         layout = _scan(_masked(layout.masked, [(bar, masks.TEXT) for bar in bars]))
+    if inner := masks.links_in_labels(layout):
+        covers = [(link.start, BLANK * (link.end - link.start)) for link in inner]
+        layout = _scan(_masked(layout.masked, covers))
+        layout.links = sorted(layout.links + inner, key=lambda link: link.start)
+    if rows:
         layout.long_rows, layout.text_bars = [row for row, _ in rows], bars
     if layout.masked is not data:
         layout.long_formulas = [region for region in regions if is_formula(data, region)]

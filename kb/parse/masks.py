@@ -6,7 +6,7 @@ A mask is as long as the bytes that it covers, so that every offset still holds.
 import re
 from collections.abc import Iterator
 
-from kb.parse.layout import BLANK, Layout, LongRow, blank_out
+from kb.parse.layout import BLANK, Formula, Layout, LongRow, RawLink, blank_out
 
 Mask = tuple[int, bytes]  # an offset, and what is put there
 
@@ -18,6 +18,14 @@ ADMONITION = (
     r"(?=[ \t]+(?P<words>[\w\"][^\n]*)\n(?:[ \t]*\n)*(?P=indent)(?: {4}|\t))"
 )
 _ADMONITION = re.compile(rf"(?m)^(?P<indent>[ \t]*){ADMONITION}".encode())
+
+# MkDocs reads Markdown within an element such as `<figure markdown>`.
+MARKDOWN_IN_HTML = r"<\w+ (?:[^<>\n]* )?markdown\b(?!=[\"']?0)[^<>\n]*(>)[ \t]*(?=\n)"
+_MARKDOWN_IN_HTML = re.compile(MARKDOWN_IN_HTML.encode())
+
+_CODE_SPAN = re.compile(r"\\.|(`++).*?(?<!`)\1(?!`)", re.DOTALL)
+_WORDS_ALONE = re.compile(r"(?=.*?[^\W\d]{2},? [^\W\d]{2})[^\\^_=\n]*")
+_END_OF_A_LABEL = re.compile(rb"[^\[\]\n]{0,1000}\]\(")
 
 # The heading in `[[note#heading]]` may hold brackets, or a whole wikilink.
 BRACKETED_HEADING = r"(?:[^\[\]|\n]|\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\])*"
@@ -43,11 +51,21 @@ def admonitions(layout: Layout) -> Iterator[Mask]:
             yield start, (b"-   " + TEXT * 2)[: end + 1 - start]
 
 
+def markdown_in_html(layout: Layout) -> Iterator[Mask]:
+    """A blank line after the opening tag ends the block of HTML."""
+    for start, end in layout.html:
+        if tag := _MARKDOWN_IN_HTML.search(layout.masked, start, end):
+            yield tag.start(1), b"\n"
+
+
 def prices(layout: Layout) -> Iterator[Mask]:
     """The `$` that opens what is no formula, as in `US$5 to US$6` or `5$/kg or 6$/kg`."""
     text, last = layout.masked, -1
     for formula in layout.formulas:
         start, end = formula.start, formula.end
+        if _is_text(formula, text):
+            yield start, TEXT * (1 + formula.display)
+            continue
         if formula.display or not (
             text[end : end + 1].isdigit() or text[end - 2 : end - 1].isdigit()
         ):
@@ -58,6 +76,17 @@ def prices(layout: Layout) -> Iterator[Mask]:
         if last < 0 or formula.latex[0].isdigit() or text.find(b"\n\n", last, start) >= 0:
             yield start, TEXT
         last = end
+
+
+def _is_text(formula: Formula, text: bytes) -> bool:
+    """It would end within code or a comment, or it is a stretch of a sentence between two `$$`."""
+    latex = formula.latex
+    if "`" in latex and "\\text" not in latex and "`" in _CODE_SPAN.sub("", latex):
+        return True
+    if "<" in latex and latex.rfind("<!--") > latex.rfind("-->"):
+        return True
+    follows_words = formula.display and text[formula.start - 1 : formula.start] not in b"\n"
+    return follows_words and bool(_WORDS_ALONE.fullmatch(latex))
 
 
 def _is_between_prices(before: bytes, latex: str, after: bytes) -> bool:
@@ -73,6 +102,14 @@ def brackets_in_headings(layout: Layout) -> Iterator[Mask]:
     formulas = [(formula.start, formula.end) for formula in layout.formulas]
     for link in _WIKILINK_TO_HEADING.finditer(blank_out(text, layout.code_blocks + formulas)):
         yield link.start(1), re.sub(rb"[\[\]|]", TEXT, text[slice(*link.span(1))])
+
+
+def links_in_labels(layout: Layout) -> list[RawLink]:
+    """The wikilinks that keep the link or picture around them from being one."""
+    if b"]" not in layout.plain or b"](" not in layout.plain:
+        return []
+    wikilinks = (link for link in layout.links if type(link.data["link_type"]) is dict)
+    return [link for link in wikilinks if _END_OF_A_LABEL.match(layout.plain, link.end)]
 
 
 def long_rows(layout: Layout) -> Iterator[tuple[LongRow, list[int]]]:

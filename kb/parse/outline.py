@@ -22,7 +22,9 @@ _HEADING_END = re.compile(
 _CHUNK_LABEL = re.compile(rb"^#\| *label: *([\w-]+)", re.MULTILINE)  # in a code cell of Quarto's
 _BLOCK_ID = re.compile(rb"(\^[A-Za-z0-9-]+)[ \t|]*$", re.MULTILINE)
 _HTML_ID = re.compile(rb"""\s(?:id|name)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
-_TAG = re.compile(rb"#(?<![^\s]#)([\w/\x80-\xff-]+)")
+_TAG = re.compile(rb"#(?:(?<![^\s]#)|(?<=\xc2\xa0#)|(?<=\xe3\x80\x80#))([\w/\x80-\xff-]+)")
+# Joiners, and the punctuation within words of Japanese, Tibetan, Catalan and Hebrew.
+_WITHIN_WORDS = "\u200c\u200d\u30fb\u0f0b\u00b7\u05be\u05f3\u05f4"
 _WORD = re.compile(r"[^\W_]")
 _FIRST_LINE = re.compile(rb"[^\s\x1a][^\n]*")
 # "Superseded by ...", which may wrap, and may be said again for a second successor.
@@ -123,7 +125,7 @@ def is_in_tags(character: str) -> bool:
     """Letters and digits with their marks, `_`, `/` and `-`, and emoji with what joins them."""
     category = unicodedata.category(character)
     is_emoji = category in ("So", "Sk") and character > "\u2190"
-    is_joiner = character in "\u200c\u200d" or character >= "\U000e0020"
+    is_joiner = character in _WITHIN_WORDS or character >= "\U000e0020"
     return category[0] in "LMN" or character in "_/-" or is_emoji or is_joiner
 
 

@@ -1,8 +1,9 @@
 """The comments and formulas that CommonMark does not know, or would break up at a blank line."""
 
 import re
+from functools import cached_property
 
-from kb.parse.layout import BLANK, Formula, Layout, Range
+from kb.parse.layout import BLANK, Formula, Layout, Range, blank_out
 
 _ENVIRONMENTS = (
     rb"(?:equation|align(?:at|ed)?|flalign|gather(?:ed)?|multline|eqnarray|displaymath|split"
@@ -10,17 +11,20 @@ _ENVIRONMENTS = (
 )
 _OPENER = re.compile(
     rb"%%|<%|<!--|\{%-? *comment *-?%\}|\{/\*"  # Obsidian, templates, HTML, Jekyll and MDX
-    # A div that Quarto hides in every format:
-    rb"|^:::+ *(?:\{(?![^}\n]*(?:when|unless)-)[^}\n]*\.(?:content-)?hidden[ }]|hidden *$)"
+    # A div or a span that Quarto may hide:
+    rb"|(?<!:):::+ *(?P<div>\{[^{}\n]{0,500}\}|[\w-]+)"
+    rb"|\[(?:[^\[\]]|\[[^\[\]]{0,500}\]){0,2000}+\](?P<span>\{[^{}\n]{0,500}\})"
     rb"|(?<![\\$])\$\$(?!\$)|(?<!\\)\\begin\{" + _ENVIRONMENTS + rb"\}|\\\[(?=[ \t]*$)",
     re.MULTILINE,
 )
 _CLOSERS = {b"<!--": b"-->", b"<%": b"%>", b"{/*": b"*/}", b"\\[": b"\\]"}
 _END_OF_LIQUID_COMMENT = re.compile(rb"\{%-? *endcomment *-?%\}")
-_DIV_FENCE = re.compile(rb"^[ \t]*:::+[ \t]*([^\s:])?.*", re.MULTILINE)
+_CONDITIONAL_CLASS = re.compile(rb"(?:^|[{ ]\.)(?:(?:content-)?(hidden)|content-visible)(?![\w-])")
+_CONDITION = re.compile(rb"""(when|unless)-(\w+) *= *["']?([\w-]*)""")
 _CLOSED_IN_HTML = re.compile(rb"<!--.*?-->|<(pre|code|script|style)\b.*?(?:</\1|\Z)", re.I | re.S)
 
 _LINE_LEAD = re.compile(rb"[ \t>]*(?:(?:[-*+]|[0-9]+[.)]) +)?")
+_DIV_FENCE = re.compile(rb"^%b:::+[ \t]*([^\s:])?.*" % _LINE_LEAD.pattern, re.MULTILINE)
 _BLANK_LINE = re.compile(rb"\n[ \t>]*\n")
 _SIGN_OF_LATEX = re.compile(rb"[\\^_=]")
 # A heading, a fence, a link to a note, or a line of plain words.
@@ -53,10 +57,13 @@ def find_regions(layout: Layout, position: int) -> tuple[list[Range], bool]:
         return [], True
     data, found, visible = layout.masked, [], visible.copy()
     paired = {formula.start: formula.end for formula in layout.formulas if formula.display}
-    ends = _Ends(data)
+    ends = _Ends(layout)
     while match := _OPENER.search(visible, position):
         start, position = match.span()
-        end = ends.of(bytes(match[0]), start)
+        if match.lastgroup and not _is_hidden(bytes(match[match.lastgroup])):
+            position = start + 1
+            continue
+        end = position if match["span"] else ends.of(bytes(match[0]), start)
         if end is None:
             continue
         found.append((start, position := end))
@@ -67,6 +74,18 @@ def find_regions(layout: Layout, position: int) -> tuple[list[Range], bool]:
     return found, True
 
 
+def _is_hidden(attributes: bytes) -> bool:
+    """From a web page, or from some readers: what depends on a profile may be private."""
+    kind = _CONDITIONAL_CLASS.search(attributes)
+    if not kind:
+        return False
+    conditions = _CONDITION.findall(attributes)
+    if any(subject != b"format" for _, subject, _ in conditions):
+        return True
+    holds = all((word == b"when") == format.startswith(b"html") for word, _, format in conditions)
+    return bool(kind[1]) and holds
+
+
 def _may_have_opener(text: bytearray) -> bool:
     """A search for one byte is many times quicker than one for two."""
     return (
@@ -74,7 +93,7 @@ def _may_have_opener(text: bytearray) -> bool:
         or (b"$" in text and b"$$" in text)
         or (b"<" in text and b"<!--" in text)
         or (b"\\" in text and (b"\\begin" in text or b"\\[" in text))
-        or (b"{" in text and (b"{/*" in text or b"hidden" in text))
+        or (b"{" in text and (b"{/*" in text or b"hidden" in text or b"content-" in text))
         or (b":" in text and b":::" in text)
     )
 
@@ -84,7 +103,7 @@ def _with_html(layout: Layout) -> bytearray:
     visible = layout.plain
     for start, end in layout.html:
         html = layout.masked[start:end]
-        has_mark = b"%%" in html or b"{%" in html or b"{/*" in html
+        has_mark = b"%%" in html or b"{%" in html or b"{/*" in html or b":::" in html
         if has_mark or html.rfind(b"<!--") > html.rfind(b"-->"):
             visible = visible.copy() if visible is layout.plain else visible
             visible[start:end] = _CLOSED_IN_HTML.sub(lambda match: BLANK * len(match[0]), html)
@@ -94,8 +113,8 @@ def _with_html(layout: Layout) -> bytearray:
 class _Ends:
     """Finds where each region ends, without searching any stretch again for the same closer."""
 
-    def __init__(self, data: bytes) -> None:
-        self._data = data
+    def __init__(self, layout: Layout) -> None:
+        self._data, self._code_blocks = layout.masked, layout.code_blocks
         self._futile_until: dict[bytes, int] = {}
 
     def of(self, opener: bytes, start: int) -> int | None:
@@ -121,9 +140,17 @@ class _Ends:
             return ending[0] if ending else b"{% endcomment %}"
         return _CLOSERS.get(opener) or opener.replace(b"\\begin", b"\\end")
 
-    def _of_div(self, start: int) -> int:
-        depth = 0
-        for fence in _DIV_FENCE.finditer(self._data, start):
+    @cached_property
+    def _outside_fences(self) -> bytes:
+        data = self._data
+        fenced = [block for block in self._code_blocks if data[block[0]] in b"`~"]
+        return blank_out(data, fenced)
+
+    def _of_div(self, start: int) -> int | None:
+        line, depth = _line_start(self._data, start), 0
+        if not _LINE_LEAD.fullmatch(self._data, line, start):
+            return None
+        for fence in _DIV_FENCE.finditer(self._outside_fences, line):
             depth += 1 if fence[1] else -1
             if not depth:
                 return fence.end()

@@ -14,12 +14,13 @@ from markupsafe import escape
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
-from kb.parse.masks import ADMONITION
+from kb.parse.masks import ADMONITION, MARKDOWN_IN_HTML
 from kb.site.code import highlighted
 from kb.site.fragments import Fragments, with_other_tags_as_text
 
 _CALLOUT = re.compile(r"\[!([\w-]+)(?:\|[^\]]*)?\]([+-]?)[ \t]*(.*)\n?")
 _ADMONITION = re.compile(rf"(?P<indent>[ \t]*){ADMONITION}")
+_MARKDOWN_IN_HTML = re.compile(MARKDOWN_IN_HTML)
 _NAME_AND_TITLE = re.compile(r'([\w-]*)([^"]*)(?:"(.*)")?(.*)')
 _TASK = re.compile(r"\[([ xX/-])\](?= |$)")
 _HIGHLIGHT = re.compile(r"(?<![\w=])==([^\s=](?:[^=]*[^\s=])?)==(?![\w=])")
@@ -65,6 +66,7 @@ def _parser(*, with_addresses: bool) -> MarkdownIt:
         .use(footnote_plugin)
     )
     parser.block.ruler.before("fence", "admonition", _admonition, {"alt": ["paragraph"]})
+    parser.block.ruler.before("html_block", "markdown_in_html", _markdown_in_html)
     if with_addresses:  # looking for bare ones slows every word
         parser.use(gfm_autolink_plugin)
     parser.core.ruler.before("inline", "callouts_and_tasks", _mark_callouts_and_tasks)
@@ -165,6 +167,15 @@ def _admonition(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     state.blkIndent, state.line = outer, max(state.line, last)
     state.push("callout_close", "", -1)
     return True
+
+
+def _markdown_in_html(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """Only the opening tag of a `<figure markdown>` is HTML."""
+    tag = _MARKDOWN_IN_HTML.match(state.src, state.bMarks[first] + state.tShift[first])
+    if tag:
+        state.push("html_block", "", 0).content = tag[0]
+        state.line = first + 1
+    return bool(tag)
 
 
 def _mark_callouts_and_tasks(state: StateCore) -> None:

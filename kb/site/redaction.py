@@ -28,23 +28,17 @@ GONE = BLANK.decode()  # stands for each character of a comment, so that positio
 
 # A reader's remarks, as `kb add` and reference managers name them.
 _REMARKS = ("annotation", "annotations", "annote", "comment", "comments", "remark", "remarks")
-_MAY_HIDE = re.compile(r"%%|<!--|\{%|\{/\*|:::.*hidden")
+_MAY_HIDE = re.compile(r"%%|<!--|\{%|\{/\*|(?:::: *|\.)(?:hidden|content-(?:hidden|visible))\b")
 _MAY_BE_MATH = re.compile(r"\$\$|\\begin|\\\[")
 _OPENER = re.compile(rb"<!--|%%")
 _CUT_OFF = re.compile(r"\s#.*(?:%%|-->)")
 _HOME = r"(?:file:/|~[/\\]|/Users/|/home/|[A-Za-z]\\*:\\)"
 _LOCAL_PATH = re.compile(rf"(?:.*[:;])?{_HOME}")  # Zotero and JabRef put a title in front
+# Of the above, in JSON.
 _SIGNS = (
-    "%%",
-    "<!--",
-    "{%",
-    "{/*",
-    "file:/",
-    "~/",
-    "/users/",
-    "/home/",
-    "\\\\",
-)  # of the above, in JSON
+    *("%%", "<!--", "{%", "{/*", "hidden", "content-visible"),
+    *("file:/", "~/", "/users/", "/home/", "\\\\"),
+)
 
 
 def blank_comments(markdown: str) -> str:

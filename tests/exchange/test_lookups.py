@@ -24,8 +24,9 @@ CSL = {
     "publisher": "Quay Press",
     "abstract": "<jats:title>Abstract</jats:title><jats:p>One.</jats:p><jats:p>Two.</jats:p>",
 }
-ENTRY = """<entry><id>http://arxiv.org/abs/2101.00001v2</id><published>2021-01-01T10:00:00Z</published><title>Wrapped
-  title</title><summary> Words. </summary><author><name>Bo Bell</name></author><arxiv:doi>10.1234/published</arxiv:doi></entry>"""
+ENTRY = """<entry><id>http://arxiv.org/abs/2101.00001v2</id><published>2021-01-01T10:00:00Z</published><title>Schr\\"odinger's wrapped
+  title</title><summary> Words. </summary><author><name>Bo Bell Jr</name></author><author><name>:</name></author>
+  <author><name>The Rope Collaboration</name></author><arxiv:doi>10.1234/published</arxiv:doi></entry>"""
 MALFORMED = "<entry><id>http://arxiv.org/api/errors#x</id><summary>incorrect id format for 2113.00001</summary></entry>"
 
 
@@ -92,10 +93,10 @@ def test_a_doi_and_arxiv(vault, service):
         "entry_type": "inproceedings", "doi": "10.1234/x<1>", "citekey": "ames2019study",
     }.items()  # fmt: skip
     assert "## Abstract\n\nOne. Two.\n" in vault.read("literature/LIT-001.md")
-    assert (
-        by_id.items()
-        >= {"title": "Wrapped title", "arxiv": "2101.00001", "doi": "10.1234/published"}.items()
-    )
+    assert by_id.items() >= {
+        "title": "Schrödinger's wrapped title", "arxiv": "2101.00001", "doi": "10.1234/published",
+        "citekey": "bell2021schrodingers", "bibtex": {"author": "Bell, Jr, Bo and {The Rope Collaboration}"},
+    }.items()  # fmt: skip
     assert len(service.asked) == 3
     again = vault.json("add", "10.48550/arXiv.2101.00001", "doi:10.1234/x<1>", *service.options)
     assert [note["new"] for note in again["notes"]] == [False, False]
@@ -105,7 +106,11 @@ def test_a_doi_and_arxiv(vault, service):
     ("markup", "text"),
     [
         ("<jats:p>CO<jats:sub>2</jats:sub> in <jats:italic>Mus</jats:italic>, a rodent</jats:p>", "CO₂ in Mus, a rodent"),
-        ("<jats:sec><jats:title>Aims</jats:title><jats:p>p &lt; 0.05</jats:p></jats:sec>", "Aims p < 0.05"),
+        ("<jats:sec><jats:title>Aims</jats:title><jats:p>p &lt; 0.05</jats:p></jats:sec>", "Aims: p < 0.05"),
+        ("Spin-<mml:math><mml:mfrac><mml:mn>1</mml:mn><mml:mn>2</mml:mn></mml:mfrac></mml:math> chains", r"Spin-$\frac{1}{2}$ chains"),
+        ("At <math><msqrt><mi>s</mi></msqrt><mo>&lt;</mo><msup><mn>10</mn><mi>k</mi></msup></math>", r"At $\sqrt{s}<{10}^{k}$"),
+        ("<math><mmultiscripts><mi>He</mi><mprescripts/><none/><mn>3</mn></mmultiscripts></math>", r"${}^{3}\mathrm{He}$"),
+        ("CO\n     <sub>2</sub> in R&amp;amp;D", "CO₂ in R&D"),
         ("&lt;p&gt;Escaped &amp;amp; more&lt;/p&gt;", "Escaped & more"),
         ('The <mml:math xmlns:mml="http://w3.org/M"><mml:mi>x</mml:mi></mml:math> case', "The x case"),
         ("<jats:alternatives><jats:tex-math><![CDATA[$$x^2$$]]></jats:tex-math><mml:math><mml:mi>x</mml:mi></mml:math></jats:alternatives>", "$x^2$"),
@@ -163,7 +168,7 @@ def test_arxivs_406_is_throttling(vault, service):
 def test_a_malformed_id_does_not_spoil_the_others(vault, service):
     result = vault.kb("add", "2113.00001", "2101.00001", *service.options)
     assert "2113.00001 could not be looked up" in result.stderr
-    assert [note.title for note in vault.open().notes] == ["Wrapped title"]
+    assert [note.title for note in vault.open().notes] == ["Schrödinger's wrapped title"]
 
 
 def test_offline_the_files_are_still_added(vault, service):

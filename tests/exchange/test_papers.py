@@ -286,6 +286,7 @@ WORDS = "Every knot weakens the rope that it is tied in."
         ("../zotero/AB12/a.pdf", "Snapshot:{top}/x.html:text/html;Full Text:{top}/zotero/AB12/a.pdf:application/pdf", "AB12/a.pdf"),
         ("../zotero/AB12/a.pdf", "{top}/zotero/AB12/a.pdf", "AB12/a.pdf"),
         ("../zotero/AB12/a.pdf", "Text:C\\:\\\\Users\\\\kim\\\\storage\\\\AB12\\\\a.pdf:application/pdf", "AB12/a.pdf"),
+        ("../zotero/Müller.pdf", ':M{{\\"{{u}}}}ller.pdf:pdf', "Müller.pdf"),
         ("../zotero/a.pdf", ":C$\\backslash$:/Users/kim/Mendeley/a.pdf:pdf", "a.pdf"),
     ],
 )  # fmt: skip
@@ -324,3 +325,38 @@ def test_only_a_pdf_within_a_source_folder_is_read(vault):
         }
     )
     assert [rule for rule, *_ in vault.findings()] == ["unreadable-source"] * 2
+
+
+def test_the_source_text_is_no_supplement_and_no_namesake(vault):
+    vault.write(dict.fromkeys(["../a/p.pdf", "../b/p.pdf", "../b/si.pdf", "../b/q.pdf"], b""))
+    vault.write({"kb.toml": 'source_folders = ["../a", "../b"]'})
+    one, two = added(
+        vault,
+        "@misc{a, title={A}, file={Supplementary Data:b/si.pdf:PDF;Full Text:b/q.pdf:PDF}}\n"
+        "@misc{b, title={B}, file={b/p.pdf}}",
+    )
+    assert one["text"] == "q.pdf"
+    assert "text" not in two
+
+
+ARTICLE = "@article{roe, title={How ropes fail under load}, author={Roe, A}, year=2019, journal={Rope}, volume=3, pages={10--19}}"
+
+
+@pytest.mark.parametrize("slip", [("ropes", "cords"), ("2019", "2020"), ("10--", "11--"), ("Roe, A", "Rowe, A")])  # fmt: skip
+def test_an_article_with_one_corrected_detail_is_already_there(vault, slip):
+    added(vault, ARTICLE)
+    assert len(added(vault, ARTICLE.replace(*slip))) == 1
+
+
+def test_another_article_under_the_same_key_is_added(vault):
+    added(vault, ARTICLE)
+    assert len(added(vault, ARTICLE.replace("ropes", "cords").replace("10--", "11--"))) == 2
+
+
+def test_an_export_suits_bibtex_itself(vault):
+    added(vault, r"@misc{a, title={{\noopsort{b}}Knots}, author={Åsa Øien and Jiří Weiß}, collaboration={ROPE}, url={http://a.org/1 http://b.org/2}}")  # fmt: skip
+    exported = vault.kb("list", "--format", "bibtex").stdout
+    assert r"author = {{\r A}sa {\O}ien and Ji{\v r}{\'i} Wei{\ss}}," in exported
+    assert "collaboration = {ROPE}," in exported
+    assert "url = {http://a.org/1}," in exported
+    assert "noopsort" not in exported

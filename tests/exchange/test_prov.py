@@ -125,3 +125,20 @@ def test_a_real_record(vault):
     vault.kb("prov", "import", SHARED / "seeds/infonce-provenance.json")
     (note,) = vault.open().notes
     assert (list(note.parsed.items("claims")[0]), vault.findings()) == (["SC1", "SC2", "SC3"], [])
+
+
+def test_a_local_source_keeps_only_its_name_and_a_failed_check_qualifies_the_verdict(vault):
+    record = {
+        "entity": {
+            "x:c": {"prov:type": "x:Claim", "prov:value": "Rope floats."},
+            "x:e": {"prov:type": "x:Evidence", "x:sourceUrl": "file:///home/kim/rope.pdf"},
+            "x:v": {"prov:type": "x:Verdict", "prov:value": "PROVED"},
+        },
+        "activity": {"x:a": {"x:status": "not_found"}},
+        "used": {"x:u": {"prov:entity": "x:e", "prov:activity": "x:a"}},
+    }
+    vault.write({"../r.json": json.dumps(record)}).kb("prov", "import", "../r.json")
+    text = vault.read("theory/THEORY-001.md")
+    assert "PROVED, with failed citation checks" in text
+    assert "rope.pdf" in text
+    assert "kim" not in text

@@ -52,6 +52,13 @@ COUNTED = [
     "<div>\n<a class=c HREF='b.md'>x</a>\n</div>",
     "[[b#Of [i] and [[c|d]]|x]]",
     f"| a |\n|---|\n| one | {LINK} |",
+    f"It costs $5. Set `$KEY`, see {LINK} and run `go`.",
+    f"Was $$, now 20% off at {LINK}, so $$.",
+    f'<figure markdown="span">\n  {LINK}\n</figure>',
+    f"::: {{.content-hidden when-format='pdf'}}\n{LINK}\n:::",
+    f"::: {{.content-visible when-format='pdf'}}\n{LINK}\n:::",
+    f"::: hidden\n```\n::: x\n```\n<hr>\n:::\n\n{LINK}",
+    f"[Small, {LINK}]{{.smallcaps}}",
 ]
 HIDDEN = [
     f"\\begin{{equation}}\ng = {LINK}\n\\end{{equation}}",
@@ -224,3 +231,42 @@ def test_init_knows_a_log_whose_statuses_are_optional(vault):
         ("ADR-002", "On hold"),
     ]
     assert vault.findings() == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "It costs $5. Set `$KEY` <!-- SECRET --> and run `go`.",
+        "It costs $5 <!-- SECRET, or 4$ SECRET --> now.",
+        "- item\n\n  ::: {.content-hidden}\n  SECRET\n  :::",
+        "> ::: content-hidden\n> SECRET\n> :::",
+        '::: {#a .content-hidden when-format="html"}\nSECRET\n:::',
+        '::: {.content-hidden unless-format="pdf"}\nSECRET\n:::',
+        '::: {.content-visible when-profile="teacher"}\nSECRET\n:::',
+        "::: {.content-hidden}\n```\n:::\n```\nSECRET\n:::",
+        "<hr>\n::: {.content-hidden}\nSECRET\n:::",
+        "Words [SECRET [b](b.md) [@c]]{.content-hidden} and more.",
+    ],
+)
+def test_hidden_words_stay_off_the_site(vault, body):
+    html = page(vault.write({"a.md": f"{body}\n\nPUBLIC\n", "b.md": ""}), "a")
+    assert "SECRET" not in html
+    assert "PUBLIC" in html
+
+
+def test_a_caption_may_cite(vault):
+    vault.write({"a.md": "![See [[b]] and @roe](p.png)\n", "b.md": "", "p.png": ""})
+    vault.write({"LIT-001.md": note(status="Active", citekey="roe")})
+    assert {target for _, _, target in vault.edges()} == {"b", "LIT-001"}
+    assert "p.png" in page(vault, "a")
+    assert vault.kb("mv", "b.md", "c.md").returncode == 0
+    assert vault.kb("mv", "p.png", "q.png").returncode == 0
+    assert vault.read("a.md") == "![See [[c]] and @roe](q.png)\n"
+
+
+def test_tags_keep_the_punctuation_within_words():
+    assert parse_text("#コーヒー・豆 #col·lecció #תנ״ך").tags == (
+        "コーヒー・豆",
+        "col·lecció",
+        "תנ״ך",
+    )
