@@ -1,6 +1,6 @@
-"""How often `expect` gives each outcome, over many seeds, for claims whose truth is known.
+"""How often `expect` gives each outcome, and its intervals cover, where the truth is known.
 
-python benchmarks/calibration.py [--seeds 2000]
+python benchmarks/calibration.py [--seeds 2000] [--only outcomes|coverage]
 """
 
 import argparse
@@ -9,12 +9,16 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy import signal, stats
 
 import kb
 from kb.expect.calls import Expect
+from kb.expect.estimates import Estimate
+from kb.expect.intervals import interval
 from kb.expect.ledger import Ledger, Surroundings
 from kb.expect.results import Outcome
 
@@ -120,10 +124,79 @@ def verified_outcomes(code: str, seeds: int) -> list[Outcome]:
     return [report.checks[0].result.outcome for report in reports]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=2_000)
-    seeds = parser.parse_args().seeds
+def estimates_of_zero(rng: np.random.Generator) -> dict[str, Estimate]:
+    """Each is an estimate, less the true value."""
+    e = Expect(Ledger(Surroundings()), "")
+
+    def clustered(sizes: list[int], **options: str) -> Estimate:
+        groups = np.repeat(np.arange(len(sizes)), sizes)
+        rows = rng.normal(size=len(sizes))[groups] + rng.normal(size=len(groups))
+        return e.mean(rows, groups=groups, **options)
+
+    def series(memory: float, length: int) -> Estimate:
+        values = signal.lfilter([1], [1, -memory], rng.normal(size=length + 2_000))
+        return e.mean(values[2_000:], chain=True)
+
+    x, small, large = rng.normal(size=30), rng.normal(0, 3, 8), rng.normal(0, 1, 25)
+    y = 0.6 * x + 0.8 * rng.normal(size=30)
+    fit, skewed = stats.linregress(x, y), rng.exponential(size=60)
+    logs = stats.ttest_ind(rng.normal(1, 1, 15), rng.normal(0, 1, 15), equal_var=False)
+    given = partial(e.interval, assumes="its model")
+    return {
+        '`assume="normal"`, 10 normal values': e.mean(rng.normal(size=10), assume="normal"),
+        "the same, wrongly, on 15 exponential values": (
+            e.mean(rng.exponential(size=15), assume="normal") - 1
+        ),
+        "`groups=`, 20 groups of 200": clustered([200] * 20),
+        "`groups=`, 12 groups of 2 to 144": clustered([max(2, n * n) for n in range(1, 13)]),
+        "`groups=`, 5 groups of 10, declared normal": clustered([10] * 5, assume="normal"),
+        "`chain=True`, 50,000 well-tuned Metropolis steps": (
+            e.mean(metropolis_chain(rng, 2.4), chain=True)
+        ),
+        "`chain=True`, 50,000 short steps": e.mean(metropolis_chain(rng, 0.1), chain=True),
+        "`chain=True`, 5,000 values with autocorrelation 0.9": series(0.9, 5_000),
+        "`chain=True`, 200 values with autocorrelation 0.3": series(0.3, 200),
+        "`proportion`, 20 trials at 0.35": e.proportion(rng.binomial(20, 0.35), 20) - 0.35,
+        "`proportion`, 100,000 trials at 0.0001": (
+            e.proportion(rng.binomial(100_000, 1e-4), 100_000) - 1e-4
+        ),
+        "`interval`, Welch's on 8 and 25 values": (
+            given(stats.ttest_ind(small, large, equal_var=False))
+        ),
+        "`interval`, a slope on 30 points": (
+            given(lambda level: stats.t.interval(level, 28, fit.slope, fit.stderr)) - 0.6
+        ),
+        "`interval`, a correlation of 30 pairs": given(stats.pearsonr(x, y)) - 0.6,
+        "`interval`, the median of 60 exponential values": (
+            given(stats.quantile_test(skewed)) - np.log(2)
+        ),
+        "`interval`, a ratio of geometric means": (
+            given(lambda level: np.exp(logs.confidence_interval(level))) - np.e
+        ),
+    }
+
+
+def coverage_trial(seed: int) -> dict[str, list[bool] | None]:
+    """Whether each interval covers, at each level. None where a guard withholds it."""
+    found: dict[str, list[bool] | None] = {}
+    for name, estimate in estimates_of_zero(np.random.default_rng(seed)).items():
+        intervals = [interval(estimate, alpha) for alpha in (0.05, 0.001)]
+        found[name] = None if estimate.guard else [low <= 0 <= high for low, high in intervals]
+    return found
+
+
+def print_coverage(seeds: int) -> None:
+    with ProcessPoolExecutor() as pool:
+        trials = list(pool.map(coverage_trial, range(seeds), chunksize=20))
+    print(f"| Estimate, over {seeds:,} seeds | Withheld | 95% covers | 99.9% covers |")
+    print("|---|---|---|---|")
+    for name in trials[0]:
+        kept = [results[name] for results in trials if results[name]]
+        shares = [f"{share:.2%}" for share in np.mean(kept, axis=0)] if kept else ["", ""]
+        print(f"| {name} | {1 - len(kept) / seeds:.2%} | {' | '.join(shares)} |")
+
+
+def print_outcomes(seeds: int) -> None:
     with ProcessPoolExecutor() as pool:
         trials = list(pool.map(trial, range(seeds), chunksize=20))
     shown = Outcome.REFUTED, Outcome.INCONCLUSIVE, Outcome.HOLDS
@@ -133,6 +206,16 @@ def main() -> None:
     for claim, outcomes in rows.items():
         counts = Counter(outcomes)
         print(f"| {claim} | {' | '.join(f'{counts[found] / seeds:.2%}' for found in shown)} |")
+
+
+def main() -> None:
+    tables = {"outcomes": print_outcomes, "coverage": print_coverage}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=2_000)
+    parser.add_argument("--only", choices=tables)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else tables:
+        tables[name](options.seeds)
 
 
 if __name__ == "__main__":

@@ -60,6 +60,9 @@ def _doubt(note: Note, assessment: Assessment) -> str:
         return f"its evidence is stale, since {listing(assessment.changes)}: {verify}"
     if assessment.verdict not in (Verdict.PROVED, Verdict.SUPPORTED):
         return f"its verdict is {assessment.verdict}: {verify} to see why"
+    for check in assessment.evidence.checks:
+        if check.values and check.unseen:
+            return f"kb cannot see all that {check.id} reads: name its files with reads="
     return next((f"line {fault.span.line}: {fault.message}" for fault in barring_faults(note)), "")
 
 

@@ -12,6 +12,7 @@ from kb.expect.results import Value
 
 _DIGITS = 3  # of a plain number
 _DIGITS_OF_A_MARGIN = 2
+_MOST_EXTRA_PLACES = 2
 _SMALLEST_EXPONENT, _LARGEST_EXPONENT = -4, 8  # beyond these, a number gets a power of ten
 _EXACT = Context(prec=1_000, rounding=ROUND_HALF_UP)
 _DIGIT_NAMES = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
@@ -28,9 +29,17 @@ class Rounded(NamedTuple):
         return self.digits.replace("-", "−") + power
 
     def as_latex(self) -> str:
-        if self.exponent:
-            return f"\\ensuremath{{{self.digits}\\times10^{{{self.exponent}}}}}"
-        return f"\\ensuremath{{{self.digits}}}" if self.digits.startswith("-") else self.digits
+        return self._in_math(r"\ensuremath{", "}")
+
+    def as_markdown(self) -> str:
+        """Not in Unicode, since LaTeX's usual fonts lack some of the superscripts."""
+        return self._in_math("$", "$")
+
+    def _in_math(self, opening: str, closing: str) -> str:
+        power = f"\\times10^{{{self.exponent}}}" if self.exponent else ""
+        if power or self.digits.startswith("-"):
+            return opening + self.digits + power + closing
+        return self.digits
 
 
 def rounded(value: Value, digits: int | None = None) -> list[Rounded]:
@@ -45,13 +54,21 @@ def rounded(value: Value, digits: int | None = None) -> list[Rounded]:
     elif digits:
         place = (numbers[0].adjusted() if numbers[0] else size) + 1 - digits
     else:
-        margin = (numbers[2] - numbers[1]) / 2 if numbers[1:] else 0
-        place = (
-            Decimal(margin).adjusted() + 1 - _DIGITS_OF_A_MARGIN if margin else size + 1 - _DIGITS
-        )
+        has_margin = len(set(numbers)) > 1
+        place = _place_for_an_estimate(*numbers) if has_margin else size + 1 - _DIGITS
         place = place if is_scientific else min(place, 0)
     exponent = size if is_scientific else 0
     return [_to_place(number, place, exponent) for number in numbers]
+
+
+def _place_for_an_estimate(value: Decimal, low: Decimal, high: Decimal) -> int:
+    """By its smaller margin, and a little further if an end would otherwise lose its digits."""
+    margin = min(abs(value - end) for end in (low, high) if end != value)
+    place = margin.adjusted() + 1 - _DIGITS_OF_A_MARGIN
+    smallest = min((abs(end) for end in (low, high) if end), default=margin)
+    return max(
+        min(place, smallest.adjusted() + 1 - _DIGITS_OF_A_MARGIN), place - _MOST_EXTRA_PLACES
+    )
 
 
 def _to_place(number: Decimal, place: int, exponent: int) -> Rounded:
@@ -97,7 +114,7 @@ def _macro_name(name: str) -> str:
 
 
 def as_quarto(values: Sequence[Reported], digits: int | None) -> list[str]:
-    texts = _named(values, str, lambda value: _texts(value, digits, Rounded.as_text, "%"))
+    texts = _named(values, str, lambda value: _texts(value, digits, Rounded.as_markdown, "%"))
     lines = [f"{json.dumps(name)}: {json.dumps(text, ensure_ascii=False)}" for name, text in texts]
     return [f"# {_HEADER}", *(lines or ["{}"])]
 

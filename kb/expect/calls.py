@@ -34,6 +34,7 @@ from kb.expect.truth import truth
 from kb.expect.values import ROUNDING
 
 _MOST_POINTS = 10_000
+_WIDE_SUM = "nothing of how the parts of {} are related, so its interval is wider than Welch's"
 _ROUNDING_AT_ZERO = 1e-15  # in the mean of differences that are all but zero
 
 
@@ -102,7 +103,8 @@ class Expect:
         from kb.expect.proving.forall import judge
 
         statement = relation if isinstance(relation, Statement) else Statement(lambda _: relation)
-        outcome, method, reason = judge(statement, ranges)
+        equation = self._ledger.surroundings.answered_equation()
+        outcome, method, reason = judge(statement, ranges, equation)
         where = ", ".join(f"{name} in {list(ends)}" for name, ends in ranges.items())
         sides = stated.Printed(statement.relation), stated.Printed(where) if where else None
         self._ledger.settle("forall", outcome, _label(label), sides, reason=reason, method=method)
@@ -117,6 +119,8 @@ class Expect:
         found = reported.as_value(name, value, alpha, decimals)
         if isinstance(value, Estimate):
             self._ledger.rely_on(value)
+            if value.is_sum:
+                self._ledger.assumptions[_WIDE_SUM.format(name)] = None
             if value.guard:
                 self._ledger.settle(
                     "report", Outcome.INCONCLUSIVE, name, (value, None), reason=value.guard
@@ -174,7 +178,7 @@ class Expect:
 
     def stated(self, phrase: str, value: Any, label: str = "") -> None:
         """The note's prose has `phrase`, and `value` bears out its last figure or interval."""
-        if with_interval := stated_intervals.read(phrase):
+        if isinstance(value, Estimate) and (with_interval := stated_intervals.read(phrase)):
             self._stated_interval(phrase, with_interval, value, _label(label) or phrase)
             return
         found = phrases.read_figures(phrase)
@@ -196,10 +200,8 @@ class Expect:
             raise CheckError(f'the prose of this note does not say "{phrase}"{advice}')
 
     def _stated_interval(
-        self, phrase: str, found: stated_intervals.StatedInterval, value: Any, label: str
+        self, phrase: str, found: stated_intervals.StatedInterval, value: Estimate, label: str
     ) -> None:
-        if not isinstance(value, Estimate):
-            raise CheckError("a stated interval is compared with an estimate, as from expect.mean")
         self._require_in_prose(phrase)
         self._require_in_prose(found.first_words)  # 805 is not in 1805 or −805
         if found.point:
@@ -250,7 +252,10 @@ class Expect:
         log: str = "",
     ) -> None:
         """Records curves in the evidence: one list of values, or a dict of them by name."""
-        xs = [as_estimate(point).value for point in x]
+        places = list(x)
+        if any(isinstance(place, str) for place in places):
+            raise CheckError("a plot's x must be numbers: give each category a number or a series")
+        xs = [as_estimate(place).value for place in places]
         if len(xs) > _MOST_POINTS or log not in ("", "x", "y", "xy"):
             raise CheckError(
                 f'a plot takes up to {_MOST_POINTS:,} points, and log is "x", "y" or "xy"'

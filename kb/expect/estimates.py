@@ -57,6 +57,7 @@ class Estimate:
     lean: float = 0.0  # how far skewness may push the interval: |third moment| / (variance × draws)
     sources: tuple[tuple[float, Source], ...] = ()
     assumes: tuple[str, ...] = ()
+    is_sum: bool = False  # of several estimates, so that its interval is only a bound
 
     __array_ufunc__ = None  # so that numpy's scalars defer to the operators below
 
@@ -87,6 +88,7 @@ class Estimate:
             self.lean + other.lean,
             self.sources + other.sources,
             tuple(dict.fromkeys(self.assumes + other.assumes)),
+            self.is_sum or other.is_sum or bool(self.total_error and other.total_error),
         )
 
     def __mul__(self, factor: SupportsFloat) -> Estimate:

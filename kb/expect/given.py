@@ -15,6 +15,7 @@ from kb.expect.results import CheckError
 
 _LOW_LEVEL, _USUAL_LEVEL = 0.5, 0.95
 _MOST_DRIFT = 0.25  # of its width, between two calls of a function that resamples
+_LIMITS = (-math.inf, -1, 0, 1, math.inf)  # where a one-sided interval ends, at any level
 # Where scipy's results have their estimate. In most tests, `statistic` is something else.
 _ESTIMATES = {
     "PearsonRResult": "statistic",
@@ -36,18 +37,25 @@ def interval(source: Any, value: Any, assumes: Any) -> Estimate:
             "so if your function takes alpha, give it 1 - level"
         )
     guard = ""
-    if usual == narrow:
+    is_quantile = type(source).__name__ == "QuantileTestResult"  # whose ends may be tied values
+    if usual == narrow and not is_quantile:
         guard = "the interval is the same at every level: it must use the level that kb passes"
     if value is None and library_of(source) == "scipy":
         value = getattr(source, _ESTIMATES.get(type(source).__name__, ""), None)
     centre = sum(narrow) / 2 if math.isfinite(sum(narrow)) else 0.0
     is_symmetric = abs(sum(usual) - sum(narrow)) <= 1e-9 * (usual[1] - usual[0]) < math.inf
-    is_known = value is not None or (is_symmetric and type(source).__name__ != "QuantileTestResult")
+    is_known = value is not None or (is_symmetric and not is_quantile)
     value = centre if value is None else _number(value)
     if is_known and (value < usual[0] or value > usual[1]):
         raise CheckError(
             f"value={value:g} lies outside its own interval, {usual[0]:g} to {usual[1]:g}: "
             "pass the estimate, and not a test's statistic"
+        )
+    is_one_sided = any(a == b != value and a in _LIMITS for a, b in zip(narrow, usual))
+    if is_one_sided and not (guard or is_quantile):
+        raise CheckError(
+            "this interval is one-sided, and kb needs a two-sided one: leave out alternative=, "
+            "or give value= if the estimate itself is at that end"
         )
 
     def bounds(alpha: float) -> Interval:

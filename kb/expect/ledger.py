@@ -52,6 +52,10 @@ class Surroundings:
         """Why something that the code did before leaves this outcome in doubt."""
         return ""
 
+    def answered_equation(self) -> str:
+        """The code of an == or != on symbols that Python has answered by their form."""
+        return ""
+
     def note_value(self, value: Any) -> None:
         """Hears of each value that is compared."""
 

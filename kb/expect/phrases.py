@@ -142,6 +142,14 @@ def _scaled(
     return Figure(text, figure.value * factor, figure.half_unit * factor, "", width * factor, scale)
 
 
+def _may_continue_digits(before: str, phrase: str) -> bool:
+    """After a space, only a group of three digits or a fraction may: 100 000, or 1 1/2."""
+    if not before.endswith(" "):
+        return bool(_DIGITS_BEFORE.search(before))
+    is_a_tail = re.match(r"[0-9]{3}(?![0-9])|[0-9]+/|[¼-¾⅐-⅞]|\\[dt]?frac", phrase)
+    return bool(is_a_tail and re.search(r"(?<![0-9])[0-9]{1,3} $", before))
+
+
 def is_quoted_in_part(prose: str, phrase: str) -> bool:
     """Whether the prose, wherever it has the phrase, adds what changes the figure's meaning."""
     prose, phrase = without_markup(prose), without_markup(phrase)
@@ -151,7 +159,7 @@ def is_quoted_in_part(prose: str, phrase: str) -> bool:
         relation = _RELATION_BEFORE.search(before)
         is_sign = relation and not relation["about"] and not relation[0][0].isalpha()
         is_denied = relation and relation["negated"] and len(relation[0]) > figure - start
-        is_cut = start == figure and (is_sign or _DIGITS_BEFORE.search(before.rstrip()))
+        is_cut = start == figure and (is_sign or _may_continue_digits(before, phrase))
         after = prose[end : end + 40]
         goes_on = (
             re.match(r",[0-9]", after) or _SCALE_WORD.match(after) or _BOUND_AFTER.match(after)

@@ -11,6 +11,7 @@ import numpy as np
 
 from kb.expect.dependence import Floats
 from kb.expect.estimates import Estimate, Estimates, Source, all_draws, from_source
+from kb.expect.operands import library_of
 from kb.expect.results import CheckError
 
 _NORMAL = "the values are independent and normally distributed"
@@ -38,6 +39,12 @@ def mean(draws: Any, assume: str | None, groups: Any, chain: bool) -> Estimate |
         raise CheckError("give either groups= or chain=True")
     rows = all_draws(draws)
     labels = None if groups is None else _group_numbers(groups, len(rows))
+    if library_of(draws) == library_of(groups) == "pandas":
+        indexes = [each.index for each in (draws, groups) if hasattr(each, "loc")]
+        if len(indexes) == 2 and not indexes[0].equals(indexes[1]):
+            raise CheckError(
+                "the values and groups= have their rows in different orders: align them"
+            )
 
     def of(values: Floats) -> Estimate:
         if labels is not None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kb.expect import phrases
 from kb.expect.estimates import Estimate, Interval
-from kb.expect.figures import Figure, figures_in, last_match, without_markup
+from kb.expect.figures import Figure, figures_in, without_markup
 from kb.expect.results import CheckError, Outcome
 
 _NAME = r"(?:CI|C\.I\.|(?i:confidence (?:interval|limits))(?: [\[(]CI[\])])?)"
@@ -21,6 +21,17 @@ _MARK = re.compile(
 _UNIT = r"(?: ?[^\s\d(\[,;]{1,12}){0,2}"
 _BETWEEN_ENDS = re.compile(rf"{_UNIT} ?(?:to|and|[-–—,;]|--) ?")
 _BEFORE_THE_MARK = re.compile(rf"{_UNIT} ?[(\[,;] ?(?:with )?(?:an? )?|{_UNIT} with an? ")
+# Other statistics that stand between an estimate and its interval: SD = 135, t(98) = 8.7, 20/63;
+_OTHER_STATISTICS = re.compile(
+    r"(?:\b(?:SD|SEM?|s\.?[de]\.?|[nN]|df|[zZpP])|\b[tF] ?\([0-9., ]+\))[ =:<>]+[-−]?[0-9.,]*[0-9]"
+    r"|(?<=[(\[])[0-9,]+/[0-9,]+(?=[;,])"
+)
+_DASH = re.compile(r"(?<=%)[-–]{1,2}(?=[0-9])|(?<=[0-9])--(?=[0-9])")
+_OTHER_INTERVAL = re.compile(
+    rf"\b(?:{_NAME}|credible interval|CrI|HDI)\W.*[0-9]|% ?C\.?L\b"
+    r"|[0-9] ?[(\[][-−]?[0-9.]+(?:, | to |–)[-−]?[0-9.]+[)\]]$"
+)
+_USUAL_FORM = "write it as 805 g (95% CI 680 to 930), and end the phrase there"
 _BEFORE_THE_ENDS = re.compile(r"[ :=,]*(?:of |is |was |from |between )?[(\[]? ?")
 
 
@@ -37,32 +48,17 @@ def read(phrase: str) -> StatedInterval | None:
     text = without_markup(phrase)
     mark = next(reversed(list(_MARK.finditer(text))), None)
     if mark is None:
-        if re.search(rf"\b{_NAME}\W.*[0-9]", text):
-            raise CheckError(f'"{phrase}" does not give the level of its interval, as in 95% CI')
+        if _OTHER_INTERVAL.search(text):
+            raise CheckError(f'"{phrase}" names no confidence interval with a level: {_USUAL_FORM}')
         return None
     before, after = text[: mark.start()], text[mark.end() :]
-    ends = figures_in(after)
-    if not (
-        len(ends) == 2
-        and _BEFORE_THE_ENDS.fullmatch(after, 0, ends[0].start())
-        and _BETWEEN_ENDS.fullmatch(after, ends[0].end(), ends[1].start())
-    ):
-        raise CheckError(
-            f'kb cannot read the interval in "{phrase}": write it as 805 g (95% CI 680 to 930)'
-        )
-    low, high = (
-        _figure(after[end.start() : stop])
-        for end, stop in ((ends[0], ends[1].start()), (ends[1], None))
-    )
-    match, _ = last_match(before)
-    point = None
-    if match and _BEFORE_THE_MARK.fullmatch(before, match.end()):
-        point = phrases.read_figures(before)[-1]
-    elif match and before.rstrip().endswith(("(", "[")):
-        raise CheckError(f'kb cannot tell which figure in "{phrase}" the interval is of')
+    first_end, low, high = _ends(after, phrase)
     # A per cent sign or a word such as "million" may be written only once.
-    scale = next((f.scale for f in (high, low, point) if f and f.scale != 1), Fraction(1))
-    first_words = before[: match.end()] if match and point else text[: mark.end() + ends[0].end()]
+    scale = next((end.scale for end in (high, low) if end.scale != 1), Fraction(1))
+    point, first_words = None, text[: mark.end() + first_end]
+    if figures_in(before):
+        point, end = _point(before, _in_units(low, scale), _in_units(high, scale), phrase)
+        scale, first_words = point.scale if scale == 1 else scale, before[:end]
     level = Fraction(mark["before"] or mark["after"] or mark["joined"]) / 100
     point = point and _in_units(point, scale)
     return StatedInterval(
@@ -70,8 +66,51 @@ def read(phrase: str) -> StatedInterval | None:
     )
 
 
+def _ends(text: str, phrase: str) -> tuple[int, Figure, Figure]:
+    """With the offset at which the first of them ends."""
+    ends = figures_in(text)
+    if ends and not ends[0]["minus"]:  # after -5, the dashes in --3 have two readings
+        text = _DASH.sub(" to ", text)
+        ends = figures_in(text)
+    if not (
+        len(ends) == 2
+        and _BEFORE_THE_ENDS.fullmatch(text, 0, ends[0].start())
+        and _BETWEEN_ENDS.fullmatch(text, ends[0].end(), ends[1].start())
+        and not text.startswith("--", ends[0].end())
+    ):
+        raise CheckError(f'kb cannot read the interval in "{phrase}": {_USUAL_FORM}')
+    low, high = text[ends[0].start() : ends[1].start()], text[ends[1].start() :]
+    return ends[0].end(), _figure(low), _figure(high)
+
+
+def _point(text: str, low: Figure, high: Figure, phrase: str) -> tuple[Figure, int]:
+    """The estimate, and where it ends. Among several figures, it is the one like the ends."""
+    text = _OTHER_STATISTICS.sub(lambda match: " " * len(match[0]), text)
+    matches = figures_in(text)
+    stops = [match.start() for match in matches[1:]] + [len(text)]
+    found = [(_figure(text[m.start() : stop]), m.end()) for m, stop in zip(matches, stops)]
+    is_plain = len(found) == 1 and not matches[0]["power"]  # which may be a unit of the ends too
+    rest = " ".join(text[found[0][1] :].split()) if is_plain else ""
+    if rest and _BEFORE_THE_MARK.fullmatch(re.sub(r"(?: ?[,;])+$", "", rest) or ","):
+        return found[0]
+
+    def is_like_the_ends(figure: Figure) -> bool:
+        scale = figure.scale if low.scale == 1 else low.scale
+        point, start, end = (_in_units(each, scale) for each in (figure, low, high))
+        has_their_digits = len(found) == 1 or point.half_unit in (start.half_unit, end.half_unit)
+        return has_their_digits and start.value <= point.value <= end.value
+
+    likely = [each for each in found if is_like_the_ends(each[0])]
+    if len(likely) != 1:
+        raise CheckError(
+            f'kb cannot tell which figure in "{phrase}" the interval is of: '
+            "start the phrase at the estimate, or at the level"
+        )
+    return likely[0]
+
+
 def _figure(text: str) -> Figure:
-    return phrases.read_figures(text.rstrip("-–—,; "))[-1]._replace(relation="")
+    return phrases.read_figures(text.rstrip("-–—,;([ "))[-1]._replace(relation="")
 
 
 def _in_units(figure: Figure, scale: Fraction) -> Figure:
@@ -98,6 +137,7 @@ def judge(
         allowed = max(figure.half_unit or figure.margin, min(figure.rough_half_unit, coarse))
         miss = abs(Fraction(number) - figure.value)
         if miss > allowed * (1 + Fraction(1, 10**9)):
+            _refuse_other_units(stated, bounds)
             is_outward = name != "estimate" and not bounds[0] <= figure.value <= bounds[1]
             misses.append(
                 (
@@ -110,6 +150,16 @@ def judge(
     is_only_outward, reason = min(misses, key=lambda miss: miss[0])
     if is_only_outward:
         return Outcome.INCONCLUSIVE, f"{reason}: round it to the nearest figure"
+    if estimate.is_sum:
+        advice = "kb's interval for a sum is only a bound, so give the exact one to expect.interval"
+        return Outcome.INCONCLUSIVE, f"{reason}: {advice}"
     if has_drawn and stated.low.value <= bounds[1] and bounds[0] <= stated.high.value:
         return Outcome.INCONCLUSIVE, f"{reason}, which other random draws could explain"
     return Outcome.REFUTED, reason
+
+
+def _refuse_other_units(stated: StatedInterval, bounds: Interval) -> None:
+    for factor in (Fraction(10) ** power for power in (-6, -3, -2, 2, 3, 4, 5, 6)):
+        pairs = zip((stated.low, stated.high), bounds)
+        if all(abs(Fraction(end) * factor - each.value) <= each.half_unit for each, end in pairs):
+            raise CheckError(f"the units differ: multiply the estimate by {float(factor):g}")

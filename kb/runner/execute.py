@@ -17,7 +17,7 @@ import numpy as np
 from kb.expect.calls import Expect
 from kb.expect.ledger import Ledger, Surroundings
 from kb.expect.results import Assertion, CheckError, Comparison, Outcome, Side
-from kb.expect.statements import Statement
+from kb.expect.statements import Statement, is_symbolic
 from kb.runner import failures, rewriting
 from kb.runner.asserts import NOTHING_COMPARED, Asserts, FailedAssertError
 from kb.runner.exactness import Exactness
@@ -47,6 +47,7 @@ class Execution(Surroundings):
         self._job, self._on_counterexample = job, on_counterexample
         self._in_setup, self._refuted = True, False
         self._failed_line = 0
+        self._answered_equation = ""
         self._places = Places(Path(job.root))
         self._journal = Journal(journal, job.root, job.path)
         self._ledger = Ledger(self, job.alpha)
@@ -116,7 +117,7 @@ class Execution(Surroundings):
             wrapping,
         )
         hooks = {hook_name(name): it for each in watchers for name, it in each.hooks().items()}
-        hooks[hook_name("statement")] = Statement
+        hooks |= {hook_name("statement"): Statement, hook_name("side"): self._note_side}
         vars(builtins).update(hooks)  # for the vault's modules
         # As in a script, so that pickle, joblib and `if __name__ == "__main__"` work.
         module = sys.modules["__main__"] = ModuleType("__main__")
@@ -124,6 +125,14 @@ class Execution(Surroundings):
         expect = Expect(self._ledger, self._job.prose)
         vars(module).update(hooks, np=np, rng=self._randomness.rng, expect=expect)
         return vars(module)
+
+    def _note_side(self, value: object, equation: str) -> object:
+        if is_symbolic(value):
+            self._answered_equation = equation
+        return value
+
+    def answered_equation(self) -> str:
+        return self._answered_equation
 
     def _compile(self, trees: list[ast.Module], filename: str) -> list[CodeType]:
         strings, names = rewriting.strings_and_names(trees)

@@ -1,27 +1,44 @@
-"""Rewriting the first argument of `expect.forall`, so that a `Statement` sees its steps."""
+"""Rewriting the first argument of `expect.forall`, so that a `Statement` sees its steps.
+
+Elsewhere, Python answers `x == 0` with False before sympy sees it, and a statement built from that
+answer says something else than was meant. So such comparisons are watched.
+"""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from typing import Any
 
 from kb.runner.hooks import call_hook, hook, hook_name, last_name, owner_name
 
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _RELATIONS = {"Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">=", "Eq": "==", "Ne": "!="}
-_CONNECTIVES = ("And", "Or", "Not", "Implies")
+_CONNECTIVES = ("And", "Or", "Not", "Implies", "Equivalent")
 # Their arguments may have symbols and poles that their result has not.
-_OPERATORS = ("diff", "integrate", "limit", "subs", "summation", "doit")
+_OPERATORS = ("diff", "integrate", "limit", "subs", "summation", "doit", "Sum", "Integral")
 _WRITTEN = "written"
 
 
-def rewrite_statements(tree: ast.Module) -> None:
-    for node in list(ast.walk(tree)):
-        if isinstance(node, ast.Call) and _is_forall(node):
-            parameters = ast.arguments([], [ast.arg(hook_name(_WRITTEN))], None, [], [], None, [])
-            build = ast.Lambda(parameters, _relation(_Terms().visit(node.args[0])))
-            node.args[0] = call_hook("statement", node, build)
-    ast.fix_missing_locations(tree)
+def rewrite_statements(trees: Sequence[ast.Module], *, is_note: bool) -> None:
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    calls = [node for node in nodes if isinstance(node, ast.Call) and _is_forall(node)]
+    if not calls and (is_note or not any(map(_imports_sympy, nodes))):
+        return
+    for tree in trees:
+        _Equations().visit(tree)
+    for call in calls:
+        parameters = ast.arguments([], [ast.arg(hook_name(_WRITTEN))], None, [], [], None, [])
+        build = ast.Lambda(parameters, _Terms().visit(_relation(call.args[0])))
+        call.args[0] = call_hook("statement", call, build)
+    for tree in trees:
+        ast.fix_missing_locations(tree)
+
+
+def _imports_sympy(node: ast.AST) -> bool:
+    if isinstance(node, ast.ImportFrom):
+        return (node.module or "").startswith("sympy")
+    return isinstance(node, ast.alias) and node.name.startswith("sympy")
 
 
 def _is_forall(call: ast.Call) -> bool:
@@ -30,26 +47,52 @@ def _is_forall(call: ast.Call) -> bool:
     return owner_name(call.func) == "expect" and last_name(call.func) == "forall"
 
 
-def _step(name: str, place: ast.expr, *arguments: ast.expr) -> ast.expr:
-    method = ast.Attribute(hook(_WRITTEN), name, ast.Load())
-    return ast.copy_location(ast.Call(method, list(arguments), []), place)
+def _is_equation(node: ast.Compare) -> bool:
+    return any(isinstance(operator, (ast.Eq, ast.NotEq)) for operator in node.ops)
+
+
+def _step(name: str, place: ast.expr, *arguments: ast.expr | str) -> ast.expr:
+    call = call_hook(name, place, *arguments)
+    call.func = ast.Attribute(hook(_WRITTEN), name, ast.Load())
+    return call
+
+
+def _comparison(name: str, node: ast.Compare) -> ast.expr:
+    if not all(type(operator) in _SIGNS for operator in node.ops):
+        return node
+    signs = " ".join(_SIGNS[type(operator)] for operator in node.ops)
+    return _step(name, node, signs, node.left, *node.comparators)
 
 
 def _relation(node: ast.expr) -> ast.expr:
-    """Only the statement's own comparisons are changed, and not one within a term."""
-    if isinstance(node, ast.Compare) and all(type(op) in _SIGNS for op in node.ops):
-        signs = ast.Constant(" ".join(_SIGNS[type(op)] for op in node.ops))
-        return _step("comparison", node, signs, node.left, *node.comparators)
+    """The statement's own comparisons and connectives."""
+    if isinstance(node, ast.Compare):
+        return _comparison("comparison", node)
+    if isinstance(node, ast.BoolOp):
+        return _step("connective", node, type(node.op).__name__, *map(_relation, node.values))
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, (ast.Not, ast.Invert)):
+        return _step("connective", node, "Not", _relation(node.operand))
     if isinstance(node, ast.Call) and last_name(node.func) in _RELATIONS and len(node.args) == 2:
-        return _step("comparison", node, ast.Constant(_RELATIONS[last_name(node.func)]), *node.args)
+        return _step("comparison", node, _RELATIONS[last_name(node.func)], *node.args)
     if isinstance(node, ast.Call) and last_name(node.func) in _CONNECTIVES:
-        node.args = list(map(_relation, node.args))
-    elif isinstance(node, ast.BinOp) and isinstance(node.op, (ast.BitAnd, ast.BitOr, ast.RShift)):
+        return _step("connective", node, last_name(node.func), *map(_relation, node.args))
+    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.BitAnd, ast.BitOr, ast.RShift)):
         node.left, node.right = _relation(node.left), _relation(node.right)
     return node
 
 
-class _Terms(ast.NodeTransformer):
+class _OutsideFilters(ast.NodeTransformer):
+    def visit_comprehension(self, node: ast.comprehension) -> Any:
+        """In `for a in v for b in v if a != b`, Python's answer is the one that is meant."""
+        node.iter = self.visit(node.iter)
+        return node
+
+
+class _Terms(_OutsideFilters):
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        self.generic_visit(node)
+        return _comparison("inner_comparison", node) if _is_equation(node) else node
+
     def visit_BinOp(self, node: ast.BinOp) -> Any:
         self.generic_visit(node)
         if isinstance(node.op, ast.Div):
@@ -57,7 +100,26 @@ class _Terms(ast.NodeTransformer):
         return _step("term", node, node) if isinstance(node.op, ast.Pow) else node
 
     def visit_Call(self, node: ast.Call) -> Any:
-        if last_name(node.func) not in _OPERATORS:
+        if last_name(node.func) in _OPERATORS:
+            _Equations().generic_visit(node)
+        else:
             self.generic_visit(node)
-        is_relation = last_name(node.func) in (*_RELATIONS, *_CONNECTIVES)
-        return node if is_relation else _step("term", node, node)
+        return node if owner_name(node.func) == hook_name(_WRITTEN) else _step("term", node, node)
+
+
+class _Equations(_OutsideFilters):
+    """Passes over assertions, whose comparisons kb judges itself."""
+
+    def visit_Assert(self, node: ast.Assert) -> Any:
+        return node
+
+    def visit_Call(self, node: ast.Call) -> Any:
+        return node if owner_name(node.func) == "expect" else self.generic_visit(node)
+
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        text = ast.unparse(node)
+        self.generic_visit(node)
+        if _is_equation(node):
+            node.left = call_hook("side", node, node.left, text)
+            node.comparators = [call_hook("side", node, each, text) for each in node.comparators]
+        return node

@@ -32,9 +32,8 @@ def compile_trees(
 ) -> list[CodeType]:
     """The trees share one scope. With `exact`, every value that they compute is watched."""
     names = Names(trees)
+    rewrite_statements(trees, is_note=is_note)
     if is_note:
-        for tree in trees:
-            rewrite_statements(tree)
         rewrite_conditions(trees, names)
     trees = [FilterRewriter(names, filename).visit(tree) for tree in trees]
     rewritten = [ast.fix_missing_locations(CallRewriter(names, exact).visit(t)) for t in trees]

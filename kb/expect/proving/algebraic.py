@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from functools import reduce
-from typing import Any
+from typing import Any, Callable
 
 import sympy
 
@@ -33,16 +33,32 @@ _COMPARISONS = {
     NOT_ZERO: operator.ne,
 }
 _OPERATIONS = (sympy.Add, sympy.Mul, sympy.Abs, sympy.Min, sympy.Max)
+_SECONDS_FOR_BOUNDS = 1
+# What z3 is told of each function that it does not know, given its value y.
+_BOUNDS: dict[Any, Callable[[Any], Any]] = {
+    **dict.fromkeys((sympy.sin, sympy.cos), lambda y: y * y <= 1),
+    **dict.fromkeys((sympy.tanh, sympy.erf), lambda y: y * y < 1),
+    **dict.fromkeys((sympy.exp, sympy.erfc), lambda y: y > 0),
+    sympy.cosh: lambda y: y >= 1,
+}
 
 
 def is_algebraic(formula: Formula) -> bool:
     parts = (part for atom in atoms(formula) for part in sympy.preorder_traversal(atom.expression))
-    return all(
-        part.is_Symbol
-        or part.is_Rational
-        or isinstance(part, _OPERATIONS)
-        or (part.is_Pow and part.exp.is_Rational and abs(part.exp.p) + part.exp.q <= _HIGHEST_POWER)
-        for part in parts
+    return all(map(_is_algebraic_step, parts))
+
+
+def _is_algebraic_step(part: Expression) -> bool:
+    if part.is_Pow:
+        return bool(part.exp.is_Rational and abs(part.exp.p) + part.exp.q <= _HIGHEST_POWER)
+    return bool(part.is_Symbol or part.is_Rational or isinstance(part, _OPERATIONS))
+
+
+def follows_from_bounds(formula: Formula, box: Box) -> bool:
+    """Whether it holds whatever values its functions take within their bounds, as |sin x| ≤ 1."""
+    translation = _Translation(box)
+    return bool(
+        translation.denial(formula, [], _SECONDS_FOR_BOUNDS).check() == translation.z3.unsat
     )
 
 
@@ -52,11 +68,7 @@ def counterexamples(formula: Formula, box: Box, given: list[Formula]) -> list[Po
     z3 gives a division by zero some value, so the caller must have ruled those out.
     """
     translation = _Translation(box)
-    z3 = translation.z3
-    solver = z3.SolverFor("QF_NRA")
-    solver.set(timeout=_SECONDS * 1000)
-    solver.add(z3.Not(translation.formula(formula)), *map(translation.formula, given))
-    solver.add(*translation.constraints)
+    z3, solver = translation.z3, translation.denial(formula, given, _SECONDS)
     answer = solver.check()
     if answer == z3.unsat:
         return []
@@ -95,6 +107,14 @@ class _Translation:
             if high.is_finite:
                 self.constraints.append(self.term(symbol) <= self.term(_outward(high, 1)))
 
+    def denial(self, formula: Formula, given: list[Formula], seconds: int) -> Any:
+        """A solver that looks for a point where `given` holds and the formula does not."""
+        solver = self.z3.SolverFor("QF_NRA")
+        solver.set(timeout=seconds * 1000)
+        solver.add(self.z3.Not(self.formula(formula)), *map(self.formula, given))
+        solver.add(*self.constraints)
+        return solver
+
     def formula(self, formula: Formula) -> Any:
         if isinstance(formula, Junction):
             join = self.z3.And if formula.needs_all else self.z3.Or
@@ -110,6 +130,11 @@ class _Translation:
         z3 = self.z3
         if expression.is_Rational:
             return z3.RealVal(f"{expression.p}/{expression.q}")
+        if not _is_algebraic_step(expression):
+            unknown = z3.FreshReal()
+            if expression.func in _BOUNDS:
+                self.constraints.append(_BOUNDS[expression.func](unknown))
+            return unknown
         if expression.is_Pow:
             return self._power(expression.base, expression.exp)
         terms = list(map(self.term, expression.args))

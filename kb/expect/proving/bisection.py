@@ -36,7 +36,7 @@ Ball = Any  # flint's arb: a midpoint and a radius, which surely hold the true v
 Function = Callable[[dict[Any, Ball]], Ball]
 
 _BITS = 128
-_MOST_STEPS = 400_000  # evaluations. A count, unlike a time, gives one answer on every machine
+_MOST_STEPS = 200_000  # evaluations. A count, unlike a time, gives one answer on every machine
 _NARROWEST = sympy.Rational(1, 2**80)  # as a share of its range
 _DERIVATIVES = {1: 6, 2: 3}  # how many in a row are tried, by the number of symbols
 _KINKS = (sympy.Abs, sympy.Min, sympy.Max)
@@ -63,10 +63,18 @@ def counterexamples(formula: Formula, box: Box, *, is_defined: bool) -> Iterator
         flint.ctx.prec = precision
 
 
+def unsettled_near(point: Point) -> UndecidedError:
+    place = ", ".join(f"{x} = {at.evalf(6)}" for x, at in point.items())
+    return UndecidedError(
+        f"interval arithmetic cannot settle it near {place}, where the sides may touch or a term "
+        "may have a pole: leave that place out or, if they only touch, end a range exactly there"
+    )
+
+
 class _Search:
     def __init__(self, arb: Any, box: Box, is_defined: bool) -> None:
         self._arb, self._whole, self._steps = arb, box, 0
-        self._depth = _DERIVATIVES.get(len(box), 1) if is_defined else 0
+        self._depth, self._is_defined = _DERIVATIVES.get(len(box), 1), is_defined
         self._function = cache(self._compile)
         self._ball_of = cache(lambda number: self._function(number)({}))
         self._derivative = cache(_derivative)
@@ -88,11 +96,7 @@ class _Search:
                 or self._steps > _MOST_STEPS
                 or self._share(symbol, box) < _NARROWEST
             ):
-                place = ", ".join(f"{x} = {at.evalf(6)}" for x, at in centre.items())
-                raise UndecidedError(
-                    f"interval arithmetic cannot settle it near {place}, where the sides may "
-                    "touch: leave that place out, or end a range exactly there"
-                )
+                raise unsettled_near(centre)
             low, high = box[symbol]
             waiting += [
                 box | {symbol: ends} for ends in ((low, centre[symbol]), (centre[symbol], high))
@@ -122,7 +126,7 @@ class _Search:
             possible = {0} if self._is_zero(expression.xreplace(point)) else possible
         if possible <= signs or not possible & signs:
             return possible <= signs
-        if depth and signs != ZERO:
+        if depth and signs != ZERO and (self._is_defined or not _has_an_edge(expression)):
             sides = [expression, -expression] if signs == NOT_ZERO else [expression]
             wanted = POSITIVE if signs == NOT_ZERO else signs
             if any(self._holds_where_least(Atom(side, wanted), box, depth) for side in sides):
@@ -204,6 +208,13 @@ def _real_power(base: Ball, exponent: Ball) -> Ball:
         return (exponent * base.log()).exp()
     top = base.abs_upper()
     return top if top.is_zero() else (exponent * top.log()).exp().union(0)
+
+
+@cache
+def _has_an_edge(expression: Expression) -> bool:
+    """Otherwise a finite ball shows that the expression is defined in all of the box."""
+    roots = (power for power in expression.atoms(sympy.Pow) if not power.exp.is_Integer)
+    return bool(expression.has(sympy.asin, sympy.acos)) or next(roots, None) is not None
 
 
 def _derivative(expression: Expression, symbol: Any) -> Expression | None:

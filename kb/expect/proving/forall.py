@@ -44,8 +44,14 @@ class _RefutedError(Exception):
         self.point = point
 
 
-def judge(statement: Statement, ranges: Mapping[str, Any]) -> Finding:
+def judge(statement: Statement, ranges: Mapping[str, Any], answered_equation: str) -> Finding:
     relation = statement.relation
+    if answered_equation:
+        reason = (
+            f"Python has answered `{answered_equation}` by comparing forms, which may have changed "
+            "the statement: outside the call, write sympy.Eq or sympy.Ne"
+        )
+        return Finding(Outcome.INCONCLUSIVE, reason=reason)
     if isinstance(relation, bool) or relation in (sympy.true, sympy.false):
         reason = (
             f"the statement had become {relation} before kb saw it: write it in the call itself, "
@@ -55,11 +61,18 @@ def judge(statement: Statement, ranges: Mapping[str, Any]) -> Finding:
     as_formula(relation)  # which refuses anything else
     try:
         for term in relation, *statement.terms:
-            for number in term.atoms(sympy.Float):
+            for number in filter(_is_rounded, term.atoms(sympy.Number)):
                 raise UndecidedError(_HAS_A_FLOAT.format(float(number)))
         return _Proof(statement, _box([relation, *statement.terms], ranges)).finding()
     except UndecidedError as error:
         return Finding(Outcome.INCONCLUSIVE, reason=str(error))
+
+
+def _is_rounded(number: Expression) -> bool:
+    """A float, or the fraction that one really is, as in the slip Rational(4/27)."""
+    if number.is_Rational:
+        return bool(number.q >= 2**40 and not number.q & (number.q - 1) and abs(number.p) >= 2**40)
+    return bool(number.is_Float)
 
 
 def _box(terms: list[Expression], ranges: Mapping[str, Any]) -> Box:
@@ -128,14 +141,13 @@ class _Proof:
         doubt = self._doubt_of_definition()
         self._methods.clear()
         try:
-            self._prove(self._formula, conditions, is_defined=not doubt)
+            if doubt:
+                self._refute_by(exact.samples(self._box), self._formula, conditions)
+                raise UndecidedError(doubt)
+            self._prove(self._formula, conditions)
         except _RefutedError as refuted:
             reason = f"it fails{_at(refuted.point)}, as sympy confirms by putting that in"
             return Finding(Outcome.REFUTED, reason=reason)
-        except UndecidedError as error:
-            raise UndecidedError(doubt or str(error)) from None
-        if doubt:
-            raise UndecidedError(doubt)
         method = " and ".join(self._methods)
         self._require_a_case()
         return Finding(Outcome.HOLDS, method)
@@ -144,7 +156,7 @@ class _Proof:
         known: list[Formula] = []
         for part, condition in self._conditions:
             try:
-                self._prove(condition, known, is_defined=True)
+                self._prove(condition, known)
             except _RefutedError as refuted:
                 return f"{part} is no real number{_at(refuted.point)}: leave that out of the range"
             except UndecidedError as error:
@@ -159,12 +171,12 @@ class _Proof:
         if self._hypothesis is None:
             return
         try:
-            self._prove(negated(self._hypothesis), [], is_defined=True)
+            self._prove(negated(self._hypothesis), [])
         except _RefutedError:
             return
         raise CheckError("no point in the ranges meets the condition, so this says nothing")
 
-    def _prove(self, formula: Formula, conditions: list[Formula], *, is_defined: bool) -> None:
+    def _prove(self, formula: Formula, conditions: list[Formula]) -> None:
         """Returns if it holds wherever the conditions do, and otherwise raises."""
         box = self._box
         if exact.is_plainly_true(formula, box):
@@ -180,9 +192,11 @@ class _Proof:
                 self._refute_by(found, formula, conditions)
                 raise UndecidedError("z3 gave a counterexample that sympy could not confirm")
             self._methods["z3"] = None
+        elif algebraic.follows_from_bounds(formula, box):
+            self._methods["z3"] = None
         elif all(end.is_finite for ends in box.values() for end in ends):
-            is_smooth = is_defined and self._hypothesis is None
-            candidates = bisection.counterexamples(formula, box, is_defined=is_smooth)
+            is_defined = self._hypothesis is None
+            candidates = bisection.counterexamples(formula, box, is_defined=is_defined)
             self._refute_by(candidates, formula, conditions)
             self._methods["interval arithmetic"] = None
         else:
@@ -196,7 +210,7 @@ class _Proof:
         """A point counts only if sympy, which did not find it, finds the formula false there."""
         for number, point in enumerate(points):
             if number >= _MOST_CANDIDATES:
-                raise UndecidedError(f"its two sides cannot be told apart{_at(point)}")
+                raise bisection.unsettled_near(point)
             if (
                 exact.truth_at(formula, point) is False
                 and exact.is_within(point, self._box)

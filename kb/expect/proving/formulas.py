@@ -58,6 +58,8 @@ class UndecidedError(Exception):
 
 def as_formula(relation: Any) -> Formula:
     if isinstance(relation, sympy.core.relational.Relational):
+        if not all(isinstance(side, sympy.Expr) for side in relation.args):
+            raise CheckError("only terms can be compared: for two relations, use sympy.Equivalent")
         if relation.rel_op in _SIGNS:
             return Atom(relation.lhs - relation.rhs, _SIGNS[relation.rel_op])
         return Atom(relation.rhs - relation.lhs, _SIGNS[relation.rel_op.replace("<", ">")])
@@ -68,11 +70,13 @@ def as_formula(relation: Any) -> Formula:
         return negated(parts[0])
     if isinstance(relation, sympy.Implies):
         return implied(*parts)
+    if isinstance(relation, sympy.Equivalent):
+        return Junction(True, tuple(map(implied, parts, (*parts[1:], parts[0]))))
     return Junction(isinstance(relation, sympy.And), parts)
 
 
 def _is_logical(value: Any) -> bool:
-    return isinstance(value, (sympy.And, sympy.Or, sympy.Not, sympy.Implies))
+    return isinstance(value, (sympy.And, sympy.Or, sympy.Not, sympy.Implies, sympy.Equivalent))
 
 
 def negated(formula: Formula) -> Formula:
@@ -116,8 +120,8 @@ def conditions_of(term: Expression) -> Iterator[tuple[Expression, Formula]]:
         elif part.func in _DOMAINS and len(part.args) == 1:
             yield part, _DOMAINS[part.func](part.args[0])
         elif not (_is_real_atom(part) or isinstance(part, _ALWAYS_REAL) or part.is_Boolean):
-            name = part if part.is_Atom else part.func.__name__
-            raise UndecidedError(f"kb cannot tell where {name} is a real number: write it without")
+            name = part if part.is_Atom else part.func.__name__.replace("ExprCondPair", "Piecewise")
+            raise UndecidedError(f"kb has no method for {name}: write the statement without it")
 
 
 def _is_real_atom(part: Expression) -> bool:
