@@ -70,7 +70,9 @@ def test_from_real_data_to_a_manuscript(vault):
 def test_each_command_runs_on_the_example(example, page):
     example.write({"library.bib": "@misc{a, title={A}}", "img/plan.png": "", "bread.md": ""})
     lines = [line for code in fenced(page, "sh") for line in code.splitlines()]
-    for program, *arguments in (shlex.split(line.split(" > ")[0], comments=True) for line in lines):
+    for program, *arguments in (
+        shlex.split(re.sub(r" > \S+$", "", line), comments=True) for line in lines
+    ):
         if program == "kb" and arguments != ["serve"]:  # which runs for ever, in its own tests
             result = example.kb(
                 *arguments, env={"VISUAL": f"{shlex.quote(sys.executable)} -c pass"}
@@ -83,7 +85,8 @@ def test_each_command_runs_on_the_example(example, page):
 def test_the_api_page(example, monkeypatch):
     monkeypatch.chdir(example.root)
     results = doctest.testfile(str(DOCS / "api.md"), module_relative=False, encoding="utf-8")
-    assert (results.failed, results.attempted > 10) == (0, True)
+    assert results.failed == 0
+    assert results.attempted > 10
 
 
 def test_importing_kb_loads_nothing_else():

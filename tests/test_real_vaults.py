@@ -55,12 +55,14 @@ def test_the_math_library():
     arguments = [
         a for note in library.open().notes if note.parsed.proof for a in note.parsed.proof.arguments
     ]
-    assert (len(arguments), sum(len(argument.steps) for argument in arguments)) == (2_172, 12_922)
+    assert len(arguments) == 2_172
+    assert sum(len(argument.steps) for argument in arguments) == 12_922
     marks = [
         (n["unproved"], "unproved" in n["rests_on"])
         for n in library.json("graph", "--relation", "deps")["nodes"]
     ]
-    assert (sum(own for own, _ in marks), marks.count((False, True))) == (116, 80)
+    assert sum(own for own, _ in marks) == 116
+    assert marks.count((False, True)) == 80
     assert len(library.json("graph", "--relation", "deps")["edges"]) == 22_848
     for id, direct, in_all in (
         ("thm-bolzano-weierstrass", 9, 471),
@@ -68,7 +70,8 @@ def test_the_math_library():
         ("def-axiom-of-choice", 83, 1_084),
     ):
         distances = [note["distance"] for note in library.json("impact", id)["notes"]]
-        assert (distances.count(1), len(distances)) == (direct, in_all)
+        assert distances.count(1) == direct
+        assert len(distances) == in_all
     for depth, premises in ("1", 6), ("2", 10), ("all", 44):
         nodes = library.json(
             "graph", "thm-zorn", "--direction", "out", "--relation", "deps", "--depth", depth
@@ -87,10 +90,8 @@ def test_a_real_decision_log(vault):
         }
     )
     notes = vault.open().notes
-    assert (len(notes), all(note.kind.name == "ADR" and note.standing for note in notes)) == (
-        38,
-        True,
-    )
+    assert len(notes) == 38
+    assert all(note.kind.name == "ADR" and note.standing for note in notes)
     assert [f.rule for f in vault.lint() if f.severity == "error"] == ["broken-link"] * 2
 
 

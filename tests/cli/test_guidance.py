@@ -7,11 +7,9 @@ def test_a_paper_goes_by_its_citekey_and_several_are_promoted_at_once(vault):
     vault.write({f"LIT-00{n}.md": note(status="Proposed", citekey=f"key{n}") for n in (1, 2)})
     vault.write({"LIT-003.md": note(status="Proposed", promote_when="Read it.")})
     refusal = vault.kb("promote", "key1", "LIT-3")
-    assert (
-        refusal.returncode,
-        "and so none is" in refusal.stdout,
-        vault.open().find("LIT-1").pending,
-    ) == (1, True, True)
+    assert refusal.returncode == 1
+    assert "and so none is" in refusal.stdout
+    assert vault.open().find("LIT-1").pending is True
     assert [n["status"] for n in vault.json("promote", "@key1", "KEY2")["notes"]] == [
         "Active",
         "Active",
@@ -44,7 +42,8 @@ def test_a_refuted_claim_is_told_once_and_then_briefly(vault):
     )
     vault.write({"THEORY-001.md": text}).kb("verify")
     refusal = vault.kb("promote", "THEORY-1").stdout
-    assert (refusal.count("refute"), "kb status THEORY-001 Rejected" in refusal) == (1, True)
+    assert refusal.count("refute") == 1
+    assert "kb status THEORY-001 Rejected" in refusal
     vault.kb("status", "THEORY-1", "Rejected", "--because", "false")
     assert "assert 1 > 2" not in vault.kb("verify").stdout
     assert "assert 1 > 2" in vault.kb("verify", "--verbose").stdout
@@ -71,13 +70,13 @@ def test_bibtex_comes_back_as_it_went_in(vault):
     assert vault.kb("list", "--format", "bibtex").stdout.splitlines()[:-2] == [
         "@incollection{w,",
         "  title = {On $F_{ST}$ and $\\theta$},",
-        *("  author = {S. Wright},", "  year = {1951},", "  editor = {A. Editor},"),
-        *(
-            "  volume = {2},",
-            "  pages = {1--9},",
-            "  publisher = {Press},",
-            "  booktitle = {Drift},",
-        ),
+        "  author = {S. Wright},",
+        "  editor = {A. Editor},",
+        "  year = {1951},",
+        "  publisher = {Press},",
+        "  volume = {2},",
+        "  pages = {1--9},",
+        "  booktitle = {Drift},",
     ]
 
 
@@ -85,4 +84,5 @@ def test_a_long_note_gets_a_snippet_too(vault):
     (hit,) = vault.write({"a.md": "filler " * 9_000 + "the kernel here " * 9}).json(
         "search", "kernel"
     )["notes"]
-    assert (hit["matches"][0], len(hit["snippet"]) < 220) == ("kernel", True)
+    assert hit["matches"][0] == "kernel"
+    assert len(hit["snippet"]) < 220

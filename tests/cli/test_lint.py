@@ -50,19 +50,15 @@ def test_text(faulty):
 )
 def test_choosing_notes_and_rules(faulty, arguments, code, rules):
     result = faulty.kb("lint", *arguments, "--format", "json")
-    assert (result.returncode, [f["rule"] for f in json.loads(result.stdout)["findings"]]) == (
-        code,
-        rules,
-    )
+    assert result.returncode == code
+    assert [f["rule"] for f in json.loads(result.stdout)["findings"]] == rules
 
 
 def test_severities_in_kb_toml(faulty):
     faulty.write({"kb.toml": '[severity]\nretired-premise = "warning"\nunwritten-note = "off"'})
     result = faulty.kb("lint", "--statistics")
-    assert (result.returncode, result.stdout) == (
-        0,
-        "      1  warning  retired-premise\n1 warning in 4 notes.\n",
-    )
+    assert result.returncode == 0
+    assert result.stdout == "      1  warning  retired-premise\n1 warning in 4 notes.\n"
     assert len(faulty.json("lint", "--select", "unwritten-note")["findings"]) == 1
 
 
@@ -93,18 +89,17 @@ def test_the_vault_is_found_from_anywhere(faulty, tmp_path):
 )
 def test_what_cannot_run_exits_2_with_the_next_step(faulty, arguments, words):
     result = faulty.kb(*arguments)
-    assert (result.returncode, result.stdout) == (2, "")
+    assert result.returncode == 2
+    assert result.stdout == ""
     assert words in result.stderr
 
 
 def test_ten_warnings_a_rule_and_every_error(vault):
     vault.write({"a.md": "".join(f"[[w{n}]] [e](e{n}.md)\n" for n in range(15))})
     text = vault.kb("lint").stdout
-    assert (text.count("warning["), text.count("error["), "5 more unwritten-note" in text) == (
-        10,
-        15,
-        True,
-    )
+    assert text.count("warning[") == 10
+    assert text.count("error[") == 15
+    assert "5 more unwritten-note" in text
     assert vault.kb("lint", "--all").stdout.count("warning[") == 15
 
 
@@ -137,7 +132,8 @@ def test_a_closed_pipe_keeps_the_exit_code(vault):
         [*KB, "lint", "--all"], cwd=vault.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert process.stderr.read() == b""
+        assert process.wait() == 0
 
 
 @posix_only

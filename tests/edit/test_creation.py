@@ -15,11 +15,9 @@ def test_a_new_theory(example):
     result = example.kb(
         "new", "theory", "Views: a sequel", "--set", "source=lit-251,LIT-258", "--set", "tags=a"
     )
-    assert (result.stdout.strip().replace("\\", "/"), result.stderr, example.findings()) == (
-        "theory/THEORY-322.md",
-        "",
-        [],
-    )
+    assert result.stdout.strip().replace("\\", "/") == "theory/THEORY-322.md"
+    assert result.stderr == ""
+    assert example.findings() == []
     assert example.read("theory/THEORY-322.md") == (
         f"---\ntitle: 'Views: a sequel'\nstatus: Proposed\ndate: {date.today()}\n"
         "promote_when:\n  - rule: verified and all(premise.in_force for premise in premises)\n"
@@ -50,11 +48,9 @@ def test_any_title_is_safe(vault, title):
         creator.plain(title, {})
     ]
     apply(plan)
-    assert ([n.title for n in vault.open().notes], vault.findings(), vault.edges()) == (
-        [title] * 3,
-        [],
-        set(),
-    )
+    assert [n.title for n in vault.open().notes] == [title] * 3
+    assert vault.findings() == []
+    assert vault.edges() == set()
     assert next(yaml.safe_load_all(vault.read(made[0].path)))["title"] == title
 
 
@@ -85,7 +81,9 @@ def test_a_vaults_own_template(vault):
 )
 def test_mistakes_write_nothing(example, arguments, words):
     before, result = example.snapshot(), example.kb("new", *arguments)
-    assert (result.returncode, words in result.stderr, example.snapshot()) == (2, True, before)
+    assert result.returncode == 2
+    assert words in result.stderr
+    assert example.snapshot() == before
 
 
 @posix_only
@@ -128,11 +126,9 @@ def test_init_sees_a_decision_log_and_new_follows_its_style(vault):
     )
     vault.write({"2026-10-14.md": note(status="draft")}).kb("init")
     kind = tomllib.loads(vault.read("kb.toml"))["kinds"]["ADR"]
-    assert (kind["in_force"][-1], kind["retired"][-1], kind["pending"][-1]) == (
-        "Approved",
-        "Superceded",
-        "Mulling",
-    )
+    assert kind["in_force"][-1] == "Approved"
+    assert kind["retired"][-1] == "Superceded"
+    assert kind["pending"][-1] == "Mulling"
     assert vault.json("new", "adr", "Buy a café")["path"] == "doc/adr/0004-buy-a-cafe.md"
     assert vault.json("mv", "ADR-1", "ADR-9")["moved"] == {"doc/adr/0001-x.md": "doc/adr/0009-x.md"}
     assert vault.findings() == []

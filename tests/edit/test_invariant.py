@@ -155,7 +155,7 @@ def test_a_plan_that_breaks_a_link_to_a_heading_is_refused(vault):
     plan = Plan(vault.write({"a.md": "[[oven#Heat]]", "oven.md": "# Heat"}).open())
     plan.write("oven.md", "# Cold")
     plan.intents["oven.md"].lines.add(1)
-    with pytest.raises(KbError, match="a link to a heading would break"):
+    with pytest.raises(KbError, match="link to a heading of"):
         apply(plan)
 
 

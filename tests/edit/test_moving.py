@@ -133,10 +133,8 @@ def test_a_folder_and_an_attachment(vault):
         }
     )
     files = move(vault, "f", "x/g")
-    assert (files["top.md"], files["x/g/a.md"]) == (
-        "[[x/g/a]] [[a]] [f](x/g) ![[p.png]] ![p](x/g/p.png)",
-        "[t](../../top.md) [b](b.md)",
-    )
+    assert files["top.md"] == "[[x/g/a]] [[a]] [f](x/g) ![[p.png]] ![p](x/g/p.png)"
+    assert files["x/g/a.md"] == "[t](../../top.md) [b](b.md)"
     assert "x/g/.keep" in files
     assert move(vault, "x/g/p.png", "q.png")["top.md"].endswith("![[q.png]] ![p](q.png)")
 
@@ -183,7 +181,8 @@ def test_a_code_in_a_heading_a_rule_and_a_quotation(vault):
         files["a.md"]
         == '[[LIT-002#On LIT-009]] [x](LIT-002.md#on-lit-009) "the part named LIT-001 is broken" (LIT-002)'
     )
-    assert ("'LIT-009'" in files["LIT-002.md"], vault.findings()) == (True, [])
+    assert "'LIT-009'" in files["LIT-002.md"]
+    assert vault.findings() == []
     assert vault.edit("LIT-002.md", "'LIT-009'", "'LIT-001'").kb("promote", "LIT-2").returncode == 1
 
 
@@ -196,10 +195,8 @@ def test_a_duplicate_gets_a_new_number_and_takes_no_citation(vault):
         }
     )
     files = move(vault, "LIT-001-b.md", "LIT-2")
-    assert (files["a.md"], files["LIT-002-b.md"]) == (
-        "LIT-001",
-        note("# LIT-002: B\n", status="Active"),
-    )
+    assert files["a.md"] == "LIT-001"
+    assert files["LIT-002-b.md"] == note("# LIT-002: B\n", status="Active")
 
 
 @pytest.mark.parametrize(
@@ -378,7 +375,8 @@ def test_temporary_codes_are_numbered_after_a_merge(example):
     assert "+extends: LIT-259" in example.kb("mv", "--number", "--dry-run").stdout
     assert example.snapshot() == before
     assert example.json("mv", "--number")["ids"] == {first: "LIT-259", second: "LIT-260"}
-    assert (example.open().find(second).id, example.findings()) == ("LIT-260", [])
+    assert example.open().find(second).id == "LIT-260"
+    assert example.findings() == []
 
 
 FOLDERS = st.sampled_from(["", "a", "a/b", "c d"])

@@ -48,7 +48,8 @@ def test_killed_at_every_step_it_is_finished_or_undone(vault):
         with transaction.writing(vault.root):
             outcomes.append([BEFORE, AFTER].index(vault.snapshot()))
     assert outcomes == sorted(outcomes)
-    assert (outcomes.count(0) > 3, outcomes.count(1) > 3) == (True, True)
+    assert outcomes.count(0) > 3
+    assert outcomes.count(1) > 3
 
 
 def test_an_edit_made_after_the_kill_is_kept(vault, monkeypatch):
@@ -101,7 +102,8 @@ def test_permissions_and_symlinks_stay(vault):
     (vault.root / "linked.md").symlink_to("../real.md")
     (vault.root / "a.md").chmod(0o440)
     assert vault.kb("mv", "old", "new").returncode == 0
-    assert ((vault.root / "linked.md").is_symlink(), vault.read("../real.md")) == (True, "[[new]]")
+    assert (vault.root / "linked.md").is_symlink()
+    assert vault.read("../real.md") == "[[new]]"
     assert (vault.root / "a.md").stat().st_mode & 0o777 == 0o440
     assert "break the symlink" in vault.kb("mv", "linked.md", "sub/").stderr
 
@@ -113,7 +115,8 @@ def test_a_journal_that_came_with_the_vault_reaches_nothing_outside(vault):
             ".kb-pending.json": '{"token": "0", "rewrites": {}, "moves": {"../private.txt": "a.md"}}',
         }
     )
-    assert (vault.kb("new", "--plain", "T").returncode, vault.read("../private.txt")) == (2, "x")
+    assert vault.kb("new", "--plain", "T").returncode == 2
+    assert vault.read("../private.txt") == "x"
 
 
 def test_twenty_at_once_get_twenty_numbers(vault):

@@ -44,7 +44,8 @@ def test_bibtex(example):
     result = example.write({"../r.bib": "\ufeff" + BIB.replace("\n", "\r\n")}).kb(
         "add", "../r.bib", "--format", "json"
     )
-    assert (result.returncode, "r.bib:23: cannot read this entry" in result.stderr) == (1, True)
+    assert result.returncode == 1
+    assert "r.bib:23: cannot read this entry" in result.stderr
     assert [(n["id"], n["new"]) for n in json.loads(result.stdout)["notes"]] == [
         ("LIT-259", True),
         ("LIT-251", False),
@@ -62,11 +63,9 @@ def test_bibtex(example):
         "url": "https://example.org/a_b%20c",
         "citekey": "mueller_uber_2020",
     }
-    assert (
-        fields(example, "LIT-260")["arxiv"],
-        fields(example, "LIT-261")["citekey"],
-        example.findings(),
-    ) == ("1901.00001", "same-2", [])
+    assert fields(example, "LIT-260")["arxiv"] == "1901.00001"
+    assert fields(example, "LIT-261")["citekey"] == "same-2"
+    assert example.findings() == []
     assert not any(note["new"] for note in example.json("add", "../r.bib")["notes"])
     example.write({"a.md": "[see @Same-2, p. 3; @mueller_uber_2020] [@sam] `[@same]` me@same"})
     assert {target for source, _, target in example.edges() if source == "a"} == {

@@ -38,10 +38,8 @@ def test_the_prov_library_reads_an_export(example):
     ] == [12, 1, 1, 7]
     assert next(iter(document.get_records(ProvActivity))).get_endTime().year >= 2027
     entities = json.loads(text)["entity"]
-    assert (entities["note:verdict"]["prov:value"], entities["note:verdict"]["kb:doi"]) == (
-        "supported",
-        "10.1234/abc",
-    )
+    assert entities["note:verdict"]["prov:value"] == "supported"
+    assert entities["note:verdict"]["kb:doi"] == "10.1234/abc"
     assert "100,000 paired draws" in entities["note:evidence-A1"]["kb:method"]
     assert "log N − L(s) ≤ I(X; Y)" in entities["note:claim"]["prov:value"]
 
@@ -50,7 +48,8 @@ def test_stale_evidence_is_not_exported(example):
     result = example.edit("theory/THEORY-320.md", "it rises with N", "it falls with N").kb(
         "prov", "export", "THEORY-320"
     )
-    assert (result.returncode, "the claim changed" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "the claim changed" in result.stderr
 
 
 def test_an_import_is_someone_elses_word_and_stays_text(example):
@@ -59,11 +58,9 @@ def test_an_import_is_someone_elses_word_and_stays_text(example):
     assert example.snapshot() == before
     assert example.kb("prov", "import", "../r.json").stdout == "theory/THEORY-322.md\n"
     parsed = example.open().find("THEORY-322").parsed
-    assert (parsed.text("title"), parsed.items("claims"), parsed.blocks) == (
-        'Sums: "all" #1',
-        [{"SC1": "it | holds"}],
-        (),
-    )
+    assert parsed.text("title") == 'Sums: "all" #1'
+    assert parsed.items("claims") == [{"SC1": "it | holds"}]
+    assert parsed.blocks == ()
     assert (
         parsed.items("imported")[0].items()
         >= {"verdict": "PROVED", "by": "Other Tool 1.2", "date": "2026-04-18"}.items()
@@ -98,11 +95,9 @@ def test_an_export_can_be_imported(example, vault):
         "prov", "import", "r.json", "--set", "source=ARXIV-2008.10150"
     )
     original, (copy,) = example.open().find("THEORY-319"), vault.open().notes
-    assert (copy.title, copy.parsed.items("claims"), vault.findings()) == (
-        original.title,
-        original.parsed.items("claims"),
-        [],
-    )
+    assert copy.title == original.title
+    assert copy.parsed.items("claims") == original.parsed.items("claims")
+    assert vault.findings() == []
 
 
 @pytest.mark.parametrize(
@@ -117,14 +112,17 @@ def test_an_export_can_be_imported(example, vault):
 )
 def test_a_bad_record(vault, text, words):
     result = vault.write({"r.json": text}).kb("prov", "import", "r.json")
-    assert (result.returncode, words in result.stderr, vault.open().notes) == (2, True, ())
+    assert result.returncode == 2
+    assert words in result.stderr
+    assert vault.open().notes == ()
 
 
 @needs_shared
 def test_a_real_record(vault):
     vault.kb("prov", "import", SHARED / "seeds/infonce-provenance.json")
     (note,) = vault.open().notes
-    assert (list(note.parsed.items("claims")[0]), vault.findings()) == (["SC1", "SC2", "SC3"], [])
+    assert list(note.parsed.items("claims")[0]) == ["SC1", "SC2", "SC3"]
+    assert vault.findings() == []
 
 
 def test_a_local_source_keeps_only_its_name_and_a_failed_check_qualifies_the_verdict(vault):

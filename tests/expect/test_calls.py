@@ -224,7 +224,8 @@ def test_negating_a_skewed_estimate_mirrors_its_interval():
 @pytest.mark.parametrize("outlier", [17, -17])
 def test_a_heavy_tail_is_seen_on_either_side(outlier):
     (assertion,) = run(f"e.le(e.mean(np.append(rng.normal(size=5000), {outlier})), 10)")
-    assert (assertion.outcome, assertion.reason.partition(":")[0]) == ("inconclusive", "heavy tail")
+    assert assertion.outcome == "inconclusive"
+    assert assertion.reason.partition(":")[0] == "heavy tail"
 
 
 @pytest.mark.parametrize("value", [0.97, 1.03])
@@ -249,9 +250,12 @@ def test_columns_of_one_table_are_paired():
 
 def test_a_loop_is_one_entry_shown_by_its_first_failure():
     (assertion,) = run("for n in range(2000): e.le(n, 1500)")
-    assert (assertion.count, assertion.outcome, assertion.left.value) == (2000, "refuted", 1501)
+    assert assertion.count == 2000
+    assert assertion.outcome == "refuted"
+    assert assertion.left.value == 1501
     many = run("for n in range(2000): e.le(n, 1500, f'n = {n}')")
-    assert (len(many), many[-1].label) == (201, "n = 1501")
+    assert len(many) == 201
+    assert many[-1].label == "n = 1501"
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def test_depth_direction_and_relation(chain, arguments, ids):
 
 def test_networkx_reads_the_json_and_it_has_one_edge_for_each_relation(chain):
     graph = nx.node_link_graph(chain.json("graph"), edges="edges")
-    assert (len(graph), graph.number_of_edges()) == (7, 10)
+    assert len(graph) == 7
+    assert graph.number_of_edges() == 10
     assert [edge["relation"] for edge in graph["THEORY-002"]["LIT-001"].values()] == [
         "source",
         "mentions",

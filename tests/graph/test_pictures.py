@@ -43,10 +43,8 @@ def boxes(text):
 
 def test_networkx_reads_the_graphml(hostile):
     graph = nx.read_graphml(io.StringIO(hostile.kb("graph", "--format", "graphml").stdout))
-    assert ([title for _, title in graph.nodes(data="title")], min(graph.edges)[:2]) == (
-        TITLES,
-        ("LIT-001", "LIT-000"),
-    )
+    assert [title for _, title in graph.nodes(data="title")] == TITLES
+    assert min(graph.edges)[:2] == ("LIT-001", "LIT-000")
 
 
 @needs("Graphviz", shutil.which("dot"))
@@ -76,17 +74,16 @@ def test_the_html_pans_zooms_highlights_and_stays_text(hostile, browser):
     page.goto((hostile.root.parent / "g.html").as_uri())
     subject = page.locator(".subject")
     subject.hover()
-    assert (
-        page.locator(".note.near").count(),
-        page.locator(".edge.near").count(),
-        page.evaluate("window.x"),
-    ) == (2, 1, None)
+    assert page.locator(".note.near").count() == 2
+    assert page.locator(".edge.near").count() == 1
+    assert page.evaluate("window.x") is None
     before = subject.bounding_box()
     page.mouse.move(100, 20), page.mouse.down(), page.mouse.move(60, 50), page.mouse.up()
     assert subject.bounding_box()["x"] == pytest.approx(before["x"] - 40, abs=1)
     page.get_by_label("Zoom in").click()
     assert subject.bounding_box()["width"] == pytest.approx(before["width"] * 1.25, rel=0.02)
-    assert (subject.get_attribute("href"), len(requests)) == ("vault/LIT-004.md", 1)
+    assert subject.get_attribute("href") == "vault/LIT-004.md"
+    assert len(requests) == 1
 
 
 def test_each_note_stands_at_its_shortest_distance_unless_reduced(vault):
@@ -107,11 +104,9 @@ def test_a_hub_is_summed_up(vault):
         | {f"NOTE-{n}.md": note(status="Read", paper="LIT-1") for n in range(1000)}
     )
     svg = vault.kb("graph", "LIT-1", "--format", "svg").stdout
-    assert (len(boxes(svg)), "… and 980 more, not drawn" in svg, "980 NOTE" in svg) == (
-        21,
-        True,
-        True,
-    )
+    assert len(boxes(svg)) == 21
+    assert "… and 980 more, not drawn" in svg
+    assert "980 NOTE" in svg
 
 
 def test_the_picture_in_the_docs_is_current(example):

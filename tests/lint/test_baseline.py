@@ -10,10 +10,8 @@ def test_only_new_findings_are_shown_however_lines_move(vault):
     )
     vault.write({"a.md": "# New\r\n\r\none, reworded [x](gone.md)\r\n\r\ntwo [x](gone.md)\r\n"})
     result = vault.kb("lint", "--strict")
-    assert (result.returncode, result.stdout) == (
-        0,
-        "No new findings in 2 notes (3 more in the baseline).\n",
-    )
+    assert result.returncode == 0
+    assert result.stdout == "No new findings in 2 notes (3 more in the baseline).\n"
     vault.write(
         {
             "a.md": "one [x](gone.md)\n\nnew [x](gone.md)\n\ntwo [x](gone.md)\n[y](lost.md)\n",
@@ -31,4 +29,5 @@ def test_a_baseline_is_never_of_part_of_the_vault(vault):
 def test_a_damaged_or_newer_baseline(vault):
     for text, words in ("<<<<<<<", "--write-baseline"), ('{"format": 2}', "format 2"):
         result = vault.write({"kb-baseline.json": text}).kb("lint")
-        assert (result.returncode, words in result.stderr) == (2, True)
+        assert result.returncode == 2
+        assert words in result.stderr

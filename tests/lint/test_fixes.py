@@ -32,8 +32,11 @@ def test_fixes(vault, before, after):
         }
     )
     shown = vault.kb("lint", "--diff")
-    assert (shown.returncode, "+++ b/a.md" in shown.stdout, vault.read("a.md")) == (1, True, before)
-    assert (vault.kb("lint", "--fix", "--strict").returncode, vault.read("a.md")) == (0, after)
+    assert shown.returncode == 1
+    assert "+++ b/a.md" in shown.stdout
+    assert vault.read("a.md") == before
+    assert vault.kb("lint", "--fix", "--strict").returncode == 0
+    assert vault.read("a.md") == after
     assert vault.kb("lint", "--diff").stdout == ""
 
 
@@ -58,4 +61,5 @@ def test_what_could_change_meaning_is_left(vault):
         "kb.toml": "folders.log.historical = true",
     }
     before = vault.write(files).snapshot()
-    assert (vault.kb("lint", "--fix").returncode, vault.snapshot()) == (1, before)
+    assert vault.kb("lint", "--fix").returncode == 1
+    assert vault.snapshot() == before

@@ -86,7 +86,8 @@ def test_the_fix_adds_a_premise_only_where_that_makes_no_cycle(vault):
         ("THEORY-001", "source", "LIT-001"),
     }
     assert [path for _, path, _ in vault.findings()] == ["lem-b.md", "lem-c.md"]
-    assert vault.kb("lint", "--fix") and vault.snapshot() == fixed
+    assert vault.kb("lint", "--fix")
+    assert vault.snapshot() == fixed
 
 
 def test_what_a_note_inherits(vault):

@@ -38,7 +38,8 @@ def test_a_revised_vault_equals_one_that_is_read_anew(vault, seed):
         anew = vault.open()
         is_edit = text is not None and path in revised.by_path
         revised = revised.revised({path: text}) if is_edit else vault.open()
-        assert (afresh(revised), edges(revised)) == (afresh(anew), edges(anew))
+        assert afresh(revised) == afresh(anew)
+        assert edges(revised) == edges(anew)
 
 
 def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):

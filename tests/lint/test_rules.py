@@ -43,7 +43,9 @@ def test_a_finding_says_where_why_and_what_next(vault):
         }
     )
     (finding,) = vault.lint()
-    assert (finding.span.line, finding.span.column, finding.span.end_column) == (5, 3, 10)
+    assert finding.span.line == 5
+    assert finding.span.column == 3
+    assert finding.span.end_column == 10
     assert finding.message == "rests on LIT-090, which is Superseded"
     assert finding.help == "LIT-090 was superseded by LIT-100, and that by LIT-114"
 

@@ -74,7 +74,8 @@ def test_the_baseline_and_excluded_files_are_quiet(vault, start):
     vault.write({"kb.toml": 'exclude = ["x.md"]', "a.md": "[[old]]", "x.md": "[[gone]]"})
     vault.kb("lint", "--write-baseline")
     editor = start(vault).type("a.md", "[[new]]\n\n[[old]]").type("x.md")
-    assert ([d.range.start.line for d in editor.shown("a.md")], editor.rules("x.md")) == ([0], [])
+    assert [d.range.start.line for d in editor.shown("a.md")] == [0]
+    assert editor.rules("x.md") == []
 
 
 def test_a_save_that_is_then_closed_counts(vault, start):
@@ -89,7 +90,8 @@ def test_a_save_that_is_then_closed_counts(vault, start):
 
 def test_the_server_runs_no_check(vault, start):
     editor = start(vault).type("a.md", block("check=a", f"open({str(vault.root / 'ran')!r}, 'w')"))
-    assert (editor.rules("a.md"), vault.snapshot()) == ([], {})
+    assert editor.rules("a.md") == []
+    assert vault.snapshot() == {}
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -129,7 +131,8 @@ def test_after_any_edits_the_diagnostics_are_those_of_a_fresh_lint(vault, start,
             )
         eventually(shown, expected := fresh())
         compared += len(expected)
-    assert (compared > 500, editor.messages) == (True, [])
+    assert compared > 500
+    assert editor.messages == []
 
 
 def test_a_note_that_is_moved_away_while_open_leaves_no_twin(vault, start):

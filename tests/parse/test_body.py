@@ -87,13 +87,13 @@ def test_a_check_block_and_its_options():
     (block,) = parse_text(
         text + "\n```python title=other\ny\n```\n````md\n```python check=shown\n```\n````"
     ).blocks
-    assert (block.id, block.claim, block.method, block.code) == (
-        "a-1",
-        "SC1",
-        "2,000 laws",
-        "x = 1\n",
-    )
-    assert (block.exhaustive, block.seconds, block.memory) == (True, 120, 2**30)
+    assert block.id == "a-1"
+    assert block.claim == "SC1"
+    assert block.method == "2,000 laws"
+    assert block.code == "x = 1\n"
+    assert block.exhaustive is True
+    assert block.seconds == 120
+    assert block.memory == 2**30
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,8 @@ def test_a_check_block_and_its_options():
 )
 def test_a_bad_block(info, code, line, words):
     (fault,) = parse_text(f"```python {info}\n{code}\n```\n").faults
-    assert (fault.flaw, fault.span.line) == ("bad-check", line)
+    assert fault.flaw == "bad-check"
+    assert fault.span.line == line
     assert words in fault.message + fault.help
 
 

@@ -60,18 +60,17 @@ def test_values_stay_as_typed(yaml, expected):
 def test_an_error_is_reported_once_at_its_own_line(yaml, line, words):
     parsed = parse_text(f"---\n{yaml}\n---\n[[body]]\n")
     (fault,) = parsed.faults
-    assert (fault.flaw, fault.span.line) == ("bad-frontmatter", line)
+    assert fault.flaw == "bad-frontmatter"
+    assert fault.span.line == line
     assert words in fault.message + fault.help
     assert [link.target for link in parsed.links] == ["body"]
 
 
 def test_sound_fields_survive_a_broken_one():
     parsed = parse_text("---\nstatus: Active\ntitle: a: b\naliases:\n- old\n---\n")
-    assert (parsed.text("status"), parsed.items("aliases"), parsed.span("aliases").line) == (
-        "Active",
-        ["old"],
-        5,
-    )
+    assert parsed.text("status") == "Active"
+    assert parsed.items("aliases") == ["old"]
+    assert parsed.span("aliases").line == 5
 
 
 def test_unclosed_frontmatter_is_a_fault_but_a_rule_is_not():
@@ -168,7 +167,9 @@ def test_bad_toml_and_json(text, line, words):
 
 def test_merge_keys_at_the_top_give_way_to_the_notes_own_and_to_earlier_ones():
     merged = fields("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: [2, 3]}\n<<: [*a, *b]\nX: 0")
-    assert (merged["x"], merged["y"], merged["z"]) == ("0", "1", ["2", "3"])
+    assert merged["x"] == "0"
+    assert merged["y"] == "1"
+    assert merged["z"] == ["2", "3"]
 
 
 @pytest.mark.parametrize(

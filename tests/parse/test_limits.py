@@ -122,4 +122,5 @@ def test_large_input_below_the_limits_is_read(vault, name):
 def test_what_is_no_file(vault, make, words):
     make(vault.root / "big.md")
     (finding,) = lint_beside_a_broken_link(vault)
-    assert (finding["rule"], words in finding["message"]) == ("unreadable-note", True)
+    assert finding["rule"] == "unreadable-note"
+    assert words in finding["message"]

@@ -43,7 +43,8 @@ def test_in_any_text_a_link_lies_where_it_says(text):
     for link in parse_text(text).links:
         written = text_at(text, link)
         if link.style in (LinkStyle.MARKDOWN, LinkStyle.WIKI):
-            assert written.startswith(("[", "![")) and written.endswith(("]", ")"))
+            assert written.startswith(("[", "!["))
+            assert written.endswith(("]", ")"))
         else:
             assert written == link.target
 

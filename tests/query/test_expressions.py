@@ -74,7 +74,8 @@ def test_what_is_true(value, text):
 def test_a_slip_is_an_error_with_a_position_and_a_suggestion(value, text, word, help):
     with pytest.raises(ExpressionError) as raised:
         value(text)
-    assert (text[raised.value.start : raised.value.end], raised.value.help) == (word, help)
+    assert text[raised.value.start : raised.value.end] == word
+    assert raised.value.help == help
 
 
 @pytest.mark.parametrize(

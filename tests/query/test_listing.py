@@ -33,7 +33,8 @@ def test_mistakes(example):
         (["--fields", "titel"], "title?"),
     ]:
         result = example.kb("list", *arguments)
-        assert (result.returncode, words in result.stderr) == (2, True)
+        assert result.returncode == 2
+        assert words in result.stderr
 
 
 def test_a_title_stays_text_in_every_format(vault):
@@ -59,11 +60,9 @@ def test_a_title_stays_text_in_every_format(vault):
     ]
     assert [(child.type, child.content) for child in cells[4].children] == [("text", title)]
     entry = parse_string(listed("bibtex"), "bibtex").entries["LIT-999"]
-    assert (
-        "\\input" not in entry.fields["title"],
-        len(entry.persons["author"]),
-        entry.fields["eprint"],
-    ) == (True, 2, "2008.10150")
+    assert "\\input" not in entry.fields["title"]
+    assert len(entry.persons["author"]) == 2
+    assert entry.fields["eprint"] == "2008.10150"
     assert listed("paths") == "LIT-999.md\nLIT-1000.md\n"
     assert listed("table").splitlines()[2].split() == ["LIT-1000", "LIT-1000"]
 

@@ -56,7 +56,8 @@ def test_the_index_follows_the_notes_and_survives_damage(vault, found, monkeypat
 
 def test_snippets_and_filters(vault, found):
     (hit,) = vault.json("search", "密度")["notes"]
-    assert (hit["snippet"], hit["matches"]) == ("対照学習は密度比を推定する。λογος", ["密度"])
+    assert hit["snippet"] == "対照学習は密度比を推定する。λογος"
+    assert hit["matches"] == ["密度"]
     assert vault.kb("search", "-density", "--kind", "plain", "--format", "paths").stdout == "a.md\n"
 
 
@@ -71,11 +72,9 @@ def test_show(example):
         page["backlinks"][1]["sentence"]
         == "The optimum of the logistic loss is taken from LIT-251."
     )
-    assert (
-        page["version"],
-        page["reading_minutes"],
-        page["quotations"].startswith("unchecked"),
-    ) == ("2", 1, True)
+    assert page["version"] == "2"
+    assert page["reading_minutes"] == 1
+    assert page["quotations"].startswith("unchecked")
     text = " ".join(example.kb("show", "THEORY-005").stdout.split())
     assert "Verdict supported Promotion needs a sign-off ? A published source" in text
     assert (

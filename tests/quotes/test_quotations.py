@@ -116,7 +116,8 @@ def test_a_markdown_source_is_not_linted_and_can_move(vault):
         }
     )
     vault.kb("mv", "p.md", "q.md")
-    assert (vault.findings(), vault.open().find("LIT-1").source_name) == ([], "q.md")
+    assert vault.findings() == []
+    assert vault.open().find("LIT-1").source_name == "q.md"
 
 
 @posix_only

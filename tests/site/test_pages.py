@@ -23,7 +23,8 @@ def test_a_papers_page(example, build, visit):
     expect(page.locator(".eyebrow")).to_contain_text("1 min read")
     rows = dict(zip(texts(page, ".properties dt"), texts(page, ".properties dd"), strict=True))
     assert rows["Status"].startswith("Active The redundancy account")
-    assert (rows["Version"], rows["Tags"]) == ("2", "representation-learning learning-theory")
+    assert rows["Version"] == "2"
+    assert rows["Tags"] == "representation-learning learning-theory"
     assert re.findall(r"NOTE-\d+", rows["Cited as “paper” by"]) == ["NOTE-222", "NOTE-841"]
     assert re.findall(r"THEORY-(\d+)", rows["Cited as “source” by"]) == ["001", "005", "319"]
     arxiv = page.get_by_role("link", name="ARXIV-2008.10150")
@@ -85,7 +86,8 @@ def test_evidence(example, build, visit):
     expect(code).to_be_hidden()
     page.locator("#check-A1 .source summary").click()
     expect(code.locator(".k").first).to_have_text("for")
-    assert (page.locator(".series").count(), page.locator(".error-bar").count()) == (4, 32)
+    assert page.locator(".series").count() == 4
+    assert page.locator(".error-bar").count() == 32
     heights = [
         float(y)
         for y in page.locator(".s3 circle").evaluate_all("c => c.map(e => e.cy.baseVal.value)")
@@ -134,14 +136,10 @@ def test_a_library_page_and_what_rests_on_the_unproved(vault, build, visit):
         vault.write({f"library/sets/{name}.md": note("Own words.", **fields, examples="lem-x")})
     site = build(vault)
     page = visit(site, "notes/library/sets/second.html")
-    assert (texts(page, ".presupposes li"), texts(page, "article > .prose")) == (
-        ["first"],
-        ["Own words."],
-    )
-    assert (page.locator(".landmarks a").count(), page.locator(".landmarks .edge").count()) == (
-        3,
-        2,
-    )
+    assert texts(page, ".presupposes li") == ["first"]
+    assert texts(page, "article > .prose") == ["Own words."]
+    assert page.locator(".landmarks a").count() == 3
+    assert page.locator(".landmarks .edge").count() == 2
     assert texts(page, ".item .prose") == [f"On lem-{name}." for name in "dabcx"]
     page = visit(site, "notes/items/lem-c.html")
     assert texts(page, ".notice") == ["This rests on Base, which is recorded without proof."]
@@ -185,13 +183,16 @@ def f(): "[[b]]"
         build(vault.write({"a.md": body.replace("\n", "\r\n"), "b.md": other, "p.gif": PIXEL})),
         "notes/a.html",
     )
-    assert (page.locator(".prose math").count(), texts(page, ".latex")) == (2, ["$\\nosuch{x}$"])
-    assert (texts(page, ".display"), texts(page, "s")) == (["x=1+2"], ["out"])
+    assert page.locator(".prose math").count() == 2
+    assert texts(page, ".latex") == ["$\\nosuch{x}$"]
+    assert texts(page, ".display") == ["x=1+2"]
+    assert texts(page, "s") == ["out"]
     expect(page.locator(".prose")).to_contain_text("$5 and $6")
     assert [a.get_attribute("href") for a in page.locator(".prose .outside").all()] == [
         *("https://example.org/a_b", "https://doi.org/10.1234/x", "https://example.org/p.png")
     ]
-    assert (texts(page, "td a em"), texts(page, "td code")) == (["label"], ["[[b]]"])
+    assert texts(page, "td a em") == ["label"]
+    assert texts(page, "td code") == ["[[b]]"]
     expect(page.locator("td").last).to_have_css("text-align", "right")
     assert texts(page, ".callout.caution p") == ["Mind this", "Inside b › Two."]
     expect(page.get_by_text("Hidden.")).to_be_hidden()
@@ -199,7 +200,8 @@ def f(): "[[b]]"
     assert texts(page, ".embed > :not(.origin)") == ["Two", "Second, see back.", "First."]
     page.locator("img").scroll_into_view_if_needed()
     expect(page.locator("img")).to_have_js_property("naturalWidth", 1)
-    assert (texts(page, "pre .nf"), texts(page, "pre .s2")) == (["f"], ['"[[b]]"'])
+    assert texts(page, "pre .nf") == ["f"]
+    assert texts(page, "pre .s2") == ['"[[b]]"']
     assert [text[:7] for text in texts(page, ".footnotes li")] == ["A note.", "Never c"]
     page.get_by_role("link", name="b › Two").click()
     expect(page.locator("h2:has(:target)")).to_have_text("Two")
@@ -252,17 +254,14 @@ expect.true(1 < 2, {quoted})
         active = (
             "body :is(script, style, iframe, img[src], [onclick], [onerror], [href*='script:' i])"
         )
-        assert (path, page.locator(active).count()) == (path, 0)
+        assert path == path
+        assert page.locator(active).count() == 0
     page = visit(site, "notes/lem-a.html")
-    assert (texts(page, "h1"), texts(page, ".tag")[0], texts(page, ".prose p b")[0]) == (
-        [HOSTILE],
-        HOSTILE,
-        "bold",
-    )
-    assert (page.locator(".prose > p.chip, .prose > p[style]").count(), texts(page, ".key")) == (
-        0,
-        [HOSTILE],
-    )
+    assert texts(page, "h1") == [HOSTILE]
+    assert texts(page, ".tag")[0] == HOSTILE
+    assert texts(page, ".prose p b")[0] == "bold"
+    assert page.locator(".prose > p.chip, .prose > p[style]").count() == 0
+    assert texts(page, ".key") == [HOSTILE]
     page.locator(".depends-on a").hover()
     expect(page.get_by_role("tooltip")).to_contain_text(HOSTILE)
     page.keyboard.type("/onerror")
@@ -313,4 +312,5 @@ def test_no_page_is_wider_than_a_phone(example, build, visit):
     site = build(example.write({"wide.md": wide}))
     for path in "index.html", "worklist.html", "notes/wide.html", PAPER, INFONCE, COLLISION:
         page = visit(site, path, width=360)
-        assert (path, page.evaluate("document.documentElement.scrollWidth")) == (path, 360)
+        assert path == path
+        assert page.evaluate("document.documentElement.scrollWidth") == 360

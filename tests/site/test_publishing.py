@@ -64,7 +64,8 @@ def published(site):
 )
 def test_a_note_is_withheld(vault, build, text):
     site = build(vault.write({"secret.md": text, "open.md": note(draft="false")}))
-    assert (published(site), leaks(site)) == (["open"], [])
+    assert published(site) == ["open"]
+    assert leaks(site) == []
 
 
 @pytest.mark.parametrize(
@@ -254,12 +255,10 @@ def test_a_withheld_note_appears_nowhere(vault, build):
     )
     vault.kb("review", "THEORY-002", "--by", "a model")
     site = build(vault.edit("LIT-777.md", "SECRET LIT-1", "SECRET, LIT-1"))
-    assert (len(published(site)), leaks(site), leaks(site, b"y-777"), leaks(site, b"t-777")) == (
-        6,
-        [],
-        [],
-        [],
-    )
+    assert len(published(site)) == 6
+    assert leaks(site) == []
+    assert leaks(site, b"y-777") == []
+    assert leaks(site, b"t-777") == []
 
 
 def test_comments_appear_nowhere(vault, build):
@@ -313,7 +312,8 @@ Last.
     )
     vault.write({"a.md": text, "b.md": "![[a]]", "c.md": body, "secret.png": ""}).kb("verify")
     site = build(vault)
-    assert (leaks(site), "notes/a.prov.json" in site.snapshot()) == ([], True)
+    assert leaks(site) == []
+    assert "notes/a.prov.json" in site.snapshot()
     assert all(
         word in site.read("notes/b.html")
         for word in ("Open", "words", "label", "end.", "shown", "Last.")
@@ -350,10 +350,8 @@ def test_only_linked_attachments_of_the_vault_go_out(vault, build, tmp_path):
     )
     vault.write({"LIT-001.md": note(text, text="paper.txt"), "LIT-002.md": note(text="paper.md")})
     site = build(vault)
-    assert ([p for p in site.snapshot() if p.startswith("files/")], leaks(site)) == (
-        ["files/open.png"],
-        [],
-    )
+    assert [p for p in site.snapshot() if p.startswith("files/")] == ["files/open.png"]
+    assert leaks(site) == []
 
 
 def test_a_rebuild_removes_what_became_private_and_nothing_of_anyone_elses(vault, build):
@@ -362,11 +360,9 @@ def test_a_rebuild_removes_what_became_private_and_nothing_of_anyone_elses(vault
     )
     site.write({"CNAME": "example.org", "notes/mine.html": "mine"})
     build(vault.write({"secret/a.md": note(draft="true")}))
-    assert (leaks(site), site.read("CNAME"), site.read("notes/mine.html")) == (
-        [],
-        "example.org",
-        "mine",
-    )
+    assert leaks(site) == []
+    assert site.read("CNAME") == "example.org"
+    assert site.read("notes/mine.html") == "mine"
     assert not (site.root / "notes/secret").exists()
     with pytest.raises(KbError, match="kb did not write it"):
         build(vault.write({"mine.md": ""}))
@@ -377,7 +373,8 @@ def test_a_folder_that_is_not_kbs_is_refused(vault):
     before = vault.write({"a.md": "", "docs/b.txt": ""}).snapshot()
     for out in "docs", ".", "..", "a.md":
         result = vault.kb("site", out)
-        assert (result.returncode, "name a new folder" in result.stderr) == (2, True)
+        assert result.returncode == 2
+        assert "name a new folder" in result.stderr
     assert vault.snapshot() == before
 
 
@@ -395,7 +392,8 @@ def test_a_forged_record_removes_nothing_outside(vault, build):
 def test_the_output_is_never_read_back(vault):
     vault.write({"a.md": "![[p.png]]", "img/p.png": ""}).kb("site")
     vault.write({"_site/stray.md": "[[gone]]"})
-    assert ([n.path for n in vault.open().notes], vault.findings()) == (["a.md"], [])
+    assert [n.path for n in vault.open().notes] == ["a.md"]
+    assert vault.findings() == []
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -450,9 +448,7 @@ def test_a_dry_run_lists_what_would_go_out_and_git_ignores_the_usual_folder(vaul
         {"a.md": "![[p.png]]", "p.png": "", "b.md": note(private="yes")}
     ).snapshot()
     listed = vault.kb("site", "--dry-run").stdout.splitlines()
-    assert (listed[:3], vault.snapshot()) == (
-        ["a.md", "p.png", "Would publish 1 note and 1 attachment."],
-        before,
-    )
+    assert listed[:3] == ["a.md", "p.png", "Would publish 1 note and 1 attachment."]
+    assert vault.snapshot() == before
     vault.kb("site")
     assert vault.read("_site/.gitignore") == "*\n"

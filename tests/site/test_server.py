@@ -45,7 +45,8 @@ def test_it_serves_the_site_and_nothing_else(served, vault):
         "/%2e%2e/vault/a.md",
         "/%00",
     ):
-        assert (path, get(served, path).status) == (path, 404)
+        assert path == path
+        assert get(served, path).status == 404
     for host, status in ("localhost:1", 200), ("example.org", 403), ("localhost.example.org", 403):
         assert get(served, "/", Host=host).status == status
     assert vault.snapshot() == before

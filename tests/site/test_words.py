@@ -47,7 +47,8 @@ def test_the_words_of_a_note(vault, build, text, words, markup):
     page = build(vault.write({"a.md": text, "b.md": OTHER, "v.mp4": ""})).read("notes/a.html")
     body = page.partition('<div class="prose">')[2].partition('<section class="backlinks">')[0]
     shown = html.unescape(re.sub("<[^>]*>", "", re.sub("</p>|<pre", r" \g<0>", body)))
-    assert (" ".join(shown.split()), markup in body) == (words, True)
+    assert " ".join(shown.split()) == words
+    assert markup in body
 
 
 def test_a_plain_note_keeps_fields_that_mean_something_else_on_a_typed_one(vault, build):

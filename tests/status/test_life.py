@@ -52,10 +52,11 @@ def test_a_theorys_whole_life(vault):
 
     assert run("promote", "THEORY-1") == "THEORY-001: Proposed → Active\n"
     run("review", "THEORY-1", "--by", "a model")
+    assert lint() == []
     assert (
-        lint(),
-        run("list", "--where", "reviewed and verified and version == 2", "--format", "paths"),
-    ) == ([], f"{THEORY}\n")
+        run("list", "--where", "reviewed and verified and version == 2", "--format", "paths")
+        == f"{THEORY}\n"
+    )
 
     vault.edit("literature/LIT-001.md", "## Key takeaways", "## Key takeaways\n\nAn erratum.")
     assert lint() == [("stale-review", "the review is stale: the claim of LIT-001 changed")]
@@ -77,11 +78,9 @@ def test_prose_needs_a_sign_off_and_forcing_is_recorded(example):
     signed, forced = (
         example.open().find(id).parsed.items("history")[0] for id in ("THEORY-005", "THEORY-321")
     )
-    assert (signed["note"], "forced" in signed, forced["forced"]) == (
-        "Proposed → Active: Found: it.",
-        False,
-        "true",
-    )
+    assert signed["note"] == "Proposed → Active: Found: it."
+    assert "forced" not in signed
+    assert forced["forced"] == "true"
     assert [rule for rule, *_ in example.findings()] == ["unsettled-premise", "condition-lapsed"]
 
 
@@ -142,7 +141,8 @@ def test_blockers_are_ranked_by_what_each_alone_holds_back(vault):
         ("LIT-001", ["THEORY-001"]),
         ("LIT-003", []),
     ]
-    assert ([entry["id"] for entry in work["ready"]], vault.findings()) == (["THEORY-006"], [])
+    assert [entry["id"] for entry in work["ready"]] == ["THEORY-006"]
+    assert vault.findings() == []
 
 
 def test_a_blocker_is_not_alone_while_another_rule_is_unmet(vault):
@@ -171,7 +171,8 @@ def test_a_blocker_is_not_alone_while_another_rule_is_unmet(vault):
 )
 def test_a_bad_rule_is_reported_at_the_word_and_is_never_met(vault, rules, place):
     (finding,) = vault.write({"LIT-1.md": note(status="Proposed", promote_when=rules)}).lint()
-    assert (finding.rule, (finding.span.line, finding.span.column)) == ("bad-rule", place)
+    assert finding.rule == "bad-rule"
+    assert (finding.span.line, finding.span.column) == place
     assert states(vault)["LIT-001"][0] == "blocked"
 
 
@@ -199,14 +200,10 @@ def test_superseding(vault):
         )
         == 3
     )
-    assert (vault.findings(), vault.read("THEORY-001.md")) == (
-        [],
-        note(status="Active", source="LIT-002 # c"),
-    )
-    assert (
-        "'[[LIT-002|x]]'" in vault.read("THEORY-003.md"),
-        "# why" in vault.read("THEORY-002.md"),
-    ) == (True, True)
+    assert vault.findings() == []
+    assert vault.read("THEORY-001.md") == note(status="Active", source="LIT-002 # c")
+    assert "'[[LIT-002|x]]'" in vault.read("THEORY-003.md")
+    assert "# why" in vault.read("THEORY-002.md")
     assert {edge[1:] for edge in vault.edges()} == {
         ("paper", "LIT-001"),
         ("extends", "LIT-001"),
@@ -254,10 +251,8 @@ def test_a_status_in_the_body_stays_there(vault):
     assert vault.read("ADR-001.md").endswith(
         "**Superseded by [ADR-002](ADR-002.md)** (see minutes)\r\n"
     )
-    assert (
-        vault.read("ADR-002.md").endswith("**Accepted** (see minutes)\r\n"),
-        vault.findings(),
-    ) == (True, [])
+    assert vault.read("ADR-002.md").endswith("**Accepted** (see minutes)\r\n")
+    assert vault.findings() == []
 
 
 def test_what_expires_a_review_and_what_does_not(example):
@@ -284,10 +279,8 @@ def test_what_expires_a_review_and_what_does_not(example):
         == "the review is stale: its own text changed, the claim of THEORY-900 changed and it no longer rests on LIT-258"
     )
     example.kb("review", "THEORY-005", "--by", "a model", "--verdict", "fail")
-    assert (
-        example.lint(select=["stale-review"]),
-        example.json("list", "--where", "reviewed")["notes"],
-    ) == ([], [])
+    assert example.lint(select=["stale-review"]) == []
+    assert example.json("list", "--where", "reviewed")["notes"] == []
 
 
 def test_a_vaults_own_rule(vault):

@@ -57,7 +57,9 @@ def test_a_built_in_kind_can_be_changed_or_turned_off(vault):
         .open()
         .notes
     )
-    assert (lit.in_force, "Deferred" in lit.kind.pending, plain.kind) == (True, True, None)
+    assert lit.in_force is True
+    assert "Deferred" in lit.kind.pending
+    assert plain.kind is None
 
 
 def test_a_decision_log(vault):

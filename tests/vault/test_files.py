@@ -35,7 +35,8 @@ def test_links_to_skipped_files_are_not_broken(vault):
         }
     )
     vault.write({"a.md": "![[p.pdf]] [[private]] [x](.github/x.yml) [folder](papers/)"})
-    assert (vault.findings(), vault.edges()) == ([], set())
+    assert vault.findings() == []
+    assert vault.edges() == set()
 
 
 def test_the_repository_around_the_vault_is_heeded_unless_it_ignores_the_vault(vault):
@@ -95,6 +96,7 @@ def test_other_ways_to_the_root(vault, monkeypatch):
     assert find_root() == vault.root
     assert find_root(about="other/a.md") == above / "other"
     monkeypatch.setenv("KB_VAULT", "other")
-    assert (find_root(), find_root(above)) == (above / "other", above)
+    assert find_root() == above / "other"
+    assert find_root(above) == above
     with pytest.raises(KbError, match="not a folder"):
         find_root(above / "missing")

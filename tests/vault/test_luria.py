@@ -123,7 +123,8 @@ def rules(vault):
 
 
 def test_a_sound_record_has_no_finding(record):
-    assert (rules(record), len(record.open().notes)) == ([], 15)
+    assert rules(record) == []
+    assert len(record.open().notes) == 15
 
 
 @pytest.mark.parametrize(
@@ -161,11 +162,9 @@ def test_each_fault_gives_one_finding(record, code, fields, rule):
 
 def test_standings(record):
     kinds = record.open().config.kinds
-    assert (kinds["LEAD"].in_force, kinds["LEAD"].retired, kinds["RETRO"].pending) == (
-        ["Open", "Done"],
-        ["Dropped", "Superseded"],
-        ["Draft"],
-    )
+    assert kinds["LEAD"].in_force == ["Open", "Done"]
+    assert kinds["LEAD"].retired == ["Dropped", "Superseded"]
+    assert kinds["RETRO"].pending == ["Draft"]
 
 
 def test_a_converse_is_the_same_edge(record):
@@ -195,10 +194,8 @@ def test_names_remotes_and_derived_fields(record):
         ("mentions", "LIT-001"),
     ]
     assert vault.links(reading).outside[1].url == "https://arxiv.org/abs/2008.10150"
-    assert (vault.values(reading, "tags"), vault.values(vault.find("THEORY-1"), "published")) == (
-        ["optics"],
-        ["2020-08-24"],
-    )
+    assert vault.values(reading, "tags") == ["optics"]
+    assert vault.values(vault.find("THEORY-1"), "published") == ["2020-08-24"]
 
 
 def test_which_files_are_read_and_where_their_links_start(record):
@@ -261,7 +258,8 @@ def test_fail_on_mute_and_what_is_not_supported(record):
         "mute": ["unresolved-codes"],
     }
     unsupported, premise = record.write(config(lint=lint, load_bearing=5)).lint()
-    assert (premise.rule, premise.severity) == ("retired-premise", "error")
+    assert premise.rule == "retired-premise"
+    assert premise.severity == "error"
     assert (
         unsupported.message
         == "kb does not apply load_bearing and lint.fail_on: unbounded-acknowledgements"

@@ -80,7 +80,8 @@ def test_of_two_notes_with_one_citekey_the_first_keeps_it(vault):
 )
 def test_a_reference_gives_one_edge(vault, value):
     vault.write(FILES | {"NOTE-1.md": note(status="Read", Paper=value)})
-    assert (vault.edges(), vault.findings()) == ({("NOTE-001", "paper", "LIT-007")}, [])
+    assert vault.edges() == {("NOTE-001", "paper", "LIT-007")}
+    assert vault.findings() == []
 
 
 @pytest.mark.parametrize(

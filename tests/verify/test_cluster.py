@@ -41,7 +41,8 @@ def test_workers_see_only_what_is_sent_and_say_so(vault, scheduler):
         {"a.md": block("check=unnamed", code) + block("check=named reads=x/*", code), "x/1": ""}
     )
     unnamed, named = vault.json("verify", "--scheduler", scheduler)["notes"][0]["checks"]
-    assert (named["outcome"], unnamed["outcome"]) == ("holds", "error")
+    assert named["outcome"] == "holds"
+    assert unnamed["outcome"] == "error"
     assert "reads=" in unnamed["error"]["message"]
 
 
@@ -51,7 +52,8 @@ def test_no_scheduler_there(vault):
         result = vault.write({"a.md": block("check=a", "assert 1 < 2")}).kb(
             "verify", "--scheduler", f"127.0.0.1:{unused.getsockname()[1]}"
         )
-    assert (result.returncode, "cannot use the scheduler" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "cannot use the scheduler" in result.stderr
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/stat"), reason="needs /proc")
@@ -72,7 +74,5 @@ def test_the_loss_of_one_worker_is_survived(vault, tmp_path):
     vault.write({f"n{n}.md": block("check=a", code) for n in range(6)} | {"data/x.txt": "x"})
     with cluster_of_two() as cluster:
         notes = vault.json("verify", "--scheduler", cluster.scheduler_address)["notes"]
-    assert ([note["verdict"] for note in notes], (tmp_path / "once").exists()) == (
-        ["supported"] * 6,
-        True,
-    )
+    assert [note["verdict"] for note in notes] == ["supported"] * 6
+    assert (tmp_path / "once").exists()

@@ -73,11 +73,9 @@ def test_runs_that_store_nothing(verified):
     assert verified.kb("verify", "--check").returncode == 1
     (part,) = verified.json("verify", "THEORY-1:b")["notes"]
     (other,) = verified.json("verify", "--seed", "5")["notes"]
-    assert (part["verdict"], other["verdict"], verified.snapshot()) == (
-        "partial",
-        "supported",
-        before,
-    )
+    assert part["verdict"] == "partial"
+    assert other["verdict"] == "supported"
+    assert verified.snapshot() == before
     assert other["checks"][1]["assertions"] != part["checks"][0]["assertions"]
     assert verified.json("verify", "--stale")["notes"][0]["evidence"] == "written"
     assert verified.kb("verify", "--check").returncode == 0
@@ -103,7 +101,8 @@ def test_a_refutation_stands_until_the_checks_run_again(verified):
 
 def test_a_newer_format_is_refused_by_name_and_a_damaged_file_is_replaced(verified):
     result = verified.write({EVIDENCE: '{"format": 7}'}).kb("verify")
-    assert (result.returncode, verified.read(EVIDENCE)) == (2, '{"format": 7}')
+    assert result.returncode == 2
+    assert verified.read(EVIDENCE) == '{"format": 7}'
     assert f"{EVIDENCE} has evidence format 7" in result.stderr
     assert verified.write({EVIDENCE: "<<<<<<< HEAD"}).findings()[0][0] == "bad-evidence"
     verified.kb("verify", "--stale")
@@ -113,7 +112,8 @@ def test_a_newer_format_is_refused_by_name_and_a_damaged_file_is_replaced(verifi
 def test_a_run_with_an_error_leaves_a_damaged_file_as_it_is(vault):
     vault.write({"a.md": block("check=a", "1 / 0"), "evidence/a.json": "<<<<<<< HEAD"})
     (report,) = vault.json("verify")["notes"]
-    assert (report["verdict"], report["evidence"]) == ("error", "not-stored")
+    assert report["verdict"] == "error"
+    assert report["evidence"] == "not-stored"
     assert vault.read("evidence/a.json") == "<<<<<<< HEAD"
 
 

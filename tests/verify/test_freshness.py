@@ -50,7 +50,8 @@ def test_files_that_python_does_not_open_here_are_tracked(vault):
     )
     vault.write({f"{name}.md": block("check=a", code) for name, code in checks.items()})
     result = vault.kb("verify")
-    assert (result.returncode, stale(vault)) == (0, [])
+    assert result.returncode == 0
+    assert stale(vault) == []
     assert result.stdout.count("kb cannot see changes in a program that it started") == 1
     assert "a program that it started" in vault.read("evidence/program.json")
     assert str(vault.root.parent) not in vault.read("evidence/outside.json")
@@ -65,7 +66,8 @@ def test_changes_that_sqlite_keeps_beside_the_database(vault):
     vault.write({"a.md": block("check=a", code)})
     with closing(sqlite3.connect(vault.root / "a.db")) as notebook:
         notebook.executescript("pragma journal_mode = wal; create table t (x);")
-        assert (vault.kb("verify").returncode, stale(vault)) == (0, [])
+        assert vault.kb("verify").returncode == 0
+        assert stale(vault) == []
         notebook.executescript("insert into t values (1);")
         assert stale(vault) == ["the evidence is stale: a.db changed"]
 
@@ -79,7 +81,8 @@ def test_a_cache_does_not_hide_what_filled_it(vault):
     """
     vault.write({"a.md": block("check=a", code), "data/x": "1"})
     for _ in range(2):
-        assert (vault.kb("verify").returncode, stale(vault)) == (0, [])
+        assert vault.kb("verify").returncode == 0
+        assert stale(vault) == []
     assert stale(vault.write({"data/x": "22"})) == ["the evidence is stale: data/x changed"]
 
 
@@ -94,10 +97,8 @@ def test_a_spawned_process_is_said_to_be_out_of_sight(vault):
         {"a.md": block("check=a exhaustive", code), "lib/work.py": "def double(n): return 2 * n"}
     )
     (report,) = vault.json("verify")["notes"]
-    assert (report["verdict"], report["checks"][0]["unseen"]) == (
-        "supported",
-        ["the processes that it spawned"],
-    )
+    assert report["verdict"] == "supported"
+    assert report["checks"][0]["unseen"] == ["the processes that it spawned"]
 
 
 def test_what_a_check_writes_is_no_input(vault):
@@ -111,11 +112,9 @@ def test_what_a_check_writes_is_no_input(vault):
     vault.write({"a.md": block("check=a", code)})
     for _ in range(2):
         (report,) = vault.json("verify")["notes"]
-        assert (report["verdict"], report["checks"][0]["unseen"], stale(vault)) == (
-            "supported",
-            [],
-            [],
-        )
+        assert report["verdict"] == "supported"
+        assert report["checks"][0]["unseen"] == []
+        assert stale(vault) == []
     assert report["evidence"] == "unchanged"
 
 
@@ -140,7 +139,8 @@ def test_a_reversed_claim_makes_evidence_and_reviews_stale(vault, body, fields):
         assert vault.kb(*command).returncode == 0
     assert stale(vault) == []
     evidence, review = stale(vault.edit("THEORY-001.md", "is odd", "is even"))
-    assert ("the claim changed" in evidence, "THEORY-001 changed" in review) == (True, True)
+    assert "the claim changed" in evidence
+    assert "THEORY-001 changed" in review
 
 
 def test_what_the_released_kb_stored_stays_fresh(vault):
@@ -194,4 +194,5 @@ def test_a_refuted_premise_is_a_finding_and_blocks_promotion(vault):
     assert result.returncode == 1
     assert "rests on THEORY-001, which its evidence refutes" in result.stdout + result.stderr
     vault.write({"lib/k.py": "N = 1"}).kb("verify")
-    assert (rules(), vault.kb("promote", "THEORY-3").returncode) == ([], 0)
+    assert rules() == []
+    assert vault.kb("promote", "THEORY-3").returncode == 0

@@ -63,7 +63,8 @@ def test_the_order_of_choice(vault):
 def test_a_python_that_is_asked_for_must_work(vault, name, words):
     environment(vault.root / "bare", has_numpy=False)
     result = vault.write({"a.md": USES_LAB}).kb("verify", "--python", name)
-    assert (result.returncode, words in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert words in result.stderr
 
 
 def test_it_needs_numpy_alone_and_sees_nothing_of_kbs(vault):
@@ -77,11 +78,13 @@ def test_another_version_is_a_reason_to_run_again_and_no_failure(vault):
     vault.write({"a.md": USES_LAB}).kb("verify")
     assert vault.json("verify", "--stale")["notes"] == []
     install_lab(packages, "2.0")
-    assert (vault.kb("verify", "--check").returncode, vault.findings()) == (0, [])
+    assert vault.kb("verify", "--check").returncode == 0
+    assert vault.findings() == []
     assert [note["evidence"] for note in vault.json("verify", "--stale")["notes"]] == ["written"]
     assert vault.json("verify", "--stale")["notes"] == []
     versions = json.loads(vault.read("evidence/a.json"))["versions"]
-    assert (sorted(versions), versions["lab-tools"]) == (["lab-tools", "numpy", "python"], "2.0")
+    assert sorted(versions) == ["lab-tools", "numpy", "python"]
+    assert versions["lab-tools"] == "2.0"
 
 
 def test_a_missing_module_names_the_remedy_and_leaves_evidence_alone(vault):
@@ -90,7 +93,8 @@ def test_a_missing_module_names_the_remedy_and_leaves_evidence_alone(vault):
     evidence = vault.read("evidence/a.json")
     (packages / "mylab.py").unlink()
     result = vault.kb("verify")
-    assert (result.returncode, vault.read("evidence/a.json")) == (1, evidence)
+    assert result.returncode == 1
+    assert vault.read("evidence/a.json") == evidence
     assert f"uv pip install --python {vault.root}/.venv/bin/python mylab" in result.stdout
 
 

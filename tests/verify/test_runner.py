@@ -40,7 +40,8 @@ def test_a_check_that_misbehaves_is_an_error_and_the_rest_go_on(vault):
     *errors, last = report["checks"]
     assert last["outcome"] == "holds"
     for check, (_, words) in zip(errors, MISBEHAVING.values(), strict=True):
-        assert (check["outcome"], words in check["error"]["message"]) == ("error", True), check
+        assert check["outcome"] == "error", check
+        assert words in check["error"]["message"], check
 
 
 def test_checks_share_no_state_and_see_no_secret(vault):
@@ -122,7 +123,8 @@ def test_stopping_kb_leaves_no_process_and_no_file(vault, how):
         process.send_signal(how)
         assert b"Traceback" not in process.communicate()[1]
     eventually(lambda: not any(map(is_running, vault.read("../pids").split())))
-    assert (process.returncode != 0, vault.snapshot()) == (True, before)
+    assert process.returncode != 0
+    assert vault.snapshot() == before
 
 
 def test_checks_run_where_each_starts_a_new_python(vault, monkeypatch):

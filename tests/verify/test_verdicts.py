@@ -147,7 +147,9 @@ def test_junit(vault):
     suites = ElementTree.fromstring(
         vault.write({"a.md": "".join(blocks)}).kb("verify", "--format", "junit").stdout
     )
-    assert (suites.get("tests"), suites.get("failures"), suites.get("errors")) == ("3", "1", "1")
+    assert suites.get("tests") == "3"
+    assert suites.get("failures") == "1"
+    assert suites.get("errors") == "1"
     assert "a.md:7: expect.true: <&\ufffd>" in suites.find(".//failure").text
 
 
