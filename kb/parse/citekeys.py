@@ -20,18 +20,19 @@ _CROSS_REFERENCE = re.compile(
 
 
 def read_citekeys(plain: bytearray, locator: Locator) -> Iterator[Link]:
+    """Yield a link for each `@key`, marked doubtful if it may be a handle or a figure's label."""
     pairs = _BRACKETS.finditer(plain)
     brackets = next(pairs, None)
     for match in _CITATION.finditer(plain):
         start, end = match.span()
         if match[1]:
             key = match[1].decode()
-        elif written := _PLAIN_KEY.match(
-            plain[start + 1 : start + _LONGEST_KEY].decode(errors="ignore")
-        ):
-            key, end = written[0], start + 1 + len(written[0].encode())
         else:
-            continue
+            following = plain[start + 1 : start + _LONGEST_KEY].decode(errors="ignore")
+            written = _PLAIN_KEY.match(following)
+            if not written:
+                continue
+            key, end = written[0], start + 1 + len(written[0].encode())
         while brackets and brackets.end() <= start:
             brackets = next(pairs, None)
         is_bracketed = bool(brackets and brackets.start() < start)
@@ -40,5 +41,5 @@ def read_citekeys(plain: bytearray, locator: Locator) -> Iterator[Link]:
 
 
 def as_cited(key: str) -> str:
-    """What follows the @ in a citation of this key."""
+    """Return `key` as it is written after the @ of a citation: in braces, if it needs them."""
     return key if _PLAIN_KEY.fullmatch(key) else f"{{{key}}}"

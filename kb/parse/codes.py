@@ -16,9 +16,9 @@ _ADDRESS_MARK = re.compile(r"\w/|[/\\]\w|\w@\w|[?&]\w+=")
 
 
 def is_in_address(before: str, code: str, after: str) -> bool:
-    """Whether the text on either side makes a code part of a file name, a path or a URL.
+    """Return whether the text on either side makes a code part of a file name, a path or a URL.
 
-    `papers/LIT-244` and `LIT-244.pdf` are such, and `LIT-1/LIT-2` is two codes.
+    That is so in `papers/LIT-244` and `LIT-244.pdf`, but `LIT-1/LIT-2` is two codes.
     """
     head = _WORD.match(before[:-200:-1])
     tail = _WORD.match(after[:200])
@@ -30,11 +30,11 @@ def is_in_address(before: str, code: str, after: str) -> bool:
 
 
 def make_code(prefix: str, number: str) -> str:
-    """The usual spelling: three digits or more, or a temporary `tmpXXXXX`."""
+    """Return a code in its canonical form: three digits or more, or a temporary `tmpXXXXX`."""
     return f"{prefix.upper()}-{number.lstrip('0').zfill(3).lower()}"
 
 
 def as_code(text: str) -> str | None:
-    """`THEORY-001` for `theory-1`; None for text that is no code."""
+    """Return the canonical form of a code (`THEORY-001` for `theory-1`), or None for other text."""
     match = _CODE.fullmatch(text)
     return make_code(match[1], match[2]) if match else None

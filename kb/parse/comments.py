@@ -17,6 +17,7 @@ _LATEX_COMMENT = re.compile(rb"(?<![\\%])%(?!%)[^\n]*(?=\n)")
 
 
 def html_comments(layout: Layout) -> list[Range]:
+    """Return the ranges of the `<!-- -->` comments that the Markdown parser saw as HTML."""
     return [
         match.span()
         for start, end in layout.html
@@ -25,7 +26,11 @@ def html_comments(layout: Layout) -> list[Range]:
 
 
 def all_comments(layout: Layout, data: bytes) -> list[Range]:
-    """With all else outside code that looks like one, as in a label or math. They may overlap."""
+    """Return the range of everything outside code that is a comment or looks like one.
+
+    That includes comments in a link's label or in math. The ranges may overlap. `data` is the
+    original text, with nothing blanked.
+    """
     found = [(a, b) for a, b in layout.hidden if not data.startswith(b"<%", a)]
     found += html_comments(layout)
     code = [block for block in layout.code_blocks if not _is_meant_as_prose(data, block[0])]
@@ -33,7 +38,8 @@ def all_comments(layout: Layout, data: bytes) -> list[Range]:
     for opener, closer in (b"<!--", b"-->"), (b"%%", b"%%"):
         end = 0
         while (start := rest.find(opener, end)) >= 0 and (end := rest.find(closer, start + 2)) >= 0:
-            found.append((start, end := end + len(closer)))
+            end += len(closer)
+            found.append((start, end))
     found += [
         m.span()
         for formula in layout.formulas
@@ -44,7 +50,11 @@ def all_comments(layout: Layout, data: bytes) -> list[Range]:
 
 
 def _is_meant_as_prose(data: bytes, start: int) -> bool:
-    """Whether a code block is only indented: in a MkDocs admonition, in HTML, or as a list."""
+    """Return whether the code block at `start` was meant as prose.
+
+    It is if it is an Obsidian admonition, or is merely indented: as a list, in a MkDocs admonition
+    or in HTML.
+    """
     if data.startswith((b"```", b"~~~"), start):
         return bool(_PROSE_IN_A_BLOCK.match(data, start))
     above = data[max(0, start - 2_000) : start]
@@ -52,31 +62,33 @@ def _is_meant_as_prose(data: bytes, start: int) -> bool:
 
 
 def find_unclosed(layout: Layout, data: bytes, locator: Locator) -> Fault | None:
-    """A comment mark without a partner, where that leaves in doubt which words are hidden."""
+    """Return a fault if an unpaired `<!--` or `%%` makes it unclear which words are hidden."""
     plain = layout.plain
     if b"<" in plain and (opener := _HTML_OPENER.search(plain, plain.rfind(b"-->") + 1)):
-        return _unclosed("<!--", opener.start(), locator)
+        return _unclosed_fault("<!--", opener.start(), locator)
     if b"%" not in data or b"%%" not in data:
         return None
     comments = [(start, end) for start, end in layout.hidden if data.startswith(b"%%", start)]
     left_over = plain.find(b"%%")
-    is_open_to_the_end = bool(comments) and not data.endswith(
-        b"%%", comments[-1][0] + 2, comments[-1][1]
-    )
+    is_open_to_the_end = False
+    if comments:
+        last_start, last_end = comments[-1]
+        is_open_to_the_end = not data.endswith(b"%%", last_start + 2, last_end)
     if left_over < 0 and not is_open_to_the_end:
         return None
-    # A mark that was meant as text has paired off with the next comment's, and exposed that.
+    # A `%%` that was meant as text may have paired with the next comment's opener, which would
+    # expose that comment.
     for start, end in comments:
         if _AFTER_AN_OPERAND.search(data[max(0, start - 2) : start]) and b"\n" in data[start:end]:
-            return _unclosed("%%", start, locator)
-    if left_over < 0 or (
-        not comments and _AFTER_AN_OPERAND.search(plain[max(0, left_over - 2) : left_over])
-    ):
+            return _unclosed_fault("%%", start, locator)
+    if left_over < 0:
         return None
-    return _unclosed("%%", left_over, locator)
+    if not comments and _AFTER_AN_OPERAND.search(plain[max(0, left_over - 2) : left_over]):
+        return None
+    return _unclosed_fault("%%", left_over, locator)
 
 
-def _unclosed(mark: str, start: int, locator: Locator) -> Fault:
+def _unclosed_fault(mark: str, start: int, locator: Locator) -> Fault:
     return Fault(
         Flaw.UNCLOSED_COMMENT,
         Span(*locator.locate(start, start + len(mark))),

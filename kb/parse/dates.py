@@ -10,24 +10,25 @@ _FULL_YEAR = re.compile(r"\d{4}")
 
 
 def read_date(text: str) -> date:
-    """The day that `text` names. A year or a month alone means its first day.
+    """Return the day that `text` names. A year or a month alone means its first day.
 
-    Raises ValueError, with the reason, unless there is exactly one such day.
+    Raise ValueError, with the reason, unless there is exactly one such day.
     """
-    return _read(text).date()
+    return _parse(text).date()
 
 
 def read_moment(text: str) -> date:
-    """The same, but a datetime if `text` gives a time of day too."""
-    found = _read(text)
+    """Parse `text` as `read_date` does, but return a datetime if it gives a time of day too."""
+    found = _parse(text)
     return found if _TIME_OF_DAY.search(text) else found.date()
 
 
-def _read(text: str) -> datetime:
+def _parse(text: str) -> datetime:
+    """Return the only datetime that `text` can mean, or raise ValueError."""
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        readings = sorted(_readings(text))
+        readings = sorted(_possible_datetimes(text))
     if len(readings) > 1:
         first, second = (f"{day.day} {day:%B}" for day in readings)
         raise ValueError(f"could be {first} or {second}")
@@ -36,7 +37,8 @@ def _read(text: str) -> datetime:
     return readings[0]
 
 
-def _readings(text: str) -> set[datetime]:
+def _possible_datetimes(text: str) -> set[datetime]:
+    """Return each datetime that `text` can mean, with the day before the month or after it."""
     from dateutil import parser
 
     if len(text) > 64 or not _FULL_YEAR.search(text):

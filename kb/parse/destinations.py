@@ -16,7 +16,7 @@ ATTACHMENT = re.compile(
 
 
 def is_relative_path(path: str) -> bool:
-    """Whether a destination that leads to no file is plainly a path from its note's folder."""
+    """Return whether a destination that finds no file is clearly relative to its note's folder."""
     if _NOT_IN_A_PATH.search(path):
         return False
     if path.startswith(("./", "../")):
@@ -25,7 +25,7 @@ def is_relative_path(path: str) -> bool:
 
 
 def split_destination(destination: str) -> tuple[str, str] | None:
-    """The path and fragment of a Markdown destination; None if it lies outside any vault."""
+    """Return the decoded path and fragment of a destination, or None for an external URL."""
     if (":" in destination or "//" in destination) and _EXTERNAL.match(destination):
         return None
     path, _, fragment = destination.partition("#")

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
-from kb.parse.layout import Layout
+from kb.parse.layout import Layout, Range
 from kb.parse.markdown import block_after
 from kb.parse.positions import Locator, Position
 from kb.parse.records import ACKNOWLEDGEMENT, Directive
@@ -14,8 +14,9 @@ from kb.parse.records import ACKNOWLEDGEMENT, Directive
 _HEAD = r"[ \t]*(?P<name>[a-z]+-ok|unlinted|ref::\w+)(?:-(?P<scope>block|file))?:"
 _IN_BODY = re.compile(rf"<!--\s*{_HEAD}".encode(), re.IGNORECASE)
 _IN_YAML = re.compile(rf"^[ \t]*#{_HEAD}(?P<rest>.*)", re.IGNORECASE | re.MULTILINE)
-# The surest of these that is there starts the reason, since a note's name may hold a hyphen.
-_REASONS = [re.compile(dash) for dash in ("—", r"\s--(?=\s|$)", "–", r"\s-(?=\s|$)")]
+# The dashes that may start the reason. The least ambiguous is tried first, since a note's name
+# may hold a hyphen.
+_REASON_DASHES = [re.compile(dash) for dash in ("—", r"\s--(?=\s|$)", "–", r"\s-(?=\s|$)")]
 _UNTIL = re.compile(r"(?:^|\s)until\s+(?=.*\d)", re.IGNORECASE)
 _BLANK_LINE = re.compile(rb"\n(?=[ \t]*\n)")
 _TEXT = re.compile(rb"\S")
@@ -23,20 +24,17 @@ _WHOLE_FILE = (1, sys.maxsize)
 
 
 def frontmatter_directives(source: str, key_lines: list[int]) -> Iterator[Directive]:
-    """Whole-line `#` comments. Each covers the rest of the entry that the next line is in."""
+    """Yield the directives that are written as whole-line `#` comments in the frontmatter.
+
+    Each covers the rest of the entry that the next line is in, unless its scope is the file.
+    `key_lines` holds the line of each top-level key, in order.
+    """
     if "#" not in source:
         return
     lines = source.split("\n")
     for number, line in enumerate(lines, 1):
         if match := _IN_YAML.match(line):
-            following = next(
-                (
-                    n
-                    for n in range(number + 1, min(number + 50, len(lines)))
-                    if lines[n - 1].lstrip()[:1] not in ("#", "")
-                ),
-                number,
-            )
+            following = _next_content_line(lines, number)
             after = bisect_right(key_lines, following)
             last = key_lines[after] - 1 if after < len(key_lines) else len(lines)
             covered = _WHOLE_FILE if (match["scope"] or "").lower() == "file" else (number, last)
@@ -44,7 +42,19 @@ def frontmatter_directives(source: str, key_lines: list[int]) -> Iterator[Direct
             yield _directive(position, match["name"], match["rest"], covered)
 
 
+def _next_content_line(lines: list[str], number: int) -> int:
+    """Return the next line after `number` that is neither blank nor a comment.
+
+    Lines count from 1. If there is no such line nearby, return `number`.
+    """
+    for candidate in range(number + 1, min(number + 50, len(lines))):
+        if lines[candidate - 1].lstrip()[:1] not in ("#", ""):
+            return candidate
+    return number
+
+
 def body_directives(layout: Layout, locator: Locator) -> Iterator[Directive]:
+    """Yield the directives written as HTML comments, each with the lines that it covers."""
     source = layout.source
     comments = [
         (match, close + 3)
@@ -54,17 +64,16 @@ def body_directives(layout: Layout, locator: Locator) -> Iterator[Directive]:
     ]
     if not comments:
         return
-    scopes = _Scopes(
-        layout,
-        locator,
-        [end for match, end in comments if match["name"].lower() == ACKNOWLEDGEMENT.encode()],
-    )
+    acknowledgement_ends = [
+        end for match, end in comments if match["name"].lower() == ACKNOWLEDGEMENT.encode()
+    ]
+    scopes = _Scopes(layout, locator, acknowledgement_ends)
     for match, end in comments:
         name, scope = match["name"].decode().lower(), (match["scope"] or b"").lower()
         position = locator.locate(match.start(), end)
         if scope == b"file":
             covered = _WHOLE_FILE
-        elif name == ACKNOWLEDGEMENT and scopes.has_its_lines(match.start(), end):
+        elif name == ACKNOWLEDGEMENT and scopes.is_on_its_own_lines(match.start(), end):
             covered = scopes.next_block(end)
         elif name == ACKNOWLEDGEMENT or scope == b"block":
             covered = scopes.run_of_lines(match.start(), end)
@@ -74,12 +83,14 @@ def body_directives(layout: Layout, locator: Locator) -> Iterator[Directive]:
 
 
 class _Scopes:
-    """The lines that a comment may cover."""
+    """A finder of the first and last line that a directive in the body covers."""
 
-    def __init__(self, layout: Layout, locator: Locator, own_ends: list[int]) -> None:
+    def __init__(self, layout: Layout, locator: Locator, acknowledgement_ends: list[int]) -> None:
         self._source, self._plain = layout.source, layout.plain
         self._first_line = locator.line_of(0)
-        self._blocks = block_after(layout.masked, own_ends) if own_ends else {}
+        self._blocks: dict[int, Range] = {}
+        if acknowledgement_ends:
+            self._blocks = block_after(layout.masked, acknowledgement_ends)
 
     @cached_property
     def _newlines(self) -> list[int]:
@@ -87,19 +98,25 @@ class _Scopes:
 
     @cached_property
     def _gaps(self) -> list[int]:
+        """The offset of the line break before each blank line."""
         return [match.start() for match in _BLANK_LINE.finditer(self._plain)]
 
-    def has_its_lines(self, start: int, end: int) -> bool:
+    def is_on_its_own_lines(self, start: int, end: int) -> bool:
+        """Return whether a comment shares its lines with nothing but spaces and quote marks."""
         before = self._source[max(0, start - 80) : start].rpartition(b"\n")[2]
         after = self._source[end : end + 80].partition(b"\n")[0]
         return not before.strip(b" \t>") and not after.strip()
 
     def next_block(self, end: int) -> tuple[int, int]:
+        """Return the first and last line of the block after the `kb-ok` that ends at `end`."""
         first, last = self._blocks.get(end, (end, end))
         return self._line(first), self._line(last - 1)
 
     def run_of_lines(self, start: int, end: int) -> tuple[int, int]:
-        """The lines between the blank ones around a comment, or the next run if it stands alone."""
+        """Return the first and last line between the blank lines around a comment.
+
+        If the comment stands alone there, the next run of lines is included too.
+        """
         gaps, source = self._gaps, self._source
         index = bisect_left(gaps, start)
         first = gaps[index - 1] if index else 0
@@ -115,7 +132,8 @@ class _Scopes:
 
 
 def _directive(position: Position, name: str, text: str, covered: tuple[int, int]) -> Directive:
-    dash = next((dash for dash in _REASONS if dash.search(text)), _REASONS[0])
+    """Build a directive, splitting `text` into its arguments, its `until` date and its reason."""
+    dash = next((dash for dash in _REASON_DASHES if dash.search(text)), _REASON_DASHES[0])
     arguments, *reason = dash.split(text, maxsplit=1)
     arguments, *until = _UNTIL.split(" ".join(arguments.split())[:4000], maxsplit=1)
     return Directive(

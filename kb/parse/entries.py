@@ -8,7 +8,7 @@ from kb.parse.records import Span, Text
 
 
 class FrontmatterError(Exception):
-    """`past_limit` marks input that is too large rather than malformed."""
+    """Frontmatter that cannot be read. `past_limit` means too large rather than malformed."""
 
     def __init__(self, message: str, span: Span, *, past_limit: bool = False) -> None:
         super().__init__(message)
@@ -29,4 +29,5 @@ class Entry(Struct, gc=False):
 
 
 def may_name_a_file(text: str) -> bool:
+    """Return whether `text` may hold a link or end in a file extension. This is a quick filter."""
     return "[" in text or "." in text[-11:-1]

@@ -21,12 +21,15 @@ _FILE_NAME = re.compile(r"(?!\w\w+:)[^\n\[\]]{1,1000}\.(?=\d*[A-Za-z])[A-Za-z0-9
 
 
 class FieldLinks(NamedTuple):
-    citing: list[Link]
+    """The links and file names that were found in the frontmatter's values."""
+
+    citing: list[Link]  # values that are a wikilink, and the links in `_PROSE_FIELDS`
     others: list[Link]  # those in the text of any other field, which cite nothing
     file_names: list[Text]
 
 
 def read_field_links(frontmatter: Frontmatter) -> FieldLinks:
+    """Return the frontmatter's links, split by whether they cite a note, and its file names."""
     found = FieldLinks([], [], [])
     lines = frontmatter.source.split("\n")
     for name, entry in frontmatter.entries.items():
@@ -48,7 +51,10 @@ def read_field_links(frontmatter: Frontmatter) -> FieldLinks:
 
 
 def _links_in(frontmatter_lines: list[str], value: Span) -> list[Link]:
-    """Reads the value where it stands, quotes and indentation included, to keep positions exact."""
+    """Return the links in one frontmatter value, read as Markdown.
+
+    The value is read as it is written, quotes and indentation included, to keep positions exact.
+    """
     lines = frontmatter_lines[value.line - 1 : value.end_line]
     if len(lines) == 1:
         lines[0] = lines[0][value.column - 1 : value.end_column - 1]

@@ -15,6 +15,8 @@ from kb.wording import shorten
 
 
 class _YamlHandler(YAMLHandler):
+    """python-frontmatter's YAML handler, changed to keep positions."""
+
     # The usual boundary swallows blank lines, which would shift every position after it. This is
     # a line of --- or, below the first, of three dots; it starts with a set to be found fast.
     FM_BOUNDARY = re.compile(r"(?m)[-.](?<![^\n].)(?:(?<=-)-{2,}|(?<=\n\.)\.\.)[ \t]*$")
@@ -32,8 +34,9 @@ _FORMATS: dict[str, tuple[BaseHandler, str]] = {
 }
 _STARTS_WITH_KEY = re.compile(r"\{|[^\n]*\n[\w-]+(?::(?:\s|$)| *=)")
 _TOP_LEVEL_KEY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
-_MOST_SALVAGED = 200
+_MAX_SALVAGED_ENTRIES = 200
 
+# Words of libyaml's error messages, each with advice on how to fix that error.
 _ADVICE = {
     "mapping values are not allowed": "put quotes around a value that holds a colon",
     "cannot start any token": "indent with spaces, and quote a value that starts with @, % or `",
@@ -46,7 +49,10 @@ _ADVICE = {
 
 
 class Frontmatter(NamedTuple):
-    """`source` starts within line 1, so its lines are numbered as the note's are."""
+    """A note's frontmatter, with its entries by lower-case key.
+
+    `source` starts within line 1, so its lines are numbered as the note's are.
+    """
 
     source: str
     entries: dict[str, Entry]
@@ -55,7 +61,11 @@ class Frontmatter(NamedTuple):
 
 
 def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
-    """The frontmatter and the body, which starts at the end of the line that closes it."""
+    """Return the parsed frontmatter and the body.
+
+    The body starts at the end of the line that closes the frontmatter. If there is no frontmatter,
+    or it is never closed, the body is the whole text.
+    """
     for format, (handler, closer) in _FORMATS.items():
         if not handler.detect(text):
             continue
@@ -71,6 +81,7 @@ def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
 
 
 def _read(source: str, format: str) -> Frontmatter:
+    """Parse the source of the frontmatter. Errors are returned in it as faults, not raised."""
     if len(source.encode()) > limits.FRONTMATTER_BYTES:
         message = f"the frontmatter is over the limit of {limits.FRONTMATTER_BYTES >> 20} MiB"
         return Frontmatter(source, {}, [Fault(Flaw.FRONTMATTER, TOP, message)], format)
@@ -91,6 +102,7 @@ def _read(source: str, format: str) -> Frontmatter:
 
 
 def _fault(error: FrontmatterError, format: str) -> Fault:
+    """Convert a parser's error to a fault, with advice if the mistake is a common one."""
     if error.past_limit:
         return Fault(Flaw.FRONTMATTER, error.span, f"the frontmatter is {error}")
     advice = next((help for cue, help in _ADVICE.items() if cue in str(error)), "")
@@ -103,14 +115,14 @@ def _load(source: str, format: str) -> list[Entry]:
 
 
 def _salvage(source: str) -> list[Entry]:
-    """The entries that are sound by themselves.
+    """Return those entries of invalid YAML that parse by themselves.
 
-    Without them, one slip would cost the note its aliases and status, and so cause findings in
+    Without them, one typo would cost the note its aliases and status, and so cause findings in
     every note that cites it.
     """
     entries: list[Entry] = []
     lines_before = 0
-    for chunk in _TOP_LEVEL_KEY.split(source, _MOST_SALVAGED):
+    for chunk in _TOP_LEVEL_KEY.split(source, _MAX_SALVAGED_ENTRIES):
         # Anchors are left out: each chunk would get the whole allowance for aliases anew.
         if not re.search(r"[\s,\[]&\w", chunk):
             with contextlib.suppress(FrontmatterError):

@@ -12,6 +12,8 @@ Range = tuple[int, int]
 
 
 class RawLink(Struct, gc=False):
+    """A link or an image as the Markdown parser reports it, before kb interprets it."""
+
     start: int
     end: int
     data: dict[str, Any]  # pyromark's: link_type, dest_url and id
@@ -19,6 +21,8 @@ class RawLink(Struct, gc=False):
 
 
 class Fence(NamedTuple):
+    """A fenced code block. `info` is the text after its opening fence."""
+
     start: int
     end: int
     info: str
@@ -48,6 +52,8 @@ class LongRow(NamedTuple):
 
 
 class Layout(Struct, gc=False):
+    """A Markdown text in three versions of equal length, and the byte ranges of its parts."""
+
     source: bytes  # the text, with comments that CommonMark would show blanked out
     plain: bytearray  # the same, with links, code, math and HTML blanked out too
     masked: bytes  # what the parser read: see `kb.parse.masks`
@@ -55,19 +61,19 @@ class Layout(Struct, gc=False):
     headings: list[tuple[int, int, int]] = []  # start, end and level
     code_blocks: list[Range] = []
     code_spans: list[Range] = []
-    fences: list[Fence] = []  # those with more than a language
+    fences: list[Fence] = []  # code blocks whose opening line has more than a language
     block_quotes: list[Range] = []
     html: list[Range] = []
     tables: list[Table] = []
     formulas: list[Formula] = []  # all of its math
-    long_formulas: list[Range] = []  # those that CommonMark does not know, or would break up
+    long_formulas: list[Range] = []  # math that CommonMark does not know, or would break up
     hidden: list[Range] = []  # the comments blanked in `source`
     long_rows: list[LongRow] = []
-    text_bars: list[int] = []  # the `|` in those rows that part no cells
+    text_bars: list[int] = []  # offsets of the `|` in those rows that are read as text
 
 
 def blank_out(data: bytes, ranges: list[Range]) -> bytes:
-    """`data` with the ranges blanked; offsets and lines stay as they are."""
+    """Return `data` with the ranges filled with `BLANK`. Offsets and line breaks are kept."""
     result = bytearray(data)
     for start, end in ranges:
         result[start:end] = data[start:end].translate(_KEEP_LINES)

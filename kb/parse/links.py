@@ -1,4 +1,4 @@
-"""Links and bare codes, from a text's layout."""
+"""Extraction of links and bare codes from a text's layout."""
 
 import html
 import re
@@ -14,7 +14,7 @@ from kb.parse.masks import BRACKETED_HEADING
 from kb.parse.positions import Locator, Position
 from kb.parse.records import Link, LinkStyle, Text
 
-_MARKDOWN = LinkStyle.MARKDOWN  # looking up a member is slow
+_MARKDOWN = LinkStyle.MARKDOWN  # looking up an enum member is slow
 _PLACEHOLDER = re.compile(r"\{\{|<%|^%.*%$|\$\{|\$FOAM_")
 _WIKILINK = re.compile(r"(!?)\[\[([^\n]+)\]\]")
 # A label that is a code, alone or before a title.
@@ -31,7 +31,7 @@ _OUTSIDE_TAIL = re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
 _HTML_ADDRESS = re.compile(
     rb"""\s(?:href|src)\s*=\s*(["'])?((?(1)(?:(?!\1)[^<>\n])+|[^"'<>\s]+))(?(1)\1)""", re.IGNORECASE
 )
-# What is no tag is matched too, so that a tag within it is passed over.
+# Comments and scripts are matched too, so that a tag within one is passed over.
 _HTML_TAG = re.compile(
     rb"<!--.*?(?:-->|\Z)|(?<=<script>).*?(?:</script|\Z)"
     rb"""|(<[A-Za-z](?:[^<>"']|"[^"]{0,9999}"|'[^']{0,9999}')*+>)""",
@@ -41,13 +41,15 @@ _HEADING_IN_LINK = re.compile(BRACKETED_HEADING)
 _NAME_AND_LABEL = re.compile(rf"([^|#]*(?:#{BRACKETED_HEADING})?[^|]*)\|?(.*)".encode(), re.DOTALL)
 _ENDS_A_WORD = re.compile(rb"[.,:;)]?(?:\s|\Z)")
 # A code that is part of a longer name, or an end of a range such as LIT-1–3.
-_GOES_ON = re.compile(r"[-_][a-z]|_[A-Z0-9]|/[0-9]|(?:[-–]|\.\.)(?:[0-9]|[A-Z][A-Z0-9]*-[0-9])")
+_CODE_CONTINUES = re.compile(
+    r"[-_][a-z]|_[A-Z0-9]|/[0-9]|(?:[-–]|\.\.)(?:[0-9]|[A-Z][A-Z0-9]*-[0-9])"
+)
 _FOLLOWS_A_WORD = re.compile(r"(?:[a-z0-9][-_]|[0-9](?:–|\.\.))\Z")
 _IN_URL = re.compile(rb"://[^\s]*\Z")
 
 
 def read_links(layout: Layout, locator: Locator, definitions: dict[str, Text]) -> list[Link]:
-    """Every link to something in the vault: those of Markdown, of HTML, bare codes and citekeys."""
+    """Return every link into the vault: Markdown, wiki and HTML links, bare codes and citekeys."""
     links = [link for raw in layout.links if (link := _link(raw, layout, locator, definitions))]
     if layout.html:
         links += _html_links(layout, locator)
@@ -58,7 +60,7 @@ def read_links(layout: Layout, locator: Locator, definitions: dict[str, Text]) -
 
 
 def _with_captions(layout: Layout) -> bytearray:
-    """`plain`, with the words of each picture's caption, where Pandoc reads citations too."""
+    """Return `layout.plain` with image captions restored, since Pandoc reads citations there."""
     plain, source = layout.plain.copy(), layout.source
     for link in layout.links:
         start, end = link.start + 2, source.rfind(b"](", link.start, link.end)
@@ -68,7 +70,7 @@ def _with_captions(layout: Layout) -> bytearray:
 
 
 def _html_links(layout: Layout, locator: Locator) -> Iterator[Link]:
-    """The span of each is that of the value of its `href` or `src`."""
+    """Yield a link for each local `href` or `src`. Its span is that of the attribute's value."""
     source = layout.source
     tags = (tag for part in layout.html for tag in _HTML_TAG.finditer(source, *part) if tag[1])
     for tag in tags:
@@ -81,7 +83,7 @@ def _html_links(layout: Layout, locator: Locator) -> Iterator[Link]:
 
 
 def field_link(value: Text, field: str) -> Link | None:
-    """The link that a frontmatter string is, if it is a wikilink."""
+    """Return the link if a frontmatter string is one wikilink and nothing else."""
     match = _WIKILINK.fullmatch(value.text.strip())
     if not match:
         return None
@@ -93,7 +95,7 @@ def field_link(value: Text, field: str) -> Link | None:
 
 
 def _name_and_label(inside: bytes) -> tuple[str, bytes]:
-    """Of a wikilink. A `|` in brackets in a heading's name is part of that."""
+    """Split the inside of a wikilink at its `|`. One in brackets in a heading does not count."""
     name, _, label = inside.partition(b"|")
     if b"[" in name and (parts := _NAME_AND_LABEL.fullmatch(inside)):
         name, label = parts[1], parts[2]
@@ -103,27 +105,26 @@ def _name_and_label(inside: bytes) -> tuple[str, bytes]:
 def _link(
     raw: RawLink, layout: Layout, locator: Locator, definitions: dict[str, Text]
 ) -> Link | None:
+    """Convert a link that the parser found, or return None if it is not a link into the vault."""
     start, end, data, embed = raw.start, raw.end, raw.data, raw.embed
     source, kind, destination = layout.source, data["link_type"], data["dest_url"]
     if kind == "Email":
         return None
-    if type(kind) is dict:
+    if type(kind) is dict:  # a wikilink
         if source.startswith((b"(http:", b"(https:"), end):  # a footnote mark: [[1]](https://...)
             return None
-        inside = source[start + embed + 2 : end - 2]
+        inside = source[start + (3 if embed else 2) : end - 2]  # after `![[` or `[[`
         definition = definitions.get(_label_key(inside.decode())) if definitions else None
         return _wikilink(locator.locate(start, end), *_name_and_label(inside), embed, definition)
     parts = split_destination(destination)
-    if (
-        not parts
-        or parts == ("", "")
-        or (end - start < 16 and _PART_OF_FACT.fullmatch(source, start, end))
-    ):
+    if not parts or parts == ("", ""):
+        return None
+    if end - start < 16 and _PART_OF_FACT.fullmatch(source, start, end):
         return None
     if ("{" in destination or "%" in destination) and _PLACEHOLDER.search(destination):
         return None
     code = _LABEL_CODE.match(source, start + 1, end)
-    line, column, end_line, end_column = locator.locate(start, end)  # quicker than a * below
+    line, column, end_line, end_column = locator.locate(start, end)  # quicker than unpacking below
     return Link(
         line,
         column,
@@ -147,14 +148,11 @@ def _wikilink(
     definition: Text | None = None,
     field: str = "",
 ) -> Link | None:
+    """Build the link for `[[name|label]]`, or return None if `name` cannot be a link's target."""
     target, _, fragment = name.removesuffix("\\").partition("#")
-    if (
-        "\n" in name
-        or "]" in target
-        or "[" in target
-        or "://" in target
-        or _PLACEHOLDER.search(name)
-    ):
+    if "\n" in name or "]" in target or "[" in target:
+        return None
+    if "://" in target or _PLACEHOLDER.search(name):
         return None
     if ("[" in fragment or "]" in fragment) and not _HEADING_IN_LINK.fullmatch(fragment):
         return None
@@ -167,11 +165,15 @@ def _wikilink(
 
 
 def _label_key(label: str) -> str:
+    """Normalise the label of a reference link, in which case and spacing do not matter."""
     return " ".join(label.casefold().split())
 
 
 def read_definitions(layout: Layout, locator: Locator) -> dict[str, Text]:
-    """The reference definitions by label. They are blanked in `layout.plain`: they are no prose."""
+    """Return the `[label]: destination` definitions by label, and erase them from `layout.plain`.
+
+    They are erased because they are not prose.
+    """
     found: dict[str, Text] = {}
     if b"]" not in layout.plain or b"]:" not in layout.plain:
         return found
@@ -183,6 +185,7 @@ def read_definitions(layout: Layout, locator: Locator) -> dict[str, Text]:
 
 
 def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
+    """Yield a link for each code in prose, such as `LIT-251`, `LIT 251` or `ARXIV-2008.10150`."""
     position, shapes = 0, plain.translate(_CAPITALS)
     while hit := _AFTER_PREFIX.search(shapes, position):
         position = hit.end()
@@ -191,7 +194,8 @@ def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
         if not prefix or _IN_URL.search(plain, max(0, mark - 300), mark):
             continue
         if b"-" not in prefix[0] and (tail := _CODE_TAIL.match(plain, mark)):
-            style, end = LinkStyle.CODE if tail[1] == b"-" else LinkStyle.SPACED_CODE, tail.end()
+            style = LinkStyle.CODE if tail[1] == b"-" else LinkStyle.SPACED_CODE
+            end = tail.end()
         elif tail := _OUTSIDE_TAIL.match(plain, mark):
             style, end = LinkStyle.OUTSIDE, mark + len(_without_punctuation(bytes(tail[0])))
         else:
@@ -205,12 +209,12 @@ def _bare_codes(plain: bytearray, locator: Locator) -> Iterator[Link]:
             after = plain[end : end + 200].decode(errors="ignore")
             if is_in_address(before, code, after):
                 continue
-            is_joined = bool(_GOES_ON.match(after) or _FOLLOWS_A_WORD.search(before[-3:]))
+            is_joined = bool(_CODE_CONTINUES.match(after) or _FOLLOWS_A_WORD.search(before[-3:]))
         yield Link(*locator.locate(start, end), style, code, is_joined=is_joined)
 
 
 def _without_punctuation(tail: bytes) -> bytes:
-    """A DOI may hold brackets, but a sentence's own closing marks are not part of it."""
+    """Strip a sentence's closing punctuation from an identifier. A DOI keeps its own brackets."""
     tail = tail.rstrip(b".;:!?*_'")
     while tail.count(b")") > tail.count(b"(") and tail.endswith(b")"):
         tail = tail[:-1].rstrip(b".;:!?*_'")

@@ -25,32 +25,32 @@ _NOT_PROSE = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$(?![0-9])",
     re.I | re.S,
 )
-_MOST_SCANS = 30
+_MAX_SCANS = 30
 
 
 def lay_out(data: bytes, text: str | None = None) -> Layout:
-    """`text` is the same decoded, if that is at hand.
+    """Parse Markdown and return where its parts are. `text` is `data` decoded, if that is at hand.
 
-    Most texts are parsed once. Where the parser has misread something, that is masked and the
-    text is parsed again.
+    Most texts are parsed once. Where the parser has misread something, that is masked and the text
+    is parsed again.
     """
     layout = _scan(data, text or data.decode())
-    layout = _unravel(layout, masks.admonitions, masks.markdown_in_html, masks.prices)
+    layout = _mask_and_rescan(layout, masks.admonitions, masks.markdown_in_html, masks.prices)
     regions: list[Range] = []
-    for _ in range(_MOST_SCANS):
-        found, is_all = find_regions(layout, regions[-1][1] if regions else 0)
+    for _ in range(_MAX_SCANS):
+        found, is_complete = find_regions(layout, regions[-1][1] if regions else 0)
         if found:
             regions += found
-            layout = _unravel(_scan(blank_out(layout.masked, found)), masks.prices)
-        if is_all:
+            layout = _mask_and_rescan(_scan(blank_out(layout.masked, found)), masks.prices)
+        if is_complete:
             break
-    layout = _unravel(layout, masks.brackets_in_headings)
+    layout = _mask_and_rescan(layout, masks.brackets_in_headings)
     rows = list(masks.long_rows(layout)) if layout.tables else []
     if bars := [bar for _, found_bars in rows for bar in found_bars]:
-        layout = _scan(_masked(layout.masked, [(bar, masks.TEXT) for bar in bars]))
+        layout = _scan(_apply_masks(layout.masked, [(bar, masks.TEXT) for bar in bars]))
     if inner := masks.links_in_labels(layout):
         covers = [(link.start, BLANK * (link.end - link.start)) for link in inner]
-        layout = _scan(_masked(layout.masked, covers))
+        layout = _scan(_apply_masks(layout.masked, covers))
         layout.links = sorted(layout.links + inner, key=lambda link: link.start)
     if rows:
         layout.long_rows, layout.text_bars = [row for row, _ in rows], bars
@@ -62,17 +62,21 @@ def lay_out(data: bytes, text: str | None = None) -> Layout:
     return layout
 
 
-def _unravel(layout: Layout, *finders: Callable[[Layout], Iterable[masks.Mask]]) -> Layout:
-    """One mask may bring the need for another to light, as in an admonition within another."""
-    for _ in range(_MOST_SCANS):
+def _mask_and_rescan(layout: Layout, *finders: Callable[[Layout], Iterable[masks.Mask]]) -> Layout:
+    """Apply the masks that `finders` yield and parse again, until they yield no more.
+
+    One mask may reveal the need for another, as with an admonition within an admonition.
+    """
+    for _ in range(_MAX_SCANS):
         found = [mask for find in finders for mask in find(layout)]
         if not found:
             break
-        layout = _scan(_masked(layout.masked, found))
+        layout = _scan(_apply_masks(layout.masked, found))
     return layout
 
 
-def _masked(data: bytes, found: list[masks.Mask]) -> bytes:
+def _apply_masks(data: bytes, found: list[masks.Mask]) -> bytes:
+    """Return `data` with each mask written over it."""
     result = bytearray(data)
     for offset, mask in found:
         result[offset : offset + len(mask)] = mask
@@ -80,6 +84,7 @@ def _masked(data: bytes, found: list[masks.Mask]) -> bytes:
 
 
 def _scan(data: bytes, text: str | None = None) -> Layout:
+    """Run the Markdown parser once, and collect its events into a layout."""
     layout = Layout(data, bytearray(data), data)
     plain, links = layout.plain, layout.links
     events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(text or data.decode())
@@ -108,7 +113,8 @@ def _scan(data: bytes, text: str | None = None) -> Layout:
             layout.code_blocks.append((start, end))
             kind = tag["CodeBlock"]
             if kind != "Indented" and _MORE_THAN_A_LANGUAGE.search(kind["Fenced"]):
-                layout.fences.append(Fence(start, end, kind["Fenced"], "".join(_code(events))))
+                code = "".join(_code_block_text(events))
+                layout.fences.append(Fence(start, end, kind["Fenced"], code))
         else:
             if "Table" in tag:
                 layout.tables.append(Table(start, end, len(tag["Table"])))
@@ -117,7 +123,8 @@ def _scan(data: bytes, text: str | None = None) -> Layout:
             elif "Heading" in tag:
                 layout.headings.append((start, end, int(tag["Heading"]["level"][1])))
             continue
-        end -= data[end - 1] == 10  # the next line still starts a line
+        if data[end - 1] == 10:  # keep a final newline, so that the next line still starts a line
+            end -= 1
         plain[start:end] = BLANK * (end - start)
     for start, end, _ in layout.tables:
         if plain.find(b"[[", start, end) >= 0:
@@ -131,7 +138,10 @@ def _scan(data: bytes, text: str | None = None) -> Layout:
 
 
 def _missed_wikilinks(data: bytes, start: int, end: int) -> Iterator[RawLink]:
-    """CommonMark sees none in a block of HTML, nor in a table one whose `|` is not escaped."""
+    """Yield the wikilinks in a range where the parser does not see them.
+
+    It sees none in a block of HTML, and in a table it misses one whose `|` is not escaped.
+    """
     if data.find(b"[[", start, end) < 0:
         return
     text = _NOT_PROSE.sub(lambda match: BLANK * len(match[0]), data[start:end])
@@ -141,7 +151,8 @@ def _missed_wikilinks(data: bytes, start: int, end: int) -> Iterator[RawLink]:
             yield RawLink(start + match.start(), start + match.end(), link, bool(match[1]))
 
 
-def _code(events: Iterator[tuple[Any, Any]]) -> Iterator[str]:
+def _code_block_text(events: Iterator[tuple[Any, Any]]) -> Iterator[str]:
+    """Yield the text of the code block that has just started, consuming its events."""
     for event, _ in events:
         if "End" in event:
             return
@@ -149,7 +160,7 @@ def _code(events: Iterator[tuple[Any, Any]]) -> Iterator[str]:
 
 
 def plain_text(markdown: str) -> str:
-    """What a reader sees of a heading or a line."""
+    """Return what a reader sees of a heading or a line, without markup. Math stays as `$...$`."""
     words = []
     for event in PARSER.events(_with_prices_escaped(markdown) if "$" in markdown else markdown):
         if isinstance(event, str):
@@ -166,15 +177,16 @@ def plain_text(markdown: str) -> str:
 
 
 def _with_prices_escaped(markdown: str) -> str:
+    """Return the Markdown with a backslash before each `$` that would wrongly open a formula."""
     data = markdown.encode(errors="replace")
-    masked = _unravel(_scan(data), masks.prices).masked
+    masked = _mask_and_rescan(_scan(data), masks.prices).masked
     return re.sub(
         rb"\$", lambda m: b"$" if masked[m.start()] == ord("$") else b"\\$", data
     ).decode()
 
 
 def split_math(line: str) -> list[str]:
-    """The text and the LaTeX of a title or a label, by turns. The first and the last are text."""
+    """Split a title or a label into text and LaTeX by turns. The first and last parts are text."""
     if "$" not in line:
         return [line]
     data = BLANK + line.encode(errors="replace")  # after a letter, nothing starts a block
@@ -186,7 +198,7 @@ def split_math(line: str) -> list[str]:
 
 
 def block_after(data: bytes, offsets: list[int]) -> dict[int, Range]:
-    """For each of the ascending `offsets`, the next block that is not HTML."""
+    """Map each of the ascending `offsets` to the range of the next block that is not HTML."""
     found: dict[int, Range] = {}
     waiting = offsets[::-1]
     events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())
@@ -198,11 +210,14 @@ def block_after(data: bytes, offsets: list[int]) -> dict[int, Range]:
 
 
 def outer_block_starts(data: bytes) -> Iterator[int]:
-    """Of the blocks that lie in no other."""
+    """Yield the offset at which each top-level block starts."""
     depth = 0
     events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())
     for event, where in events:
         if isinstance(event, dict):
-            if "Start" in event and not depth:
-                yield where["start"]
-            depth += ("Start" in event) - ("End" in event)
+            if "Start" in event:
+                if not depth:
+                    yield where["start"]
+                depth += 1
+            elif "End" in event:
+                depth -= 1

@@ -41,7 +41,7 @@ _NO_WORDS = re.compile(rb"(?:[\s|\x1a]|<!--.*?-->|\^[\w-]+|\{:[^{}]*\})*+")
 
 
 def admonitions(layout: Layout) -> Iterator[Mask]:
-    """Each is read as a list's item, whose content is indented just as far."""
+    """Yield masks that turn each MkDocs admonition into a list item, which indents just as far."""
     plain = layout.plain
     if not any(mark[:1] in plain and mark in plain for mark in (b"!!!", b"???", b"===")):
         return
@@ -52,23 +52,26 @@ def admonitions(layout: Layout) -> Iterator[Mask]:
 
 
 def markdown_in_html(layout: Layout) -> Iterator[Mask]:
-    """A blank line after the opening tag ends the block of HTML."""
+    """Yield a mask that ends the HTML block at each opening tag with a `markdown` attribute.
+
+    It makes a blank line after the tag, so that the element's content is read as Markdown.
+    """
     for start, end in layout.html:
         if tag := _MARKDOWN_IN_HTML.search(layout.masked, start, end):
             yield tag.start(1), b"\n"
 
 
 def prices(layout: Layout) -> Iterator[Mask]:
-    """The `$` that opens what is no formula, as in `US$5 to US$6` or `5$/kg or 6$/kg`."""
+    """Yield a mask for each `$` that wrongly opens math, as in `US$5 to US$6`, `5$/kg or 6$/kg`."""
     text, last = layout.masked, -1
     for formula in layout.formulas:
         start, end = formula.start, formula.end
         if _is_text(formula, text):
-            yield start, TEXT * (1 + formula.display)
+            yield start, TEXT * 2 if formula.display else TEXT
             continue
-        if formula.display or not (
-            text[end : end + 1].isdigit() or text[end - 2 : end - 1].isdigit()
-        ):
+        if formula.display:
+            continue
+        if not (text[end : end + 1].isdigit() or text[end - 2 : end - 1].isdigit()):
             continue
         if not _is_between_prices(text[start - 1 : start], formula.latex, text[end : end + 1]):
             continue
@@ -79,7 +82,10 @@ def prices(layout: Layout) -> Iterator[Mask]:
 
 
 def _is_text(formula: Formula, text: bytes) -> bool:
-    """It would end within code or a comment, or it is a stretch of a sentence between two `$$`."""
+    """Return whether what the parser took for a formula is ordinary text.
+
+    It is if it would end within code or a comment, or is part of a sentence between two `$$`.
+    """
     latex = formula.latex
     if "`" in latex and "\\text" not in latex and "`" in _CODE_SPAN.sub("", latex):
         return True
@@ -90,12 +96,14 @@ def _is_text(formula: Formula, text: bytes) -> bool:
 
 
 def _is_between_prices(before: bytes, latex: str, after: bytes) -> bool:
+    """Return whether the two `$` around `latex` are currency signs, given the adjacent bytes."""
     if after.isdigit():  # but `$\pm$3` is math
         return latex[0].isdigit() or len(latex.split()) > 1
     return before.isdigit() and latex[0] in "/,.;:)]"
 
 
 def brackets_in_headings(layout: Layout) -> Iterator[Mask]:
+    """Yield masks for the brackets and `|` in the heading of a wikilink such as `[[a#Of [i]]]`."""
     text = layout.masked
     if b"#" not in text or not _WIKILINK_TO_HEADING.search(text):
         return
@@ -105,7 +113,7 @@ def brackets_in_headings(layout: Layout) -> Iterator[Mask]:
 
 
 def links_in_labels(layout: Layout) -> list[RawLink]:
-    """The wikilinks that keep the link or picture around them from being one."""
+    """Return the wikilinks in the label of a link or an image, which hide it from the parser."""
     if b"]" not in layout.plain or b"](" not in layout.plain:
         return []
     wikilinks = (link for link in layout.links if type(link.data["link_type"]) is dict)
@@ -113,7 +121,10 @@ def links_in_labels(layout: Layout) -> list[RawLink]:
 
 
 def long_rows(layout: Layout) -> Iterator[tuple[LongRow, list[int]]]:
-    """Each, with the bars that must be text for its last cell to keep the words left over."""
+    """Yield each table row that has more cells than its header, with the offsets of `|` to mask.
+
+    Once those `|` are read as text, the row's last cell keeps the words that were left over.
+    """
     text = layout.masked
     for table in layout.tables:
         for row in _ROW.finditer(text, table.start, table.end):
@@ -130,14 +141,12 @@ def long_rows(layout: Layout) -> Iterator[tuple[LongRow, list[int]]]:
                 for bar in _BAR.finditer(text, *link.span())
             }
             others = [bar for bar in bars if bar not in in_links]
-            yield (
-                LongRow(surplus[0], end, table.columns + len(surplus), table.columns),
-                [*in_links, *_bars_before_words(others[table.columns - 1 :], text, end)],
-            )
+            long_row = LongRow(surplus[0], end, table.columns + len(surplus), table.columns)
+            yield long_row, [*in_links, *_bars_before_words(others[table.columns - 1 :], text, end)]
 
 
 def _bars_before_words(bars: list[int], text: bytes, end: int) -> list[int]:
-    """Of the ascending `bars` of a row, those that some word follows."""
+    """Return the ascending offsets `bars` without those that no word follows in their row."""
     while bars and _NO_WORDS.fullmatch(text, bars[-1], end):
         end = bars.pop()
     return bars

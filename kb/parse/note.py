@@ -1,4 +1,4 @@
-"""A note's bytes or text to `ParsedNote`. Whatever the input, nothing here raises."""
+"""The parser's entry point, from a note's bytes or text to a `ParsedNote`. No input raises."""
 
 import codecs
 import hashlib
@@ -36,6 +36,7 @@ _SAVE_AS_UTF8 = "save it as UTF-8"
 
 
 def parse_bytes(data: bytes, *, with_prose: bool = False) -> ParsedNote:
+    """Parse a note's file. One that is too large or not UTF-8 gives only an `UNREADABLE` fault."""
     if len(data) > limits.NOTE_BYTES:
         message = f"the note is over the limit of {limits.NOTE_BYTES >> 20} MiB"
         return unreadable(message, "split it, or add it to `exclude` in kb.toml")
@@ -54,13 +55,13 @@ def parse_bytes(data: bytes, *, with_prose: bool = False) -> ParsedNote:
 
 
 def normalised(text: str) -> str:
-    """Without a byte-order mark, and with Unix line ends. Lines and columns stay the same."""
+    """Return `text` with Unix line ends and no byte-order mark. Lines and columns stay the same."""
     text = text.removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
-    """`with_prose` keeps the note's words even if it has no check."""
+    """Parse a note's text. With `with_prose`, keep its prose even if it has no check."""
     frontmatter, body = split_frontmatter(normalised(text))
     data = body.encode()
     layout = lay_out(data, body)
@@ -87,7 +88,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         conflicts = list(_conflicts(frontmatter, layout, locator))
         faults = conflicts or faults
         damaged = damaged or bool(conflicts and (misplaced or unclosed))
-    faults += [_long_row(row, locator) for row in layout.long_rows]
+    faults += [_long_row_fault(row, locator) for row in layout.long_rows]
     status_line = None if "status" in entries else read_status_line(layout, headings, locator)
     digests = read_digests(layout, headings, status_line, first_line)
     directives = (
@@ -99,7 +100,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     return ParsedNote(
         digest=_digest(head, data),
         head_digest=_digest(head),
-        body_line=first_line + has_frontmatter,
+        body_line=first_line + 1 if has_frontmatter else first_line,
         body_digest=digests.body,
         claim_digest=digests.claim,
         claimed_prose_digest=digests.claimed_prose,
@@ -136,17 +137,18 @@ def _field(entry: Entry) -> Field:
     )
 
 
-def _long_row(row: LongRow, locator: Locator) -> Fault:
+def _long_row_fault(row: LongRow, locator: Locator) -> Fault:
     return Fault(
         Flaw.LONG_ROW,
         Span(*locator.locate(row.start, row.end)),
-        f"this row has {row.cells} cells, and renderers show only its header's {row.columns}",
-        "write a bar that belongs in a cell as \\|, in code and links too, and in math as \\vert",
+        f"this row has {row.cells} cells but the header has {row.columns}, "
+        "so renderers drop the rest",
+        "write a | inside a cell as \\|, even in code and links; in math, write \\vert",
     )
 
 
 def _conflicts(frontmatter: Frontmatter, layout: Layout, locator: Locator) -> Iterator[Fault]:
-    """The first marker that git left, outside any code block that only shows one."""
+    """Yield a fault for git's first conflict marker, unless a code block only shows it."""
     yaml = frontmatter.source.encode()
     if marker := _CONFLICT_START.search(yaml):
         locator = Locator(yaml, 1)

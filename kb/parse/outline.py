@@ -35,7 +35,7 @@ _STATUS_ITEM = re.compile(
 
 
 def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list[Text]]:
-    """The headings, and the ids that some give themselves with `{#id}`."""
+    """Return the headings, and the ids that some give themselves with `{#id}` or `^id`."""
     headings, ids = [], []
     for start, end, level in layout.headings:
         if simple := _SIMPLE_HEADING.fullmatch(layout.source, start, end):
@@ -56,12 +56,16 @@ def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list
 
 
 def _id_in(attributes: bytes) -> bytes | None:
+    """Return the id in a list of attributes such as `{#id .class}`, if it has one."""
     id = _ID_IN_ATTRIBUTES.match(attributes)
     return id[1] if id else None
 
 
 def starts_with_title(layout: Layout) -> bool:
-    """Only pictures, links, tags, code and comments may stand above a title."""
+    """Return whether the first heading is a title: of level 1, and above all prose.
+
+    Only images, links, tags, code and comments may stand above a title.
+    """
     if not layout.headings:
         return False
     start, _, level = layout.headings[0]
@@ -75,7 +79,7 @@ def starts_with_title(layout: Layout) -> bool:
 
 
 def sections(layout: Layout, headings: list[Heading], name: re.Pattern[str]) -> list[Range]:
-    """What stands under each heading of that name, down to the next of at least its rank."""
+    """Return the range under each heading that matches `name`, subsections included."""
     found: list[Range] = []
     open_level = 0
     for (start, end, level), heading in zip(layout.headings, headings, strict=True):
@@ -88,7 +92,7 @@ def sections(layout: Layout, headings: list[Heading], name: re.Pattern[str]) -> 
 
 
 def read_anchors(layout: Layout, locator: Locator) -> list[Text]:
-    """Block ids, with their `^`, and the ids of HTML elements, of figures, spans and divs."""
+    """Return the `^block` ids, and the ids of HTML elements, figures, spans and divs."""
     plain, source = layout.plain, layout.source
     found = list(_BLOCK_ID.finditer(plain)) if b"^" in plain else []
     for start, end in layout.html:
@@ -108,12 +112,14 @@ def read_anchors(layout: Layout, locator: Locator) -> list[Text]:
 
 
 def read_tags(layout: Layout) -> list[str]:
+    """Return the `#tags` in the prose, without their `#`. A number alone is not a tag."""
     plain = _ATTRIBUTES.sub(BLANK, layout.plain) if b"{" in layout.plain else layout.plain
     names = (_tag_name(tag.decode()) for tag in _TAG.findall(plain))
     return [name for name in names if name and not name.isdecimal()]
 
 
 def _tag_name(text: str) -> str:
+    """Return `text` up to the first character that cannot be part of a tag."""
     if text.isascii():
         return text
     if unicodedata.category(text[0])[0] == "M":  # the keycap #️⃣
@@ -122,7 +128,11 @@ def _tag_name(text: str) -> str:
 
 
 def is_in_tags(character: str) -> bool:
-    """Letters and digits with their marks, `_`, `/` and `-`, and emoji with what joins them."""
+    """Return whether a character can be part of a tag.
+
+    Those are letters and digits with their combining marks, `_`, `/` and `-`, and emoji with their
+    joiners.
+    """
     category = unicodedata.category(character)
     is_emoji = category in ("So", "Sk") and character > "\u2190"
     is_joiner = character in _WITHIN_WORDS or character >= "\U000e0020"
@@ -130,7 +140,10 @@ def is_in_tags(character: str) -> bool:
 
 
 def read_status_line(layout: Layout, headings: list[Heading], locator: Locator) -> Text | None:
-    """The first line under a Status heading, or a `Status: ...` line above the first section."""
+    """Return the status that a decision record states in its body, if any.
+
+    It is the first line under a Status heading, or a `Status: ...` line above the first section.
+    """
     source = layout.source
     starts = [start for start, _, _ in layout.headings] + [len(source)]
     index = next(
@@ -143,14 +156,18 @@ def read_status_line(layout: Layout, headings: list[Heading], locator: Locator) 
                 by = _BY_SUCCESSORS.match(source, line.start(), starts[index + 1])
                 return _status(by or line, 0, locator)
             position = html[line.start()]
-    first = int(bool(headings) and headings[0].level == 1)
-    is_status = len(headings) > first and headings[first].text.lower().startswith("status:")
-    preamble = starts[first + is_status]
-    item = _STATUS_ITEM.search(source, 0, min(preamble, 2000))
-    return _status(item, 1, locator) if item and layout.plain[item.start()] != BLANK[0] else None
+    # The search ends at the first heading that is neither the title nor itself `Status: ...`.
+    first_section = 1 if headings and headings[0].level == 1 else 0
+    if len(headings) > first_section and headings[first_section].text.lower().startswith("status:"):
+        first_section += 1
+    item = _STATUS_ITEM.search(source, 0, min(starts[first_section], 2000))
+    if item and layout.plain[item.start()] != BLANK[0]:
+        return _status(item, 1, locator)
+    return None
 
 
 def _status(line: re.Match[bytes], group: int, locator: Locator) -> Text:
+    """Return a group of the match as plain text, with its position."""
     written = line[group].decode(errors="ignore").rstrip()
     start = line.start(group)
     return Text(*locator.locate(start, start + len(written.encode())), plain_text(written))

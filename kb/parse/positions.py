@@ -1,6 +1,6 @@
-"""Byte offsets, which the Markdown parser gives, to lines and columns."""
+"""Conversion of byte offsets, which the Markdown parser gives, to lines and columns."""
 
-Position = tuple[int, int, int, int]
+Position = tuple[int, int, int, int]  # the fields of a `Span`
 
 
 class Locator:
@@ -16,7 +16,7 @@ class Locator:
         self._counted = 0, first_line
 
     def locate(self, start: int, end: int) -> Position:
-        """The fields of the `Span` from `start` to `end`."""
+        """Return the line, column, end line and end column of the bytes from `start` to `end`."""
         data, offset = self._data, self._offset
         if start < offset:
             offset, self._line, self._column = 0, self._first_line, self._first_column
@@ -24,7 +24,7 @@ class Locator:
             self._line += data.count(b"\n", offset, newline)
             offset, self._column = newline, 1
         self._offset, line = start, self._line
-        if (stretch := data[offset:end]).isascii() and 10 not in stretch:
+        if (stretch := data[offset:end]).isascii() and 10 not in stretch:  # 10 is a newline
             self._column = column = self._column + start - offset
             return line, column, line, column + end - start
         self._column = column = self._column + len(data[offset:start].decode())
@@ -33,7 +33,8 @@ class Locator:
         return line, column, line, column + len(text)
 
     def line_of(self, offset: int) -> int:
-        """A cursor of its own, for a pass that needs no columns."""
+        """Return the line of `offset`. This has its own cursor, so it does not disturb `locate`."""
         last, line = self._counted if offset >= self._counted[0] else (0, self._first_line)
-        self._counted = offset, (line := line + self._data.count(b"\n", last, offset))
+        line += self._data.count(b"\n", last, offset)
+        self._counted = offset, line
         return line

@@ -1,4 +1,4 @@
-"""Labelled facts, and numbered steps with their grounds."""
+"""The structure of a proof: labelled facts, and numbered steps with what each cites."""
 
 import re
 from collections.abc import Iterator
@@ -30,16 +30,15 @@ _END_MARK = re.compile("∎|□|■|\\bQ\\.?E\\.?D\\b|\\\\(?:qed|square|blacksqu
 
 
 @lru_cache(maxsize=1_000)  # a vault uses the same few headings over and over
-def _heads_a_proof(text: str) -> bool:
+def _is_proof_heading(text: str) -> bool:
     return bool(_ARGUMENT_HEADING.fullmatch(text) or _STATEMENT_HEADING.fullmatch(text))
 
 
 def read_proof(layout: Layout, headings: list[Heading], locator: Locator) -> Proof | None:
-    """None for a note with no statement, facts or argument."""
+    """Return the structure of a note's proof, or None if it has no statement, facts or argument."""
     # Facts by themselves matter only if they have labels: "Assumptions" often heads plain prose.
-    if not any(map(_heads_a_proof, [heading.text for heading in headings])) and not (
-        b"[" in layout.plain and _LABEL.search(layout.plain)
-    ):
+    has_heading = any(map(_is_proof_heading, [heading.text for heading in headings]))
+    if not has_heading and not (b"[" in layout.plain and _LABEL.search(layout.plain)):
         return None
     facts, arguments, claims = (
         sections(layout, headings, name)
@@ -49,24 +48,21 @@ def read_proof(layout: Layout, headings: list[Heading], locator: Locator) -> Pro
         return None
     lines = [locator.locate(start, end) for start, end in sorted(claims + facts + arguments)]
     found = [argument for section in arguments if (argument := _argument(layout, section, locator))]
-    # Numbered paragraphs are steps only in a note that declares facts or gives grounds.
     labels = tuple(label for section in facts for label in _facts(layout, section, locator))
-    if not (
-        labels
-        or any(
-            step.steps or (facts and step.facts) for argument in found for step in argument.steps
-        )
-    ):
-        found = found if facts else []
-    return Proof(
-        tuple((first, last - (column == 1)) for first, _, last, column in lines),
-        labels,
-        tuple(found),
-    )
+    # Numbered paragraphs are steps only if the note has a section of facts, or one cites a step.
+    if not facts and not any(step.steps for argument in found for step in argument.steps):
+        found = []
+    # A section that ends in column 1 ends with the line before.
+    line_ranges = [(first, last - 1 if column == 1 else last) for first, _, last, column in lines]
+    return Proof(tuple(line_ranges), labels, tuple(found))
 
 
 def _facts(layout: Layout, section: Range, locator: Locator) -> Iterator[Text]:
-    """A label that leads a paragraph; or one that leads a sentence, if no paragraph has it."""
+    """Yield the labels, such as `[F1]`, that declare facts in a section.
+
+    A label declares a fact if it starts a paragraph, or if it starts a sentence and no paragraph
+    starts with it.
+    """
     start, end = section
     labels = [
         (match, bytes(layout.plain[max(start, match.start() - 12) : match.start()]))
@@ -83,6 +79,7 @@ def _facts(layout: Layout, section: Range, locator: Locator) -> Iterator[Text]:
 
 
 def _argument(layout: Layout, section: Range, locator: Locator) -> Argument | None:
+    """Return the numbered steps of a section as an argument, or None if it has none."""
     start, end = section
     # The first step may follow its heading with no blank line.
     text = b"\n\n" + bytes(layout.plain[start:end])
@@ -90,21 +87,23 @@ def _argument(layout: Layout, section: Range, locator: Locator) -> Argument | No
     if not numbers:
         return None
     steps = []
-    # Markdown takes `[L2](ii)` for a link. In math or code it is neither that nor a ground.
+    # Markdown takes `[L2](ii)` for a link. In math or code it is not one, and cites nothing.
     links = {link.start for link in layout.links}
     for (first, number), (last, _) in zip(numbers, [*numbers[1:], (end, "")], strict=True):
         position = locator.locate(first, first + len(number))
-        grounds = sorted(_grounds(layout, first, last, links))
-        cited = [Text(*locator.locate(a, b), layout.source[a:b].decode()) for a, b in grounds]
-        facts = tuple(ground for ground in cited if ground.text[0].isalpha())
-        steps.append(
-            Step(*position, number, facts, tuple(c for c in cited if c.text[0].isdecimal()))
-        )
+        ranges = sorted(_cited_ranges(layout, first, last, links))
+        cited = [Text(*locator.locate(a, b), layout.source[a:b].decode()) for a, b in ranges]
+        facts = tuple(citation for citation in cited if citation.text[0].isalpha())
+        cited_steps = tuple(citation for citation in cited if citation.text[0].isdecimal())
+        steps.append(Step(*position, number, facts, cited_steps))
     return Argument(tuple(steps), bool(_END_MARK.search(layout.source, numbers[-1][0], end)))
 
 
-def _grounds(layout: Layout, start: int, end: int, links: set[int]) -> Iterator[Range]:
-    """The facts and steps that are cited in brackets. A step may be mentioned freely in words."""
+def _cited_ranges(layout: Layout, start: int, end: int, links: set[int]) -> Iterator[Range]:
+    """Yield the range of each fact and step that is cited in brackets between `start` and `end`.
+
+    A step that is mentioned outside brackets is not cited. `links` holds the start of each link.
+    """
     plain = layout.plain
     for brackets in _BRACKETS.finditer(plain, start, end):
         yield from (fact.span(1) for fact in _FACT.finditer(plain, *brackets.span()))

@@ -25,17 +25,18 @@ _THEOREM_HEADING = re.compile(
 _QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
 
 
-_heads_a_claim = lru_cache(maxsize=1_000)(CLAIM_HEADING.fullmatch)
+_is_claim_heading = lru_cache(maxsize=1_000)(CLAIM_HEADING.fullmatch)
 
 
 def read_prose(layout: Layout, headings: list[Heading]) -> Prose:
+    """Return a note's words and those of its claim, each on one line."""
     comments = html_comments(layout)
     words = blank_out(layout.source, comments + layout.code_blocks)
-    return Prose(_tidy(words), _tidy(_claim(layout, headings, comments)))
+    return Prose(_on_one_line(words), _on_one_line(_claim_text(layout, headings, comments)))
 
 
 def running_text(markdown: str) -> str:
-    """The Markdown without its headings, code blocks and comments."""
+    """Return the Markdown without its headings, code blocks and comments."""
     layout = lay_out(data := markdown.encode(errors="replace"))
     headings = [(start, end) for start, end, _ in layout.headings]
     words = blank_out(data, all_comments(layout, data) + layout.code_blocks + headings)
@@ -43,6 +44,8 @@ def running_text(markdown: str) -> str:
 
 
 class Digests(NamedTuple):
+    """The digests of a note's body. `ParsedNote` says what each one covers."""
+
     body: str
     claim: str
     claimed_prose: str
@@ -52,10 +55,12 @@ class Digests(NamedTuple):
 def read_digests(
     layout: Layout, headings: list[Heading], status_line: Text | None, first_line: int
 ) -> Digests:
-    """Unless a Claim or Statement section marks it out, the claim is all but the checks' code.
+    """Return the digests of a note's body and of its claim.
 
-    `body` and `claim` leave out long `$$` formulas, as they did when the first reviews and
-    evidence were stored. The other two digests cover those.
+    Unless a Claim or Statement section marks it out, the claim is all but the checks' code.
+
+    `body` and `claim` leave out long `$$` formulas, as they did when the first reviews and evidence
+    were stored. The other two digests cover those.
     """
 
     def digest_without(left_out: list[Range]) -> str:
@@ -69,15 +74,15 @@ def read_digests(
     source, comments = layout.source, html_comments(layout)
     formulas = [(a, b) for a, b in layout.long_formulas if source.startswith(b"$$", a)]
     body = digest_without(comments + formulas)
-    claim = _claim(layout, headings, comments + formulas)
+    claim = _claim_text(layout, headings, comments + formulas)
     if claim.strip() and _sections_text(layout, headings, comments, _MARKED_CLAIM).strip():
         texts = (heading.text for heading in headings)
         titles = [
-            text for text in texts if _heads_a_claim(text) or _THEOREM_HEADING.fullmatch(text)
+            text for text in texts if _is_claim_heading(text) or _THEOREM_HEADING.fullmatch(text)
         ]
         theorems = _sections_text(layout, headings, comments, _THEOREM_HEADING)
         if formulas:
-            theorems += _claim(layout, headings, comments)
+            theorems += _claim_text(layout, headings, comments)
         prose = _digest("\n".join(titles).encode(errors="replace") + b"\n" + theorems)
     elif layout.fences or formulas:
         prose = digest_without(comments + [(fence.start, fence.end) for fence in layout.fences])
@@ -92,6 +97,7 @@ def read_digests(
 
 
 def _digest(data: bytes) -> str:
+    """Return a digest of the words in `data`, ignoring spacing, quote marks and blanked bytes."""
     if b">" in data and b"\n>" in data:
         data = _QUOTE_MARKS.sub(b"", data)
     if BLANK in data:
@@ -103,8 +109,9 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
-def _claim(layout: Layout, headings: list[Heading], comments: list[Range]) -> bytes:
-    if not any(map(_heads_a_claim, [heading.text for heading in headings])):
+def _claim_text(layout: Layout, headings: list[Heading], comments: list[Range]) -> bytes:
+    """Return the text of the Claim, Statement, Definition and Example sections."""
+    if not any(map(_is_claim_heading, [heading.text for heading in headings])):
         return b""
     return _sections_text(layout, headings, comments, CLAIM_HEADING)
 
@@ -112,7 +119,10 @@ def _claim(layout: Layout, headings: list[Heading], comments: list[Range]) -> by
 def _sections_text(
     layout: Layout, headings: list[Heading], comments: list[Range], heading: re.Pattern[str]
 ) -> bytes:
-    """Code under a Claim heading is part of the claim, unless it is there to test it."""
+    """Return the text of the sections that match `heading`, without `comments` and checks.
+
+    Code under a Claim heading is part of the claim, unless it is there to test it.
+    """
     if not (found := sections(layout, headings, heading)):
         return b""
     left_out = comments + [(fence.start, fence.end) for fence in layout.fences]
@@ -120,6 +130,6 @@ def _sections_text(
     return b"\n".join(source[start:end] for start, end in found)
 
 
-def _tidy(data: bytes) -> str:
-    """One line, so that rewrapping a paragraph or a quotation changes nothing."""
+def _on_one_line(data: bytes) -> str:
+    """Return the words on one line, so that rewrapping a paragraph or a quote changes nothing."""
     return " ".join(_QUOTE_MARKS.sub(b"", data.replace(BLANK, b"")).decode().split())

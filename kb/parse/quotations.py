@@ -9,7 +9,7 @@ from kb.parse.positions import Locator
 from kb.parse.records import Quotation
 
 FEWEST_WORDS = 5
-_LONGEST = 5_000
+_LONGEST = 5_000  # bytes in one quotation
 
 _AUTHOR = rb"(?:[^()\[\]\n\"]{1,40}?, )??"  # as in (Doe 2020, LIT-251)
 _CITATION = rb"(?=\[|[A-Z][A-Z0-9]*-[0-9t])"
@@ -39,6 +39,7 @@ _ATTRIBUTION = re.compile(
 
 
 def read_quotations(layout: Layout, locator: Locator) -> Iterator[Quotation]:
+    """Yield each inline or block quotation of `FEWEST_WORDS` or more that a citation may follow."""
     source, plain = layout.source, layout.plain
     if not layout.block_quotes and b'"' not in plain and b"\x9d" not in plain:  # the last byte of ”
         return
@@ -47,12 +48,9 @@ def read_quotations(layout: Layout, locator: Locator) -> Iterator[Quotation]:
         end = closing.start()
         if plain[end] != source[end]:  # in code, math or a link
             continue
-        floor = max(
-            [
-                max(0, end - _LONGEST),
-                *(m.end() for m in _BLANK_LINE.finditer(plain, max(0, end - _LONGEST), end)),
-            ]
-        )
+        floor = max(0, end - _LONGEST)
+        for gap in _BLANK_LINE.finditer(plain, floor, end):  # a quotation lies in one paragraph
+            floor = gap.end()
         is_curly = source[end] != ord('"')
         openings = [m for m in _OPENING.finditer(plain, floor, end) if (len(m[0]) > 1) is is_curly]
         if openings:

@@ -7,7 +7,7 @@ from msgspec import Struct, msgpack
 
 
 class Record(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
-    """Immutable, and stored without field names."""
+    """The base of all records, which are immutable and are stored without field names."""
 
 
 class Span(Record, frozen=True):
@@ -47,7 +47,7 @@ class Link(Span, frozen=True):
     field: str = ""  # set when a frontmatter value is this link and nothing else
     embed: bool = False
     definition: Text | None = None  # the `[name]: destination` that it goes through
-    is_joined: bool = False  # a code that goes on, as in LIT-251-style, may be part of a name
+    is_joined: bool = False  # a code that may be part of a longer name, as in LIT-251-style
     in_html: bool = False  # an `href` or a `src`, which is resolved as a Markdown link is
     is_doubtful: bool = False  # an @name that may be a person's handle, or a figure's label
 
@@ -68,7 +68,7 @@ class Field(Span, frozen=True):
 
     @property
     def items(self) -> list[Any]:
-        """The value as a list: one value is a list of one."""
+        """The value as a list. A single value gives a list of one, and an empty value none."""
         value = self.value
         if isinstance(value, list):
             return value
@@ -98,6 +98,8 @@ class Directive(Span, frozen=True):
 
 
 class Role(StrEnum):
+    """What a block is for, as its opening fence says."""
+
     SETUP = "setup"
     CHECK = "check"
     CONTROL = "control"
@@ -131,6 +133,8 @@ class Flaw(StrEnum):
 
 
 class Fault(Record, frozen=True):
+    """A problem that the parser found in a note, which lint reports as a finding."""
+
     flaw: Flaw
     span: Span
     message: str
@@ -145,11 +149,15 @@ class Step(Text, frozen=True):
 
 
 class Argument(Record, frozen=True):
+    """The steps of one section of a proof. It is finished if its last step has a mark such as ∎."""
+
     steps: tuple[Step, ...]
     is_finished: bool
 
 
 class Proof(Record, frozen=True):
+    """The structure of a note's proof: its sections, its labelled facts and its arguments."""
+
     sections: tuple[tuple[int, int], ...]  # the lines of the statement, the facts and the arguments
     facts: tuple[Text, ...]
     arguments: tuple[Argument, ...]
@@ -160,6 +168,8 @@ class Proof(Record, frozen=True):
 
 
 class Quotation(Text, frozen=True):
+    """Quoted words that are followed at once by what may be a citation."""
+
     citation: tuple[int, int]  # the line and column of what follows it
 
 
@@ -171,14 +181,17 @@ class Prose(Record, frozen=True):
 
 
 class ParsedNote(Record, frozen=True):
+    """Everything that the parser reads from one note."""
+
     fields: dict[str, Field] = {}  # keys in lower case
     packed_links: bytes = b""
     digest: bytes = b""  # of the whole text; empty if that could not be read
     head_digest: bytes = b""  # of the parts that give its fields, its status and its premises
-    body_line: int = 1  # the first after the frontmatter
-    body_digest: str = ""  # neither changes with spacing, comments or a status line
+    body_line: int = 1  # the first line after the frontmatter
+    # Spacing, comments and a status line change neither of the next two digests.
+    body_digest: str = ""
     claim_digest: str = ""  # of sections headed Claim, Statement, Definition or Example, if any
-    claimed_prose_digest: str = ""  # of what else is its claim: its theorems, or all its prose
+    claimed_prose_digest: str = ""  # of the rest of its claim: its theorems, or all its prose
     formula_digest: str = ""  # of the formulas that `body_digest` leaves out
     headings: tuple[Heading, ...] = ()
     starts_with_title: bool = False  # its first heading is of the top level, and above all prose
@@ -200,55 +213,61 @@ class ParsedNote(Record, frozen=True):
 
     @property
     def links(self) -> tuple[Link, ...]:
-        """They are half of a note's objects, and most runs ask for few notes' links."""
+        """The note's links, decoded anew on each access.
+
+        They are kept packed because they are half of a note's objects, and most runs ask for few
+        notes' links.
+        """
         return _LINKS.decode(self.packed_links) if self.packed_links else ()
 
     def fault(self, *flaws: Flaw) -> Fault | None:
-        """The first fault of one of these sorts."""
+        """Return the first fault that has one of these flaws, if any."""
         return next((fault for fault in self.faults if fault.flaw in flaws), None)
 
     def field_at(self, line: int) -> str:
-        """The name of the field that a line of the frontmatter belongs to."""
+        """Return the name of the field that a line of the frontmatter belongs to, or ""."""
         above = [(field.line, name) for name, field in self.fields.items() if field.line <= line]
         return max(above)[1] if above else ""
 
     def items(self, name: str) -> list[Any]:
-        """The values of a field, or of a key in one, as in `provenance.proof`; none if absent."""
+        """Return the values of a field, or of a key in one (`provenance.proof`); [] if absent."""
         if field := self.fields.get(name):
             return field.items
         if "." not in name:
             return []
         outer, _, key = name.partition(".")
         value = field.value if (field := self.fields.get(outer)) else None
-        found = (
-            next((v for k, v in value.items() if k.lower() == key), None)
-            if isinstance(value, dict)
-            else None
-        )
-        return found if isinstance(found, list) else [found] if found else []
+        if not isinstance(value, dict):
+            return []
+        found = next((v for k, v in value.items() if k.lower() == key), None)
+        if isinstance(found, list):
+            return found
+        return [found] if found else []
 
     def text(self, name: str) -> str:
-        """The value of a field that holds one string, else nothing."""
+        """Return the stripped value of a field that holds one string, and "" for any other."""
         if (field := self.fields.get(name)) and type(field.value) is str:
             return field.value.strip()
         items = self.items(name)
         return items[0].strip() if len(items) == 1 and isinstance(items[0], str) else ""
 
     def span(self, name: str) -> Span:
-        """Where a field's first value is, else its key, else the top of the note."""
+        """Return where a field's first value is, else its key, else the top of the note."""
         field = self.fields.get(name)
         if field is None:
             outer, _, key = name.partition(".")
-            return (self.fields[outer].inner or {}).get(key, TOP) if outer in self.fields else TOP
+            if outer not in self.fields:
+                return TOP
+            return (self.fields[outer].inner or {}).get(key, TOP)
         return field.spans[0] if field.spans else field
 
 
 def unreadable(message: str, help: str = "", span: Span = TOP) -> ParsedNote:
-    """What stands in for a note that cannot be read, so that links still find it."""
+    """Return a stand-in for a note that cannot be read, so that links still find it."""
     return ParsedNote(faults=(Fault(Flaw.UNREADABLE, span, message, help),), damaged=True)
 
 
 def is_quoted(span: Span, parsed: ParsedNote) -> bool:
-    """Whether it lies within someone else's words, which kb never rewrites."""
+    """Return whether `span` starts within a quotation, which kb never rewrites."""
     place = span.line, span.column
     return any((q.line, q.column) <= place < (q.end_line, q.end_column) for q in parsed.quotations)

@@ -23,7 +23,10 @@ _REACH = 5_000  # how far beyond the last value the next one is sought
 
 
 class TomlHandler(BaseHandler):
-    """python-frontmatter's own needs the `toml` package, which does not read TOML 1.0."""
+    """A handler for TOML frontmatter.
+
+    python-frontmatter's own needs the `toml` package, which does not read TOML 1.0.
+    """
 
     FM_BOUNDARY = re.compile(r"(?m)^\+{3,}[ \t]*$")
 
@@ -37,20 +40,26 @@ class TomlHandler(BaseHandler):
             raise FrontmatterError(str(error), TOP) from None
         except (RecursionError, ValueError):
             raise _too_large() from None
-        return _Placer(fm, _TOML_KEY).entries(table)
+        return _PositionFinder(fm, _TOML_KEY).entries(table)
 
 
 class JsonHandler(JSONHandler):
-    """The object may be laid out in any way, as Hugo allows. python-frontmatter's wants each of
-    its two braces on a line by itself."""
+    """A handler for JSON frontmatter that is laid out in any way, as Hugo allows.
+
+    python-frontmatter's own wants each of the object's two braces on a line by itself.
+    """
 
     FM_BOUNDARY = re.compile(r'\{\s*"[^"\n]*"\s*:')
-    _PIECE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[{}]')
+    _STRING_OR_BRACE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[{}]')
 
     def split(self, text: str) -> tuple[str, str]:
+        """Split `text` at the end of the line that closes the object, or raise ValueError."""
         depth = 0
-        for piece in self._PIECE.finditer(text):
-            depth += (piece[0] == "{") - (piece[0] == "}")
+        for piece in self._STRING_OR_BRACE.finditer(text):
+            if piece[0] == "{":
+                depth += 1
+            elif piece[0] == "}":
+                depth -= 1
             if depth == 0:
                 end = text.find("\n", piece.end())
                 return (text, "") if end < 0 else (text[:end], text[end:])
@@ -58,15 +67,16 @@ class JsonHandler(JSONHandler):
 
     def load(self, fm: str, **_: object) -> Any:
         try:
-            table = super().load(fm, parse_int=str, parse_float=str, object_pairs_hook=_unrepeated)
+            table = super().load(fm, parse_int=str, parse_float=str, object_pairs_hook=_unique_dict)
         except json.JSONDecodeError as error:
             raise FrontmatterError(error.msg, _point(error.lineno, error.colno)) from None
         except RecursionError:
             raise _too_large() from None
-        return _Placer(fm, _JSON_KEY).entries(table)
+        return _PositionFinder(fm, _JSON_KEY).entries(table)
 
 
-def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _unique_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Build a JSON object, and raise FrontmatterError if a key is repeated."""
     table = {}
     for key, value in pairs:
         if key in table:
@@ -87,8 +97,11 @@ def _too_large() -> FrontmatterError:
     return FrontmatterError(message, TOP, past_limit=True)
 
 
-class _Placer:
-    """Walks the values in the order in which they are written, with a cursor in the text."""
+class _PositionFinder:
+    """A finder of the positions of parsed keys and values.
+
+    It walks the values in the order in which they are written, with a cursor in the text.
+    """
 
     def __init__(self, source: str, key_pattern: re.Pattern[str]) -> None:
         self._source = source
@@ -101,6 +114,7 @@ class _Placer:
         self._values = 0
 
     def entries(self, table: dict[str, Any]) -> list[Entry]:
+        """Return an entry, with its positions, for each top-level key of `table`."""
         entries = []
         for name, value in table.items():
             starts = self._keys.get(name, [0])
@@ -113,7 +127,7 @@ class _Placer:
         return entries
 
     def _value(self, value: Any, entry: Entry, depth: int, key: str = "") -> Any:
-        """The value with its scalars as text. `entry` gains their places."""
+        """Return the value with its scalars as text, and record their positions in `entry`."""
         self._values += 1
         if depth > limits.FRONTMATTER_DEPTH or self._values > limits.FRONTMATTER_VALUES:
             raise _too_large()
@@ -157,13 +171,16 @@ class _Placer:
         return result
 
     def _span_since(self, start: int, item: Any) -> Span:
-        """Where the item that was just passed stands."""
+        """Return the span of the item just read, before which the cursor was at `start`."""
         if isinstance(item, str):
             start = self._start
         return _span(self._text(start, self._cursor, ""))
 
     def _find(self, text: str) -> Text:
-        """The next place that spells `text`, with its quotes. Failing that, the cursor."""
+        """Move the cursor past the next place that spells `text`, and return that with its quotes.
+
+        If there is none within reach, return an empty span at the cursor.
+        """
         source, limit = self._source, self._cursor + 6 * len(text) + _REACH
         spellings = (
             f'"{text}"',
@@ -172,6 +189,7 @@ class _Placer:
             json.dumps(text),
             text,
         )
+        # Lengths are negated, so that the longest spelling wins among the earliest.
         found = [(source.find(each, self._cursor, limit), -len(each)) for each in spellings]
         start, length = min((f for f in found if f[0] >= 0), default=(self._cursor, 0))
         self._start, self._cursor = start, start - length
@@ -188,6 +206,7 @@ def _span(text: Text) -> Span:
 
 
 def _as_text(scalar: Any) -> str | None:
+    """Return a scalar as the text that YAML would give, or None if it is null or empty."""
     if isinstance(scalar, bool):
         return str(scalar).lower()
     if isinstance(scalar, date | time):
@@ -196,5 +215,5 @@ def _as_text(scalar: Any) -> str | None:
 
 
 def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which UTF-8 cannot hold."""
+    """Replace each lone surrogate, which JSON can spell but UTF-8 cannot hold."""
     return text.encode(errors="replace").decode()

@@ -1,7 +1,7 @@
-"""YAML to plain values with positions, within limits.
+"""A YAML loader that gives plain values with their positions, and limits their size.
 
-Values are built from libyaml's event stream. PyYAML's own composer recurses without bound, lets
-a repeated key overwrite the first, and turns `no` and `2008.10150` into other things.
+Values are built from libyaml's event stream. PyYAML's own composer recurses without bound, lets a
+repeated key overwrite the first, and turns `no` and `2008.10150` into other things.
 """
 
 import re
@@ -55,10 +55,11 @@ class Loader:
         self._parser.dispose()
 
     def get_single_data(self) -> list[Entry]:
+        """Return the document's entries, or raise FrontmatterError. `yaml.load` calls this."""
         try:
             return self._document()
         except yaml.MarkedYAMLError as error:
-            raise _explain(error) from None
+            raise _as_frontmatter_error(error) from None
         except yaml.reader.ReaderError as error:
             before = self._source.encode()[: error.position].decode(errors="ignore")
             line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
@@ -81,29 +82,20 @@ class Loader:
             if value and not spans:
                 span = _span(event.start_mark, self._end)
                 spans = [span] * (len(value) if type(value) is list else 1)
-            entries.append(
-                Entry(
-                    key,
-                    value,
-                    spans,
-                    (event.start_mark, self._end),
-                    self._texts,
-                    self._inner,
-                    self._rules,
-                )
-            )
+            marks = event.start_mark, self._end
+            entries.append(Entry(key, value, spans, marks, self._texts, self._inner, self._rules))
         self._next()
         if isinstance(event := self._next(), DocumentStartEvent):
             raise FrontmatterError("a second YAML document starts here", _point(event.start_mark))
         return _with_merged_keys(entries) if "<<" in self._source else entries
 
     def _value(self, event: Any, depth: int, spans: list[Span] | None = None) -> Any:
-        """The value that starts with `event`. If it is a list, `spans` gains its items' spans."""
+        """Read the value that starts with `event`. For a list, add its items' spans to `spans`."""
         kind = type(event)
         self._end = event.end_mark
         if kind is ScalarEvent and depth <= self._deepest and not (self._masked or event.anchor):
             value = event.value
-            if value not in _NULLS and not may_name_a_file(value):  # most need nothing below
+            if value not in _NULLS and not may_name_a_file(value):  # the usual, fast case
                 self._values += 1
                 if self._values <= limits.FRONTMATTER_VALUES:
                     return value
@@ -146,6 +138,7 @@ class Loader:
         return items
 
     def _mapping(self, depth: int) -> dict[str, Any]:
+        """Read a nested mapping, and merge in the keys that a `<<` brings."""
         mapping: dict[str, Any] = {}
         while type(event := self._next()) is not MappingEndEvent:
             key = self._key(event, depth)
@@ -161,17 +154,21 @@ class Loader:
                 self._rules.append(_text(event.start_mark, self._end, source))
         self._close(event)
         merged = mapping.get("<<")
-        for other in merged if isinstance(merged, list) else [merged]:
+        if not isinstance(merged, list):
+            merged = [merged]
+        for other in merged:
             if isinstance(other, dict):
                 mapping.pop("<<", None)
                 mapping = other | mapping
         return mapping
 
     def _key(self, event: Any, depth: int) -> str:
+        """Read a key. One that is not a string is returned as it is written."""
         key = self._value(event, depth)
         return key if type(key) is str else self._source[event.start_mark.index : self._end.index]
 
     def _alias(self, event: Any, depth: int) -> Any:
+        """Return the value that an alias stands for, counting it against the limits again."""
         if event.anchor not in self._anchors:
             span = _span(event.start_mark, event.end_mark)
             raise FrontmatterError(f"*{shorten(event.anchor)} is an alias with no anchor", span)
@@ -181,15 +178,17 @@ class Loader:
         return value
 
     def _close(self, event: Any) -> None:
-        """A flow collection ends at its bracket; a block collection, with its last value."""
+        """Record where a collection ends: at its bracket or, in block style, at its last value."""
         if event.end_mark.index > event.start_mark.index:
             self._end = event.end_mark
 
     def _meant_as_text(self, event: Any) -> str | None:
+        """Return the source of the collection just read, if it is a wikilink or a placeholder."""
         match = _MEANT_AS_TEXT.fullmatch(self._source, event.start_mark.index, self._end.index)
         return match[0] if match and not _is_matrix(match[0]) else None
 
     def _count(self, event: Any, values: int, depth: int) -> None:
+        """Count `values` more values at `depth`, and raise FrontmatterError past either limit."""
         self._values += values
         if self._values > limits.FRONTMATTER_VALUES:
             message = f"over the limit of {limits.FRONTMATTER_VALUES:,} values, aliases expanded"
@@ -201,7 +200,7 @@ class Loader:
 
 
 def _with_merged_keys(entries: list[Entry]) -> list[Entry]:
-    """Replaces each top-level `<<` by the keys that it brings in, placed where the `<<` is."""
+    """Replace each top-level `<<` by the keys that it brings in, placed where the `<<` is."""
     taken = {entry.key.text.lower() for entry in entries}
     result = []
     for entry in entries:
@@ -213,14 +212,18 @@ def _with_merged_keys(entries: list[Entry]) -> list[Entry]:
         for name, value in (item for table in tables for item in table.items()):
             if name.lower() not in taken:
                 taken.add(name.lower())
-                count = len(value) if isinstance(value, list) else int(bool(value))
+                if isinstance(value, list):
+                    spans = entry.spans[:1] * len(value)
+                else:
+                    spans = entry.spans[:1] if value else []
                 key = replace(entry.key, text=name)
                 own = [text for text in texts if text.text == value]
-                result.append(Entry(key, value, entry.spans[:1] * count, None, own, {}, []))
+                result.append(Entry(key, value, spans, None, own, {}, []))
     return result
 
 
 def _is_matrix(text: str) -> bool:
+    """Return whether `[[...]]` holds a row of numbers, as `[[1, 2]]` does, and not a name."""
     return "," in text and not any(character.isalpha() for character in text)
 
 
@@ -236,8 +239,11 @@ def _point(mark: Any) -> Span:
     return Span(mark.line + 1, mark.column + 1, mark.line + 1, mark.column + 2)
 
 
-def _explain(error: yaml.MarkedYAMLError) -> FrontmatterError:
-    """libyaml notices an unclosed quote, bracket or key lines later; the fault is at its start."""
+def _as_frontmatter_error(error: yaml.MarkedYAMLError) -> FrontmatterError:
+    """Convert libyaml's error to a FrontmatterError at the place of the mistake.
+
+    libyaml notices an unclosed quote, bracket or key lines later, so that is reported at its start.
+    """
     if "nesting depth" in (error.problem or ""):  # its own limit, met while it looks ahead
         return FrontmatterError(_TOO_DEEP, _point(error.problem_mark), past_limit=True)
     context = error.context or ""
