@@ -12,12 +12,17 @@ _CHUNK = 1 << 20
 
 
 def digest_text(*parts: object) -> str:
+    """Return a digest of the parts as text, whatever their Unicode normal form."""
     text = unicodedata.normalize("NFC", "\0".join(map(str, parts)))
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_LENGTH]
 
 
 def digest_path(root: Path, path: str) -> str:
-    """A path that ends in `/` stands for the names in a folder."""
+    """Return a digest of a file's content, or `ABSENT` if it is missing or unreadable.
+
+    If `path` ends in `/`, the digest is of the names in that folder, apart from hidden ones and
+    `__pycache__`.
+    """
     try:
         if path.endswith("/"):
             names = os.listdir(root / path)
@@ -28,7 +33,10 @@ def digest_path(root: Path, path: str) -> str:
 
 
 def _digest_file(path: Path) -> str:
-    """Text is read with any line ends, as git may check it out with others. Text has no NUL."""
+    """Return a digest of a file. Line endings in text are ignored, since git may convert them.
+
+    A file counts as text if its first 8,000 bytes hold no NUL.
+    """
     digest = hashlib.sha256()
     with path.open("rb") as file:
         start = file.read(8000)
