@@ -4,9 +4,9 @@ from kb.parse.note import parse_text
 
 
 def targets(text):
-    return [
-        link.target + "#" * bool(link.fragment) + link.fragment for link in parse_text(text).links
-    ]
+    """Return the target of each link in `text`, with its `#fragment` if it has one."""
+    links = parse_text(text).links
+    return [f"{link.target}#{link.fragment}" if link.fragment else link.target for link in links]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from kb.parse.note import parse_bytes, parse_text
 
 
 def fields(yaml):
+    """Return the value of each field in `yaml`, which must parse without a fault."""
     parsed = parse_text(f"---\n{yaml}\n---\n")
     assert parsed.faults == ()
     return {name: field.value for name, field in parsed.fields.items()}
@@ -73,7 +74,7 @@ def test_sound_fields_survive_a_broken_one():
     assert parsed.span("aliases").line == 5
 
 
-def test_unclosed_frontmatter_is_a_fault_but_a_rule_is_not():
+def test_unclosed_frontmatter_is_a_fault_but_a_horizontal_rule_is_not():
     assert (
         parse_text("---\nstatus: Active\n\n# Title\n").faults[0].message
         == "the frontmatter is never closed"
@@ -115,7 +116,7 @@ def test_dates_with_one_reading(text):
         ("soon", "year"),
     ],
 )
-def test_dates_without(text, reason):
+def test_a_date_without_exactly_one_reading_is_refused(text, reason):
     with pytest.raises(ValueError, match=reason):
         read_date(text)
 
@@ -206,5 +207,5 @@ def test_misplaced_frontmatter_is_found(text, line):
         "The draft: true to life.\n",
     ],
 )
-def test_rules_code_and_prose_are_no_frontmatter(text):
+def test_horizontal_rules_code_and_prose_are_not_frontmatter(text):
     assert parse_text(text).faults == ()

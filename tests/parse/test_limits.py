@@ -12,7 +12,8 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 MB = 1_000_000
 
 
-def capped():
+def limit_resources():
+    """Limit this process to 30 seconds of processor time and, on Linux, 1 GiB of memory."""
     import resource
 
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
@@ -21,10 +22,11 @@ def capped():
 
 
 def lint_beside_a_broken_link(vault):
+    """Return the findings about big.md, after asserting that lint still checks another note."""
     vault.write({"other.md": "[[big]] [gone](gone.md)"})
-    findings = vault.json("lint", preexec_fn=capped)["findings"]
+    findings = vault.json("lint", preexec_fn=limit_resources)["findings"]
     assert [f["rule"] for f in findings if f["path"] == "other.md"] == ["broken-link"]
-    assert vault.kb("lint", preexec_fn=capped).returncode == 1
+    assert vault.kb("lint", preexec_fn=limit_resources).returncode == 1
     return [f for f in findings if f["path"] != "other.md"]
 
 
@@ -119,7 +121,7 @@ def test_large_input_below_the_limits_is_read(vault, name):
         (lambda path: path.symlink_to("/dev/zero"), "device"),
     ],
 )
-def test_what_is_no_file(vault, make, words):
+def test_a_note_that_is_not_a_regular_file_is_unreadable(vault, make, words):
     make(vault.root / "big.md")
     (finding,) = lint_beside_a_broken_link(vault)
     assert finding["rule"] == "unreadable-note"

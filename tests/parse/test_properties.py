@@ -17,19 +17,23 @@ PIECES = [
     "```python check=a\n", "- ", "> ", "| a |\n|-|\n", "[^1]", "[r]: ", "[r]", "a", "é", "漢", "😀", "\u2028", "\x85", "\ufeff",
     "LIT-1", "DOI:10.1/é", "summary: ", "tags: ", "## Status\n", "<!-- kb-ok: a b — c -->", "# kb-ok: a", "<<<<<<< x\n", "\n>>>>>>> y",
 ]  # fmt: skip
-soup = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
+markup_fragments = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 words = st.text("aé漢😀e\u0301ж\u2028 ", max_size=8).map(lambda text: f"x{text}x")
 newlines = st.sampled_from(["\n", "\r\n", "\r"])
 
 
 def text_at(text, span):
+    """Return the part of `text` that `span` covers."""
     lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))[span.line - 1 : span.end_line]
     lines[-1] = lines[-1][: span.end_column - 1]
     return "\n".join(lines)[span.column - 1 :]
 
 
 @given(
-    st.one_of(soup, st.builds("---\n{}\n---\n{}".format, soup, soup)).map(str.encode) | st.binary()
+    st.one_of(
+        markup_fragments, st.builds("---\n{}\n---\n{}".format, markup_fragments, markup_fragments)
+    ).map(str.encode)
+    | st.binary()
 )
 def test_the_parser_never_raises_and_its_result_survives_the_cache(data):
     parsed = parse_bytes(data, with_prose=True)
@@ -37,7 +41,7 @@ def test_the_parser_never_raises_and_its_result_survives_the_cache(data):
     assert msgspec.msgpack.encode(msgspec.msgpack.decode(encoded, type=ParsedNote)) == encoded
 
 
-@given(soup)
+@given(markup_fragments)
 def test_in_any_text_a_link_lies_where_it_says(text):
     text = f"x\n\n{text}"
     for link in parse_text(text).links:

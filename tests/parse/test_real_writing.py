@@ -11,10 +11,10 @@ LINK = "[x](b.md)"
 
 
 def page(vault, name):
+    """Build the site, and return the HTML of the article on the page of the note `name`."""
     assert vault.kb("site", "../site").returncode == 0
-    return (
-        vault.read(f"../site/notes/{name}.html").partition("<article")[2].partition("</article>")[0]
-    )
+    html = vault.read(f"../site/notes/{name}.html")
+    return html.partition("<article")[2].partition("</article>")[0]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_only_a_leading_top_heading_is_the_title(vault, body, title):
     assert vault.write({"a.md": body}).open().notes[0].title == title
 
 
-COUNTED = [
+BODIES_WITH_A_LINK = [
     f"From US$5 (see {LINK}) to US$6.",
     f"$5, $6/$7, {LINK}, A$8, B$9 and ($2y$), ($3z$).",
     f"5$/kg {LINK} or 6$/kg",
@@ -60,7 +60,7 @@ COUNTED = [
     f"::: hidden\n```\n::: x\n```\n<hr>\n:::\n\n{LINK}",
     f"[Small, {LINK}]{{.smallcaps}}",
 ]
-HIDDEN = [
+BODIES_WITHOUT_A_LINK = [
     f"\\begin{{equation}}\ng = {LINK}\n\\end{{equation}}",
     f"Text \\begin{{align*}}\na\n\n- {LINK[:3]}(c)\n\\end{{align*}} more",
     f"> \\[\n> {LINK}\n> \\]",
@@ -73,7 +73,7 @@ HIDDEN = [
 ]
 
 
-@pytest.mark.parametrize("body", COUNTED)
+@pytest.mark.parametrize("body", BODIES_WITH_A_LINK)
 def test_a_link_counts_everywhere(vault, body):
     vault.write({"a.md": body, "b.md": "## Of [i] and [[c|d]]", "c.md": ""})
     assert ("a", "mentions", "b") in vault.edges()
@@ -83,7 +83,7 @@ def test_a_link_counts_everywhere(vault, body):
     assert vault.read("a.md") == body.replace("b.md", "moved.md").replace("[[b", "[[moved")
 
 
-@pytest.mark.parametrize("body", HIDDEN)
+@pytest.mark.parametrize("body", BODIES_WITHOUT_A_LINK)
 def test_no_link_counts_in_math_code_or_comments(vault, body):
     vault.write({"a.md": body, "b.md": ""})
     assert vault.edges() == set()
@@ -125,9 +125,10 @@ def test_a_long_formula_is_part_of_the_claim():
         ("| one %% a|b %% | two |", False),
     ],
 )
-def test_a_long_row(vault, row, is_reported):
+def test_a_row_with_more_cells_than_its_header_is_reported(vault, row, is_reported):
     vault.write({"a.md": f"> | a | b |\n> |---|---|\n> {row}\n", "b.md": ""})
-    assert vault.findings() == [("long-table-row", "a.md", 3)] * is_reported
+    expected = [("long-table-row", "a.md", 3)] if is_reported else []
+    assert vault.findings() == expected
 
 
 def test_html_is_reported_only_where_it_plainly_names_a_file(vault):
@@ -197,7 +198,7 @@ def test_a_plain_note_can_be_named_by_a_timestamp(vault):
     assert "kb.toml:1" in vault.write({"kb.toml": 'plain_name = "a/{titel}"'}).kb("list").stderr
 
 
-def test_other_extensions(vault):
+def test_other_extensions_are_read_once_configured(vault):
     vault.write(
         {
             "a.qmd": "[x](b.Rmd) [[b]] [y](gone.qmd)",
