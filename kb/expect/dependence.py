@@ -18,8 +18,11 @@ _ANY_LAG_LIMIT = 5.3  # higher, since there are thousands of lags
 _BATCH_LIMIT = 4.2
 
 
-class Order:
-    """Keeps the first draws of each row, and the sums of batches that grow as draws come in."""
+class IndependenceTest:
+    """A running test of whether the draws in each row are independent.
+
+    It keeps the first draws of each row, and the sums of batches that grow as draws come in.
+    """
 
     def __init__(self, rows: int) -> None:
         self._first = self._sums = np.empty((rows, 0))
@@ -27,6 +30,7 @@ class Order:
         self._open_sum, self._open_count = np.zeros(rows), 0
 
     def add(self, rows: Floats) -> None:
+        """Take in the next draws, which are the columns of `rows`."""
         if room := _FIRST_DRAWS - self._first.shape[1]:
             self._first = np.hstack([self._first, rows[:, :room]])
         while self._sums.shape[1] + rows.shape[1] // self._batch > _MOST_BATCHES:
@@ -42,13 +46,17 @@ class Order:
             self._open_sum = rest[:, rest.shape[1] - self._open_count :].sum(axis=1)
 
     def _double_batches(self) -> None:
+        """Merge the batches in pairs. An odd one out joins the unfinished batch."""
         if self._sums.shape[1] % 2:
             self._open_sum = self._open_sum + self._sums[:, -1]
             self._open_count += self._batch
         self._sums, self._batch = _batch_sums(self._sums, 2), 2 * self._batch
 
-    def sign_of_dependence(self, row: int, variance: float) -> str:
-        """In words, or nothing. `variance` is that of one draw."""
+    def evidence_of_dependence(self, row: int, variance: float) -> str:
+        """Describe the evidence that a row's draws are dependent, or return "" if there is none.
+
+        `variance` is that of one draw.
+        """
         if lag := _correlated_lag(self._first[row]):
             return "each is like the one before" if lag == 1 else f"draws {lag:,} apart are alike"
         sums = self._sums[row : row + 1]
@@ -63,13 +71,17 @@ class Order:
 
 
 def _batch_sums(rows: Floats, size: int) -> Floats:
+    """Return the sums of each row's whole batches of `size`, leaving out any remainder."""
     count = rows.shape[1] // size
     sums: Floats = rows[:, : count * size].reshape(len(rows), count, size).sum(axis=2)
     return sums
 
 
 def _correlated_lag(draws: Floats) -> int:
-    """Each sum of products is scaled by its own spread, so rare events raise no false alarm."""
+    """Return a lag at which the draws are positively correlated, or 0 if there is none.
+
+    Each sum of products is scaled by its own spread, so rare events raise no false alarm.
+    """
     if not (spread := draws.std()):
         return 0
     scaled = (draws - draws.mean()) / spread
@@ -82,6 +94,6 @@ def _correlated_lag(draws: Floats) -> int:
 
 
 def _chi_square_score(ratio: float, freedom: int) -> float:
-    """Wilson and Hilferty's normal approximation."""
+    """Return the z-score of a variance ratio, by Wilson and Hilferty's approximation."""
     variance = 2 / (9 * freedom)
     return float((ratio ** (1 / 3) - 1 + variance) / variance**0.5)

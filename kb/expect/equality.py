@@ -27,6 +27,7 @@ _SIMPLE = EXACT_TYPES - {range}
 
 
 def equal(left: Any, right: Any) -> Comparison:
+    """Compare two values for equality, by the rule that suits their types."""
     if type(left) in _SIMPLE and type(right) in _SIMPLE:
         return decided(bool(left == right), left, right)
     if type(left) is float and type(right) is float and left == right:
@@ -43,22 +44,24 @@ def equal(left: Any, right: Any) -> Comparison:
         return _equal_arrays(left, right)
     if isinstance(left, Mapping) and isinstance(right, Mapping):
         if left.keys() != right.keys():
-            return _equal_wholes(left, right)
+            return _equal_by_operator(left, right)
         return _all_equal(left, right, ((left[key], right[key]) for key in left))
     if isinstance(left, _SEQUENCES) and isinstance(right, _SEQUENCES):
         if len(left) != len(right):
             return decided(False, left, right, f"the lengths are {len(left)} and {len(right)}")
         return _all_equal(left, right, zip(left, right))
-    return _equal_wholes(left, right)
+    return _equal_by_operator(left, right)
 
 
 def is_among(item: Any, items: Iterable[Any]) -> Comparison:
+    """Return the best outcome of comparing `item` with each of `items` for equality."""
     results = [equal(item, other) for other in items]
     best = min(results, key=lambda result: result.outcome.rank, default=None)
     return best or decided(False, item, items)
 
 
 def is_unknown_answer(value: Any) -> bool:
+    """Return whether the value is z3's answer `unknown`."""
     return library_of(value) == "z3" and value is not None and str(value) == "unknown"
 
 
@@ -89,6 +92,7 @@ def _equal_arrays(left: Any, right: Any) -> Comparison:
 
 
 def _all_equal(left: Any, right: Any, pairs: Iterable[tuple[Any, Any]]) -> Comparison:
+    """Compare two containers by their `pairs` of elements, and return the worst outcome."""
     worst = decided(True, left, right)
     for part in (equal(a, b) for a, b in pairs):
         if part.outcome is Outcome.REFUTED:
@@ -98,7 +102,8 @@ def _all_equal(left: Any, right: Any, pairs: Iterable[tuple[Any, Any]]) -> Compa
     return worst
 
 
-def _equal_wholes(left: Any, right: Any) -> Comparison:
+def _equal_by_operator(left: Any, right: Any) -> Comparison:
+    """Compare with Python's ==. Raise UnsupportedError where its answer would mislead."""
     for side in left, right:
         if isinstance(side, Iterator) or not _compares_by_value(side):
             raise UnsupportedError(
@@ -117,11 +122,16 @@ def _equal_wholes(left: Any, right: Any) -> Comparison:
 
 
 def _compares_by_value(value: Any) -> bool:
+    """Return whether == on this value means more than being the same object."""
     defines_equality = any("__eq__" in vars(base) for base in type(value).__mro__[:-1])
     return defines_equality or value is None or isinstance(value, enum.Enum)
 
 
 def _has_many_forms(value: Any) -> bool:
+    """Return whether the value holds a rounded number or a compound sympy expression.
+
+    Python's == may call two such values different when they are mathematically equal.
+    """
     if isinstance(value, (Set, Mapping, list, tuple)):
         return any(map(_has_many_forms, value))
     if dataclasses.is_dataclass(value):

@@ -12,7 +12,7 @@ from typing import Any, Callable, NoReturn, SupportsFloat
 
 import numpy as np
 
-from kb.expect.dependence import Floats, Order
+from kb.expect.dependence import Floats, IndependenceTest
 from kb.expect.results import CheckError
 
 FEWEST_DRAWS = 1_000
@@ -35,7 +35,7 @@ class Source:
         *,
         is_known: bool = True,
     ) -> None:
-        """Unless `is_known`, the value is only some point inside the interval."""
+        """Store the estimate. Unless `is_known`, `value` is only some point in the interval."""
         self.value, self.bounds, self.is_known = value, cache(bounds), is_known
         if standard_error is None:
             low, high = self.bounds(1 - 0.95)
@@ -54,7 +54,8 @@ class Estimate:
     standard_error: float  # of the mean of many draws
     draws: int | None  # None for a constant
     guard: str = ""
-    lean: float = 0.0  # how far skewness may push the interval: |third moment| / (variance × draws)
+    # How far skewness may push the interval: |third moment| / (variance × draws).
+    skew_shift: float = 0.0
     sources: tuple[tuple[float, Source], ...] = ()
     assumes: tuple[str, ...] = ()
     is_sum: bool = False  # of several estimates, so that its interval is only a bound
@@ -63,10 +64,14 @@ class Estimate:
 
     @property
     def total_error(self) -> float:
-        """For showing it, and for rules of thumb. Tests use intervals."""
+        """Return the summed standard errors of all parts.
+
+        This is for display and for rules of thumb. Tests use intervals.
+        """
         return self.standard_error + sum(abs(k) * each.standard_error for k, each in self.sources)
 
     def require_value(self) -> None:
+        """Raise CheckError if some part has only an interval, and no point estimate."""
         if not all(source.is_known for _, source in self.sources):
             raise CheckError("this interval does not say what the estimate is: give it value=")
 
@@ -77,7 +82,7 @@ class Estimate:
         return f"{self.value:{spec}} ± {self.total_error:{spec}}" if spec else repr(self)
 
     def __add__(self, other: Estimate | SupportsFloat) -> Estimate:
-        """Standard errors add, and so do intervals. That is safe however the two are correlated."""
+        """Add the values, standard errors and intervals, which is safe for any correlation."""
         other = as_estimate(other)
         draws = min((n for n in (self.draws, other.draws) if n is not None), default=None)
         return Estimate(
@@ -85,7 +90,7 @@ class Estimate:
             self.standard_error + other.standard_error,
             draws,
             self.guard or other.guard,
-            self.lean + other.lean,
+            self.skew_shift + other.skew_shift,
             self.sources + other.sources,
             tuple(dict.fromkeys(self.assumes + other.assumes)),
             self.is_sum or other.is_sum or bool(self.total_error and other.total_error),
@@ -97,7 +102,7 @@ class Estimate:
             self,
             value=self.value * factor,
             standard_error=self.standard_error * abs(factor),
-            lean=self.lean * abs(factor),
+            skew_shift=self.skew_shift * abs(factor),
             sources=tuple((k * factor, source) for k, source in self.sources),
         )
 
@@ -124,7 +129,10 @@ class Estimate:
 
 
 class Estimates(tuple[Estimate, ...]):
-    """One for each column of a table of draws. `steps` are the paired differences of neighbours."""
+    """An estimate for each column of a table of draws.
+
+    `steps` are the paired differences of neighbouring columns.
+    """
 
     steps: tuple[Estimate, ...] = ()
 
@@ -132,24 +140,25 @@ class Estimates(tuple[Estimate, ...]):
 
     # A tuple's own + and * would join and repeat it.
     def __add__(self, other: Any) -> Any:
-        return Estimates(a + b for a, b in self._with(other))
+        return Estimates(a + b for a, b in self._paired_with(other))
 
     def __mul__(self, other: Any) -> Any:
-        return Estimates(a * b for a, b in self._with(other))
+        return Estimates(a * b for a, b in self._paired_with(other))
 
     def __sub__(self, other: Any) -> Any:
-        return Estimates(a - b for a, b in self._with(other))
+        return Estimates(a - b for a, b in self._paired_with(other))
 
     def __rsub__(self, other: Any) -> Any:
-        return Estimates(b - a for a, b in self._with(other))
+        return Estimates(b - a for a, b in self._paired_with(other))
 
     def __truediv__(self, other: Any) -> Any:
-        return Estimates(a / b for a, b in self._with(other))
+        return Estimates(a / b for a, b in self._paired_with(other))
 
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def _with(self, other: Any) -> Iterator[tuple[Estimate, Any]]:
+    def _paired_with(self, other: Any) -> Iterator[tuple[Estimate, Any]]:
+        """Pair each estimate with the matching item of `other`, or with `other` if it is single."""
         others = list(other) if isinstance(other, Iterable) else [other] * len(self)
         if len(others) != len(self):
             raise CheckError(f"one side has {len(self)} values and the other {len(others)}")
@@ -157,10 +166,12 @@ class Estimates(tuple[Estimate, ...]):
 
 
 def as_estimate(value: Estimate | SupportsFloat) -> Estimate:
+    """Return an estimate as it is, and a number as an estimate with no error."""
     return value if isinstance(value, Estimate) else Estimate(_finite(value), 0.0, None)
 
 
 def from_source(source: Source, assumes: str = "", guard: str = "") -> Estimate:
+    """Return an estimate whose only part is `source`."""
     assumptions = (assumes,) if assumes else ()
     return Estimate(source.value, 0.0, None, guard, sources=((1.0, source),), assumes=assumptions)
 
@@ -173,7 +184,10 @@ def _finite(value: SupportsFloat) -> float:
 
 
 def mean(draws: Any) -> Estimate | Estimates:
-    """Takes one chunk at a time, so the draws need never be in memory together."""
+    """Estimate the mean of many independent draws, or of each column of a table of them.
+
+    This takes one chunk at a time, so the draws need never be in memory together.
+    """
     columns, steps = _Moments(), _Moments()
     shape, lengths = None, Counter[int]()
     for chunk in _chunks(draws):
@@ -200,7 +214,7 @@ def mean(draws: Any) -> Estimate | Estimates:
 
 
 def all_draws(draws: Any) -> Floats:
-    """In one array, with a row for each."""
+    """Return the draws in one array, with a row for each draw."""
     rows = _floats(draws if hasattr(draws, "__array__") else list(draws))
     if not rows.size:
         raise CheckError("there are no draws to take the mean of")
@@ -210,8 +224,10 @@ def all_draws(draws: Any) -> Floats:
 
 
 def _chunks(draws: Iterable[Any]) -> Iterator[Floats]:
+    """Yield the draws as arrays, gathering single numbers into chunks."""
     singles: list[Any] = []
-    for item in [draws] if hasattr(draws, "__array__") else draws:
+    items = [draws] if hasattr(draws, "__array__") else draws
+    for item in items:
         if isinstance(item, (Real, np.generic)):
             singles.append(item)
             if len(singles) == 65_536:
@@ -224,6 +240,7 @@ def _chunks(draws: Iterable[Any]) -> Iterator[Floats]:
 
 
 def _floats(chunk: Any) -> Floats:
+    """Return the draws as an array of floats. Raise CheckError unless all are finite and real."""
     if np.iscomplexobj(chunk) or np.ma.is_masked(chunk):
         raise CheckError("draws must be real numbers, none of them masked")
     array = np.atleast_1d(np.asarray(chunk, dtype=np.float64))
@@ -245,11 +262,12 @@ class _Moments:
         self._cubes: Any = 0.0
         self._low: Any = np.inf
         self._high: Any = -np.inf
-        self._order: Order | None = None
+        self._independence: IndependenceTest | None = None
 
     def add(self, rows: Floats) -> None:
-        self._order = self._order or Order(len(rows))
-        self._order.add(rows)
+        """Merge in the next draws, which are the columns of `rows`."""
+        self._independence = self._independence or IndependenceTest(len(rows))
+        self._independence.add(rows)
         size, means = rows.shape[1], rows.mean(axis=1)
         shift, total = means - self._mean, self.count + size
         deviations = rows - means[:, None]
@@ -259,13 +277,12 @@ class _Moments:
         self._cubes += 3 * shift * (self.count * squares - size * self._squares) / total
         self._squares += squares + shift**2 * (self.count * size / total)
         self._mean += shift * (size / total)
-        self._low, self._high = (
-            np.minimum(self._low, rows.min(axis=1)),
-            np.maximum(self._high, rows.max(axis=1)),
-        )
+        self._low = np.minimum(self._low, rows.min(axis=1))
+        self._high = np.maximum(self._high, rows.max(axis=1))
         self.count = total
 
     def estimates(self) -> Iterator[Estimate]:
+        """Yield the mean of each row, with a guard if its interval cannot be trusted."""
         n = self.count
         moments = zip(self._mean, self._squares, self._cubes, self._low, self._high)
         for row, (value, squares, cubes, low, high) in enumerate(moments):
@@ -285,12 +302,13 @@ class _Moments:
                     f"heavy tail: one draw has {share:.0%} of the squared deviations, over the "
                     f"{LARGEST_SHARE:.0%} allowed, so draw more, or integrate instead of sampling"
                 )
-            elif self._order and (sign := self._order.sign_of_dependence(row, squares / (n - 1))):
+            elif self._independence and (
+                evidence := self._independence.evidence_of_dependence(row, squares / (n - 1))
+            ):
                 guard = (
-                    f"the draws are not independent, or are sorted ({sign}): "
+                    f"the draws are not independent, or are sorted ({evidence}): "
                     "give chain=True for a series, or groups= for clustered rows"
                 )
             error = math.sqrt(squares / max(n - 1, 1) / n)
-            yield Estimate(
-                float(value), error, n, guard, float(abs(cubes) / squares / n) if squares else 0.0
-            )
+            skew_shift = float(abs(cubes) / squares / n) if squares else 0.0
+            yield Estimate(float(value), error, n, guard, skew_shift)

@@ -41,6 +41,8 @@ _MARKUP = str.maketrans("", "", "$*`")
 
 
 class Figure(NamedTuple):
+    """A number as the prose prints it, with its precision and what the words around it say."""
+
     text: str
     value: Fraction
     half_unit: Fraction  # how far a value may lie from it and still round to it; 0 for a fraction
@@ -55,19 +57,21 @@ class Figure(NamedTuple):
 
     @property
     def rough_half_unit(self) -> Fraction:
-        """If the last zeros of a whole number are not digits."""
+        """Return the half unit, taking the last zeros of a whole number for rounding."""
         digits = str(self.value / (2 * self.half_unit)) if self.half_unit and self.value else ""
         zeros = 0 if "." in self.text else len(digits) - len(digits.rstrip("0"))
         return self.half_unit * Fraction(10) ** zeros
 
 
 def as_figure(match: re.Match[str]) -> Figure | None:
+    """Return the figure that was matched, or None if it has no clear value, as for 1/0 or 2½."""
     sign, half_unit = -1 if match["minus"] else 1, Fraction(0)
     if match["decimal"]:
         digits = re.sub(r"[^0-9.]", "", match["decimal"])
-        scale = Fraction(10) ** (
-            as_integer(match["exponent"] or match["power"] or "0") - 2 * bool(match["percent"])
-        )
+        exponent = as_integer(match["exponent"] or match["power"] or "0")
+        if match["percent"]:
+            exponent -= 2
+        scale = Fraction(10) ** exponent
         value = Fraction(digits) * scale
         half_unit = scale / 10 ** len(digits.partition(".")[2]) / 2
     elif match["base"] and int(match["base"]):
@@ -84,12 +88,15 @@ def as_figure(match: re.Match[str]) -> Figure | None:
 
 
 def states(prose: str, phrase: str) -> bool:
-    """Whether `prose` has the phrase, with the whole of its figure: 1/2 is not in 1/25 or −1/2."""
+    """Return whether `prose` has the phrase, with the whole of its figure.
+
+    For example, 1/2 is not in 1/25 or −1/2.
+    """
     return any(True for _ in places(without_markup(prose), without_markup(phrase)))
 
 
 def places(prose: str, phrase: str) -> Iterator[tuple[int, int, int]]:
-    """Where the phrase starts and ends, and where its figure starts."""
+    """Yield the start, the end and the figure's start of each occurrence of the phrase."""
     figure, _ = last_match(phrase)
     start = -1
     while figure and (start := prose.find(phrase, start + 1)) >= 0:
@@ -104,6 +111,7 @@ def places(prose: str, phrase: str) -> Iterator[tuple[int, int, int]]:
 
 
 def without_markup(text: str) -> str:
+    """Return the text without $, * and backticks, with Unicode and spaces normalized."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_MARKUP).split())
 
 
@@ -112,14 +120,17 @@ def figures_in(text: str) -> list[re.Match[str]]:
 
 
 def last_match(text: str) -> tuple[re.Match[str] | None, re.Match[str] | None]:
-    """The last figure, and the margin after it if it has one."""
+    """Return the matches of the last figure and of its ± margin, or None for one that is absent."""
     matches = figures_in(text)
     if len(matches) > 2 and POWER_OF_BOTH.match(text, matches[-2].end()):
         matches.pop()
     if len(matches) > 1 and _PLUS_OR_MINUS.fullmatch(text, matches[-2].end(), matches[-1].start()):
         return matches[-2], matches[-1]
-    return matches[-1] if matches else None, None
+    if not matches:
+        return None, None
+    return matches[-1], None
 
 
 def as_integer(text: str) -> int:
+    """Return the integer in an exponent or a fraction's part, such as ⁻³ or {-3}."""
     return int(re.sub(r"[^0-9-]", "", unicodedata.normalize("NFKC", text).replace("−", "-")))

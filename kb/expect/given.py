@@ -26,6 +26,7 @@ _ESTIMATES = {
 
 
 def interval(source: Any, value: Any, assumes: Any) -> Estimate:
+    """Return the estimate for `expect.interval`, after checking that its interval is usable."""
     if not isinstance(assumes, str) or not assumes.strip():
         raise CheckError('say what the interval takes for granted, as in assumes="normal weights"')
     function = _as_function(source)
@@ -67,10 +68,12 @@ def interval(source: Any, value: Any, assumes: Any) -> Estimate:
 
 
 def _has_drifted(now: Interval, before: Interval) -> bool:
+    """Return whether an end has moved by more than resampling would explain."""
     return any(abs(a - b) > _MOST_DRIFT * (before[1] - before[0]) for a, b in zip(now, before))
 
 
 def _as_function(source: Any) -> Callable[[float], Any]:
+    """Return a function from a confidence level to the interval that `source` gives."""
     method = getattr(source, "confidence_interval", None) or getattr(source, "proportion_ci", None)
     if callable(method):
         return lambda level: method(confidence_level=level)
@@ -88,7 +91,10 @@ def _as_function(source: Any) -> Callable[[float], Any]:
 
 
 def _with_names_bound(function: types.FunctionType) -> Callable[[float], Any]:
-    """The level is known only when the check ends, and a loop may have moved on by then."""
+    """Return a copy of the function that keeps the present values of its outer variables.
+
+    The level is known only when the check ends, and a loop may have moved on by then.
+    """
     cells = tuple(types.CellType(cell.cell_contents) for cell in function.__closure__ or ())
     copy = types.FunctionType(
         function.__code__,
@@ -102,6 +108,7 @@ def _with_names_bound(function: types.FunctionType) -> Callable[[float], Any]:
 
 
 def _ends(function: Callable[[float], Any], level: float) -> Interval:
+    """Call the function at a confidence level, and return its interval as (low, high)."""
     found = function(level)
     found = getattr(found, "confidence_interval", found)  # as in the result of a bootstrap
     ends = np.asarray((found.low, found.high) if hasattr(found, "low") else found, dtype=float)

@@ -36,20 +36,27 @@ _DEEPEST = 8
 
 
 class Numbers(NamedTuple):
+    """An array of numbers, and their precision."""
+
     array: Array  # of one of numpy's numeric types, or of integers, fractions and infinities
     epsilon: Fraction  # the relative precision of the coarsest element; 0 if all are exact
 
 
 def library_of(value: Any) -> str:
+    """Return the top-level package that defines the value's type."""
     return str(type(value).__module__).partition(".")[0]
 
 
 def is_ball(value: Any) -> bool:
+    """Return whether the value is flint's `arb`: a real midpoint with an error radius."""
     return library_of(value) == "flint" and type(value).__name__ == "arb"
 
 
 def is_inexact(value: Any, most: int | None = None, depth: int = 0) -> bool:
-    """Whether it is or holds a rounded number, judged by the `most` first items of a collection."""
+    """Return whether the value is or holds a rounded number.
+
+    Only the first `most` items of a collection are examined, if `most` is given.
+    """
     if type(value) in EXACT_TYPES or depth > _DEEPEST:
         return False
     if isinstance(value, float):
@@ -81,7 +88,10 @@ def _has_inexact(items: Any, most: int | None, depth: int) -> bool:
 
 
 def as_array(value: Any) -> Array:
-    """Refuses what would lose its meaning as a bare array."""
+    """Return the value as an array.
+
+    Raise UnsupportedError for what would lose its meaning as a bare array, such as units.
+    """
     if hasattr(type(value), "to") and (hasattr(value, "unit") or hasattr(value, "units")):
         raise UnsupportedError("kb does not convert units: pass both magnitudes in one unit")
     if isinstance(value, np.ndarray) and type(value) is not np.ndarray and np.ma.is_masked(value):
@@ -92,7 +102,7 @@ def as_array(value: Any) -> Array:
     try:
         array = np.asarray(value)
     except ValueError as error:
-        raise UnsupportedError(f"this is no array of numbers: {error}") from None
+        raise UnsupportedError(f"this is not an array of numbers: {error}") from None
     if is_sequence and array.dtype.kind == "f" and not is_inexact(value):
         return np.asarray(value, dtype=object)  # numpy rounds a list of very large integers
     return array
@@ -102,6 +112,7 @@ _SCALARS = frozenset({int, float, np.float64})
 
 
 def as_numbers(value: Any) -> Numbers:
+    """Return the value as an array of numbers with their precision, refusing NaN."""
     array = as_array(value)
     if array.dtype.kind in "mM":
         raise UnsupportedError("compare numpy's dates with an operator, as in `assert a <= b`")
@@ -120,12 +131,13 @@ def as_numbers(value: Any) -> Numbers:
 
 
 def _number(item: Any) -> tuple[Any, Fraction]:
-    """The very number that it stands for, and its precision."""
+    """Return the exact number that the item stands for, and its relative precision."""
     library, name = library_of(item), type(item).__name__
     if isinstance(item, (numbers.Integral, np.bool_)) or name == "fmpz":
         return int(item), Fraction(0)
     if isinstance(item, numbers.Rational) or name == "fmpq":
-        return Fraction(str(item)) if name == "fmpq" else _ratio(item), Fraction(0)
+        fraction = Fraction(str(item)) if name == "fmpq" else _ratio(item)
+        return fraction, Fraction(0)
     if type(item) in (datetime.date, datetime.datetime, datetime.timedelta):
         return item, Fraction(0)
     if library == "sympy" and getattr(item, "is_number", False):
@@ -141,7 +153,7 @@ def _number(item: Any) -> tuple[Any, Fraction]:
         if item != item:
             raise CheckError("a compared value is NaN")
         return complex(item), DOUBLE
-    raise UnsupportedError(_refusal(item))
+    raise UnsupportedError(_refusal_message(item))
 
 
 def _ratio(item: Any) -> Fraction:
@@ -149,6 +161,7 @@ def _ratio(item: Any) -> Fraction:
 
 
 def _rounded(item: Any, epsilon: Fraction) -> tuple[Any, Fraction]:
+    """Return the exact fraction that a rounded number holds (or infinity), and `epsilon`."""
     if item != item:
         raise CheckError("a compared value is NaN")
     if abs(item) == math.inf:
@@ -160,6 +173,7 @@ def _rounded(item: Any, epsilon: Fraction) -> tuple[Any, Fraction]:
 
 
 def _symbolic_number(item: Any) -> tuple[Any, Fraction]:
+    """Evaluate a sympy number, and return it with its relative precision."""
     sympy = sys.modules["sympy"]
     value = item.evalf(_SYMBOLIC_DIGITS)
     bits = min((part._prec for part in item.atoms(sympy.Float)), default=3 * _SYMBOLIC_DIGITS)
@@ -168,11 +182,12 @@ def _symbolic_number(item: Any) -> tuple[Any, Fraction]:
     return _ratio(sympy.Rational(value)), Fraction(2) ** (1 - bits)
 
 
-def _refusal(item: Any) -> str:
+def _refusal_message(item: Any) -> str:
+    """Return the message for a value that cannot be compared as a number."""
     if isinstance(item, (set, frozenset)):
         return "sets are not numbers: for a subset, write `assert a <= b`"
     if item is None:
-        return "one side is None, which is no number"
+        return "one side is None, which is not a number"
     return (
         f"kb cannot compare a value of type {type(item).__name__} like this: "
         "pass numbers, or a list or an array of them"
@@ -180,12 +195,16 @@ def _refusal(item: Any) -> str:
 
 
 def require_elements(*arrays: Array) -> None:
+    """Raise CheckError if any of the arrays is empty."""
     if not all(array.size for array in arrays):
         raise CheckError("this compares nothing: the array is empty")
 
 
 def require_same_labels(left: Any, right: Any) -> None:
-    """kb pairs elements by position, and pandas and xarray pair them by label."""
+    """Raise CheckError if both sides have labels, and these differ or are in another order.
+
+    kb pairs elements by position, and pandas and xarray pair them by label.
+    """
     labels = [_labels(side) for side in (left, right)]
     if not all(labels):
         return
@@ -198,6 +217,7 @@ def require_same_labels(left: Any, right: Any) -> None:
 
 
 def _labels(value: Any) -> list[Any]:
+    """Return the labels along each axis of a pandas or xarray value; for others, none."""
     if library_of(value) == "pandas":
         return list(getattr(value, "axes", ()))
     if library_of(value) == "xarray":

@@ -70,7 +70,7 @@ _NEGATED = {"lt": "ge", "le": "ge", "gt": "le", "ge": "le"}
 
 
 def read_figures(phrase: str) -> list[Figure]:
-    """The last figure of a phrase; for "0.01 < p < 0.05", both bounds."""
+    """Return the last figure of a phrase; for "0.01 < p < 0.05", both bounds."""
     text = _CONCISE_MARGIN.sub("", without_markup(phrase))
     match, margin = last_match(text)
     figure = as_figure(match) if match else None
@@ -80,15 +80,13 @@ def read_figures(phrase: str) -> list[Figure]:
     before, after = text[: match.start()], text[(margin or match).end() :]
     if not match["minus"] and _DIGITS_BEFORE.search(before):
         raise CheckError(
-            f'the last figure in "{phrase}" has two readings: write a decimal point, '
+            f'the last figure in "{phrase}" is ambiguous: write a decimal point, '
             "and put a space after a comma between two figures"
         )
     figure = _scaled(figure, match, margin, after)
     if word := _MINUS_BEFORE.search(before):
-        figure, before = (
-            figure._replace(value=-figure.value, may_be_a_part=True),
-            before[: word.start()],
-        )
+        figure = figure._replace(value=-figure.value, may_be_a_part=True)
+        before = before[: word.start()]
     is_all_or_none = figure.scale < 1 and figure.value in (0, 1) and "." not in figure.text
     if _EXACTLY_BEFORE.search(before):
         figure = figure._replace(half_unit=Fraction(0))
@@ -105,7 +103,7 @@ def read_figures(phrase: str) -> list[Figure]:
     if relation := _RELATION_BEFORE.search(before):
         name = next(name for name in _SIGNS if relation[name])
         if name == "unread" or (relation["negated"] and name not in _NEGATED):
-            help = "use expect.le or its kin, and end the phrase before it"
+            help = "use a comparison such as expect.le, and end the phrase before it"
             raise CheckError(f'kb cannot judge "{relation[0]}{figure.text}": {help}')
         name = _NEGATED[name] if relation["negated"] else name
         figure = figure._replace(text=relation[0] + figure.text, relation=name)
@@ -116,10 +114,12 @@ def read_figures(phrase: str) -> list[Figure]:
 
 
 def _is_within_a_formula(before: str) -> bool:
+    """Return whether a figure that follows `before` is part of a formula, a name or a unit."""
     return bool(_FORMULA_BEFORE.search(before) or _NAME_BEFORE.search(before))
 
 
 def _other_bound(text: str) -> list[Figure]:
+    """Return the first bound of a chain, from text such as "0.01 < p ", or an empty list."""
     match, _ = last_match(text)
     return read_figures(text) if match and _ORDER_AFTER.match(text, match.end()) else []
 
@@ -127,7 +127,10 @@ def _other_bound(text: str) -> list[Figure]:
 def _scaled(
     figure: Figure, match: re.Match[str], margin: re.Match[str] | None, after: str
 ) -> Figure:
-    """A per cent sign, a power or a word such as "million" after a margin is the figure's too."""
+    """Return the figure with its margin, both scaled by what follows them.
+
+    A per cent sign, a power or a word such as "million" after a margin is the figure's too.
+    """
     width = spread.value if margin and (spread := as_figure(margin)) else Fraction(0)
     scale = Fraction(1, 100) if match["percent"] else Fraction(1)
     if margin and margin["percent"] and not match["percent"]:
@@ -143,7 +146,10 @@ def _scaled(
 
 
 def _may_continue_digits(before: str, phrase: str) -> bool:
-    """After a space, only a group of three digits or a fraction may: 100 000, or 1 1/2."""
+    """Return whether the phrase may be the tail of a number that starts in `before`.
+
+    After a space, only a group of three digits or a fraction may: 100 000, or 1 1/2.
+    """
     if not before.endswith(" "):
         return bool(_DIGITS_BEFORE.search(before))
     is_a_tail = re.match(r"[0-9]{3}(?![0-9])|[0-9]+/|[¼-¾⅐-⅞]|\\[dt]?frac", phrase)
@@ -151,7 +157,7 @@ def _may_continue_digits(before: str, phrase: str) -> bool:
 
 
 def is_quoted_in_part(prose: str, phrase: str) -> bool:
-    """Whether the prose, wherever it has the phrase, adds what changes the figure's meaning."""
+    """Return whether the prose, wherever it has the phrase, adds what changes its meaning."""
     prose, phrase = without_markup(prose), without_markup(phrase)
 
     def adds_more(start: int, end: int, figure: int) -> bool:

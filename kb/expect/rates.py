@@ -23,6 +23,7 @@ class Rate(NamedTuple):
 
 
 def fit(sizes: Floats, errors: list[Estimate], power: float, tolerance: float) -> Rate:
+    """Fit the log-log slope, and say why it may not be the limiting rate, if it may not."""
     if len(sizes) != len(errors) or len(set(sizes)) < 2:
         raise CheckError("a rate needs one error for each size, and at least two sizes")
     if not (sizes > 0).all() or any(error.value <= 0 for error in errors):
@@ -43,12 +44,16 @@ def fit(sizes: Floats, errors: list[Estimate], power: float, tolerance: float) -
         return Rate(slope, "two sizes cannot show that the slope has settled: add a third")
     if _is_heading_elsewhere(steps, power, tolerance, fits):
         slopes = ", ".join(f"{step.value:.3g}" for step in steps)
-        return Rate(slope, f"the slope has not settled ({slopes}): start further on, or go further")
+        return Rate(slope, f"the slope has not settled ({slopes}): use sizes nearer the limit")
     return Rate(slope, "")
 
 
 def _log(point: Estimate) -> Estimate:
-    """By the delta method, which needs an error that is small beside the value."""
+    """Return the logarithm of an estimate.
+
+    For a mean of draws this is the delta method, which needs an error that is small beside the
+    value.
+    """
     relative = point.total_error / point.value
     guard = "an error is too noisy to take its logarithm: draw more" if relative > 0.1 else ""
     if not point.sources:
@@ -63,7 +68,10 @@ def _log(point: Estimate) -> Estimate:
 
 
 def _last_slopes(x: Floats, points: list[Estimate]) -> list[Estimate]:
-    """Of the last three steps. The limit is at large sizes, or at small ones if they are steps."""
+    """Return the slopes of the three steps nearest the limit.
+
+    The limit is at large sizes, or at small ones if the sizes are step lengths.
+    """
     by_size = sorted(dict(zip(x.tolist(), points)).items(), key=lambda pair: pair[0])
     if abs(by_size[0][0]) > abs(by_size[-1][0]):
         by_size.reverse()
@@ -73,7 +81,7 @@ def _last_slopes(x: Floats, points: list[Estimate]) -> list[Estimate]:
 def _is_heading_elsewhere(
     steps: list[Estimate], power: float, tolerance: float, fits: bool
 ) -> bool:
-    """Whether the slopes drift steadily, so that their limit may get the other outcome."""
+    """Return whether the slopes drift steadily, so that their limit may get the other outcome."""
     changes = [later - earlier for earlier, later in zip(steps, steps[1:])]
     drifts = [c.value for c in changes if abs(c.value) > max(_LEAST_DRIFT, 2 * c.total_error)]
     if not drifts or len(drifts) < len(changes) or min(drifts) < 0 < max(drifts):

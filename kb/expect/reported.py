@@ -18,6 +18,7 @@ _LARGEST_INTEGER = 10**100
 
 
 def as_value(name: Any, value: Any, alpha: float, decimals: Any) -> Value:
+    """Validate the arguments of `expect.report`, and return the value to store."""
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise CheckError('a value needs a name of letters, digits and _, such as "mass_gap"')
     if decimals is not None and (type(decimals) is not int or abs(decimals) > 30):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 
 class Outcome(str, Enum):
-    """From best to worst."""
+    """How an assertion came out. The members are ordered from best to worst."""
 
     HOLDS = "holds"
     INCONCLUSIVE = "inconclusive"
@@ -21,6 +21,7 @@ class Outcome(str, Enum):
 
     @property
     def rank(self) -> int:
+        """Return 0 for the best outcome, and higher numbers for worse ones."""
         return _RANKS[self]
 
 
@@ -39,7 +40,7 @@ class UnsupportedError(CheckError):
 
 
 class Comparison(NamedTuple):
-    """The result, with the first pair of elements that failed, if one did."""
+    """The result of a comparison, with the first pair of elements that failed, if one did."""
 
     outcome: Outcome
     left: Any
@@ -52,12 +53,14 @@ class Comparison(NamedTuple):
 
 
 def decided(holds: bool, left: Any, right: Any, reason: str = "") -> Comparison:
+    """Return a comparison that holds, or else is refuted for `reason`."""
     if holds:
         return Comparison(Outcome.HOLDS, left, right)
     return Comparison(Outcome.REFUTED, left, right, reason, failures=(0,))
 
 
 def undecided(left: Any, right: Any, reason: str) -> Comparison:
+    """Return a comparison that is inconclusive for `reason`."""
     return Comparison(Outcome.INCONCLUSIVE, left, right, reason, reason)
 
 
@@ -116,6 +119,8 @@ class Instances:
 
 @dataclass(frozen=True)
 class Series:
+    """One curve of a plot."""
+
     name: str
     values: list[float]
     standard_errors: list[float] | None = None
@@ -133,7 +138,7 @@ class Plot:
 
 
 def as_plain(value: Any) -> Any:
-    """Records as JSON's types, without the fields that have their default."""
+    """Convert records to JSON's types, leaving out the fields that have their default."""
     if is_dataclass(value):
         pairs = [(each, getattr(value, each.name)) for each in fields(value)]
         return {each.name: as_plain(item) for each, item in pairs if item != _default(each)}

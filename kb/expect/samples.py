@@ -29,10 +29,12 @@ _ROWS_FOR_SKEWNESS = 25  # times its square, by Cochran's rule
 
 
 def _stats() -> Any:
+    """Return `scipy.stats`, which is imported only when a check needs it."""
     return importlib.import_module("scipy.stats")
 
 
 def mean(draws: Any, assume: str | None, groups: Any, chain: bool) -> Estimate | Estimates:
+    """Estimate the mean of normal values, of clustered rows or of a stationary series."""
     if assume not in (None, "normal"):
         raise CheckError('assume= takes "normal": for any other model, use expect.interval')
     if chain and groups is not None:
@@ -46,19 +48,22 @@ def mean(draws: Any, assume: str | None, groups: Any, chain: bool) -> Estimate |
                 "the values and groups= have their rows in different orders: align them"
             )
 
-    def of(values: Floats) -> Estimate:
+    def mean_of(values: Floats) -> Estimate:
         if labels is not None:
-            return _of_groups(values, labels, is_declared=bool(assume))
-        return _of_chain(values) if chain else _of_normal(values)
+            return _clustered_mean(values, labels, is_declared=bool(assume))
+        return _chain_mean(values) if chain else _normal_mean(values)
 
     if rows.ndim == 1:
-        return of(rows)
-    estimates = Estimates(map(of, rows.T))
-    estimates.steps = tuple(map(of, np.diff(rows, axis=1).T))
+        return mean_of(rows)
+    estimates = Estimates(map(mean_of, rows.T))
+    estimates.steps = tuple(map(mean_of, np.diff(rows, axis=1).T))
     return estimates
 
 
-def _student(values: Floats, error: float, freedom: float, assumes: str, guard: str) -> Estimate:
+def _student_estimate(
+    values: Floats, error: float, freedom: float, assumes: str, guard: str
+) -> Estimate:
+    """Return the mean with Student's interval, from its standard error and degrees of freedom."""
     value = float(values.mean())
     if not math.isfinite(error):
         raise CheckError("the values are too large to take their variance: rescale them")
@@ -72,10 +77,11 @@ def _student(values: Floats, error: float, freedom: float, assumes: str, guard: 
     return replace(from_source(Source(value, bounds, error), assumes, guard), draws=len(values))
 
 
-def _of_normal(values: Floats) -> Estimate:
+def _normal_mean(values: Floats) -> Estimate:
+    """Estimate the mean of values that are declared independent and normal."""
     count = len(values)
     if count < 2:
-        return _student(values, 0.0, 1, _NORMAL, "one value shows no sampling error")
+        return _student_estimate(values, 0.0, 1, _NORMAL, "one value shows no sampling error")
     steps = np.diff(values)
     is_sorted = (steps >= 0).all() or (steps <= 0).all()
     guard = _doubt_of_normality(values, "values")
@@ -84,11 +90,16 @@ def _of_normal(values: Floats) -> Estimate:
             "each value is like the one before: give groups= or chain=True, "
             "or shuffle them if the rows are only in some order"
         )
-    return _student(values, float(values.std(ddof=1)) / math.sqrt(count), count - 1, _NORMAL, guard)
+    return _student_estimate(
+        values, float(values.std(ddof=1)) / math.sqrt(count), count - 1, _NORMAL, guard
+    )
 
 
 def _doubt_of_normality(values: Floats, what: str) -> str:
-    """Only of a plain departure that is large enough to matter for a mean of so many."""
+    """Return a guard if the values are plainly not normal, and otherwise "".
+
+    Only a departure that is large enough to matter for a mean of so many values counts.
+    """
     if len(values) < 3 or values.std() <= 1e-12 * np.abs(values).max():
         return ""
     skewness = float(_stats().skew(values))
@@ -103,12 +114,14 @@ def _doubt_of_normality(values: Floats, what: str) -> str:
 
 
 def _neighbour_correlation(values: Floats) -> float:
+    """Return the autocorrelation at lag 1."""
     centred = values - values.mean()
     total = float(centred @ centred)
     return float(centred[:-1] @ centred[1:]) / total if total else 0.0
 
 
 def _group_numbers(groups: Any, rows: int) -> Any:
+    """Return each row's group as a number, counting from 0 in order of appearance."""
     labels = [] if isinstance(groups, str) or not np.iterable(groups) else list(groups)
     if len(labels) != rows:
         raise CheckError(f"groups= needs a label for each of the {rows:,} rows")
@@ -118,34 +131,36 @@ def _group_numbers(groups: Any, rows: int) -> Any:
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels])
 
 
-def _of_groups(values: Floats, labels: Any, *, is_declared: bool) -> Estimate:
-    """The mean of the rows, with the jackknife's error from leaving out each group in turn.
+def _clustered_mean(values: Floats, labels: Any, *, is_declared: bool) -> Estimate:
+    """Estimate the mean of the rows, with the jackknife's error from leaving out each group.
 
     For groups of one size this is Student's interval on their means.
     """
     sizes, totals = np.bincount(labels), np.bincount(labels, values - values.mean())
     count = len(sizes)
     if count < 2:
-        return _student(values, 0.0, 1, _GROUPS, "one group shows no error between groups")
+        return _student_estimate(values, 0.0, 1, _GROUPS, "one group shows no error between groups")
     shifts = totals / (len(values) - sizes)
     error = math.sqrt((count - 1) / count * float(shifts @ shifts))
     effective = len(values) ** 2 / float(sizes @ sizes)  # fewer, where some groups are far larger
     guard = _doubt_of_normality(totals / sizes, "groups' means")
     if not is_declared and (count < _FEWEST_GROUPS or np.median(sizes) < 2):
-        what = (
-            f"there are only {count} groups"
-            if count < _FEWEST_GROUPS
-            else "most groups have one row"
-        )
+        if count < _FEWEST_GROUPS:
+            what = f"there are only {count} groups"
+        else:
+            what = "most groups have one row"
         guard = f'{what}: add assume="normal" if their means are about normal'
-    return _student(values, error, effective - 1, _GROUPS, guard)
+    return _student_estimate(values, error, effective - 1, _GROUPS, guard)
 
 
-def _of_chain(values: Floats) -> Estimate:
-    """By batch means. A batch is long enough if its parts are only mildly correlated."""
+def _chain_mean(values: Floats) -> Estimate:
+    """Estimate the mean of a stationary series by batch means.
+
+    A batch is long enough if its parts are only mildly correlated.
+    """
     if len(values) < _SHORTEST_CHAIN:
         guard = f"a series of {len(values)} is too short: it needs {_SHORTEST_CHAIN} values"
-        return _student(values, 0.0, 1, _CHAIN, guard)
+        return _student_estimate(values, 0.0, 1, _CHAIN, guard)
     guard = ""
     for count in _BATCHES:
         parts = _batch_means(values, min(count * _PARTS_OF_A_BATCH, len(values)))
@@ -156,7 +171,9 @@ def _of_chain(values: Floats) -> Estimate:
         guard = "the series is short for its memory, or it drifts: run it longer, or drop its start"
     means = _batch_means(values, count)
     guard = guard or _doubt_of_normality(means, "means of its batches")
-    return _student(values, float(means.std(ddof=1)) / math.sqrt(count), count - 1, _CHAIN, guard)
+    return _student_estimate(
+        values, float(means.std(ddof=1)) / math.sqrt(count), count - 1, _CHAIN, guard
+    )
 
 
 def _batch_means(values: Floats, count: int) -> Floats:
@@ -164,7 +181,10 @@ def _batch_means(values: Floats, count: int) -> Floats:
 
 
 def proportion(successes: Any, trials: Any) -> Estimate:
-    """Clopper and Pearson's interval, which never covers less often than it says."""
+    """Estimate a proportion.
+
+    Its interval is Clopper and Pearson's, which never covers less often than it says.
+    """
     k, n = _count(successes), _count(trials)
     if not 0 <= k <= n or not n:
         raise CheckError(

@@ -36,6 +36,8 @@ _BEFORE_THE_ENDS = re.compile(r"[ :=,]*(?:of |is |was |from |between )?[(\[]? ?"
 
 
 class StatedInterval(NamedTuple):
+    """The ends of an interval as the prose prints them, and its point estimate if it has one."""
+
     alpha: float
     point: Figure | None
     low: Figure
@@ -44,7 +46,7 @@ class StatedInterval(NamedTuple):
 
 
 def read(phrase: str) -> StatedInterval | None:
-    """None for a phrase that names no interval."""
+    """Return the confidence interval that the phrase states, or None if it names none."""
     text = without_markup(phrase)
     mark = next(reversed(list(_MARK.finditer(text))), None)
     if mark is None:
@@ -58,16 +60,18 @@ def read(phrase: str) -> StatedInterval | None:
     point, first_words = None, text[: mark.end() + first_end]
     if figures_in(before):
         point, end = _point(before, _in_units(low, scale), _in_units(high, scale), phrase)
-        scale, first_words = point.scale if scale == 1 else scale, before[:end]
+        first_words = before[:end]
+        if scale == 1:
+            scale = point.scale
+        point = _in_units(point, scale)
     level = Fraction(mark["before"] or mark["after"] or mark["joined"]) / 100
-    point = point and _in_units(point, scale)
     return StatedInterval(
         float(1 - level), point, _in_units(low, scale), _in_units(high, scale), first_words
     )
 
 
 def _ends(text: str, phrase: str) -> tuple[int, Figure, Figure]:
-    """With the offset at which the first of them ends."""
+    """Return the offset at which the lower end's figure stops, and the figures of both ends."""
     ends = figures_in(text)
     if ends and not ends[0]["minus"]:  # after -5, the dashes in --3 have two readings
         text = _DASH.sub(" to ", text)
@@ -84,7 +88,10 @@ def _ends(text: str, phrase: str) -> tuple[int, Figure, Figure]:
 
 
 def _point(text: str, low: Figure, high: Figure, phrase: str) -> tuple[Figure, int]:
-    """The estimate, and where it ends. Among several figures, it is the one like the ends."""
+    """Return the point estimate's figure, and the offset at which it stops.
+
+    Among several figures, it is the one that lies between the ends and has their precision.
+    """
     text = _OTHER_STATISTICS.sub(lambda match: " " * len(match[0]), text)
     matches = figures_in(text)
     stops = [match.start() for match in matches[1:]] + [len(text)]
@@ -103,17 +110,19 @@ def _point(text: str, low: Figure, high: Figure, phrase: str) -> tuple[Figure, i
     likely = [each for each in found if is_like_the_ends(each[0])]
     if len(likely) != 1:
         raise CheckError(
-            f'kb cannot tell which figure in "{phrase}" the interval is of: '
+            f'kb cannot tell which figure in "{phrase}" the interval belongs to: '
             "start the phrase at the estimate, or at the level"
         )
     return likely[0]
 
 
 def _figure(text: str) -> Figure:
+    """Return the last figure of the text, ignoring trailing punctuation and any relation."""
     return phrases.read_figures(text.rstrip("-–—,;([ "))[-1]._replace(relation="")
 
 
 def _in_units(figure: Figure, scale: Fraction) -> Figure:
+    """Return the figure multiplied by `scale`, unless it has a scale of its own."""
     if figure.scale != 1:
         return figure
     return figure._replace(value=figure.value * scale, half_unit=figure.half_unit * scale)
@@ -122,7 +131,10 @@ def _in_units(figure: Figure, scale: Fraction) -> Figure:
 def judge(
     stated: StatedInterval, estimate: Estimate, bounds: Interval, *, has_drawn: bool
 ) -> tuple[Outcome, str]:
-    """Each figure must be the computed one, rounded. This is arithmetic, and no test."""
+    """Judge whether each stated figure is the computed one, rounded.
+
+    This is arithmetic, and not a statistical test.
+    """
     pairs = [("lower end", stated.low, bounds[0]), ("upper end", stated.high, bounds[1])]
     if stated.point:
         pairs.insert(0, ("estimate", stated.point, estimate.value))
@@ -139,12 +151,8 @@ def judge(
         if miss > allowed * (1 + Fraction(1, 10**9)):
             _refuse_other_units(stated, bounds)
             is_outward = name != "estimate" and not bounds[0] <= figure.value <= bounds[1]
-            misses.append(
-                (
-                    is_outward and miss < 2 * allowed,
-                    f"the {name} is {number:.6g}, not {figure.text}",
-                )
-            )
+            reason = f"the {name} is {number:.6g}, not {figure.text}"
+            misses.append((is_outward and miss < 2 * allowed, reason))
     if not misses:
         return Outcome.HOLDS, ""
     is_only_outward, reason = min(misses, key=lambda miss: miss[0])
@@ -159,6 +167,7 @@ def judge(
 
 
 def _refuse_other_units(stated: StatedInterval, bounds: Interval) -> None:
+    """Raise CheckError if the stated ends are the computed ones times a common unit factor."""
     for factor in (Fraction(10) ** power for power in (-6, -3, -2, 2, 3, 4, 5, 6)):
         pairs = zip((stated.low, stated.high), bounds)
         if all(abs(Fraction(end) * factor - each.value) <= each.half_unit for each, end in pairs):

@@ -13,7 +13,7 @@ Operator = Callable[[Any, Any], Any]
 
 
 def are_expressions(left: Any, right: Any) -> bool:
-    """Whether sympy can take both sides as exact expressions, and one of them is its own."""
+    """Return whether both sides are exact expressions for sympy, and one is sympy's own."""
     if "sympy" not in (library_of(left), library_of(right)):
         return False
     known = (sys.modules["sympy"].Expr, int, Fraction)
@@ -24,6 +24,7 @@ def are_expressions(left: Any, right: Any) -> bool:
 
 
 def order_expressions(relation: Operator, left: Any, right: Any) -> Comparison:
+    """Judge an inequality with sympy. It is inconclusive if sympy cannot decide it."""
     sympy = sys.modules["sympy"]
     answer = relation(sympy.sympify(left), sympy.sympify(right))
     if answer not in (sympy.true, sympy.false):
@@ -34,7 +35,10 @@ def order_expressions(relation: Operator, left: Any, right: Any) -> Comparison:
 
 
 def equal_expressions(left: Any, right: Any) -> Comparison:
-    """Forms that differ are unequal only if something shows that their values differ."""
+    """Judge whether two expressions are equal in value.
+
+    Forms that differ are unequal only if something shows that their values differ.
+    """
     sympy = sys.modules["sympy"]
     if left == right:
         return decided(True, left, right)
@@ -60,13 +64,17 @@ def _is_rational_polynomial(expression: Any) -> bool:
 
 
 def _point_of_difference(left: Any, right: Any) -> dict[Any, Any]:
-    """Small positive values are tried, since most identities are meant for those at least."""
+    """Return values of the symbols at which the sides differ, or {} if none is found.
+
+    Small positive values are tried, since most identities are meant for those at least.
+    """
     sympy = sys.modules["sympy"]
     point = {}
     for number, symbol in enumerate(sorted((left - right).free_symbols, key=str)):
-        value = (
-            sympy.Integer(number + 5) if symbol.is_integer else sympy.Rational(3, 7 + 4 * number)
-        )
+        if symbol.is_integer:
+            value = sympy.Integer(number + 5)
+        else:
+            value = sympy.Rational(3, 7 + 4 * number)
         if not symbol.is_Symbol or not sympy.check_assumptions(value, symbol):
             return {}
         point[symbol] = value
@@ -86,7 +94,10 @@ def as_ball(value: Any) -> Any:
 
 
 def order_balls(relation: Operator, opposite: Operator, left: Any, right: Any) -> Comparison:
-    """flint calls a relation true only if it holds for every point of both balls."""
+    """Judge a relation between balls. It is inconclusive unless it or its opposite is true.
+
+    flint calls a relation true only if it holds for every point of both balls.
+    """
     a, b = as_ball(left), as_ball(right)
     if relation(a, b) or opposite(a, b):
         return decided(relation(a, b), left, right)

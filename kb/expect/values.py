@@ -74,12 +74,14 @@ class _Pairs:
 
     @cached_property
     def _infinite(self) -> Array:
+        """Return a mask of the pairs in which either side is infinite."""
         if self.a.dtype != object:
             return np.asarray(np.isinf(self.a) | np.isinf(self.b))
         return np.asarray((abs(self.a) == math.inf) | (abs(self.b) == math.inf), dtype=bool)
 
     @cached_property
     def _finite_sides(self) -> list[Array]:
+        """Return both sides in a form that is safe to subtract, with 0 where one is infinite."""
         sides = [self.a, self.b]
         if not self.epsilon:  # unsigned and small integers would wrap round
             return [side.astype(object) for side in sides]
@@ -87,7 +89,7 @@ class _Pairs:
 
     @cached_property
     def size(self) -> Array:
-        """The larger magnitude; 0 where a side is infinite."""
+        """Return the larger magnitude of each pair, or 0 where a side is infinite."""
         a, b = (np.asarray(abs(side), dtype=self.distance.dtype) for side in self._finite_sides)
         return np.asarray(np.maximum(a, b))
 
@@ -99,21 +101,29 @@ class _Pairs:
 
     @property
     def allowance(self) -> Any:
-        """Short types get only a few units of their last place."""
+        """Return the relative difference that counts as rounding error.
+
+        Short types, such as float32, get only a few units of their last place.
+        """
         is_short = self.epsilon > IN_DOUBT
         return self.epsilon * (4 if is_short else round(ROUNDING / DOUBLE))
 
     @property
     def tied(self) -> Any:
+        """Return a mask of the pairs that differ by no more than rounding error."""
         return self.distance <= self.allowance * self.size
 
     @property
     def near(self) -> Any:
+        """Return a mask of the pairs whose difference a long computation could have built up."""
         return self.distance <= self._doubt * self.size
 
     @property
     def near_zero(self) -> Any:
-        """A zero has no scale, and nor has what is left when two terms cancel."""
+        """Return a mask of the pairs whose difference may be rounding error around zero.
+
+        A zero has no scale, and nor has what is left when two terms cancel.
+        """
         is_tiny = self.distance <= self._doubt
         is_lost = self.distance <= self.allowance * self.size.max()
         has_zero = (self.a == 0) | (self.b == 0)
@@ -121,11 +131,12 @@ class _Pairs:
 
     @property
     def _doubt(self) -> Any:
+        """Return the relative difference up to which a failure is inconclusive."""
         return self.allowance * (_DOUBT if self.epsilon < 1e-6 else 2)
 
 
 def ordered(relation: str, left: Any, right: Any) -> Comparison:
-    """`relation` is one of OPERATORS."""
+    """Compare numbers or arrays by `relation`, which is one of OPERATORS."""
     if _are_far_apart(left, right) and OPERATORS[relation](left, right):
         return Comparison(Outcome.HOLDS, left, right, gaps=(gap(left, right),))
     if type(left) in _EXACT and type(right) in _EXACT:
@@ -147,11 +158,16 @@ def ordered(relation: str, left: Any, right: Any) -> Comparison:
         return _judged(pairs, true)
     if relation in ("lt", "gt", "ne"):
         return _judged(pairs, true & ~pairs.tied, _TIED)
-    return _judged(pairs, true if relation == "eq" or true.all() else true | pairs.tied, _NEAR)
+    if relation == "eq" or true.all():
+        return _judged(pairs, true, _NEAR)
+    return _judged(pairs, true | pairs.tied, _NEAR)
 
 
 def close(left: Any, right: Any, tolerance: Any) -> Comparison:
-    """A tolerance is final. Without one, each element is allowed its own rounding error."""
+    """Judge whether the sides differ by at most `tolerance`.
+
+    A tolerance is final. Without one, each element is allowed its own rounding error.
+    """
     if is_ball(left) or is_ball(right):
         distance = abs(symbolic.as_ball(left) - symbolic.as_ball(right))
         return ordered("le", distance, tolerance)._replace(left=left, right=right)
@@ -167,14 +183,17 @@ def close(left: Any, right: Any, tolerance: Any) -> Comparison:
 
 
 def _are_far_apart(left: Any, right: Any) -> bool:
-    """The usual case in a loop, which needs no array."""
+    """Return whether two plain numbers differ by far more than rounding error.
+
+    This is the usual case in a loop, and it needs no array.
+    """
     if type(left) not in _PLAIN or type(right) not in _PLAIN:
         return False
     return abs(gap(left, right)) > IN_DOUBT * abs(gap(left, 0))
 
 
 def gap(left: Any, right: Any) -> float:
-    """left − right as a float; 0 if there is no such float."""
+    """Return left − right as a float, or 0 if there is no such finite float."""
     try:
         difference = float(left) - float(right)
     except (OverflowError, TypeError, ValueError):
@@ -183,7 +202,10 @@ def gap(left: Any, right: Any) -> float:
 
 
 def broadcast(a: Array, b: Array) -> tuple[Array, Array]:
-    """Only one side may be stretched: a column against a row would compare all pairs."""
+    """Return both arrays in one shape, or raise CheckError.
+
+    Only one side may be stretched: a column against a row would compare all pairs.
+    """
     require_elements(a, b)
     if a.shape == b.shape:
         return a, b
@@ -194,14 +216,17 @@ def broadcast(a: Array, b: Array) -> tuple[Array, Array]:
         raise CheckError(f"{shapes}, which do not match") from None
     if first.size > max(a.size, b.size):
         raise CheckError(
-            f"{shapes}, so every element would meet every other: "
+            f"{shapes}, so every element would be compared with every other: "
             "use .ravel(), or np.broadcast_arrays(a, b) if that is meant"
         )
     return first, second
 
 
 def _judged(pairs: _Pairs, holds: Any, doubt: str = "") -> Comparison:
-    """With a `doubt`, an element that fails by a hair is not a refutation."""
+    """Turn a mask of the elements that hold into one comparison.
+
+    With a `doubt`, an element that fails only narrowly is inconclusive for that reason.
+    """
     a, b = pairs.a, pairs.b
     failed = refuted = ~np.asarray(holds, dtype=bool)
     gaps = [gap(x, y) for x, y in zip(*(s.flat[:MOST_INSTANCES].tolist() for s in (a, b)))]
@@ -211,12 +236,17 @@ def _judged(pairs: _Pairs, holds: Any, doubt: str = "") -> Comparison:
     if doubt:
         near = failed & pairs.near
         refuted = failed & ~(near | pairs.near_zero)
-        doubt = doubt if near.any() else _NEAR_ZERO if (failed != refuted).any() else ""
+        if not near.any():
+            doubt = _NEAR_ZERO if (failed != refuted).any() else ""
     outcome = Outcome.REFUTED if refuted.any() else Outcome.INCONCLUSIVE
     shown = np.argwhere(refuted if refuted.any() else failed)
     index = tuple(shown[0].tolist())
-    where = f"{len(shown):,} of {a.size:,} elements fail, the first at {list(index)}"
-    reason = "; ".join(filter(None, (where if index else "", "" if refuted.any() else doubt)))
+    reasons = []
+    if index:
+        reasons.append(f"{len(shown):,} of {a.size:,} elements fail, the first at {list(index)}")
+    if doubt and outcome is Outcome.INCONCLUSIVE:
+        reasons.append(doubt)
+    reason = "; ".join(reasons)
     failures = np.flatnonzero(refuted)[:MOST_INSTANCES].tolist()
     left, right = (a[index], b[index]) if index else pairs.given
     return Comparison(outcome, left, right, reason, doubt, a.size, gaps, failures)

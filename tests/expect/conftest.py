@@ -1,3 +1,5 @@
+"""Real data, and a fixture that runs `expect` calls on them."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +16,7 @@ TREATED = [6.31, 5.12, 5.54, 5.5, 5.37, 5.29, 4.92, 6.15, 5.8, 5.26]
 
 @pytest.fixture
 def judged():
-    """Runs code that calls `e`, and gives its assertions."""
+    """Return a function that runs code which calls `e`, and returns its assertions."""
 
     def run(code, prose="", alpha=0.001):
         ledger = Ledger(Surroundings(), alpha)

@@ -1,3 +1,5 @@
+"""The outcomes of `expect` calls on numbers, estimates and stated figures."""
+
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction as F  # noqa: N817
@@ -21,6 +23,7 @@ from kb.expect.results import CheckError
 
 
 def run(code, prose=""):
+    """Run code that calls `e`, an `Expect`, and return its assertions."""
     ledger = Ledger(Surroundings())
     scope = {
         "e": Expect(ledger, prose),
@@ -37,6 +40,7 @@ def run(code, prose=""):
 
 
 def outcome(code, prose=""):
+    """Run the code, and return the worst outcome of its assertions."""
     return max(
         (assertion.outcome for assertion in run(code, prose)), key=lambda outcome: outcome.rank
     )

@@ -16,11 +16,11 @@ RISING = [exp(x), atan(x), x + sin(x) / 2, x**3 + x, log(x + 6), sqrt(x + 5), ta
 CONVEX = [exp(x), cosh(x), -log(x + 6), x**4 + x, 1 / (x + 6), x**2 + sin(x), -sqrt(x + 6)]
 
 
-def made(chance):
-    """Statements, their ranges, and whether each is true. None stands for one with a pole."""
-    low, point, high = (Rational(n, 4) for n in sorted(chance.sample(range(-16, 17), 3)))
-    box, tiny = {"x": (low, high)}, Rational(1, 10 ** chance.randint(2, 24))
-    weight = chance.randint(1, 9)
+def generated_statements(rng):
+    """Yield random statements with their ranges and truth. None stands for one with a pole."""
+    low, point, high = (Rational(n, 4) for n in sorted(rng.sample(range(-16, 17), 3)))
+    box, tiny = {"x": (low, high)}, Rational(1, 10 ** rng.randint(2, 24))
+    weight = rng.randint(1, 9)
 
     touching = expand((x - point) ** 2 * (1 + weight * x**2))
     yield touching >= 0, {"x": (-oo, oo)}, True
@@ -34,12 +34,12 @@ def made(chance):
     yield bowl >= 0, {"x": (-oo, oo), "y": (-oo, oo)}, True
     yield bowl >= x * y + bowl - tiny, box | {"y": (-1, 1)}, False
 
-    f = chance.choice(RISING)
+    f = rng.choice(RISING)
     yield f <= f.subs(x, high), box, True
     yield f < f.subs(x, high), box, False
     yield f >= f.subs(x, low + tiny), box, False
 
-    g = chance.choice(CONVEX)
+    g = rng.choice(CONVEX)
     tangent = g.subs(x, point) + g.diff(x).subs(x, point) * (x - point)
     yield g >= tangent, box, True
     yield g >= tangent + tiny, box, False
@@ -55,14 +55,14 @@ def made(chance):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_generated_statement_is_judged_wrongly(seed):
-    chance, outcomes = random.Random(seed), Counter()
+    rng, outcomes = random.Random(seed), Counter()
     for _ in range(5):
-        for relation, ranges, truth in made(chance):
+        for relation, ranges, truth in generated_statements(rng):
             outcome = judge(Statement(lambda _, it=relation: it), ranges, "").outcome
             right = {True: "holds", False: "refuted", None: "inconclusive"}[truth]
             assert outcome in (right, "inconclusive"), (relation, ranges)
-            outcomes[outcome == right] += 1
-    assert outcomes[True] >= 0.9 * outcomes.total()
+            outcomes["right" if outcome == right else "undecided"] += 1
+    assert outcomes["right"] >= 0.9 * outcomes.total()
 
 
 SETUP = "from sympy import *\nimport helpers\nx, y, z = symbols('x y z', real=True)\nR = (-oo, oo)"

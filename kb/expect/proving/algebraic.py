@@ -44,6 +44,7 @@ _BOUNDS: dict[Any, Callable[[Any], Any]] = {
 
 
 def is_algebraic(formula: Formula) -> bool:
+    """Return whether z3 can express every term of the formula exactly."""
     parts = (part for atom in atoms(formula) for part in sympy.preorder_traversal(atom.expression))
     return all(map(_is_algebraic_step, parts))
 
@@ -55,20 +56,24 @@ def _is_algebraic_step(part: Expression) -> bool:
 
 
 def follows_from_bounds(formula: Formula, box: Box) -> bool:
-    """Whether it holds whatever values its functions take within their bounds, as |sin x| ≤ 1."""
+    """Return whether the formula holds for any values of its functions within their bounds.
+
+    An example of such a bound is |sin x| ≤ 1.
+    """
     translation = _Translation(box)
     return bool(
-        translation.denial(formula, [], _SECONDS_FOR_BOUNDS).check() == translation.z3.unsat
+        translation.counterexample_solver(formula, [], _SECONDS_FOR_BOUNDS).check()
+        == translation.z3.unsat
     )
 
 
 def counterexamples(formula: Formula, box: Box, given: list[Formula]) -> list[Point]:
-    """Candidates for one, among the points that meet `given`. No candidate means none exists.
+    """Return candidate counterexamples that meet `given`. An empty list means none exists.
 
     z3 gives a division by zero some value, so the caller must have ruled those out.
     """
     translation = _Translation(box)
-    z3, solver = translation.z3, translation.denial(formula, given, _SECONDS)
+    z3, solver = translation.z3, translation.counterexample_solver(formula, given, _SECONDS)
     answer = solver.check()
     if answer == z3.unsat:
         return []
@@ -84,6 +89,7 @@ def counterexamples(formula: Formula, box: Box, given: list[Formula]) -> list[Po
 
 
 def _as_sympy(value: Any, z3: Any, is_rounded: bool) -> Expression:
+    """Convert a z3 number. An irrational one becomes a near fraction if `is_rounded`."""
     if z3.is_rational_value(value):
         return sympy.Rational(value.as_fraction())
     near = sympy.Rational(value.approx(40).as_fraction())
@@ -95,6 +101,8 @@ def _as_sympy(value: Any, z3: Any, is_rounded: bool) -> Expression:
 
 
 class _Translation:
+    """Translates formulas for z3, and gathers the constraints on their symbols and terms."""
+
     def __init__(self, box: Box) -> None:
         import z3
 
@@ -107,8 +115,8 @@ class _Translation:
             if high.is_finite:
                 self.constraints.append(self.term(symbol) <= self.term(_outward(high, 1)))
 
-    def denial(self, formula: Formula, given: list[Formula], seconds: int) -> Any:
-        """A solver that looks for a point where `given` holds and the formula does not."""
+    def counterexample_solver(self, formula: Formula, given: list[Formula], seconds: int) -> Any:
+        """Return a solver that looks for a point where `given` holds and the formula does not."""
         solver = self.z3.SolverFor("QF_NRA")
         solver.set(timeout=seconds * 1000)
         solver.add(self.z3.Not(self.formula(formula)), *map(self.formula, given))
@@ -127,6 +135,7 @@ class _Translation:
         return self._terms[expression]
 
     def _translated(self, expression: Expression) -> Any:
+        """Return the z3 term. A function that z3 does not know becomes a fresh variable."""
         z3 = self.z3
         if expression.is_Rational:
             return z3.RealVal(f"{expression.p}/{expression.q}")
@@ -157,6 +166,7 @@ class _Translation:
 
 
 def _outward(end: Expression, side: int) -> Expression:
+    """Return a range's end, rounded outward if z3 cannot express it. `side` is −1 or 1."""
     if is_algebraic(Atom(end, ZERO)):
         return end
     return sympy.Rational(sympy.floor(end * _OUTWARD) + 2 * side, _OUTWARD)

@@ -22,7 +22,7 @@ _SHARES = (sympy.Rational(3, 7), sympy.Integer(0), sympy.Integer(1), sympy.Ratio
 
 
 def truth_at(formula: Formula, point: Point) -> bool | None:
-    """None where it is not defined, or where its sign cannot be told."""
+    """Return the formula's truth at a point, or None if it is undefined or cannot be told."""
     if isinstance(formula, Junction):
         return combined(formula, (truth_at(part, point) for part in formula.parts))
     try:
@@ -33,7 +33,10 @@ def truth_at(formula: Formula, point: Point) -> bool | None:
 
 
 def sign_of(number: Expression) -> int | None:
-    """Digits count only if twice the precision gives them again."""
+    """Return the number's sign, or None if it cannot be told.
+
+    Digits count only if twice the precision gives them again.
+    """
     if number.is_Rational:
         return int(sympy.sign(number))
     try:
@@ -46,7 +49,7 @@ def sign_of(number: Expression) -> int | None:
 
 
 def is_zero(expression: Expression) -> bool:
-    """Whatever the values of its symbols."""
+    """Return whether sympy can show that the expression is 0 for all values of its symbols."""
     if expression.is_rational_function() and not expression.is_number:
         return bool(sympy.cancel(expression) == 0)
     if expression.has(sympy.CRootOf) and expression.is_number:
@@ -62,7 +65,7 @@ def is_zero(expression: Expression) -> bool:
 
 
 def is_plainly_true(formula: Formula, box: Box) -> bool:
-    """By the signs of its terms, as for x² + 1 > 0."""
+    """Return whether the signs of its terms show that the formula holds, as for x² + 1 > 0."""
     if isinstance(formula, Junction):
         return combined(formula, (is_plainly_true(part, box) for part in formula.parts)) is True
     signed = _with_signs(formula.expression, box)
@@ -73,17 +76,19 @@ def is_plainly_true(formula: Formula, box: Box) -> bool:
 
 
 def is_identity(formula: Formula, box: Box) -> bool:
+    """Return whether the formula holds because its sides are identically equal."""
     if isinstance(formula, Junction):
         return combined(formula, (is_identity(part, box) for part in formula.parts)) is True
     return 0 in formula.signs and is_zero(_with_signs(formula.expression, box))
 
 
 def _with_signs(expression: Expression, box: Box) -> Expression:
-    """With symbols that are real, and have the sign that their range gives them."""
-    return expression.xreplace({symbol: stand_in(*ends) for symbol, ends in box.items()})
+    """Return the expression in symbols that are real, and have the sign of their range."""
+    return expression.xreplace({symbol: signed_symbol(*ends) for symbol, ends in box.items()})
 
 
-def stand_in(low: Expression, high: Expression) -> Expression:
+def signed_symbol(low: Expression, high: Expression) -> Expression:
+    """Return a fresh real symbol that has the sign which this range implies."""
     facts = {
         "positive": low.is_extended_positive,
         "nonnegative": low.is_extended_nonnegative,
@@ -94,18 +99,19 @@ def stand_in(low: Expression, high: Expression) -> Expression:
 
 
 def samples(box: Box) -> Iterator[Point]:
-    """A few points of the box, the first of them nowhere special."""
+    """Yield a few points of the box, starting with one that is nowhere special."""
     choices = [_sample_values(*ends, number) for number, ends in enumerate(box.values())]
     for values in islice(product(*choices), _MOST_SAMPLES):
         yield dict(zip(box, values))
 
 
 def _sample_values(low: Expression, high: Expression, number: int) -> list[Expression]:
+    """Return values to try in a range. `number` makes the first differ between symbols."""
     if low.is_finite and high.is_finite:
         shares = (_SHARES[0] / (number + 1), *_SHARES[1:])
         values = [low + (high - low) * share for share in shares]
     else:
-        start = low if low.is_finite else high if high.is_finite else sympy.Integer(0)
+        start = next((end for end in (low, high) if end.is_finite), sympy.Integer(0))
         steps = (_SHARES[0] + number, 0, 1, 3, 20)
         values = [start + side * step for step in steps for side in (1, -1)]
     return [value for value in dict.fromkeys([*values, sympy.Integer(0)]) if low <= value <= high]
@@ -122,7 +128,7 @@ def is_within(point: Point, box: Box) -> bool:
 
 
 def may_be_identity(formula: Formula, box: Box) -> bool:
-    """Whether it is worth simplifying, which is slow."""
+    """Return whether the formula is worth simplifying, which is slow."""
     if not isinstance(formula, Atom):
         return True
     if 0 not in formula.signs:

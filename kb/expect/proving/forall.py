@@ -34,17 +34,25 @@ _FACTS = ("positive", "nonnegative", "negative", "nonpositive", "nonzero")
 
 
 class Finding(NamedTuple):
+    """The outcome for a statement, with the method that proved it or the reason that none did."""
+
     outcome: Outcome
     method: str = ""
     reason: str = ""
 
 
 class _RefutedError(Exception):
+    """The formula is confirmed to be false at `point`."""
+
     def __init__(self, point: Point) -> None:
         self.point = point
 
 
 def judge(statement: Statement, ranges: Mapping[str, Any], answered_equation: str) -> Finding:
+    """Try to prove or refute the statement over the ranges of its symbols.
+
+    `answered_equation` is the code of an == or != that Python answered by form, if there is one.
+    """
     relation = statement.relation
     if answered_equation:
         reason = (
@@ -61,21 +69,23 @@ def judge(statement: Statement, ranges: Mapping[str, Any], answered_equation: st
     as_formula(relation)  # which refuses anything else
     try:
         for term in relation, *statement.terms:
-            for number in filter(_is_rounded, term.atoms(sympy.Number)):
-                raise UndecidedError(_HAS_A_FLOAT.format(float(number)))
+            for number in term.atoms(sympy.Number):
+                if _is_rounded(number):
+                    raise UndecidedError(_HAS_A_FLOAT.format(float(number)))
         return _Proof(statement, _box([relation, *statement.terms], ranges)).finding()
     except UndecidedError as error:
         return Finding(Outcome.INCONCLUSIVE, reason=str(error))
 
 
 def _is_rounded(number: Expression) -> bool:
-    """A float, or the fraction that one really is, as in the slip Rational(4/27)."""
+    """Return whether this is a float, or the fraction that one is, as in Rational(4/27)."""
     if number.is_Rational:
         return bool(number.q >= 2**40 and not number.q & (number.q - 1) and abs(number.p) >= 2**40)
     return bool(number.is_Float)
 
 
 def _box(terms: list[Expression], ranges: Mapping[str, Any]) -> Box:
+    """Return the range of each symbol in the terms. Raise CheckError if one has none."""
     box: Box = {}
     for symbol in sorted({x for term in terms for x in term.free_symbols}, key=str):
         if symbol.name not in ranges:
@@ -87,13 +97,14 @@ def _box(terms: list[Expression], ranges: Mapping[str, Any]) -> Box:
 
 
 def _range(symbol: Any, given: Any) -> tuple[Expression, Expression]:
+    """Return the exact ends of a range, after checking them against the symbol's assumptions."""
     if not isinstance(given, (tuple, list)) or len(given) != 2:
         raise CheckError(f"the range of {symbol} must be its two ends, as in {symbol}=(0, 1)")
     low, high = map(_end, given)
     if low is sympy.oo or high is -sympy.oo or not exact.is_at_least(high, low):
         raise CheckError(f"the range of {symbol} is empty")
     # sympy has used what the symbol declares while it built the statement.
-    ranged = exact.stand_in(low, high)
+    ranged = exact.signed_symbol(low, high)
     for fact, declared in symbol.assumptions0.items():
         if getattr(ranged, f"is_{fact}", None) != declared:
             named = next((f for f in (*_FACTS, "integer") if symbol.assumptions0.get(f)), fact)
@@ -105,6 +116,7 @@ def _range(symbol: Any, given: Any) -> tuple[Expression, Expression]:
 
 
 def _end(value: Any) -> Expression:
+    """Return one end of a range as an exact sympy number, which may be infinite."""
     if isinstance(value, float) and math.isinf(value):
         return sympy.oo if value > 0 else -sympy.oo
     if isinstance(value, float) or (isinstance(value, sympy.Expr) and value.has(sympy.Float)):
@@ -112,7 +124,7 @@ def _end(value: Any) -> Expression:
     end = sympy.sympify(value) if isinstance(value, (Integral, Fraction)) else value
     if not (isinstance(end, sympy.Expr) and end.is_number and end.is_extended_real):
         raise CheckError(
-            f"{value} is no exact real number, so it cannot end a range: "
+            f"{value} is not an exact real number, so it cannot be the end of a range: "
             "state a condition between symbols with sympy.Implies"
         )
     if end.is_finite:
@@ -121,6 +133,8 @@ def _end(value: Any) -> Expression:
 
 
 class _Proof:
+    """An attempt to show that a statement is defined and true everywhere in a box."""
+
     def __init__(self, statement: Statement, box: Box) -> None:
         relation, self._box = statement.relation, box
         self._formula = as_formula(relation)
@@ -138,7 +152,7 @@ class _Proof:
 
     def finding(self) -> Finding:
         conditions = [condition for _, condition in self._conditions]
-        doubt = self._doubt_of_definition()
+        doubt = self._why_undefined()
         self._methods.clear()
         try:
             if doubt:
@@ -149,16 +163,17 @@ class _Proof:
             reason = f"it fails{_at(refuted.point)}, as sympy confirms by putting that in"
             return Finding(Outcome.REFUTED, reason=reason)
         method = " and ".join(self._methods)
-        self._require_a_case()
+        self._require_satisfiable_hypothesis()
         return Finding(Outcome.HOLDS, method)
 
-    def _doubt_of_definition(self) -> str:
+    def _why_undefined(self) -> str:
+        """Return why some term may not be a real number somewhere in the box, or ""."""
         known: list[Formula] = []
         for part, condition in self._conditions:
             try:
                 self._prove(condition, known)
             except _RefutedError as refuted:
-                return f"{part} is no real number{_at(refuted.point)}: leave that out of the range"
+                return f"{part} is not a real number{_at(refuted.point)}: narrow the range"
             except UndecidedError as error:
                 return (
                     f"kb cannot show that {part} is a real number everywhere in the range ({error})"
@@ -166,8 +181,8 @@ class _Proof:
             known.append(condition)
         return ""
 
-    def _require_a_case(self) -> None:
-        """Anything follows from a condition that nothing meets."""
+    def _require_satisfiable_hypothesis(self) -> None:
+        """Raise CheckError if no point meets the hypothesis, since anything would then follow."""
         if self._hypothesis is None:
             return
         try:
@@ -177,7 +192,10 @@ class _Proof:
         raise CheckError("no point in the ranges meets the condition, so this says nothing")
 
     def _prove(self, formula: Formula, conditions: list[Formula]) -> None:
-        """Returns if it holds wherever the conditions do, and otherwise raises."""
+        """Prove the formula wherever the conditions hold.
+
+        Raise _RefutedError or UndecidedError if it cannot be proved.
+        """
         box = self._box
         if exact.is_plainly_true(formula, box):
             self._methods["sympy"] = None
@@ -201,13 +219,16 @@ class _Proof:
             self._methods["interval arithmetic"] = None
         else:
             raise UndecidedError(
-                "it is no identity that sympy knows, and not algebraic: give bounded ranges"
+                "it is neither algebraic nor an identity that sympy knows: give bounded ranges"
             )
 
     def _refute_by(
         self, points: Iterable[Point], formula: Formula, conditions: list[Formula]
     ) -> None:
-        """A point counts only if sympy, which did not find it, finds the formula false there."""
+        """Raise _RefutedError at the first of the points that is a counterexample.
+
+        A point counts only if sympy, which did not find it, finds the formula false there.
+        """
         for number, point in enumerate(points):
             if number >= _MOST_CANDIDATES:
                 raise bisection.unsettled_near(point)
@@ -220,4 +241,6 @@ class _Proof:
 
 
 def _at(point: Point) -> str:
-    return " at " + ", ".join(f"{x} = {value}" for x, value in point.items()) if point else ""
+    if not point:
+        return ""
+    return " at " + ", ".join(f"{x} = {value}" for x, value in point.items())

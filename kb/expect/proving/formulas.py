@@ -15,13 +15,15 @@ Box = dict[Any, tuple[Any, Any]]  # the ends of each symbol's closed range
 
 
 class Atom(NamedTuple):
-    """The expression has one of these signs."""
+    """The claim that an expression has one of these signs."""
 
     expression: Expression
     signs: frozenset[int]
 
 
 class Junction(NamedTuple):
+    """A conjunction or a disjunction of formulas."""
+
     needs_all: bool  # of its parts; else it needs one
     parts: tuple[Any, ...]
 
@@ -57,6 +59,7 @@ class UndecidedError(Exception):
 
 
 def as_formula(relation: Any) -> Formula:
+    """Convert a sympy relation to comparisons with zero. Raise CheckError for anything else."""
     if isinstance(relation, sympy.core.relational.Relational):
         if not all(isinstance(side, sympy.Expr) for side in relation.args):
             raise CheckError("only terms can be compared: for two relations, use sympy.Equivalent")
@@ -65,7 +68,9 @@ def as_formula(relation: Any) -> Formula:
         return Atom(relation.rhs - relation.lhs, _SIGNS[relation.rel_op.replace("<", ">")])
     parts = tuple(map(as_formula, getattr(relation, "args", ()))) if _is_logical(relation) else ()
     if not parts:
-        raise CheckError(f"{relation} is no relation: write one such as a <= b or sympy.Eq(a, b)")
+        raise CheckError(
+            f"{relation} is not a relation: write one such as a <= b or sympy.Eq(a, b)"
+        )
     if isinstance(relation, sympy.Not):
         return negated(parts[0])
     if isinstance(relation, sympy.Implies):
@@ -89,6 +94,7 @@ def negated(formula: Formula) -> Formula:
 
 
 def implied(hypothesis: Formula | None, conclusion: Formula) -> Formula:
+    """Return the formula "hypothesis implies conclusion"; with no hypothesis, the conclusion."""
     return conclusion if hypothesis is None else Junction(False, (negated(hypothesis), conclusion))
 
 
@@ -101,7 +107,7 @@ def atoms(formula: Formula) -> Iterator[Atom]:
 
 
 def combined(formula: Junction, values: Iterator[bool | None]) -> bool | None:
-    """In three-valued logic, where None is unknown."""
+    """Combine the truth values of a junction's parts in three-valued logic: None is unknown."""
     result: bool | None = formula.needs_all
     for value in values:
         if value is None:
@@ -112,7 +118,10 @@ def combined(formula: Junction, values: Iterator[bool | None]) -> bool | None:
 
 
 def conditions_of(term: Expression) -> Iterator[tuple[Expression, Formula]]:
-    """Each part that is not always a real number, with when it is. Inner parts come first."""
+    """Yield each part that is not always a real number, with the condition under which it is.
+
+    Inner parts come first. Raise UndecidedError for a function that no method knows.
+    """
     for part in sympy.postorder_traversal(term):
         if isinstance(part, sympy.Pow):
             if condition := _condition_of_power(*part.args):
@@ -130,6 +139,7 @@ def _is_real_atom(part: Expression) -> bool:
 
 
 def _condition_of_power(base: Expression, exponent: Expression) -> Formula | None:
+    """Return the condition under which a power is a real number, or None if it always is."""
     if exponent.is_Integer:
         return Atom(base, NOT_ZERO) if exponent < 0 else None
     return Atom(base, NOT_NEGATIVE if exponent.is_number and exponent.is_positive else POSITIVE)
