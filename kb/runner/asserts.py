@@ -33,7 +33,10 @@ _ROUNDED = "rounding alone makes this false: expect.le, ge and close allow for r
 
 
 class FailedAssertError(AssertionError):
-    """Ends the check. It is recorded already, so catching it does not undo the refutation."""
+    """A failed `assert`, which ends the check.
+
+    It is recorded already, so catching it does not undo the refutation.
+    """
 
 
 class _Tally:
@@ -49,6 +52,8 @@ class _Tally:
 
 
 class Asserts:
+    """Judges the conditions of `assert` and `expect.true`, and records them in the ledger."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._tally = ledger, _Tally()
         self._had_items: dict[str, bool] = {}  # for each all() and any(), by "line:column"
@@ -66,13 +71,21 @@ class Asserts:
         }
 
     def empty_line(self) -> int:
-        """Where an all() or any() never had an item; 0 if none. In a loop, some may have none."""
+        """Return the line of an all() or any() that never had an item, or 0 if there is none.
+
+        In a loop, some passes may have no items.
+        """
         places = [place for place, had_items in self._had_items.items() if not had_items]
         return int(places[0].partition(":")[0]) if places else 0
 
     def _assert(
         self, condition: Any, has_sides: bool, source: str
     ) -> Callable[[object], FailedAssertError] | None:
+        """Record an assert that is not refuted, and return None.
+
+        For a refuted one, return a function that records it with its message and gives the error to
+        raise, so that the message is evaluated only on failure.
+        """
         result = self._judge(condition, has_sides)
         if result.outcome is not Outcome.REFUTED:
             self._ledger.record("assert", result, source)
@@ -88,6 +101,7 @@ class Asserts:
         self._ledger.record("true", self._judge(condition, has_sides), label)
 
     def _judge(self, condition: Any, has_sides: bool) -> Comparison:
+        """Judge a whole condition by its value and the tally of its parts, and reset the tally."""
         tally, self._tally = self._tally, _Tally()
         left, right = tally.sides if has_sides else (None, None)
         if truth(condition):
@@ -95,7 +109,8 @@ class Asserts:
         elif not all(self._had_items[place] for place in tally.quantifiers):
             raise CheckError(NOTHING_COMPARED)
         else:
-            outcome, doubt = Outcome.REFUTED, "" if tally.failures else tally.doubt_if_false
+            outcome = Outcome.REFUTED
+            doubt = "" if tally.failures else tally.doubt_if_false
         if doubt:
             return undecided(left, right, doubt)
         size = max(tally.size, 1)
@@ -105,6 +120,11 @@ class Asserts:
         return Comparison(outcome, left, right, "", "", size, tally.gaps, failures)
 
     def _compare(self, relation: str, wanted: bool, decisive: bool, left: Any, right: Any) -> Any:
+        """Evaluate one comparison within a condition, and add it to the tally.
+
+        `wanted` is the answer that helps the condition to be true. If the comparison is `decisive`,
+        the other answer makes the whole condition false.
+        """
         tally = self._tally
         tally.sides = left, right
         if type(left) in _EXACT and type(right) in _EXACT:
@@ -118,21 +138,22 @@ class Asserts:
             if left is None and isinstance(right, bool):
                 tally.doubt_if_true = tally.doubt_if_false = equality.equal(left, right).doubt
             return getattr(operator, relation)(left, right)
-        found = _weigh(relation if wanted else values.OPPOSITES[relation], left, right)
+        found = _compare_as_expect(relation if wanted else values.OPPOSITES[relation], left, right)
         answer = values.OPERATORS[relation](left, right)
         if found is None:
             tally.size += 1
             return answer
         is_symbolic = "sympy" in map(library_of, (left, right))
-        if found.size == 1 and (
-            is_symbolic or (type(left) in _LISTS and not is_inexact([left, right]))
-        ):
+        if found.size == 1 and (is_symbolic or _is_exact_collection(left, right)):
             answer = wanted == (found.outcome is Outcome.HOLDS)  # sympy's own == compares forms
         self._count(found, decisive, agrees=_is_all(answer, wanted))
         return answer
 
     def _count(self, found: Comparison, decisive: bool, *, agrees: bool) -> None:
-        """`agrees` is whether Python, which allows nothing for rounding, gave what was wanted."""
+        """Add a comparison's gaps, failures and doubts to the tally.
+
+        `agrees` is whether Python, which allows nothing for rounding, gave what was wanted.
+        """
         tally = self._tally
         if len(tally.gaps) == tally.size < MOST_INSTANCES:
             tally.gaps += found.gaps
@@ -145,12 +166,14 @@ class Asserts:
             tally.doubt_if_false = found.doubt or _ROUNDED
 
     def _compare_chain(self, relations: str, wanted: bool, decisive: bool, *operands: Any) -> Any:
+        """Evaluate a chain such as a < b <= c, whose `relations` are "lt le"."""
         for relation, left, right in zip(relations.split(), operands, operands[1:]):
             if not (answer := self._compare(relation, wanted, decisive, left, right)):
                 break
         return answer
 
     def _contains(self, is_in: bool, item: Any, items: Any) -> bool:
+        """Evaluate `in` or `not in`, looking by value for a rounded or symbolic item."""
         self._tally.sides, is_found = (item, items), item in items
         has_many_forms = library_of(item) == "sympy" or is_inexact(item)
         if has_many_forms and not is_found and isinstance(items, (list, tuple, set, np.ndarray)):
@@ -162,9 +185,10 @@ class Asserts:
         return is_found == is_in
 
     def _numpy_test(self, test: Any, wanted: bool, decisive: bool, left: Any, right: Any) -> Any:
+        """Call numpy's array_equal, allclose or isclose, and note any doubt about its answer."""
         answer, (a, b) = test(left, right), (np.asarray(side) for side in (left, right))
         if test is np.array_equal:
-            if a.shape == b.shape and (found := _weigh("eq", a, b)) and wanted:
+            if a.shape == b.shape and (found := _compare_as_expect("eq", a, b)) and wanted:
                 self._count(found, decisive, agrees=bool(answer))
             return answer
         require_elements(a, b)
@@ -175,10 +199,12 @@ class Asserts:
         return answer
 
     def _definite(self, value: Any) -> Any:
+        """Return a part of a condition, or raise CheckError if Python would misread its truth."""
         require_definite(value)
         return value
 
     def _items(self, items: Any, place: str, function: object) -> Any:
+        """Pass on the argument of an all() or any(), and note whether it has any items."""
         is_builtin = function is all or function is any
         self._had_items.setdefault(place, False)
         if place not in self._tally.quantifiers:
@@ -189,14 +215,15 @@ class Asserts:
         if is_builtin and (not is_array or getattr(items, "dtype", object) == object):  # noqa: E721
             return self._each(items, place)
         if isinstance(items, Iterator):
-            raise CheckError("numpy takes a generator for true: use Python's own all() or any()")
+            raise CheckError("numpy counts any generator as true: use Python's own all() or any()")
         if isinstance(items, (list, tuple)):
             return list(self._each(items, place))
-        if np.size(items) if is_array else not isinstance(items, Sized) or len(items):
+        if not _is_empty(items):
             self._had_items[place] = True
         return items
 
     def _each(self, items: Any, place: str) -> Iterator[Any]:
+        """Yield the items, checking that each has a definite truth value."""
         for item in items:
             self._had_items[place] = True
             if type(item) is not bool:
@@ -204,8 +231,19 @@ class Asserts:
             yield item
 
 
-def _weigh(relation: str, left: Any, right: Any) -> Comparison | None:
-    """What `expect` would say; None where Python's own answer stands, as for sets and text."""
+def _is_empty(items: Any) -> bool:
+    if hasattr(type(items), "__array__"):
+        return not np.size(items)
+    return isinstance(items, Sized) and not len(items)
+
+
+def _is_exact_collection(left: Any, right: Any) -> bool:
+    """Return whether `left` is a list, tuple or dict, and neither side has a rounded number."""
+    return type(left) in _LISTS and not is_inexact([left, right])
+
+
+def _compare_as_expect(relation: str, left: Any, right: Any) -> Comparison | None:
+    """Compare as `expect` would. Return None where Python's answer stands, as for set order."""
     is_array = [hasattr(type(side), "__array__") for side in (left, right)]
     if any(is_array) and not all(np.size(side) for side in (left, right)):
         return None
@@ -223,6 +261,7 @@ def _weigh(relation: str, left: Any, right: Any) -> Comparison | None:
 
 
 def _unequal(equal: Comparison, left: Any, right: Any) -> Comparison:
+    """Turn the result of comparing with == into that of comparing with !=."""
     if equal.outcome is Outcome.INCONCLUSIVE:
         return equal
     if equal.outcome is Outcome.REFUTED:
@@ -233,6 +272,7 @@ def _unequal(equal: Comparison, left: Any, right: Any) -> Comparison:
 
 
 def _is_all(answer: Any, wanted: bool) -> bool:
+    """Return whether the answer, or each element of it, equals `wanted`."""
     if isinstance(answer, (bool, np.bool_)):
         return bool(answer) == wanted
     return bool(np.all(np.asarray(answer) == wanted))

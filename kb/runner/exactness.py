@@ -32,12 +32,14 @@ _EXACT_IN_MATH = {
 
 
 class Exactness:
+    """Watches a check's values until one is rounded. Unless it `matters`, it watches none."""
+
     def __init__(self, journal: Journal, *, matters: bool) -> None:
         self._journal, self._is_watching = journal, matters
         # Arithmetic on these needs no watching. Floats join them when they can do no more harm.
-        self.harmless_types = {int, bool, str, list, tuple, Fraction} | (
-            set() if matters else _FLOATS
-        )
+        self.harmless_types: set[type] = {int, bool, str, list, tuple, Fraction}
+        if not matters:
+            self.harmless_types |= _FLOATS
 
     def hooks(self) -> dict[str, Any]:
         hooks: dict[str, Any] = {
@@ -48,26 +50,31 @@ class Exactness:
         return hooks | {"type": type, "float": float, "harmless": self.harmless_types}
 
     def why_inexact(self) -> str:
+        """Return where and how the check first stopped being exact, or ""."""
         return next((reason for (reason,) in self._journal.entries("inexact")), "")
 
     def note_computed(self, value: T) -> T:
-        if self._is_watching and type(value) not in _SURELY_EXACT:  # noqa: SIM102
-            if _gives_floats(value) if callable(value) else is_inexact(value, _ITEMS_SEEN):
+        """Note whether a computed value is rounded, or is a function giving floats. Return it."""
+        if self._is_watching and type(value) not in _SURELY_EXACT:
+            is_rounded = _gives_floats(value) if callable(value) else is_inexact(value, _ITEMS_SEEN)
+            if is_rounded:
                 self._rounded(value)
         return value
 
     def note_compared(self, value: Any) -> None:
+        """Note whether a compared value holds a rounded number, looking at all of its items."""
         if self._is_watching and is_inexact(value):
             self._rounded(value)
 
     def _rounded(self, value: T) -> T:
-        self._hold_back("uses a floating-point or rounded number")
+        self._rule_out_proof("uses a floating-point or rounded number")
         return value
 
     def _compiled(self) -> None:
-        self._hold_back("is compiled code, whose numbers kb cannot see")
+        self._rule_out_proof("is compiled code, whose numbers kb cannot see")
 
-    def _hold_back(self, what: str) -> None:
+    def _rule_out_proof(self, what: str) -> None:
+        """Record the first reason that the check is not a proof, and stop watching."""
         if self._is_watching:
             self._is_watching = False
             self.harmless_types |= _FLOATS
@@ -75,7 +82,10 @@ class Exactness:
 
 
 def _gives_floats(function: Any) -> bool:
-    """For a function that is passed on, as to map(), so that its results go unseen."""
+    """Return whether a function is known to give floats.
+
+    This is for one that is passed on, as to map(), so that its results go unseen.
+    """
     if isinstance(function, np.ufunc):
         return not any(signature.endswith(("l", "q", "?")) for signature in function.types)
     if getattr(function, "__self__", None) is math:

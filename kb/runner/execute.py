@@ -41,7 +41,10 @@ _NO_ASSERTION = (
 
 
 class Execution(Surroundings):
-    """The first refutation is passed on at once, in case the process does not live to report."""
+    """One run of one check.
+
+    The first refutation is passed on at once, in case the process does not live to report.
+    """
 
     def __init__(self, job: Job, journal: Path, on_counterexample: Callable[[Run], object]) -> None:
         self._job, self._on_counterexample = job, on_counterexample
@@ -58,6 +61,7 @@ class Execution(Surroundings):
         self._inputs = Inputs(self._journal, self._places)
 
     def run(self) -> Run:
+        """Run the check, and return what it found, or how it failed."""
         job, ledger, failure = self._job, self._ledger, None
         try:
             self._execute()
@@ -66,7 +70,8 @@ class Execution(Surroundings):
             if self._in_setup or not isinstance(error, FailedAssertError):
                 failure = failures.explain(error, job, self._failed_line or line or job.line)
         assertions = [] if self._in_setup else ledger.close()
-        for line_text, message in self._journal.entries("fault")[:1]:
+        if faults := self._journal.entries("fault"):
+            line_text, message = faults[0]
             failure, assertions = Failure("misuse", message, int(line_text) or job.line), []
         if not failure and not self._refuted and (line := self._asserts.empty_line()):
             failure = Failure("no assertion", NOTHING_COMPARED, line)
@@ -74,7 +79,7 @@ class Execution(Surroundings):
             failure = Failure("no assertion", _NO_ASSERTION, job.line)
         imported = {name.partition(".")[0] for name in self._inputs.imported()}
         return replace(
-            self._so_far(assertions),
+            self._run_so_far(assertions),
             plots=ledger.plots,
             values=list(ledger.values.values()),
             failure=failure,
@@ -84,6 +89,7 @@ class Execution(Surroundings):
         )
 
     def _execute(self) -> None:
+        """Run the setup blocks and then the check. Raise CheckError if the setup's tests fail."""
         scope, filename = self._prepare(), self._journal.note_filename
         *setup, check = self._compile(rewriting.parse_blocks(self._job.blocks, filename), filename)
         for code in setup:
@@ -97,6 +103,7 @@ class Execution(Surroundings):
         exec(check, scope)
 
     def _prepare(self) -> dict[str, object]:
+        """Set up the process and install the hooks. Return the globals for the note's code."""
         root = self._places.root
         os.chdir(root)
         sys.path.insert(0, str(root / LIBRARY))
@@ -127,6 +134,7 @@ class Execution(Surroundings):
         return vars(module)
 
     def _note_side(self, value: object, equation: str) -> object:
+        """Return one side of an == or !=, and remember the equation if the side has symbols."""
         if is_symbolic(value):
             self._answered_equation = equation
         return value
@@ -135,6 +143,7 @@ class Execution(Surroundings):
         return self._answered_equation
 
     def _compile(self, trees: list[ast.Module], filename: str) -> list[CodeType]:
+        """Compile a note's blocks or a module with the hooks that watch them."""
         strings, names = rewriting.strings_and_names(trees)
         self._inputs.add_strings(strings)
         if not _GENERATORS.isdisjoint(names):
@@ -146,21 +155,25 @@ class Execution(Surroundings):
     def _compile_module(self, tree: ast.Module, filename: str) -> CodeType:
         return self._compile([tree], filename)[0]
 
-    def _so_far(self, assertions: list[Assertion]) -> Run:
+    def _run_so_far(self, assertions: list[Assertion]) -> Run:
+        """Return a `Run` with these assertions and what else is known up to now."""
         draws = None
         if self.has_drawn():
             instances = list(self._ledger.instances.values())
             draws = Draws(instances, *self._randomness.averages(), self._inputs.has_written())
         return Run(
-            list(map(self._portable, assertions)),
+            list(map(self._without_absolute_paths, assertions)),
             assumes=list(self._ledger.assumptions),
             stated=self._ledger.stated,
             files={} if self._job.rerun else self._inputs.files(),
             draws=draws,
         )
 
-    def _portable(self, assertion: Assertion) -> Assertion:
-        """A label or a value may show a path, and evidence is committed."""
+    def _without_absolute_paths(self, assertion: Assertion) -> Assertion:
+        """Return the assertion without absolute paths.
+
+        A label or a value may show a path, and evidence is committed.
+        """
 
         def text(written: str) -> str:
             return _ABSOLUTE_FOLDER.sub("…/", written.replace(self._job.root + os.sep, ""))
@@ -177,15 +190,16 @@ class Execution(Surroundings):
         )
 
     def _why_no_proof(self, assertions: list[Assertion]) -> str:
+        """Return why a check that is exhaustive or calls `forall` is not a proof, or ""."""
         calls = {assertion.call for assertion in assertions}
         if not (self._job.exhaustive or "forall" in calls):
             return ""
         if self.has_drawn():
             return "it drew random numbers"
         if not self._job.exhaustive:
-            return (
-                "" if len(calls) == 1 else "it has other assertions, and is not marked exhaustive"
-            )
+            if len(calls) == 1:
+                return ""
+            return "it has other assertions, and is not marked exhaustive"
         if self._inputs.has_spawned():
             return "it computed in processes that kb cannot watch: use a pool that forks"
         return self._exactness.why_inexact()
@@ -208,4 +222,4 @@ class Execution(Surroundings):
     def note_refutation(self, assertion: Assertion) -> None:
         if not (self._in_setup or self._refuted):
             self._refuted = True
-            self._on_counterexample(self._so_far([assertion]))
+            self._on_counterexample(self._run_so_far([assertion]))

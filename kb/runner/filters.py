@@ -22,6 +22,8 @@ _FLOATS = (float, np.float64)
 
 
 class Filters:
+    """Watches comparisons outside assertions for answers that are undecided or due to rounding."""
+
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._undecided = ""
@@ -33,7 +35,7 @@ class Filters:
         return {"filter": self._filter, "answer": self._answer, "int": int}
 
     def doubt(self, result: Comparison) -> str:
-        """Why an assertion's outcome cannot stand, if it cannot."""
+        """Return why an assertion's outcome cannot stand, or "" if it can."""
         if self._undecided or result.outcome is not Outcome.REFUTED:
             return self._undecided
         places = [place for key, place in self._tied.items() if key not in self._clear]
@@ -42,12 +44,17 @@ class Filters:
         return f"rounding alone decided a comparison at {places[0]}: use expect.le or close there"
 
     def _answer(self, value: T) -> T:
+        """Return the result of a call to check(), and note it if it is z3's `unknown`."""
         if is_unknown_answer(value) and not self._undecided:
             self._undecided = f"the solver answered unknown at {self._journal.place()}"
         return value
 
     def _filter(self, relation: str, key: str, selects: bool, left: Any, right: Any) -> Any:
-        """`selects` is for a comprehension's `if`. Elsewhere, "undecided" may lead to more work."""
+        """Evaluate a comparison, and note it if rounding decided it or nothing did.
+
+        `selects` is true in a comprehension's `if`. Only there is an undecided answer a doubt:
+        elsewhere it may lead to more work.
+        """
         answer = values.OPERATORS[relation](left, right)
         if type(left) in EXACT_TYPES and type(right) in EXACT_TYPES:
             return answer
@@ -59,6 +66,7 @@ class Filters:
         return answer
 
     def _note_ties(self, key: str, left: Any, right: Any, answer: Any) -> None:
+        """Note for each answer of this comparison whether it came from a tie or a clear gap."""
         if type(answer) is np.ndarray:
             is_known = (key, True) in self._clear and (key, False) in self._clear
             if is_known or any(np.asarray(side).dtype.kind not in "iuf" for side in (left, right)):
@@ -84,10 +92,12 @@ class Filters:
 
 
 def _are_tied(left: Any, right: Any) -> Any:
+    """Return whether the sides differ, but so little that rounding may be the cause."""
     return (left != right) & (abs(left - right) < values.IN_DOUBT * abs(left))
 
 
 def _is_undecided(relation: str, left: Any, right: Any) -> bool:
+    """Return whether balls overlap, or equal sympy expressions differ in form."""
     if is_ball(left) or is_ball(right):
         return values.ordered(relation, left, right).outcome is Outcome.INCONCLUSIVE
     if relation in ("eq", "ne") and symbolic.are_expressions(left, right) and left != right:

@@ -28,7 +28,10 @@ _STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spaw
 
 
 class Inputs:
-    """Installs an audit hook, which cannot be removed: it belongs in the process of one check."""
+    """Records in the journal the files that a check reads and writes.
+
+    It installs an audit hook, which cannot be removed, so it belongs in the process of one check.
+    """
 
     def __init__(self, journal: Journal, places: Places) -> None:
         self._journal, self._places = journal, places
@@ -48,16 +51,20 @@ class Inputs:
         }
 
     def add_strings(self, strings: Iterable[str]) -> None:
-        """Those written in the code, which it may hand to a library within some object."""
+        """Record the files that the code's string literals name.
+
+        The code may hand such a name to a library within some object.
+        """
         for text in strings:
             if self._is_file(text):
                 self._add_named(text)
 
     def add_declared(self, path: Path) -> None:
+        """Record a file that the check declares with `reads=`."""
         self._journal.add("file", os.path.abspath(path), digest_path(path, ""))
 
     def files(self) -> dict[str, str]:
-        """By absolute path, with their digests. What the check wrote itself is no input."""
+        """Return each input's digest, by absolute path. What the check wrote is not an input."""
         journal = self._journal
         files = dict(reversed([(path, digest) for path, digest in journal.entries("file")]))
         for (path,) in journal.entries("wrote"):
@@ -72,6 +79,7 @@ class Inputs:
         return files
 
     def unseen(self) -> list[str]:
+        """Return a description of each source that the check may have read and kb cannot track."""
         written = {path for (path,) in self._journal.entries("wrote")}
         changed = [
             f"{os.path.basename(path)}, which changed while it ran"
@@ -80,51 +88,65 @@ class Inputs:
             and os.path.isfile(path)
             and self._journal.changed_meanwhile(path)
         ]
-        spawned = ["the processes that it spawned"] * self.has_spawned()
-        return sorted({*changed, *spawned, *(what for (what,) in self._journal.entries("unseen"))})
+        unseen = {*changed, *(what for (what,) in self._journal.entries("unseen"))}
+        if self.has_spawned():
+            unseen.add("the processes that it spawned")
+        return sorted(unseen)
 
     def imported(self) -> set[str]:
+        """Return the names of the modules that were imported since the check began."""
         return sys.modules.keys() - self._loaded_before
 
     def has_spawned(self) -> bool:
-        """Python raises no audit event for these, but imports their module only to start one."""
+        """Return whether the check started a Python process other than by forking itself.
+
+        Python raises no audit event for these, but imports their module only to start one.
+        """
         return any(map(_SPAWNER.search, self.imported()))
 
     def has_written(self) -> bool:
         return bool(self._journal.entries("wrote"))
 
     def _own_modules(self) -> Iterator[str]:
-        """Such as an editable package's, which Python may have loaded from its bytecode."""
+        """Yield the files of the researcher's own modules that the check imported.
+
+        Python may have loaded one from its bytecode, as for an editable package.
+        """
         for name in self.imported():
             file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
             if isinstance(file, str) and self._places.is_own(os.path.abspath(file)):
                 yield os.path.abspath(file)
 
     def _name(self, value: T) -> T:
-        """An argument of any call into a library."""
+        """Record the files named by an argument of any call into a library, and return it."""
         if type(value) not in _NO_NAMES:
             self._add_argument(value, is_read=False)
         return value
 
     def _source(self, value: T) -> T:
-        """An argument of a call such as read_parquet, which takes in all of a folder."""
+        """Record the files named by an argument of a call that reads, and return it.
+
+        A call such as read_parquet takes in all of a folder.
+        """
         self._add_argument(value, is_read=True)
         return value
 
     def _output(self, value: T) -> T:
-        if isinstance(value, (str, os.PathLike)) and self._may_be_a_path(
-            text := os.fsdecode(value)
-        ):
-            self._journal.add("wrote", os.path.abspath(text))
+        """Record an argument of a call that writes as a written path, and return it."""
+        if isinstance(value, (str, os.PathLike)):
+            text = os.fsdecode(value)
+            if self._may_be_a_path(text):
+                self._journal.add("wrote", os.path.abspath(text))
         return value
 
     def _tested(self, value: T) -> T:
-        """An argument of a call such as exists(), for which a missing file counts too."""
+        """Record an argument of a call such as exists(), even if the file is missing. Return it."""
         if isinstance(value, (str, os.PathLike)) and not os.path.isdir(value):
             self._add_opened(value)
         return value
 
     def _add_argument(self, value: Any, *, is_read: bool) -> None:
+        """Record the files named by a string or a path, or by a collection of them."""
         if isinstance(value, (str, os.PathLike)):
             if self._may_be_a_path(text := os.fsdecode(value)):
                 self._add_text(text, is_read)
@@ -145,7 +167,7 @@ class Inputs:
         return self._may_be_a_path(text) and os.path.isfile(text)
 
     def _add_text(self, text: str, is_read: bool) -> None:
-        """It may be a path, a pattern, or a command or a query with paths in it."""
+        """Record the files named by a path, a pattern, or a command or query with paths in it."""
         words = [text] if os.path.exists(text) else [text, *map("".join, _WORD.findall(text))]
         for word in dict.fromkeys(words):
             path = os.path.expanduser(_URL_OF_A_FILE.sub("", word))
@@ -161,21 +183,27 @@ class Inputs:
                 )
 
     def _is_data_folder(self, path: str) -> bool:
+        """Return whether a folder is the researcher's, and is neither the vault nor above it."""
         full = os.path.abspath(path)
         return self._places.is_own(full) and not self._places.root.is_relative_to(full)
 
     def _add_all(self, paths: Iterator[str], name: str) -> None:
-        """The audit hook notes the folders that the search lists, so a new file is noticed too."""
+        """Record the files that a search finds, up to a limit.
+
+        The audit hook notes the folders that the search lists, so a new file is noticed too.
+        """
         for path in filter(os.path.isfile, islice(paths, _MOST_FILES)):
             self._add_named(path)
         if next(paths, None):
             self._journal.add("unseen", f"{os.path.basename(name)}, which has too many files")
 
     def _add_named(self, path: str) -> None:
+        """Record a file of the researcher's, whose digest is taken when the check ends."""
         if self._places.is_own(full := os.path.abspath(path)):
             self._journal.add("named", full)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Handle an audit event: an opened file or folder, a started program, or a connection."""
         if self._busy:
             return
         if event == "open":
@@ -195,6 +223,10 @@ class Inputs:
             self._journal.add("unseen", "the network")
 
     def _add_opened(self, target: Any, *, ending: str = "", overwrites: bool = False) -> None:
+        """Record an opened file or folder. One in the vault gets its digest at once.
+
+        `ending` is "/" for a folder that is being listed.
+        """
         if not isinstance(target, (str, bytes, os.PathLike)):
             return
         full, places = os.path.abspath(os.fsdecode(target)), self._places
@@ -216,5 +248,8 @@ class Inputs:
 
 
 def _is_search_for_a_module() -> bool:
-    """Importing lists a folder, but a module that is not imported is no input."""
+    """Return whether it is the import system that is listing a folder.
+
+    Such a listing is not an input, since a module that is not imported does not matter.
+    """
     return "importlib" in sys._getframe(2).f_code.co_filename

@@ -12,6 +12,8 @@ MISSING_MODULE = "missing module"  # a kind of failure
 
 @dataclass(frozen=True)
 class Job:
+    """A check to run, with its code and its limits."""
+
     root: str
     path: str
     id: str
@@ -49,6 +51,8 @@ class Draws:
 
 @dataclass(frozen=True)
 class Run:
+    """Everything that running a check found."""
+
     assertions: list[Assertion] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
     values: list[Value] = field(default_factory=list)

@@ -25,15 +25,20 @@ class Journal:
         self.watched_files = {self.note_filename}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """joblib sends the note's functions to other processes, with the hooks that they call."""
+        """Reopen the file after unpickling.
+
+        joblib sends the note's functions to other processes, with the hooks that they call.
+        """
         vars(self).update(state, _file=os.open(state["_path"], os.O_RDWR | os.O_APPEND))
 
     def add(self, kind: str, *facts: str) -> None:
+        """Append an entry, unless this process has written the same one before."""
         if (entry := (kind, *facts)) not in self._written:
             self._written.add(entry)
             os.write(self._file, json.dumps(entry).encode() + b"\n")
 
     def entries(self, kind: str) -> list[list[str]]:
+        """Return the facts of each entry of this kind, from all processes, oldest first."""
         if (size := os.fstat(self._file).st_size) != self._read[0]:
             os.lseek(self._file, 0, os.SEEK_SET)
             data = os.read(self._file, size)
@@ -41,20 +46,21 @@ class Journal:
         return [entry[1:] for entry in self._read[1] if entry[0] == kind]
 
     def changed_meanwhile(self, path: str) -> bool:
+        """Return whether the file has changed since the check began, or cannot be examined."""
         try:
             return self._started <= os.stat(path).st_ctime_ns <= time.time_ns()
         except OSError:
             return True
 
     def note_line(self) -> int:
-        """The line of the note that is running; 0 if none is."""
+        """Return the line of the note that is running, or 0 if none is."""
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_code.co_filename != self.note_filename:
             frame = frame.f_back
         return frame.f_lineno if frame else 0
 
     def place(self) -> str:
-        """The file and line that are running, in the note or in a module of the vault."""
+        """Return the file and line that are running, in the note or in a module of the vault."""
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_code.co_filename not in self.watched_files:
             frame = frame.f_back
@@ -65,7 +71,7 @@ class Journal:
         return f"{name}:{frame.f_lineno}"
 
     def is_importing(self) -> bool:
-        """Whether what runs now is an installed package's start-up, and not the check's work."""
+        """Return whether an installed package's start-up is running, and not the check's work."""
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_code.co_filename not in self.watched_files:
             if frame.f_code.co_filename.startswith("<frozen importlib"):

@@ -33,7 +33,10 @@ _Site = tuple[int, str]
 
 
 def settle(first: Run, rerun: Callable[[int], Run]) -> Run:
-    """`first`, with each outcome that luck may have decided made inconclusive."""
+    """Return `first`, with each outcome that luck may have decided made inconclusive.
+
+    `rerun(n)` runs the check with its nth set of draws, where 0 is the set that `first` had.
+    """
     if first.draws is None:
         return first
     averaged = first.draws.averaged
@@ -45,12 +48,12 @@ def settle(first: Run, rerun: Callable[[int], Run]) -> Run:
     if first.failure and first.failure.kind == "time-out":
         return _with_doubts(first, dict.fromkeys(histories, _CHANGES), [])
     doubts: dict[_Site, str] = {}
-    strangers: dict[_Site, Assertion] = {}
+    new_refutations: dict[_Site, Assertion] = {}
     number = line = 0
     while histories and number + 1 < RUNS:
         number, line = number + 1, min(histories)[0]
         other = rerun(number)
-        strangers.update(_new_refutations(first, other))
+        new_refutations.update(_new_refutations(first, other))
         reached = _by_site(other)
         for site, history in list(histories.items()):
             if seen := reached.get(site):
@@ -64,15 +67,17 @@ def settle(first: Run, rerun: Callable[[int], Run]) -> Run:
     )
     if number and first.draws.wrote_files:
         rerun(0)  # so that the files are those of the draws that the evidence shows
-    settled = _with_doubts(first, doubts, list(strangers.values()))
+    settled = _with_doubts(first, doubts, list(new_refutations.values()))
     return replace(settled, reruns=number, rerun_for=line)
 
 
 def _by_site(run: Run) -> dict[_Site, Instances]:
+    """Return what each assertion of the run compared, by its line and call."""
     return {(seen.line, seen.call): seen for seen in run.draws.instances} if run.draws else {}
 
 
 def _may_be_luck(seen: Instances, draws: Draws) -> bool:
+    """Return whether other draws might change this assertion's outcome."""
     if not seen.follows_draws:
         return False
     if seen.failures:
@@ -82,7 +87,10 @@ def _may_be_luck(seen: Instances, draws: Draws) -> bool:
 
 
 def _agree(history: list[Instances], averaged: bool) -> bool:
-    """A mean, or a single value, must fail in the same place and on the same side each time."""
+    """Return whether all runs of an assertion have the same outcome.
+
+    A mean, or a single value, must fail in the same place and on the same side each time.
+    """
     if not history[0].failures:
         return not any(seen.failures for seen in history)
     if averaged or all(seen.count == 1 for seen in history):
@@ -91,6 +99,7 @@ def _agree(history: list[Instances], averaged: bool) -> bool:
 
 
 def _common_failures(history: list[Instances]) -> set[int]:
+    """Return the indexes of the instances that fail on the same side in every run."""
     sides = (
         {(index, index < len(seen.gaps) and seen.gaps[index] > 0) for index in seen.failures}
         for seen in history
@@ -99,12 +108,13 @@ def _common_failures(history: list[Instances]) -> set[int]:
 
 
 def _gaps(history: list[Instances], index: int) -> list[float]:
-    """Of one instance in each run; none unless every run has it."""
+    """Return one instance's gap in each run, or an empty list unless every run has it."""
     is_known = all(index < len(seen.gaps) for seen in history)
     return [seen.gaps[index] for seen in history] if is_known else []
 
 
 def _is_settled(history: list[Instances]) -> bool:
+    """Return whether the runs so far are so clear that no more are needed."""
     first = history[0]
     if first.failures:
         indexes = _common_failures(history)
@@ -113,6 +123,7 @@ def _is_settled(history: list[Instances]) -> bool:
 
 
 def _is_clear(gaps: list[float], tolerance: float) -> bool:
+    """Return whether the gaps are far from the boundary, or do not depend on the draws."""
     if len(gaps) < 2:
         return False
     if spread := max(gaps) - min(gaps):
@@ -122,7 +133,7 @@ def _is_clear(gaps: list[float], tolerance: float) -> bool:
 
 
 def _is_noise(history: list[Instances]) -> bool:
-    """Whether each common failure is one of a tolerance that is too tight for a plain mean."""
+    """Return whether each common failure comes of a tolerance too tight for a plain mean."""
     samples = [_gaps(history, index) for index in _common_failures(history)]
     return bool(samples) and all(
         len(gaps) > 1 and abs(statistics.fmean(gaps)) < _BEYOND_NOISE * statistics.stdev(gaps)
@@ -131,7 +142,10 @@ def _is_noise(history: list[Instances]) -> bool:
 
 
 def _new_refutations(first: Run, other: Run) -> dict[_Site, Assertion]:
-    """Those at an assertion that the first run never reached, as in `if bad: assert False`."""
+    """Return the refutations in `other` at assertions that the first run never reached.
+
+    An example is `if bad: assert False`.
+    """
     if any(assertion.outcome is Outcome.REFUTED for assertion in first.assertions):
         return {}
     unreached = _by_site(other).keys() - _by_site(first).keys()
@@ -139,11 +153,13 @@ def _new_refutations(first: Run, other: Run) -> dict[_Site, Assertion]:
     return {(a.line, a.call): a for a in refuted if (a.line, a.call) in unreached}
 
 
-def _with_doubts(run: Run, doubts: dict[_Site, str], strangers: list[Assertion]) -> Run:
+def _with_doubts(run: Run, doubts: dict[_Site, str], new_refutations: list[Assertion]) -> Run:
+    """Return the run with its doubted assertions, and `new_refutations` added, as inconclusive."""
+
     def doubted(assertion: Assertion, reason: str) -> Assertion:
         if not reason or assertion.confidence or assertion.outcome is Outcome.INCONCLUSIVE:
             return assertion
         return replace(assertion, outcome=Outcome.INCONCLUSIVE, reason=reason)
 
     assertions = [doubted(a, doubts.get((a.line, a.call), "")) for a in run.assertions]
-    return replace(run, assertions=assertions + [doubted(a, _CHANGES) for a in strangers])
+    return replace(run, assertions=assertions + [doubted(a, _CHANGES) for a in new_refutations])

@@ -24,11 +24,17 @@ _READS_UNSEEN = re.compile(
 
 
 def watch_imports(places: Places, compile_watched: Compiler, *, watch_all: bool) -> None:
-    """A package outside lib/ may be large, so only its modules that need it are watched."""
+    """Patch the import system to compile the researcher's modules with `compile_watched`.
+
+    A package outside lib/ may be large, so only its modules that need it are watched.
+    """
     from_bytecode = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
-        """Bytecode is neither read nor written for these: it could be stale, and is unwatched."""
+        """Return a module's code. A watched module, or one in the vault, is compiled afresh.
+
+        Bytecode is neither read nor written for these: it could be stale, and is unwatched.
+        """
         path = os.path.abspath(loader.path)
         if not places.is_own(path) or fullname.partition(".")[0] == "kb":
             return from_bytecode(loader, fullname)

@@ -18,6 +18,8 @@ _TOTALS |= {"bincount", "histogram", "unique", "Counter", "binomial", "multinomi
 
 
 class Names:
+    """What a set of syntax trees binds each name to."""
+
     def __init__(self, trees: Sequence[ast.Module]) -> None:
         self.imported: dict[str, str] = {}  # each name, and the dotted name that it stands for
         self.totals: set[str] = set()  # bound to a sum or a count
@@ -33,7 +35,7 @@ class Names:
             self._integers -= others
 
     def _read(self, node: ast.AST) -> None:
-        """A statement is met before its targets."""
+        """Record what one node binds. This relies on meeting a statement before its targets."""
         if isinstance(node, ast.Name):
             if not isinstance(node.ctx, ast.Load):
                 self._bindings[node.id].append(self._sources.get(node, node))
@@ -68,6 +70,7 @@ class Names:
                 self.totals.add(last_name(getattr(target, "value", target)))
 
     def _find_compiled(self, nodes: list[ast.AST]) -> None:
+        """Record the functions that are decorated with, or passed to, a compiler such as numba."""
         for node in nodes:
             if isinstance(node, ast.FunctionDef):
                 if any(map(self._is_compiler, node.decorator_list)):
@@ -80,21 +83,25 @@ class Names:
         return name.startswith("numba.") or name.rpartition(".")[2] in _COMPILERS
 
     def dotted(self, node: ast.AST) -> str:
-        """`numpy.prod` for `p`, after `from numpy import prod as p`."""
+        """Return the full dotted name: `numpy.prod` for `p` after `from numpy import prod as p`."""
         if isinstance(node, ast.Attribute):
             return f"{self.dotted(node.value)}.{node.attr}"
         return self.imported.get(node.id, node.id) if isinstance(node, ast.Name) else ""
 
     def is_unbound(self, node: ast.AST) -> bool:
-        """A builtin, or one of the names that kb puts in scope."""
+        """Return whether this is a name that the code never binds: a builtin, or one of kb's."""
         is_name = isinstance(node, ast.Name)
         return is_name and last_name(node) not in self._bindings and "*" not in self._bindings
 
     def is_own_function(self, node: ast.AST) -> bool:
+        """Return whether this is a name that the code binds only with `def`."""
         bindings = self._bindings.get(node.id) if isinstance(node, ast.Name) else None
-        return bool(bindings) and all(isinstance(b, ast.FunctionDef) for b in bindings or ())
+        if not bindings:
+            return False
+        return all(isinstance(binding, ast.FunctionDef) for binding in bindings)
 
     def is_total(self, node: ast.AST) -> bool:
+        """Return whether the expression looks like a sum or a count, or is made from one."""
         if isinstance(node, ast.BinOp):
             is_product = isinstance(node.op, ast.MatMult)
             return is_product or self.is_total(node.left) or self.is_total(node.right)
@@ -108,7 +115,7 @@ class Names:
         return isinstance(node, ast.Name) and node.id in self.totals
 
     def is_integer(self, node: ast.AST) -> bool:
-        """Whether it is sure to be one of Python's own integers."""
+        """Return whether the node is sure to give one of Python's own integers."""
         if isinstance(node, ast.Constant):
             return isinstance(node.value, int)
         if isinstance(node, ast.Name):
@@ -128,8 +135,9 @@ class Names:
         return self._calls_builtin(node, "len", "int")
 
     def _calls_builtin(self, node: ast.AST, *names: str) -> bool:
-        function = node.func if isinstance(node, ast.Call) else node
-        return function is not node and last_name(function) in names and self.is_unbound(function)
+        if not isinstance(node, ast.Call):
+            return False
+        return last_name(node.func) in names and self.is_unbound(node.func)
 
     def _is_bound_to_integers(self, name: str) -> bool:
         return all(
@@ -140,7 +148,10 @@ class Names:
 
 
 def keeps_integers(node: ast.BinOp) -> bool:
-    """2 ** n is a float if n is negative."""
+    """Return whether the operation is sure to give an integer when its operands are integers.
+
+    A power may not: 2 ** n is a float if n is negative.
+    """
     if isinstance(node.op, ast.Pow):
         return isinstance(node.right, ast.Constant) and isinstance(node.right.value, int)
     return not isinstance(node.op, ast.Div)

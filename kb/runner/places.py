@@ -14,13 +14,13 @@ _PACKAGE_FOLDERS = {"site-packages", "dist-packages", "__pycache__"}
 
 
 class Places:
+    """Classifies paths for the vault at `root`."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        pythons = (
-            sys.prefix,
-            sys.base_prefix,
-            site.USER_BASE and os.path.join(site.USER_BASE, "bin"),
-        )
+        pythons = [sys.prefix, sys.base_prefix]
+        if site.USER_BASE:
+            pythons.append(os.path.join(site.USER_BASE, "bin"))
         others = os.environ.get("SYSTEMROOT"), os.path.dirname(os.path.dirname(__file__))
         folders = [Path(folder) for folder in (*pythons, *others, *_SYSTEM.split()) if folder]
         # Python may be installed inside the vault's folder, and the vault inside one of these.
@@ -28,7 +28,7 @@ class Places:
         self._checkouts = os.path.join(sys.prefix, "src", "")  # where pip puts editable clones
 
     def is_own(self, path: str) -> bool:
-        """`path` is absolute."""
+        """Return whether an absolute path is the researcher's: not Python's, kb's or the OS's."""
         if (path + os.sep).startswith(self._foreign) and not path.startswith(self._checkouts):
             return False
         return _PACKAGE_FOLDERS.isdisjoint(path.split(os.sep))
@@ -37,5 +37,8 @@ class Places:
         return Path(path).is_relative_to(self.root) and self.is_own(path)
 
     def is_hidden(self, path: str) -> bool:
-        """Such as the settings and caches that libraries keep in the home folder."""
+        """Return whether a part of the path, other than the vault's own, starts with a dot.
+
+        Such are the settings and caches that libraries keep in the home folder.
+        """
         return any(part[0] == "." for part in Path(path).parts if part not in self.root.parts)

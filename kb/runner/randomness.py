@@ -22,7 +22,10 @@ _UNAFFECTED = {"mpmath", "sympy", "tempfile"}
 
 
 class Randomness:
-    """Changes global state, so it belongs in the process of one check."""
+    """Seeds a check's generators, and notes its draws and its plain means.
+
+    It changes global state, so it belongs in the process of one check.
+    """
 
     def __init__(self, journal: Journal, seed: int, rerun: int) -> None:
         self._journal, self._rerun = journal, rerun
@@ -37,7 +40,10 @@ class Randomness:
         self._seed_other_generators()
 
     def count_forks_as_draws(self) -> None:
-        """For code that names a generator: what a forked process draws leaves no trace here."""
+        """Count any fork as a draw, since what a forked process draws leaves no trace here.
+
+        This is for code that names a generator.
+        """
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(before=partial(self._drawn, None))
 
@@ -50,11 +56,10 @@ class Randomness:
         }
 
     def _seed_other_generators(self) -> None:
-        default_rng, seed_numpy, seed_python = (
-            np.random.default_rng,
-            np.random.seed,
-            random.Random.seed,
-        )
+        """Patch numpy and `random`, so that generators that the code makes are repeatable too."""
+        default_rng = np.random.default_rng
+        seed_numpy = np.random.seed
+        seed_python = random.Random.seed
 
         def entropy(bits: int) -> int:
             self._note_generator()
@@ -76,10 +81,14 @@ class Randomness:
         random.seed = random.random.__self__.seed  # type: ignore[attr-defined]
 
     def _seed(self, seed: Any) -> Any:
-        """A seed that the code fixes gives one set of draws too, so a rerun changes it."""
+        """Return the seed to use in place of one that the code gives.
+
+        A seed that the code fixes gives one set of draws too, so a rerun changes it.
+        """
         return self._varied(seed) if self._note_generator() else seed
 
     def _varied(self, seed: Any) -> Any:
+        """Return the seed as it is in the first run, and a different one in each rerun."""
         if self._rerun and isinstance(seed, (int, np.integer)):
             return (int(seed) + self._rerun * 0x9E3779B1) % 2**32
         if self._rerun and isinstance(seed, (list, tuple)):
@@ -87,7 +96,7 @@ class Randomness:
         return f"{seed} {self._rerun}" if self._rerun and isinstance(seed, str) else seed
 
     def _note_generator(self) -> bool:
-        """Whether the generator that is being seeded is the check's."""
+        """Return whether the generator being seeded is the check's, and if so count a draw."""
         frame = sys._getframe()
         while frame.f_back and frame.f_globals.get("__name__") in (__name__, "random"):
             frame = frame.f_back
@@ -97,6 +106,7 @@ class Randomness:
         return self._drawn(True)
 
     def _drawn(self, value: T) -> T:
+        """Note that the check has drawn random numbers, and return `value`."""
         if not self._has_drawn:
             self._has_drawn = True
             self._journal.add("drew")
@@ -110,10 +120,11 @@ class Randomness:
         return self._has_drawn
 
     def averages(self) -> tuple[bool, bool]:
-        """Whether it took a plain mean after it began to draw, and whether it took many."""
+        """Return whether the check took a plain mean after it began to draw, and whether many."""
         return bool(self._journal.entries("averaged")), self._means >= MOST_INSTANCES
 
     def _state(self) -> object:
+        """Return the state of `rng` and of the global generators, which any draw changes."""
         bits: Any = self.rng.bit_generator
         legacy: Any = np.random.get_state()
         return (
@@ -125,6 +136,7 @@ class Randomness:
         )
 
     def _average(self, function: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
+        """Call a function such as np.mean, and note its result as a plain mean."""
         result = function(*arguments, **options)
         owner = getattr(function, "__self__", None)
         values = owner if hasattr(owner, "__len__") or not arguments else arguments[0]
@@ -136,6 +148,7 @@ class Randomness:
         return result
 
     def _share(self, total: Any, count: Any) -> Any:
+        """Return total / count, and note it as a plain mean if `count` is a whole number."""
         result = total / count
         if isinstance(count, (int, np.integer)) or (type(count) is float and count.is_integer()):
             self._note_mean(result, count)
@@ -144,6 +157,7 @@ class Randomness:
         return result
 
     def _note_mean(self, result: Any, count: Any, results: int = 1) -> None:
+        """Record a mean of `count` values, if they are many and the check has drawn."""
         if count > _MANY_VALUES and self.has_drawn():
             self._journal.add("averaged")
             self._means += results

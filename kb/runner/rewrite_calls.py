@@ -48,6 +48,8 @@ _KEEPING_EXACT = _words(
 
 
 class CallRewriter(ValueRewriter):
+    """Rewrites calls, as well as the arithmetic that `ValueRewriter` handles."""
+
     def visit_Call(self, node: ast.Call) -> ast.expr:  # noqa: N802
         function, dotted = node.func, self._names.dotted(node.func)
         name, owner = dotted.rpartition(".")[2], owner_name(function)
@@ -78,6 +80,7 @@ class CallRewriter(ValueRewriter):
             keyword.value = self.visit(keyword.value)
 
     def _watch_file_names(self, node: ast.Call, name: str) -> None:
+        """Send each argument that may name a file through a hook of `inputs`."""
         role = _role_of_arguments(node, name)
         if role == "tested" and isinstance(node.func, ast.Attribute) and not node.args:
             node.func.value = call_hook(role, node, node.func.value)
@@ -98,6 +101,7 @@ class CallRewriter(ValueRewriter):
                 keyword.value = watched(keyword.value)
 
     def _watch_seeds(self, node: ast.Call, name: str) -> None:
+        """Send each argument that is a seed through the hook that varies it in a rerun."""
         if name in _TAKING_A_SEED and node.args and not isinstance(node.args[0], ast.Starred):
             node.args[0] = call_hook("seed", node, node.args[0])
         for keyword in node.keywords:
@@ -106,6 +110,7 @@ class CallRewriter(ValueRewriter):
                 keyword.value = call_hook("seed", node, keyword.value)
 
     def _watch_result(self, node: ast.Call, name: str, dotted: str, is_builtin: bool) -> ast.expr:
+        """Add the hook for a call that sums, averages, solves, draws or rounds."""
         if (is_builtin and name == "sum") or dotted in ("math.prod", "functools.reduce"):
             return call_hook("total", node, node)
         if name in _ACCUMULATING:
@@ -122,7 +127,7 @@ class CallRewriter(ValueRewriter):
 
 
 def _role_of_arguments(node: ast.Call, name: str) -> str:
-    """The hook of `inputs` that they go through."""
+    """Return the name of the hook of `inputs` that this call's arguments go through."""
     arguments = [*node.args[1:2], *(each.value for each in node.keywords if each.arg == "mode")]
     modes = [each.value for each in arguments if isinstance(each, ast.Constant)]
     if _WRITING.match(name) or any(mode in ("w", "wb", "w-", "w+", "x") for mode in modes):

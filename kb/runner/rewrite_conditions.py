@@ -22,32 +22,39 @@ RELATIONS = {
 }
 
 
-class _Part(NamedTuple):
+class _Role(NamedTuple):
     """How a part of a condition bears on the whole."""
 
     wanted: bool = True  # the value that helps the whole to be true
     decisive: bool = True  # the other value makes the whole false
     counts_items: bool = True
 
-    def under(self, *, needs_all: bool) -> _Part:
+    def under(self, *, needs_all: bool) -> _Role:
+        """Return the role of this part's operands: of an `and` if `needs_all`, else an `or`."""
         return self._replace(decisive=self.decisive and needs_all == self.wanted)
 
 
 def rewrite_conditions(trees: Sequence[ast.Module], names: Names) -> None:
-    """A condition may be worked out beforehand, as in `ok = a <= b` or `return a <= b`."""
+    """Rewrite the assertions in place, and the assignments and functions that they name.
+
+    A condition may be worked out beforehand, as in `ok = a <= b` or `return a <= b`.
+    """
     rewriter = _Rewriter(names)
     for tree in trees:
         rewriter.visit(tree)
-    named = {name: parts.pop() for name, parts in rewriter.named.items() if len(parts) == 1}
-    for node in [node for tree in trees for node in ast.walk(tree)] if named else ():
-        if isinstance(node, ast.Assign) and (part := named.get(last_name(node.targets[0]))):
-            node.value = rewriter.condition(node.value, part)
+    named = {name: roles.pop() for name, roles in rewriter.named.items() if len(roles) == 1}
+    if not named:
+        return
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    for node in nodes:
+        if isinstance(node, ast.Assign) and (role := named.get(last_name(node.targets[0]))):
+            node.value = rewriter.condition(node.value, role)
         elif isinstance(node, ast.FunctionDef) and node.name in named.keys() - names.compiled:
             # A helper may well find nothing to test, as when 2 has no divisor to try.
-            part = named[node.name]._replace(counts_items=False)
+            role = named[node.name]._replace(counts_items=False)
             for inner in ast.walk(node):
                 if isinstance(inner, ast.Return) and inner.value:
-                    inner.value = rewriter.condition(inner.value, part)
+                    inner.value = rewriter.condition(inner.value, role)
 
 
 def _is_always_true(node: ast.expr) -> bool:
@@ -55,15 +62,17 @@ def _is_always_true(node: ast.expr) -> bool:
 
 
 class _Rewriter(ast.NodeTransformer):
+    """Rewrites assertions, and gathers in `named` the names that their conditions use."""
+
     def __init__(self, names: Names) -> None:
         self._names = names
-        self.named: dict[str, set[_Part]] = {}
+        self.named: dict[str, set[_Role]] = {}
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         return node if node.name in self._names.compiled else self.generic_visit(node)
 
     def visit_Assert(self, node: ast.Assert) -> ast.stmt:
-        """`assert a < b, why` becomes, in effect:
+        """Rewrite `assert a < b, why` to what is, in effect:
 
         if failure := ASSERT(COMPARE(a, b), "a < b"):
             raise failure(why)
@@ -91,83 +100,89 @@ class _Rewriter(ast.NodeTransformer):
         return call
 
     def _whole(self, test: ast.expr) -> tuple[ast.expr, bool]:
-        """The condition, and whether it is one comparison, whose sides can be shown."""
+        """Return the rewritten condition, and whether it is one comparison with sides to show."""
         if isinstance(test, ast.Constant) and test.value == 0:
             return ast.Constant(False), False  # `assert 0` is an old way to write `assert False`
         has_sides = isinstance(test, ast.Compare) and len(test.ops) == 1
-        return self.condition(test, _Part()), has_sides
+        return self.condition(test, _Role()), has_sides
 
-    def condition(self, node: ast.expr, part: _Part) -> ast.expr:
+    def condition(self, node: ast.expr, role: _Role) -> ast.expr:
+        """Rewrite a part of a condition, so that its comparisons go through hooks."""
         if isinstance(node, ast.Compare):
-            return self._comparison(node, part)
+            return self._comparison(node, role)
         if isinstance(node, ast.Call):
-            return self._call(node, part)
+            return self._call(node, role)
         if isinstance(node, ast.Name):
-            self.named.setdefault(node.id, set()).add(part)
+            self.named.setdefault(node.id, set()).add(role)
         elif isinstance(node, ast.BoolOp):
-            inner = part.under(needs_all=isinstance(node.op, ast.And))
+            inner = role.under(needs_all=isinstance(node.op, ast.And))
             node.values = [self._definite(value, inner) for value in node.values]
         elif isinstance(node, ast.BinOp) and isinstance(node.op, (ast.BitAnd, ast.BitOr)):
-            inner = part.under(needs_all=isinstance(node.op, ast.BitAnd))
+            inner = role.under(needs_all=isinstance(node.op, ast.BitAnd))
             node.left, node.right = (self.condition(s, inner) for s in (node.left, node.right))
         elif isinstance(node, ast.UnaryOp) and isinstance(node.op, (ast.Not, ast.Invert)):
             rewrite = self._definite if isinstance(node.op, ast.Not) else self.condition
-            node.operand = rewrite(node.operand, part._replace(wanted=not part.wanted))
+            node.operand = rewrite(node.operand, role._replace(wanted=not role.wanted))
         elif isinstance(node, (ast.GeneratorExp, ast.ListComp)):
-            node.elt = self.condition(node.elt, part)
+            node.elt = self.condition(node.elt, role)
         return node
 
-    def _definite(self, node: ast.expr, part: _Part) -> ast.expr:
-        """A helper may return `x or default`, which is no condition."""
-        rewritten = self.condition(node, part)
-        if isinstance(node, ast.Compare) or not part.counts_items:
+    def _definite(self, node: ast.expr, role: _Role) -> ast.expr:
+        """Rewrite an operand of `and`, `or`, `not` or bool(), and check that its truth is plain.
+
+        A helper's operands are not checked: it may return `x or default`, which is not a condition.
+        """
+        rewritten = self.condition(node, role)
+        if isinstance(node, ast.Compare) or not role.counts_items:
             return rewritten
         return call_hook("definite", node, rewritten)
 
-    def _comparison(self, node: ast.Compare, part: _Part) -> ast.expr:
+    def _comparison(self, node: ast.Compare, role: _Role) -> ast.expr:
         if len(node.ops) == 1 and isinstance(node.ops[0], (ast.In, ast.NotIn)):
-            if not part.counts_items:
+            if not role.counts_items:
                 return node
             is_in = isinstance(node.ops[0], ast.In)
             return call_hook("contains", node, is_in, node.left, node.comparators[0])
         if not all(type(op) in RELATIONS for op in node.ops):
             return node
-        relations, operands = (
-            [RELATIONS[type(op)] for op in node.ops],
-            [node.left, *node.comparators],
-        )
+        relations = [RELATIONS[type(op)] for op in node.ops]
+        operands = [node.left, *node.comparators]
         if len(relations) == 1:
-            return call_hook("compare", node, relations[0], *part[:2], *operands)
-        inner = part.under(needs_all=True)
-        return call_hook("compare_chain", node, " ".join(relations), *inner[:2], *operands)
+            return call_hook("compare", node, relations[0], role.wanted, role.decisive, *operands)
+        inner = role.under(needs_all=True)
+        return call_hook(
+            "compare_chain", node, " ".join(relations), inner.wanted, inner.decisive, *operands
+        )
 
-    def _call(self, node: ast.Call, part: _Part) -> ast.expr:
+    def _call(self, node: ast.Call, role: _Role) -> ast.expr:
+        """Rewrite a call of bool(), all(), any() or a numpy test. Note any other's name."""
         name, function = last_name(node.func), node.func
         has_argument = bool(node.args) and not isinstance(node.args[0], ast.Starred)
         if name == "bool" and has_argument:
-            node.args[0] = self._definite(node.args[0], part)
+            node.args[0] = self._definite(node.args[0], role)
         elif self._is_numpys_test(node):
-            return call_hook("numpy_test", node, function, *part[:2], *node.args)
+            return call_hook("numpy_test", node, function, role.wanted, role.decisive, *node.args)
         elif name not in ("all", "any") or self._names.is_own_function(function):
             if isinstance(function, ast.Name):
-                self.named.setdefault(name, set()).add(part)
+                self.named.setdefault(name, set()).add(role)
         elif isinstance(function, ast.Attribute) and owner_name(function) not in ("np", "numpy"):
             if not has_argument or isinstance(node.args[0], (ast.Constant, ast.UnaryOp)):
-                function.value = self._items(function.value, name, part, None)
+                function.value = self._items(function.value, name, role, None)
         elif has_argument:
-            node.args[0] = self._items(node.args[0], name, part, copy.deepcopy(function))
+            node.args[0] = self._items(node.args[0], name, role, copy.deepcopy(function))
         return node
 
     def _is_numpys_test(self, node: ast.Call) -> bool:
-        """One with its default tolerance."""
+        """Return whether this calls array_equal, allclose or isclose with its defaults."""
         owner, _, name = self._names.dotted(node.func).rpartition(".")
         is_test = owner in ("np", "numpy") and name in ("array_equal", "allclose", "isclose")
         return is_test and len(node.args) == 2 and not node.keywords
 
     def _items(
-        self, node: ast.expr, quantifier: str, part: _Part, function: ast.expr | None
+        self, node: ast.expr, quantifier: str, role: _Role, function: ast.expr | None
     ) -> ast.expr:
-        items = self.condition(node, part.under(needs_all=quantifier == "all"))
-        if not part.counts_items:
+        """Rewrite what an all() or any() ranges over, so that an empty one is noticed."""
+        items = self.condition(node, role.under(needs_all=quantifier == "all"))
+        if not role.counts_items:
             return items
         return call_hook("items", node, items, f"{node.lineno}:{node.col_offset}", function)

@@ -12,7 +12,10 @@ from kb.runner.rewrite_conditions import RELATIONS
 
 
 class FilterRewriter(ast.NodeTransformer):
-    """A test that steers a computation is left alone: it is often in the tightest loop."""
+    """Sends comparisons through the `filter` hook.
+
+    A test that steers a computation is left alone: it is often in the tightest loop.
+    """
 
     def __init__(self, names: Names, filename: str) -> None:
         self._names, self._filename = names, filename
@@ -22,6 +25,7 @@ class FilterRewriter(ast.NodeTransformer):
         return node if node.name in self._names.compiled else self.generic_visit(node)
 
     def visit_While(self, node: ast.While | ast.IfExp | ast.If) -> ast.AST:
+        """Rewrite everything in the node except its test."""
         test, node.test = node.test, ast.Constant(None)
         self.generic_visit(node)
         node.test = test
@@ -30,7 +34,7 @@ class FilterRewriter(ast.NodeTransformer):
     visit_IfExp = visit_While  # noqa: N815
 
     def visit_If(self, node: ast.If) -> ast.AST:
-        if node.orelse or not all(map(_only_takes_note, node.body)):
+        if node.orelse or not all(map(_only_records, node.body)):
             return self.visit_While(node)
         return self.generic_visit(node)
 
@@ -42,6 +46,7 @@ class FilterRewriter(ast.NodeTransformer):
         return node
 
     def visit_Compare(self, node: ast.Compare) -> Any:
+        """Watch a comparison that may be of floats. Names that hold integers skip the hook."""
         self.generic_visit(node)
         relation, sides = RELATIONS.get(type(node.ops[0]), "is"), [node.left, *node.comparators]
         has_text = any(isinstance(s, ast.Constant) and isinstance(s.value, str) for s in sides)
@@ -57,8 +62,11 @@ class FilterRewriter(ast.NodeTransformer):
         return ast.copy_location(ast.IfExp(are_integers, node, watched), node)
 
 
-def _only_takes_note(statement: ast.stmt) -> bool:
-    """As `bad.append(x)`, `count += 1`, `found = True`, `return False` and a failed assert do."""
+def _only_records(statement: ast.stmt) -> bool:
+    """Return whether the statement only records a finding, and does not compute.
+
+    Examples are `bad.append(x)`, `count += 1`, `found = True`, `return False` and an assert.
+    """
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
         return last_name(statement.value.func) != "extend"
     if isinstance(statement, (ast.Assign, ast.AugAssign, ast.Return)):

@@ -21,6 +21,10 @@ _WRITTEN = "written"
 
 
 def rewrite_statements(trees: Sequence[ast.Module], *, is_note: bool) -> None:
+    """Rewrite each `expect.forall` in place, and watch the == and != outside it.
+
+    Code with no such call is left alone, unless it is a module that imports sympy.
+    """
     nodes = [node for tree in trees for node in ast.walk(tree)]
     calls = [node for node in nodes if isinstance(node, ast.Call) and _is_forall(node)]
     if not calls and (is_note or not any(map(_imports_sympy, nodes))):
@@ -52,12 +56,14 @@ def _is_equation(node: ast.Compare) -> bool:
 
 
 def _step(name: str, place: ast.expr, *arguments: ast.expr | str) -> ast.expr:
+    """Return a call of the method `name` of the `Statement` that is being built."""
     call = call_hook(name, place, *arguments)
     call.func = ast.Attribute(hook(_WRITTEN), name, ast.Load())
     return call
 
 
 def _comparison(name: str, node: ast.Compare) -> ast.expr:
+    """Return a call of the `Statement` method `name` in place of a comparison that sympy has."""
     if not all(type(operator) in _SIGNS for operator in node.ops):
         return node
     signs = " ".join(_SIGNS[type(operator)] for operator in node.ops)
@@ -65,7 +71,7 @@ def _comparison(name: str, node: ast.Compare) -> ast.expr:
 
 
 def _relation(node: ast.expr) -> ast.expr:
-    """The statement's own comparisons and connectives."""
+    """Rewrite the statement's own comparisons and connectives, but not those within its terms."""
     if isinstance(node, ast.Compare):
         return _comparison("comparison", node)
     if isinstance(node, ast.BoolOp):
@@ -81,14 +87,21 @@ def _relation(node: ast.expr) -> ast.expr:
     return node
 
 
-class _OutsideFilters(ast.NodeTransformer):
+class _SkipsComprehensionTests(ast.NodeTransformer):
+    """A transformer that leaves the conditions of comprehensions alone."""
+
     def visit_comprehension(self, node: ast.comprehension) -> Any:
-        """In `for a in v for b in v if a != b`, Python's answer is the one that is meant."""
+        """Rewrite only the iterable.
+
+        In `for a in v for b in v if a != b`, Python's answer is the one that is meant.
+        """
         node.iter = self.visit(node.iter)
         return node
 
 
-class _Terms(_OutsideFilters):
+class _Terms(_SkipsComprehensionTests):
+    """Sends a statement's quotients, powers, calls and inner equations through the `Statement`."""
+
     def visit_Compare(self, node: ast.Compare) -> Any:
         self.generic_visit(node)
         return _comparison("inner_comparison", node) if _is_equation(node) else node
@@ -107,8 +120,8 @@ class _Terms(_OutsideFilters):
         return node if owner_name(node.func) == hook_name(_WRITTEN) else _step("term", node, node)
 
 
-class _Equations(_OutsideFilters):
-    """Passes over assertions, whose comparisons kb judges itself."""
+class _Equations(_SkipsComprehensionTests):
+    """Watches the sides of == and !=, except in assertions, whose comparisons kb judges itself."""
 
     def visit_Assert(self, node: ast.Assert) -> Any:
         return node

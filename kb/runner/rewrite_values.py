@@ -23,6 +23,8 @@ _FLOAT = "a float"  # among names, for an operation that may give one
 
 
 class ValueRewriter(ast.NodeTransformer):
+    """Sends arithmetic through hooks; with `exact`, every value that may be rounded too."""
+
     def __init__(self, names: Names, exact: bool) -> None:
         self._names, self._exact = names, exact
         self._is_guarded = False
@@ -33,6 +35,7 @@ class ValueRewriter(ast.NodeTransformer):
         return super().visit(node)
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> Any:
+        """Rewrite a function. For a compiled one, only add a hook call that announces it."""
         if node.name not in self._names.compiled:
             return self.generic_visit(node)
         notice = call_hook("compiled", node)
@@ -41,6 +44,7 @@ class ValueRewriter(ast.NodeTransformer):
         return [ast.copy_location(ast.Expr(notice), node), node]
 
     def _checked(self, node: ast.expr) -> ast.expr:
+        """Wrap the node in the hook that notes rounded numbers, if exactness is being watched."""
         return call_hook("exact", node, node) if self._exact else node
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
@@ -55,7 +59,10 @@ class ValueRewriter(ast.NodeTransformer):
         return self._checked(node) if isinstance(node.ctx, ast.Load) else node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
-        """A float may come out of another library's object without any call."""
+        """Watch the operands for floats, if exactness is being watched.
+
+        A float may come out of another library's object without any call.
+        """
         if not self._exact:
             self.generic_visit(node)
             return node
@@ -67,6 +74,7 @@ class ValueRewriter(ast.NodeTransformer):
         return node
 
     def _operand(self, node: ast.expr) -> ast.expr:
+        """Rewrite one side of a comparison, so that a float in a name or a subscript is seen."""
         if isinstance(node, (ast.Name, ast.Subscript)) and not self._names.is_integer(node):
             checked = self._checked(self.visit(copy.deepcopy(node)))
             if isinstance(node, ast.Name):
@@ -95,6 +103,7 @@ class ValueRewriter(ast.NodeTransformer):
         return node
 
     def _watches(self, node: ast.BinOp) -> bool:
+        """Return whether this operation must go through a hook."""
         if self._exact:
             return type(node.op) in OPERATORS
         return type(node.op) in WRAPPING and not self._is_float(node)
@@ -107,7 +116,10 @@ class ValueRewriter(ast.NodeTransformer):
         return isinstance(node, ast.Constant) and isinstance(node.value, float)
 
     def _unknown_names(self, node: ast.expr) -> list[str] | None:
-        """The names whose types decide if it needs watching; None if it is not so simple."""
+        """Return the names whose types decide whether the node needs watching.
+
+        Return None if it is more than arithmetic on names and constants, or may be a mean.
+        """
         if isinstance(node, ast.Name):
             return [] if self._names.is_integer(node) else [node.id]
         if isinstance(node, ast.Constant):
@@ -121,23 +133,25 @@ class ValueRewriter(ast.NodeTransformer):
         left, right = self._unknown_names(node.left), self._unknown_names(node.right)
         if left is None or right is None:
             return None
-        may_round = self._exact and not keeps_integers(node)
-        return list(dict.fromkeys(left + right + [_FLOAT] * may_round))
+        names = left + right
+        if self._exact and not keeps_integers(node):
+            names.append(_FLOAT)
+        return list(dict.fromkeys(names))
 
     def _guard(self, names: list[str]) -> ast.expr:
-        """`type(a) in HARMLESS and type(b) in HARMLESS`."""
-        types = [
-            hook("float")
-            if name == _FLOAT
-            else ast.Call(hook("type"), [ast.Name(name, ast.Load())], [])
-            for name in names
-        ]
-        tests: list[ast.expr] = [
-            ast.Compare(each, [ast.In()], [hook("harmless")]) for each in types
-        ]
+        """Return the test `type(a) in HARMLESS and type(b) in HARMLESS` for these names."""
+        tests: list[ast.expr] = []
+        for name in names:
+            its_type: ast.expr
+            if name == _FLOAT:
+                its_type = hook("float")
+            else:
+                its_type = ast.Call(hook("type"), [ast.Name(name, ast.Load())], [])
+            tests.append(ast.Compare(its_type, [ast.In()], [hook("harmless")]))
         return tests[0] if len(tests) == 1 else ast.BoolOp(ast.And(), tests)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        """Rewrite `a += b` as `a = IADD(a, b)`, behind a test of types where one will do."""
         target, before = node.target, list[ast.stmt]()
         if not self._watches(ast.BinOp(target, node.op, node.value)):
             node.value = self.visit(node.value)
@@ -159,6 +173,11 @@ class ValueRewriter(ast.NodeTransformer):
     def _evaluated_once(
         self, target: ast.Attribute | ast.Subscript, change: ast.expr, before: list[ast.stmt]
     ) -> ast.Attribute | ast.Subscript:
+        """Return a target that can be read and then assigned without repeating side effects.
+
+        Assignments that hold its owner and its key are appended to `before`.
+        """
+
         def kept(name: str, value: ast.expr) -> ast.expr:
             before.append(ast.Assign([ast.Name(hook_name(name), ast.Store())], value))
             return hook(name)

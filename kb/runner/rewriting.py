@@ -16,11 +16,12 @@ from kb.runner.rewrite_statements import rewrite_statements
 
 
 def parse_blocks(blocks: Sequence[tuple[int, str]], filename: str) -> list[ast.Module]:
+    """Parse each block, padded with blank lines so that its line numbers are the note's."""
     return [ast.parse("\n" * line + code, filename) for line, code in blocks]
 
 
 def register_source(blocks: Sequence[tuple[int, str]], filename: str) -> None:
-    """For inspect.getsource, and for the warnings that Python prints."""
+    """Put the blocks in linecache, for inspect.getsource and the warnings that Python prints."""
     lines: list[str] = []
     for line, code in sorted(blocks):
         lines += ["\n"] * (line - len(lines)) + [f"{text}\n" for text in code.split("\n")]
@@ -30,7 +31,10 @@ def register_source(blocks: Sequence[tuple[int, str]], filename: str) -> None:
 def compile_trees(
     trees: Sequence[ast.Module], filename: str, *, is_note: bool, exact: bool
 ) -> list[CodeType]:
-    """The trees share one scope. With `exact`, every value that they compute is watched."""
+    """Rewrite and compile trees that share one scope.
+
+    With `exact`, every value that they compute is watched.
+    """
     names = Names(trees)
     rewrite_statements(trees, is_note=is_note)
     if is_note:
@@ -41,6 +45,7 @@ def compile_trees(
 
 
 def strings_and_names(trees: Sequence[ast.Module]) -> tuple[set[str], set[str]]:
+    """Return the string literals in the trees, and the names and attributes that they use."""
     nodes = [node for tree in trees for node in ast.walk(tree)]
     strings = {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
     return strings, set(map(last_name, nodes))

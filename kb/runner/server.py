@@ -38,6 +38,7 @@ _POLL_SECONDS = 0.05
 
 
 def serve(start_method: str) -> None:
+    """Run each job that comes in on stdin, and write its result to stdout."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     context, parent = multiprocessing.get_context(start_method), os.getppid()
     _send({"version": platform.python_version(), "path": sys.path})
@@ -51,7 +52,10 @@ def serve(start_method: str) -> None:
 
 
 def _offer_kb_to_children(folder: Path) -> None:
-    """A process that a check spawns inherits sys.path, and needs kb to unpickle the note's code."""
+    """Put a stub of the `kb` package on sys.path.
+
+    A process that a check spawns inherits sys.path, and needs kb to unpickle the note's code.
+    """
     (folder / "kb").mkdir(parents=True)
     (folder / "kb/__init__.py").write_text(f"__path__ = {list(kb.__path__)!a}")
     sys.path.append(str(folder))
@@ -63,6 +67,7 @@ def _send(message: object) -> None:
 
 
 def _supervise(context: Any, job: Job, folder: Path, parent: int, rerun: int) -> Run:
+    """Run the job once in a fresh child, and return its result with the end of its output."""
     job, log = replace(job, rerun=rerun), folder / "output"
     log.touch()
     receiver, sender = context.Pipe(duplex=False)
@@ -87,6 +92,10 @@ def _supervise(context: Any, job: Job, folder: Path, parent: int, rerun: int) ->
 
 
 def _await_run(job: Job, child: BaseProcess, receiver: Connection, log: Path, parent: int) -> Run:
+    """Wait for the child's result. After a time-out or a crash, return what it had sent.
+
+    Exit if the process that started this server has gone.
+    """
     deadline, so_far = time.monotonic() + job.seconds, Run()
     with contextlib.suppress(EOFError, OSError):
         while wait([receiver], _POLL_SECONDS) or child.is_alive() or receiver.poll():
@@ -110,7 +119,7 @@ def _failed(job: Job, so_far: Run, kind: str, message: str) -> Run:
 
 
 def _kill(child: BaseProcess) -> None:
-    """The child leads a process group, so that what it started ends with it."""
+    """Kill the child and the process group that it leads, so that what it started ends too."""
     if child.pid is None:
         return
     if sys.platform != "win32":
@@ -122,6 +131,8 @@ def _kill(child: BaseProcess) -> None:
 
 
 class _NoInput(io.RawIOBase):
+    """A stdin that raises CheckError when it is read."""
+
     def readable(self) -> bool:
         return True
 
@@ -130,6 +141,7 @@ class _NoInput(io.RawIOBase):
 
 
 def _child(job: Job, log: Path, sender: Connection) -> None:
+    """Run the check in this process, with its output going to `log`, and send the result."""
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 0)  # so that a read below Python fails too
     output = os.open(log, os.O_WRONLY | os.O_APPEND)
@@ -150,6 +162,7 @@ def _child(job: Job, log: Path, sender: Connection) -> None:
 
 
 def _confine(job: Job) -> None:
+    """Start a process group, and limit memory, CPU time and core dumps where the system can."""
     if sys.platform == "win32":
         return
     import resource
@@ -157,10 +170,11 @@ def _confine(job: Job) -> None:
     os.setpgid(0, 0)
     limits = {resource.RLIMIT_CORE: 0}
     if sys.platform == "linux":  # macOS accepts this limit, and ignores it
-        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        limits[resource.RLIMIT_AS] = in_use + job.memory
+        pages_in_use = int(Path("/proc/self/statm").read_text().split()[0])
+        limits[resource.RLIMIT_AS] = pages_in_use * resource.getpagesize() + job.memory
     # A last resort, should this server be killed before it can end the child.
-    limits[resource.RLIMIT_CPU] = int(job.seconds * (os.cpu_count() or 1)) + 5
+    cores = os.cpu_count() or 1
+    limits[resource.RLIMIT_CPU] = int(job.seconds * cores) + 5
     for limit, value in limits.items():
         with contextlib.suppress(ValueError):  # the limit is lower already
             resource.setrlimit(limit, (value, value))

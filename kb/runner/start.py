@@ -8,6 +8,7 @@ _HERE = os.path.dirname(os.path.realpath(__file__))
 
 
 def _load_kb() -> None:
+    """Import the `kb` package by its file, and take this script's folder off sys.path."""
     sys.path[:] = [folder for folder in sys.path if os.path.realpath(folder) != _HERE]
     spec = importlib.util.spec_from_file_location(
         "kb", os.path.join(os.path.dirname(_HERE), "__init__.py")

@@ -29,6 +29,8 @@ _IN_FLOATS: dict[Any, Function] = dict.fromkeys(
 
 
 class Wrapping:
+    """The hooks that do arithmetic, and fail the check if numpy's integers wrap round."""
+
     def __init__(self, journal: Journal, exactness: Exactness) -> None:
         self._journal, self._exactness = journal, exactness
         self._overflow: tuple[object, int] | None = None
@@ -46,6 +48,7 @@ class Wrapping:
         return hooks
 
     def _operator(self, name: str) -> Function:
+        """Return a watched version of the binary operator `name`, such as "add"."""
         function, harmless = getattr(operator, name), self._exactness.harmless_types
         may_wrap = name in WRAPPING.values()
 
@@ -56,12 +59,13 @@ class Wrapping:
             if _is_far_from_wrapping(name, result, a, b):
                 return result
             if may_wrap and _may_have_wrapped(result, name):
-                self._compare(result, function, (a, b), {})
+                self._require_no_wrapping(result, function, (a, b), {})
             return self._exactness.note_computed(result)
 
         return watched
 
     def _in_place(self, name: str) -> Function:
+        """Return a watched version of the in-place form of the operator `name`, such as +=."""
         function, plain = getattr(operator, "i" + name), getattr(operator, name)
         watched, harmless = self._operator(name), self._exactness.harmless_types
         keeps_exact = name not in ("pow", "truediv")
@@ -77,13 +81,17 @@ class Wrapping:
                 return function(a, b)
             before = _converted(a), _converted(b)
             result = function(a, b)
-            self._compare(result, plain, before, {})
+            self._require_no_wrapping(result, plain, before, {})
             return result
 
         return in_place
 
     def _accumulating(self, function: Function) -> Function:
-        """A function of the same name from another library is not called twice."""
+        """Return a watched version of a function such as np.sum, if it may wrap round.
+
+        A function of the same name from another library is returned as it is, so that it is not
+        called twice.
+        """
         owner = getattr(function, "__self__", None)
         if type(owner) in (set, dict) or (type(owner) is np.ndarray and owner.dtype.kind == "f"):
             return function
@@ -97,6 +105,7 @@ class Wrapping:
         return partial(self._accumulate, function) if is_known else function
 
     def _accumulate(self, function: Function, /, *arguments: Any, **options: Any) -> Any:
+        """Call a function such as np.sum, and fail the check if its result wrapped round."""
         before = tuple(map(_converted, arguments)) if "out" in options else arguments
         result = function(*arguments, **options)
         summed: Any = getattr(function, "__self__", None) if not arguments else arguments[0]
@@ -104,26 +113,30 @@ class Wrapping:
         if is_sum and _is_far_from_wrapping("mul", result, summed, summed.size):
             return result
         if _may_have_wrapped(result, function.__name__):
-            self._compare(result, function, before, options)
+            self._require_no_wrapping(result, function, before, options)
         return result
 
     def _multiply_groups(self, groups: Any, function: Function, /, **options: Any) -> Any:
+        """Call a product of pandas groups, and check each group's product for wrapping."""
         result = function(**options)
-        for _, group in groups if _may_have_wrapped(result, "prod") else ():
+        if not _may_have_wrapped(result, "prod"):
+            return result
+        for _, group in groups:
             columns = [group] if group.ndim == 1 else [group[name] for name in result.columns]
             for column in columns:
                 if column.dtype.kind == "i":
                     self._accumulate(column.prod)
         return result
 
-    def _compare(
+    def _require_no_wrapping(
         self, result: Any, function: Function, arguments: tuple[Any, ...], options: dict[str, Any]
     ) -> None:
+        """Recompute `result` in a type that cannot wrap, and fail the check if it is far off."""
         options = {name: value for name, value in options.items() if name not in ("dtype", "out")}
         for number_type in float, object:  # lcm has no version for floats
             try:
                 with np.errstate(all="ignore"):
-                    again = _again(function, arguments, options, number_type)
+                    again = _recompute(function, arguments, options, number_type)
                     distance = _largest_distance(again, result)
             except (TypeError, ValueError, OverflowError, AttributeError):
                 continue
@@ -133,13 +146,19 @@ class Wrapping:
             return
 
     def _on_overflow(self, message: str, flags: int) -> None:
-        """numpy reports an overflow of single numbers, but does not say if they were integers."""
+        """Remember where numpy reported an overflow, and warn of it.
+
+        numpy reports an overflow of single numbers, but does not say if they were integers.
+        """
         frame = sys._getframe(1)
         self._overflow = frame, frame.f_lineno
         warnings.warn("overflow encountered", RuntimeWarning, stacklevel=2)
 
     def _total(self, result: Any) -> Any:
-        """For Python's own sum() and its kin, whose items may be gone by now."""
+        """Return the result of a sum(), or fail if it is a numpy integer and its line overflowed.
+
+        This is for Python's own sum(), math.prod and reduce, whose items may be gone by now.
+        """
         if self._overflow and isinstance(result, np.signedinteger):
             frame = sys._getframe(1)
             if self._overflow == (frame, frame.f_lineno):
@@ -155,9 +174,10 @@ class Wrapping:
         raise CheckError(message)
 
 
-def _again(
+def _recompute(
     function: Function, arguments: tuple[Any, ...], options: dict[str, Any], number_type: type
 ) -> Any:
+    """Call the function again, with its integer arrays converted to `number_type`."""
     owner = getattr(function, "__self__", None)
     converted = [_converted(argument, number_type) for argument in arguments]
     if _dtypes(owner):
@@ -168,7 +188,7 @@ def _again(
 
 
 def _largest_distance(again: Any, result: Any) -> float:
-    """NaN, if the floats overflowed too."""
+    """Return the largest difference between the results, or NaN if the floats overflowed too."""
     if hasattr(result, "nnz"):
         return float(abs(again - result).max())
     wrapped = np.asarray(result, dtype=float)
@@ -177,7 +197,10 @@ def _largest_distance(again: Any, result: Any) -> float:
 
 
 def _is_far_from_wrapping(name: str, result: Any, a: Any, b: Any) -> bool:
-    """The usual case, which the largest magnitudes settle without a second computation."""
+    """Return whether the operands are too small for this sum or product to wrap round.
+
+    This is the usual case, which the largest magnitudes settle without a second computation.
+    """
     if type(result) not in (np.ndarray, np.int64) or result.dtype.kind != "i":
         return False
     if name not in ("add", "sub", "mul"):
@@ -187,12 +210,14 @@ def _is_far_from_wrapping(name: str, result: Any, a: Any, b: Any) -> bool:
 
 
 def _magnitude(value: Any) -> Any:
+    """Return the largest absolute value in an array or an integer; otherwise, infinity."""
     if type(value) is np.ndarray and value.size:
         return max(value.item(value.argmax()), -value.item(value.argmin()))
     return abs(int(value)) if isinstance(value, (int, np.integer)) else math.inf
 
 
 def _dtypes(value: Any) -> list[Any]:
+    """Return the dtypes of a numpy, sparse or pandas value, and an empty list for any other."""
     if isinstance(value, (np.ndarray, np.generic)) or hasattr(type(value), "nnz"):
         return [value.dtype]
     if library_of(value) == "pandas" and hasattr(type(value), "astype"):
@@ -201,7 +226,10 @@ def _dtypes(value: Any) -> list[Any]:
 
 
 def _may_have_wrapped(result: Any, operation: str) -> bool:
-    """A pixel less a brighter one is the one way in which unsigned integers wrap by accident."""
+    """Return whether the result has signed integers, or is a difference of short unsigned ones.
+
+    A pixel less a brighter one is the one way in which unsigned integers wrap by accident.
+    """
     is_difference = operation in ("sub", "subtract", "diff")
     return any(
         dtype.kind == "i" or (is_difference and dtype.kind == "u" and dtype.itemsize <= 2)
@@ -210,7 +238,10 @@ def _may_have_wrapped(result: Any, operation: str) -> bool:
 
 
 def _converted(value: Any, number_type: type = float) -> Any:
-    """Python's own integers stay, as they may be an axis or an order."""
+    """Convert an array or a list of integers to `number_type`, and return anything else as it is.
+
+    Python's own integers stay, as they may be an axis or an order.
+    """
     if _dtypes(value) and all(dtype.kind in "biu" for dtype in _dtypes(value)):
         return value.astype(number_type)
     if isinstance(value, (list, range)) and np.asarray(value).dtype.kind == "i":
