@@ -92,7 +92,7 @@ class Folder:
 
     def edges(self):
         vault = self.open()
-        return {(n.id, c.relation, c.target.id) for n in vault.notes for c in vault.citations(n)}
+        return {(n.id, c.relation, c.target.id) for n in vault.notes for c in vault.edges_from(n)}
 
     def kb(self, *arguments, env=None, cwd=None, **options):
         result = subprocess.run(

@@ -12,8 +12,7 @@ import pytest
 from support import SHARED, Folder, needs_shared
 
 from kb.lint.engine import lint
-from kb.parse.note import parse_text
-from kb.vault import Vault
+from kb.vault.vault import with_unsaved
 
 pytestmark = needs_shared
 
@@ -37,7 +36,7 @@ def folder_of(file):
 def test_links_and_findings(file):
     expected, folder = json.loads(file.read_bytes()), Folder(folder_of(file))
     vault = folder.open()
-    assert {(n.path, c.target.path) for n in vault.notes for c in vault.citations(n)} == set(
+    assert {(n.path, c.target.path) for n in vault.notes for c in vault.edges_from(n)} == set(
         map(tuple, expected["links"])
     )
     extra, wrong = CORRECTIONS.get(folder.root.name, (set(), set()))
@@ -199,13 +198,7 @@ def test_two_hundred_mutations_of_the_math_library(vault):
     for note, premise in pairs[:40]:
         original = vault.read(premise.path)
         text = original.replace("deps: [", f"deps: [{note.id}, ", 1)
-        mutated = Vault(
-            opened.root,
-            opened.config,
-            opened.listing,
-            {n.path: n.parsed for n in opened.notes} | {premise.path: parse_text(text)},
-            [],
-        )
+        mutated = with_unsaved(opened, {premise.path: text})
         (cycle,) = lint(mutated, select=["premise-cycle"])
         assert (cycle.path, cycle.span.line) in {
             (n.path, n.parsed.span("deps").line) for n in (note, premise)

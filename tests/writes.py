@@ -2,8 +2,8 @@
 
 import posixpath
 
-from kb.edit.creation import Creator, choose_kind
-from kb.edit.moving import plan_move
+from kb.edit.move.planning import plan_move
+from kb.edit.new_notes import Creator, choose_kind
 from kb.edit.plan import Plan
 from kb.edit.transaction import apply
 from kb.errors import KbError
@@ -18,7 +18,9 @@ NAMES = ["x", "y", "é (1)", "v1.2", "oven", "it's"]
 
 
 def _move_file(random, vault):
-    old = random.choice([*vault.by_path, *(p for p in vault.listing.others if p != "kb.toml")])
+    old = random.choice(
+        [*(note.path for note in vault.notes), *(p for p in vault.files.others if p != "kb.toml")]
+    )
     folder, name = posixpath.split(old)
     if random.random() < 0.5:
         folder = random.choice(FOLDERS)

@@ -114,7 +114,7 @@ class KnowledgeBase:
                 verify(vault, select(vault, names), options, interpreter_for(vault, options))
             )
         finally:
-            self._vault.forget_analyses()  # they were of the evidence as it was
+            self._vault = load_vault(self.root)
 
     def values(self, notes: Iterable[Note | str] = ()) -> list[Reported]:
         """What `kb values` lists. Raises KbError if any of it is stale or unsupported."""
@@ -146,7 +146,7 @@ class KnowledgeBase:
         """A new networkx MultiDiGraph, with the nodes and edges of `kb graph --format json`."""
         from kb.graph.export import to_networkx
 
-        edges_of = self._vault.premises if premises_only else self._vault.citations
+        edges_of = self._vault.premises if premises_only else self._vault.edges_from
         return to_networkx(
             self._vault, self.notes, (c for note in self.notes for c in edges_of(note))
         )

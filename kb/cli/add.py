@@ -45,10 +45,10 @@ def add(
 ) -> None:
     """Make a note for each paper that the vault does not have yet, and fill in the others."""
     from kb.edit.assignments import read_assignments
-    from kb.edit.creation import choose_kind
+    from kb.edit.new_notes import choose_kind
     from kb.edit.plan import Plan
     from kb.exchange.adding import add_papers
-    from kb.exchange.sources import gather
+    from kb.exchange.inputs import gather
 
     found = list(gather(sources, doi_server, arxiv_server))
     errors = [item for item in found if isinstance(item, KbError)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kb.cli.terminal import join, paint, safe, width_of
 from kb.parse.records import Span
-from kb.vault.sources import Sources
+from kb.vault.lines import FileLines
 
 _WIDTH = 110
 
@@ -17,7 +17,7 @@ class Excerpts:
         """With `from_here`, paths start at the current folder, so that a terminal can open them."""
         here = Path.cwd()
         self._from_here = from_here and (root.is_relative_to(here) or here.is_relative_to(root))
-        self._sources = Sources(root)
+        self._sources = FileLines(root)
         self._folder = cache(lambda folder: os.path.relpath(root / folder, here))
 
     def path(self, path: str) -> str:

@@ -12,6 +12,7 @@ from kb.cli.terminal import json_text, print_lines
 from kb.errors import KbError
 from kb.graph.formats import FORMATS, render
 from kb.spelling import suggest_or_list
+from kb.vault.relations import relation_names
 from kb.wording import listing
 
 _NAMES = ["text", "json", *FORMATS]
@@ -63,7 +64,7 @@ def graph(
     opened = open_vault(context, vault)
     relations = [name.lower() for name in comma_separated(relation)] or None
     for name in relations or ():
-        if name not in (known := opened.relations()):
+        if name not in (known := relation_names(opened)):
             raise KbError(f"there is no relation named {name}", suggest_or_list(name, known))
     directions = list(Direction) if direction == "both" else [Direction(direction)]
     around = neighbourhood(opened, opened.require(id), directions, steps, relations) if id else None
@@ -75,7 +76,7 @@ def graph(
         edges = [
             c
             for note in notes
-            for c in opened.citations(note)
+            for c in opened.edges_from(note)
             if not relations or c.relation in relations
         ]
         edges = reduced(edges) if reduce else edges

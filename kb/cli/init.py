@@ -21,7 +21,7 @@ def init(
     format: Format = "text",
 ) -> None:
     """Make a folder a vault, by writing a short kb.toml. Overwrites nothing."""
-    from kb.edit.starting import plan_config, plan_example
+    from kb.edit.new_vault import plan_config, plan_example
 
     folder = folder or named_vault(context, None) or Path()
     root = folder.resolve()

@@ -32,7 +32,7 @@ def mv(
     vault: VaultOption = None,
 ) -> None:
     """Rename, renumber or move, and rewrite every reference."""
-    from kb.edit.moving import plan_move, plan_numbering, report_mentions
+    from kb.edit.move.planning import plan_move, plan_numbering, report_mentions
     from kb.lint.baseline import follow_move
 
     if (old is not None) if number else not (old and new):

@@ -50,7 +50,7 @@ def new(
       definition, lemma, theorem and the like: an item of a proof library, with deps=ID
     """
     from kb.edit.assignments import read_assignments
-    from kb.edit.creation import Creator, choose_kind
+    from kb.edit.new_notes import Creator, choose_kind
     from kb.edit.plan import Plan
 
     words = words or []

@@ -44,7 +44,7 @@ def import_(
 ) -> None:
     """Make a pending note from a record. Its verdict is kept as someone else's word."""
     from kb.edit.assignments import read_assignments
-    from kb.edit.creation import choose_kind
+    from kb.edit.new_notes import choose_kind
     from kb.edit.plan import Plan
     from kb.exchange.prov_import import import_prov
 

@@ -36,7 +36,7 @@ def rule(
     from kb.vault.config import load_config
 
     root = find_root(named_vault(context, vault))
-    opened = load(root) if load_config(root)[0].rules else None
+    opened = load(root) if load_config(root).rules else None
     rules = (
         [require_rule(name, opened)]
         if name

@@ -11,12 +11,12 @@ from kb.cli.terminal import Styled, columns, join, paint, safe, uses_colour
 from kb.errors import KbError
 from kb.evidence.reviews import latest_review, review_changes
 from kb.evidence.store import assess
-from kb.graph.edges import cited_by
 from kb.query.profile import citers, reading_minutes, sentence_around
-from kb.quotes.sources import source_text
+from kb.quotes.source_texts import source_text
 from kb.status.conditions import conditions_of, readiness
 from kb.vault import Note, Vault
-from kb.vault.sources import Sources
+from kb.vault.lines import FileLines
+from kb.vault.relations import successors_of
 from kb.wording import listing
 
 _MOST_LISTED = 15
@@ -24,9 +24,9 @@ _MOST_LISTED = 15
 
 class Page:
     def __init__(self, vault: Vault, note: Note) -> None:
-        self._vault, self._note, self._sources = vault, note, Sources(vault.root)
+        self._vault, self._note, self._sources = vault, note, FileLines(vault.root)
         self._body = self._sources.body(note).strip("\n")
-        self._citers = citers(cited_by(vault, note, keep_links=False))
+        self._citers = citers(vault.edges_to(note))
         self._readiness = readiness(vault, note) if note.pending and conditions_of(note) else None
         self._width = min(columns() or 100, 100)
 
@@ -97,7 +97,7 @@ class Page:
     def _panel(self) -> Iterator[tuple[str, str]]:
         note, assessment = self._note, assess(self._vault, self._note)
         yield "Status", " — ".join(filter(None, (note.status, note.parsed.text("status_note"))))
-        yield "Successor", listing(successor.id for successor in self._vault.successors(note))
+        yield "Successor", listing(successor.id for successor in successors_of(self._vault, note))
         yield "Version", note.parsed.text("version") or "1" * bool(note.kind)
         yield "Tags", ", ".join(note.tags)
         yield (

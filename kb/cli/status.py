@@ -83,7 +83,7 @@ def status(
     from kb.edit.plan import Plan
     from kb.edit.shared_ids import require_one
     from kb.status import changes
-    from kb.status.repointing import dependents
+    from kb.status.premises import dependents
 
     with vault_to_write(context, vault, dry_run) as opened:
         plan, note = Plan(opened), require_one(opened, id)
@@ -117,7 +117,7 @@ def supersede(
     from kb.edit.plan import Plan
     from kb.edit.shared_ids import require_one
     from kb.status import changes
-    from kb.status.repointing import dependents
+    from kb.status.premises import dependents
 
     with vault_to_write(context, vault, dry_run) as opened:
         plan, was, now = Plan(opened), require_one(opened, old), require_one(opened, new)

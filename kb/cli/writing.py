@@ -75,7 +75,7 @@ def carry_out(
 
 def settle(plan: Plan, dry_run: bool) -> None:
     """Applies the plan. A dry run is refused whenever the real one would be."""
-    from kb.edit.checking import check_plan
+    from kb.edit.safety.check import check_plan
     from kb.edit.transaction import apply
 
     if dry_run:

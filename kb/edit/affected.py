@@ -11,7 +11,7 @@ from kb.parse.codes import as_code
 from kb.parse.records import Link
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.names import identity, last_name_key
+from kb.vault.ids import identity, last_name_key
 
 _MOST_SEARCHED = 20  # with more names than this, searching a note is no quicker than reading it
 
@@ -61,14 +61,14 @@ def _names_of(note: Note) -> tuple[str | None, ...]:
 
 def affected_names(before: Vault, after: Vault) -> AffectedNames:
     """The names that may lead elsewhere afterwards, from a note that stays where it is."""
-    moves = after.listing.moves
+    moves = after.files.moves
     names: list[str | None] = []
-    for path in (*before.listing.others, *moves) if moves else ():
+    for path in (*before.files.others, *moves) if moves else ():
         if (moved := moves.destination(path)) != path:
             names += [path, moved]
     new = set(after.notes)
     for was in before.notes:
-        now = after.by_path[moves.destination(was.path) if moves else was.path]
+        now = after.at(moves.destination(was.path) if moves else was.path)
         new.discard(now)
         is_touched = was.path != now.path or was.parsed is not now.parsed
         if is_touched and _names_of(was) != _names_of(now):

@@ -27,7 +27,7 @@ class Card(NamedTuple):
 
 def canvases(plan: Plan) -> Iterator[tuple[str, str]]:
     """The path and the text of each canvas that can be read. A move lists what others mention."""
-    for path in plan.vault.listing.others:
+    for path in plan.vault.files.others:
         if path.lower().endswith(".canvas") and (plan.root / path).is_file():
             try:
                 text = plan.read(path)

@@ -1,4 +1,4 @@
-"""Small changes to a note, as data. `respelling` carries them out."""
+"""Small changes to a note, as data. `apply_changes` carries them out."""
 
 from typing import NamedTuple
 

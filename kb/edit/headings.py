@@ -5,8 +5,8 @@ from collections import defaultdict
 from urllib.parse import quote
 
 from kb.edit.affected import links_to_places
+from kb.edit.digests import update_digests
 from kb.edit.plan import Plan
-from kb.edit.restamping import restamp
 from kb.edit.text import Edit, Source
 from kb.errors import KbError
 from kb.parse.masks import BRACKETED_HEADING
@@ -57,7 +57,7 @@ def plan_heading_rename(vault: Vault, note: Note, heading: Heading, words: str) 
     for other, found in edits.items():
         plan.write(other.path, Source(plan.read_note(other)).apply(found))
     plan.intents[note.path].lines.add(heading.line)
-    restamp(plan)
+    update_digests(plan)
     return plan
 
 

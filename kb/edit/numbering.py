@@ -24,11 +24,11 @@ class Numbering:
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._vault = plan, plan.vault
-        names = [*self._vault.names.by_id, *self._vault.names.by_alias]
+        names = self._vault.names.ids_and_aliases()
         # Files that the vault skips may hold numbers too.
         names += [
             "-".join(posixpath.basename(path).partition(".")[0].split("-")[:2])
-            for path in self._vault.listing.others
+            for path in self._vault.files.others
         ]
         self._highest: Counter[str] = Counter()
         for prefix, _, number in (code.partition("-") for code in map(as_code, names) if code):

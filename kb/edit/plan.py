@@ -14,8 +14,9 @@ from kb.errors import KbError
 from kb.parse.note import parse_bytes
 from kb.parse.records import Flaw, ParsedNote
 from kb.vault import Note, Vault
-from kb.vault.files import files_below, stamp_of, would_list
+from kb.vault.files import file_stat, files_below, would_list
 from kb.vault.moves import Moves
+from kb.vault.vault import with_changes
 
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 
@@ -69,7 +70,7 @@ class Plan:
         """The file as the plan has it so far."""
         try:
             if path not in self._files:
-                text = self.vault.unsaved.get(path)
+                text = self.vault.files.unsaved.get(path)
                 data = (
                     (self.root / path).read_bytes()
                     if text is None
@@ -88,8 +89,8 @@ class Plan:
             raise KbError(f"{note.path}: {fault.message}", fault.help)
         text = self.read(note.path)
         if (
-            note.path not in self.vault.unsaved
-            and stamp_of(os.stat(self.root / note.path)) != self.vault.listing.notes[note.path]
+            note.path not in self.vault.files.unsaved
+            and file_stat(os.stat(self.root / note.path)) != self.vault.files.notes[note.path]
         ):
             raise changed_meanwhile(note.path)
         return text
@@ -136,18 +137,18 @@ class Plan:
         texts = {
             path: file.after
             for path, file in self.rewrites.items()
-            if path in vault.by_path or (file.before is None and self._is_note(path))
+            if path in vault or (file.before is None and self._is_note(path))
         }
         state = texts, dict(self.moves)
         if self._outcome is None or self._outcome[0] != state:
             parsed = {path: self.parse(data) for path, data in texts.items()}
-            self._outcome = state, vault.with_parsed(parsed, Moves(self.moves))
+            self._outcome = state, with_changes(vault, parsed, Moves(self.moves))
         return self._outcome[1]
 
     def counterparts(self) -> dict[Note, Note]:
         """Each note of the vault, and what it will be in the outcome."""
         after = self.outcome()
-        return {note: after.by_path[self.destination(note.path)] for note in self.vault.notes}
+        return {note: after.at(self.destination(note.path)) for note in self.vault.notes}
 
     def _is_note(self, path: str) -> bool:
         return would_list(self.root, self.vault.config, path)

@@ -15,8 +15,8 @@ from kb.parse.records import Link, LinkStyle, ParsedNote, Span, is_quoted
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.citations import follow_value, reference_values
+from kb.vault.names import Match
 from kb.vault.notes import SOURCE_FIELD
-from kb.vault.resolver import Match
 
 _STRING_IN_RULE = re.compile(r"""(\bnote\(\s*)?["']+([^"']+)["']""")
 
@@ -110,7 +110,7 @@ def _in_fields(note: Note) -> Iterator[Reference]:
 
 def follow(form: Form, written: str, note: Note, vault: Vault) -> Match | None:
     """Where a reference of that form, written in `note`, leads."""
-    resolver, folder = vault.resolver, vault.link_folder(note)
+    resolver, folder = vault.names, vault.config.link_folder(note.path)
     match form:
         case Form.PATH:
             match = resolver.markdown(written, folder)
@@ -121,7 +121,7 @@ def follow(form: Form, written: str, note: Note, vault: Vault) -> Match | None:
             is_code = re.split("[- ]", written)[0].upper() in vault.config.kinds
             return resolver.code(written) if is_code else None
         case Form.CITEKEY:
-            cited = vault.names.by_citekey.get(fold(written))
+            cited = vault.names.with_citekey(written)
             return Match(cited.path, cited) if cited else None
         case Form.VALUE:
             return follow_value(resolver, written, folder)[0]

@@ -68,7 +68,7 @@ class History:
 
     def _read_blame(self, note: Note) -> dict[int, tuple[str, str]]:
         """Each line's commit and text."""
-        if note.path not in self._plan.vault.by_path:
+        if note.path not in self._plan.vault:
             return {}
         options = "--porcelain", "--no-textconv", "--ignore-revs-file=", "--contents", "-"
         blame = ask_git(

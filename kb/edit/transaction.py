@@ -21,8 +21,8 @@ from typing import Annotated
 
 import msgspec
 
-from kb.edit.checking import check_plan
 from kb.edit.plan import Plan, changed_meanwhile
+from kb.edit.safety.check import check_plan
 from kb.errors import KbError
 from kb.vault.root import PENDING_FILE, STAGING_FILE, UNDOING_FILE
 

@@ -4,6 +4,7 @@ from kb.evidence.records import Verdict
 from kb.evidence.store import assess
 from kb.vault import Note, Vault
 from kb.vault.citations import Citation
+from kb.vault.relations import standing_matters
 
 
 def refuted_premises(vault: Vault, note: Note) -> list[Citation]:
@@ -13,5 +14,5 @@ def refuted_premises(vault: Vault, note: Note) -> list[Citation]:
         for citation in vault.premises(note)
         if assess(vault, citation.target).verdict is Verdict.REFUTED
         and not citation.target.retired
-        and vault.answers_for(citation)
+        and standing_matters(vault, citation)
     ]

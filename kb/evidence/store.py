@@ -128,7 +128,7 @@ def assess(vault: Vault, note: Note) -> Assessment:
 
 
 def may_have_evidence(vault: Vault, note: Note) -> bool:
-    return bool(note.parsed.blocks) or note.id in vault.analysis(stored_ids, traced=False)
+    return bool(note.parsed.blocks) or note.id in vault.analysis(stored_ids)
 
 
 def stored_ids(vault: Vault) -> set[str]:
@@ -142,14 +142,16 @@ def stored_ids(vault: Vault) -> set[str]:
 
 class _Assessor:
     def __init__(self, vault: Vault) -> None:
-        self._root, self._duplicates = vault.root, vault.names.duplicates
+        self._root, self._names = vault.root, vault.names
         self._config = vault.config
         self._assessments: dict[Note, Assessment] = {}
         self._digest = cache(partial(_digest_input, vault.root))
 
     def assess(self, note: Note) -> Assessment:
         if note not in self._assessments:
-            self._assessments[note] = _NOTHING if note in self._duplicates else self._read(note)
+            self._assessments[note] = (
+                _NOTHING if self._names.original_of(note) else self._read(note)
+            )
         return self._assessments[note]
 
     def _read(self, note: Note) -> Assessment:

@@ -8,8 +8,8 @@ from datetime import date
 from functools import partial
 from itertools import count
 
-from kb.edit.creation import Creator, KindChoice
 from kb.edit.markup import as_text
+from kb.edit.new_notes import Creator, KindChoice
 from kb.edit.plan import Notice, Plan
 from kb.errors import KbError
 from kb.exchange.entries import Fields
@@ -99,7 +99,7 @@ class _Adder:
 
     def _write(self, note: Note, lacks: Fields) -> Note:
         plan = self._plan
-        if on_disk := plan.vault.by_path.get(note.path):
+        if on_disk := plan.vault.get(note.path):
             plan.change_fields(on_disk, list(lacks), partial(filled, lacks=lacks))
         else:
             plan.write(note.path, filled(plan.read(note.path), lacks))
@@ -179,10 +179,9 @@ class _Shelf:
         self._by_id: dict[str, list[str]] = defaultdict(list)
         self._by_title: dict[str, list[str]] = defaultdict(list)
         self._by_key: dict[str, str] = {}
-        self._keys = set(vault.names.by_citekey)
-        for note in vault.notes:
-            if note.kind is choice.kind:
-                self.put(note)
+        self._keys = set(vault.names.citekeys())
+        for note in vault.matching(kind=choice.kind):
+            self.put(note)
 
     def put(self, note: Note) -> None:
         """A new note, or a new version of one."""

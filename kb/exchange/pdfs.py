@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from kb.exchange.papers import Paper
 from kb.exchange.tex import decode_accents
 from kb.vault import Vault
+from kb.vault.source_files import source_folders
 
 # Zotero, JabRef and Mendeley write `title:path:type`, and Better BibTeX the path alone.
 _DESCRIBED = re.compile(r"(?:[^:\\]|\\.)*:(.+\.pdf):[\w/]*(?::.*)?", re.IGNORECASE)
@@ -41,7 +42,7 @@ def source_name(paper: Paper, vault: Vault) -> str:
 
 def _name_of(file: Path, vault: Vault) -> str:
     """A name means the first file that has it, so a namesake in an earlier folder takes it."""
-    folders = [vault.root, *vault.source_folders]
+    folders = [vault.root, *source_folders(vault)]
     for number, folder in enumerate(folders):
         if file.is_relative_to(folder):
             name = file.relative_to(folder).as_posix()
@@ -56,4 +57,4 @@ def _places(path: str, beside: Path, vault: Vault) -> Iterator[Path]:
     yield from (beside / os.path.expanduser(path), vault.root / path, Path("/", path))
     parts = path.split("/")
     for first in range(len(parts)):
-        yield from (folder.joinpath(*parts[first:]) for folder in vault.source_folders)
+        yield from (folder.joinpath(*parts[first:]) for folder in source_folders(vault))

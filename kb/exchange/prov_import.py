@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from kb.digests import digest_text
-from kb.edit.creation import Creator, KindChoice
 from kb.edit.markup import as_text
+from kb.edit.new_notes import Creator, KindChoice
 from kb.edit.plan import Plan
 from kb.errors import KbError
 from kb.exchange.prov_reading import ImportedClaim, read_prov

@@ -8,7 +8,7 @@ from kb.parse.records import ParsedNote
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
 from kb.vault.git import GitError, ask_git
-from kb.vault.names import name_key
+from kb.vault.ids import name_key
 from kb.vault.notes import Classifier
 
 
@@ -34,7 +34,7 @@ def branch_impact(vault: Vault, ref: str) -> BranchImpact:
     )
     paths += _git(vault, "ls-files", "-z", "--others", "--exclude-standard")
     touched = sorted(filter(vault.config.is_note_name, set(paths.split("\0"))))
-    changed = [vault.by_path[path] for path in touched if path in vault.by_path]
+    changed = [vault.at(path) for path in touched if path in vault]
     deleted = [path for path in touched if not (vault.root / path).exists()]
     classifier = Classifier(vault.config)
     gone = {name_key(classifier.note(path, ParsedNote()).id.rpartition("/")[2]) for path in deleted}

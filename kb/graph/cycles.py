@@ -10,9 +10,9 @@ _MOST_TRIED = 100
 
 
 def premise_cycles(vault: Vault) -> list[list[Note]]:
-    """One short cycle for each tangle of notes that rest on each other.
+    """One short cycle for each strongly connected component of notes that rest on each other.
 
-    It starts with an edge whose removal undoes the whole tangle, if there is one.
+    It starts with an edge whose removal undoes the whole component, if there is one.
     """
     premises = _premises(vault)
     # Only a note that has premises and is one can lie on a cycle.
@@ -30,7 +30,7 @@ def _premises(vault: Vault) -> Premises:
     return {
         note: found
         for note in vault.notes
-        if (found := [citation.target for citation in vault.declared(note) if citation.premise])
+        if (found := [citation.target for citation in vault.field_edges(note) if citation.premise])
     }
 
 
@@ -56,16 +56,16 @@ def _cycles(premises: Premises) -> list[list[Note]]:
     edges = [(note, premise) for note in premises for premise in premises[note]]
     for notes in nx.strongly_connected_components(nx.DiGraph(edges)):
         ordered = sorted(notes, key=lambda note: note.path)
-        tangle = {note: [p for p in premises.get(note, ()) if p in notes] for note in ordered}
-        if not tangle[ordered[0]]:
+        component = {note: [p for p in premises.get(note, ()) if p in notes] for note in ordered}
+        if not component[ordered[0]]:
             continue
-        graph: nx.DiGraph[Note] = nx.DiGraph([(a, b) for a in tangle for b in tangle[a]])
+        graph: nx.DiGraph[Note] = nx.DiGraph([(a, b) for a in component for b in component[a]])
         # A single wrong edge lies on every cycle, so any one cycle holds all the suspects.
         suspects = [(edge[0], edge[1]) for edge in nx.find_cycle(graph, ordered[0])]
         mending = (
             (source, target)
             for source, target in suspects[:_MOST_TRIED]
-            if _heights(tangle | {source: [p for p in tangle[source] if p is not target]})
+            if _heights(component | {source: [p for p in component[source] if p is not target]})
         )
         source, target = next(mending, suspects[0])
         cycles.append([source, *nx.shortest_path(graph, target, source)[:-1]])

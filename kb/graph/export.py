@@ -16,7 +16,7 @@ def to_networkx(vault: Vault, notes: Iterable[Note], citations: Iterable[Citatio
     """Nodes are ids. An edge runs from the note that cites, and its key is its relation."""
     graph: Graph = nx.MultiDiGraph()
     # A second file with a note's id must not merge into that note.
-    ids = {note: note.path if note in vault.names.duplicates else note.id for note in notes}
+    ids = {note: note.path if vault.names.original_of(note) else note.id for note in notes}
     for note, id in ids.items():
         assessment = assess(vault, note)
         graph.add_node(

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import pairwise
 from typing import NamedTuple
 
-from kb.graph.edges import Direction, follow
+from kb.graph.edges import Direction
 from kb.graph.neighbourhood import walk
 from kb.vault import Citation, Note, Vault
 
@@ -20,7 +20,7 @@ def impact(
     vault: Vault, notes: Collection[Note], orphaned: Collection[Dependent] = ()
 ) -> list[Dependent]:
     """By distance, and in force first. `orphaned` are those that rest on a note that is gone."""
-    dependents = follow(vault, Direction.IN, None)
+    dependents = vault.dependents
     found = {
         first.note: first for first in (*orphaned, *(Dependent(note, 0, "") for note in notes))
     }
@@ -42,7 +42,7 @@ def chain(vault: Vault, a: Note, b: Note) -> list[Citation]:
 
     Else of any links; else of links that may point either way; else nothing.
     """
-    for edges_of in vault.premises, vault.citations:
+    for edges_of in vault.premises, vault.edges_from:
         for start, end in (a, b), (b, a):
             reached_by, hops = walk(start, Direction.OUT, 0, edges_of).reached_by, []
             while end in reached_by:
@@ -55,7 +55,7 @@ def chain(vault: Vault, a: Note, b: Note) -> list[Citation]:
     graph: nx.Graph[Note] = nx.Graph()
     graph.add_nodes_from((a, b))
     graph.add_edges_from(
-        (note, c.target, {"citation": c}) for note in vault.notes for c in vault.citations(note)
+        (note, c.target, {"citation": c}) for note in vault.notes for c in vault.edges_from(note)
     )
     path = nx.shortest_path(graph, a, b) if nx.has_path(graph, a, b) else []
     return [graph.edges[hop]["citation"] for hop in pairwise(path)]

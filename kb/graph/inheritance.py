@@ -7,8 +7,9 @@ from enum import StrEnum
 from kb.evidence.records import Verdict
 from kb.evidence.store import assess
 from kb.graph.cycles import premise_heights
-from kb.graph.edges import Direction, follow
 from kb.vault import Note, Vault
+from kb.vault.field_values import value_that_meets
+from kb.vault.relations import standing_matters
 
 
 class Weakness(StrEnum):
@@ -19,7 +20,9 @@ class Weakness(StrEnum):
 
 
 def is_unproved(note: Note, vault: Vault) -> bool:
-    return note.kind is not None and vault.meets(note, note.kind.unproved_when) is not None
+    return (
+        note.kind is not None and value_that_meets(vault, note, note.kind.unproved_when) is not None
+    )
 
 
 _HAS: dict[Weakness, Callable[[Note, Vault], bool]] = {
@@ -40,7 +43,7 @@ def inherited(vault: Vault, note: Note) -> dict[Weakness, Note]:
 
 
 def _origins(vault: Vault) -> dict[Weakness, dict[Note, Note]]:
-    dependents = follow(vault, Direction.IN, None)
+    dependents = vault.dependents
     found: dict[Weakness, dict[Note, Note]] = {}
     for weakness, has in _HAS.items():
         origins = found[weakness] = {}
@@ -50,7 +53,7 @@ def _origins(vault: Vault) -> dict[Weakness, dict[Note, Note]]:
         while waiting:
             note, origin = waiting.popleft()
             for citation in dependents(note):
-                if citation.source not in origins and vault.answers_for(citation):
+                if citation.source not in origins and standing_matters(vault, citation):
                     origins[citation.source] = origin
                     waiting.append((citation.source, origin))
     return found

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from kb.graph.edges import Direction, Follow, cited_by, follow
+from kb.graph.edges import Direction, Follow, follow
 from kb.vault import Citation, Note, Vault
 
 # What a note rests on is worth a second level; what rests on it soon runs to hundreds.
@@ -84,11 +84,11 @@ def reduced(edges: list[Citation]) -> list[Citation]:
     condensed = nx.condensation(nx.DiGraph(pairs))
     # What lies two steps or more below each note, as bits: nx.transitive_reduction walks anew from
     # every note, which takes seconds on a long chain.
-    tangle, below, far = condensed.graph["mapping"], dict[int, int](), dict[int, int]()
+    component, below, far = condensed.graph["mapping"], dict[int, int](), dict[int, int]()
     for node in reversed(list(nx.topological_sort(condensed))):
         far[node] = reduce(or_, (below[premise] for premise in condensed[node]), 0)
         below[node] = far[node] | sum(1 << premise for premise in condensed[node])
-    implied = {(a, b) for a, b in pairs if far[tangle[a]] >> tangle[b] & 1}
+    implied = {(a, b) for a, b in pairs if far[component[a]] >> component[b] & 1}
     return [c for c in edges if (c.source, c.target) not in implied]
 
 
@@ -105,11 +105,7 @@ def neighbourhood(
         steps = depth if depth is not None else _USUAL_DEPTH[way]
         walks.append(walk(subject, way, steps, follow(vault, way, relations)))
         if relations is None and steps:
-            edges = (
-                vault.citations(subject)
-                if way is Direction.OUT
-                else cited_by(vault, subject, keep_links=False)
-            )
+            edges = vault.edges_from(subject) if way is Direction.OUT else vault.edges_to(subject)
             others[way] = [citation for citation in edges if not citation.premise]
     return Neighbourhood(subject, walks, others)
 

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from kb.lint.findings import Finding
-from kb.lint.registry import all_rules, unknown_rule_help
 from kb.parse.dates import read_date
 from kb.parse.records import ACKNOWLEDGEMENT, Directive
+from kb.spelling import did_you_mean
 from kb.vault import Note, Vault
-from kb.vault.names import name_key
+from kb.vault.ids import name_key
 
 _FORM = "write `kb-ok: RULE TARGET — reason`"
 _EVERY_TARGET = "unlinted"
@@ -26,7 +26,7 @@ class Acknowledgement:
     rules: Collection[str]
     targets: list[str]  # none means any
     until: date = date.max
-    flaw: tuple[str, str] | None = None  # a message and help; a flawed one silences nothing
+    mistake: tuple[str, str] | None = None  # a message and help; it then silences nothing
     used: bool = False
 
     @property
@@ -34,7 +34,9 @@ class Acknowledgement:
         return self.directive.name == ACKNOWLEDGEMENT
 
 
-def read_acknowledgements(note: Note, vault: Vault) -> Iterator[Acknowledgement]:
+def read_acknowledgements(
+    note: Note, vault: Vault, rule_names: Collection[str]
+) -> Iterator[Acknowledgement]:
     for directive in note.parsed.directives:
         if directive.name == ACKNOWLEDGEMENT:
             rule, _, target = directive.arguments.partition(" ")
@@ -42,7 +44,7 @@ def read_acknowledgements(note: Note, vault: Vault) -> Iterator[Acknowledgement]
                 directive,
                 [rule.lower()],
                 [target.strip("[]`\"'")] if target or rule not in vault.config.rules else [],
-                flaw=_flaw(directive, rule, vault),
+                mistake=_mistake_in(directive, rule, rule_names),
             )
         elif (rules := vault.config.directives.get(directive.name)) is not None:
             arguments = directive.arguments.replace(",", " ").split() or [""]
@@ -58,18 +60,22 @@ def read_acknowledgements(note: Note, vault: Vault) -> Iterator[Acknowledgement]
         try:
             found.until = read_date(directive.until) if directive.until else date.max
         except ValueError as error:
-            found.flaw = found.flaw or (
+            found.mistake = found.mistake or (
                 f"the date {directive.until} {error}",
                 "write it as 2027-06-01",
             )
         yield found
 
 
-def _flaw(directive: Directive, rule: str, vault: Vault) -> tuple[str, str] | None:
+def _mistake_in(
+    directive: Directive, rule: str, rule_names: Collection[str]
+) -> tuple[str, str] | None:
     if not rule:
         return "this acknowledgement names no rule", _FORM
-    if rule.lower() not in all_rules(vault):
-        return f"there is no rule named {rule}", unknown_rule_help(rule, vault)
+    if rule.lower() not in rule_names:
+        return f"there is no rule named {rule}", did_you_mean(
+            rule, list(rule_names)
+        ) or "`kb rule` lists the rules"
     return None if directive.reason else ("this acknowledgement gives no reason", _FORM)
 
 
@@ -79,9 +85,9 @@ def silence(
     """The findings of one note that are not acknowledged. Marks the acknowledgements that apply."""
     by_target: dict[str | None, list[Acknowledgement]] = defaultdict(list)
     for acknowledgement in acknowledgements:
-        if not acknowledgement.targets and not acknowledgement.flaw:
+        if not acknowledgement.targets and not acknowledgement.mistake:
             by_target[None].append(acknowledgement)
-        elif not acknowledgement.flaw:
+        elif not acknowledgement.mistake:
             for target in acknowledgement.targets:
                 by_target[_key(target, vault)].append(acknowledgement)
     for finding in findings:
@@ -105,8 +111,8 @@ def silence(
 
 def _key(target: str, vault: Vault) -> str:
     """The same for every way of naming one note, or one link that leads nowhere."""
-    if target in vault.names.by_id:
+    if vault.names.with_exact_id(target):
         return target
     name = unquote(target).partition("#")[0] or target
-    match = vault.resolver.code(name)
+    match = vault.names.code(name)
     return match.note.id if match and match.note else name_key(vault.config.without_extension(name))

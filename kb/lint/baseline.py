@@ -12,10 +12,10 @@ from kb.errors import KbError
 from kb.lint.findings import Finding
 from kb.vault import Vault
 from kb.vault.atomic import write_atomically
-from kb.vault.sources import Sources
+from kb.vault.lines import FileLines
 
 if TYPE_CHECKING:
-    from kb.edit.moving import Move
+    from kb.edit.move.planning import Move
 
 BASELINE_FILE = "kb-baseline.json"
 FORMAT = 1
@@ -41,7 +41,7 @@ class _Baseline(_Header):
 
 
 def write_baseline(root: Path, findings: Iterable[Finding]) -> None:
-    sources = Sources(root)
+    sources = FileLines(root)
     entries = [
         _Entry(*key, sorted(_line_digest(f, sources) for f in group))
         for key, group in _grouped(findings).items()
@@ -79,7 +79,7 @@ def new_findings(vault: Vault, findings: list[Finding]) -> list[Finding]:
     known = {(entry.path, entry.rule, entry.target): entry.lines for entry in _read(vault.root)}
     if not known:
         return findings
-    sources = Sources(vault.root, vault.unsaved)
+    sources = FileLines(vault.root, vault.files.unsaved)
     new: set[int] = set()
     for key, group in _grouped(findings).items():
         lines = known.get(key, [])
@@ -121,7 +121,7 @@ def _grouped(findings: Iterable[Finding]) -> dict[Key, list[Finding]]:
     return groups
 
 
-def _line_digest(finding: Finding, sources: Sources) -> str:
+def _line_digest(finding: Finding, sources: FileLines) -> str:
     column = finding.span.column
     text = sources.line(finding.path, finding.span.line)[max(0, column - 500) : column + 500]
     return f"{zlib.crc32(' '.join(text.split()).encode()):08x}"

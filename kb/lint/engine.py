@@ -5,16 +5,17 @@ from collections.abc import Collection, Iterable
 from datetime import date
 
 from kb.lint.acknowledgements import read_acknowledgements, silence
+from kb.lint.cache.refresh import work_left_by_cache
 from kb.lint.findings import Finding, Severity
 from kb.lint.registry import all_rules, require_rule, unknown_rule_help
-from kb.lint.reuse import run_all
-from kb.lint.rules.acknowledgements import UNUSED, unused
-from kb.lint.rules.ids import OLD_CODE
-from kb.lint.running import run
+from kb.lint.rules.acknowledgements import bad_acknowledgement, unused_acknowledgement
+from kb.lint.rules.ids import old_code
+from kb.lint.running import all_work, attributed, run
 from kb.parse.records import ACKNOWLEDGEMENT
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE
 from kb.vault.config_errors import setting_error
+from kb.vault.source_files import source_paths
 
 Severities = dict[str, Severity]
 
@@ -28,52 +29,51 @@ def lint(
     today: date | None = None,
     fixing: bool = False,
 ) -> list[Finding]:
-    """The findings in `notes`, or in the whole vault, in order of path and position.
+    """Return the findings in `notes`, or in the whole vault, in order of path and position.
 
-    A rule in `select` runs even if it is off. `fixing` also runs `old-code`, and
-    keeps a finding that its line repeats, since each has its own fix.
+    A rule in `select` runs even if it is off. `fixing` also runs `old-code`, and keeps a finding
+    that its line repeats, since each has its own fix.
     """
     selected = {require_rule(name, vault).name for name in select}
-    severities = dict.fromkeys(
-        selected | ({OLD_CODE} - vault.config.severity.keys() if fixing else set()),
-        Severity.WARNING,
-    )
+    severities = dict.fromkeys(selected, Severity.WARNING)
+    if fixing and old_code.name not in vault.config.severity:
+        severities[old_code.name] = Severity.WARNING
     severities |= _configured(vault)
     reported = (selected or severities.keys()) - {require_rule(name, vault).name for name in ignore}
-    # Only the rule that an acknowledgement names can tell whether it is used.
-    needed = reported | (
-        _acknowledged_rules(vault) & severities.keys()
-        if UNUSED in reported and severities.keys() - reported
-        else set()
-    )
-    rules = [rule for rule in all_rules(vault).values() if rule.name in needed]
-    linted = [
-        note
-        for note in (vault.notes if notes is None else notes)
-        if note.path not in vault.source_texts
-    ]
-    by_path: dict[str, list[Finding]] = defaultdict(list)
-    for finding in run_all(rules, vault) if notes is None else run(rules, vault, linted):
-        by_path[finding.path].append(finding)
-    for note in linted:
-        if note.parsed.directives:
-            by_path[note.path] = _acknowledge(
-                note, vault, by_path[note.path], needed, today or date.today()
-            )
-    paths = by_path if notes is None else by_path.keys() & {note.path for note in notes}
-    findings = [
-        finding
-        for path in sorted(paths)
-        for finding in (by_path[path] if fixing else _once_each(by_path[path]))
-        if finding.rule in reported
-    ]
+    needed = set(reported)
+    if unused_acknowledgement.name in reported and severities.keys() - reported:
+        # Only the rule that an acknowledgement names can tell whether it is used.
+        needed |= _acknowledged_rules(vault) & severities.keys()
+
+    findings = []
+    for found in _findings_by_path(vault, notes, needed, today or date.today()):
+        kept = found if fixing else _sorted_without_repeats(found)
+        findings += [finding for finding in kept if finding.rule in reported]
     for finding in findings:
         finding.severity = severities[finding.rule]
     return findings
 
 
+def _findings_by_path(
+    vault: Vault, notes: Collection[Note] | None, names: Collection[str], today: date
+) -> list[list[Finding]]:
+    """Run the named rules, and return each file's unacknowledged findings, in order of path."""
+    rules = [rule for rule in all_rules(vault).values() if rule.name in names]
+    source_texts, chosen = source_paths(vault), vault.notes if notes is None else notes
+    linted = [note for note in chosen if note.path not in source_texts]
+    work = work_left_by_cache(rules, vault) if notes is None else all_work(rules, linted)
+    by_path: dict[str, list[Finding]] = defaultdict(list)
+    for finding in run(work, vault):
+        by_path[finding.path].append(finding)
+    for note in linted:
+        if note.parsed.directives:
+            by_path[note.path] = _acknowledge(note, vault, by_path[note.path], names, today)
+    paths = by_path if notes is None else by_path.keys() & {note.path for note in notes}
+    return [by_path[path] for path in sorted(paths)]
+
+
 def _configured(vault: Vault) -> Severities:
-    """The severity of each rule that is on."""
+    """Return the severity of each rule that is on. Raise KbError if kb.toml names no such rule."""
     config, rules = vault.config, all_rules(vault)
     named = [(("severity", name), name) for name in config.severity]
     named += [
@@ -97,19 +97,23 @@ def _acknowledged_rules(vault: Vault) -> set[str]:
 
 
 def _acknowledge(
-    note: Note, vault: Vault, findings: list[Finding], ran: Collection[str], today: date
+    note: Note, vault: Vault, findings: list[Finding], rules_run: Collection[str], today: date
 ) -> list[Finding]:
-    if not findings and all(
-        directive.name != ACKNOWLEDGEMENT for directive in note.parsed.directives
-    ):
+    """Drop the findings that the note's comments accept, and add those about the comments."""
+    if not findings and all(each.name != ACKNOWLEDGEMENT for each in note.parsed.directives):
         return findings
-    acknowledgements = list(read_acknowledgements(note, vault))
+    acknowledgements = list(read_acknowledgements(note, vault, all_rules(vault)))
+    for finding in bad_acknowledgement.check(acknowledgements):
+        findings.append(attributed(finding, bad_acknowledgement, note.path))
     remaining = list(silence(findings, acknowledgements, vault, today))
-    return remaining + list(unused(note, acknowledgements, remaining, ran))
+    if note.parsed.damaged:  # what it would have been found to have is unknown
+        return remaining
+    unused = unused_acknowledgement.check(acknowledgements, remaining, rules_run)
+    return remaining + [attributed(each, unused_acknowledgement, note.path) for each in unused]
 
 
-def _once_each(findings: list[Finding]) -> list[Finding]:
-    """In order, and without what a line says twice."""
+def _sorted_without_repeats(findings: list[Finding]) -> list[Finding]:
+    """Sort findings by position, and drop duplicates on the same line."""
     if len(findings) == 1:
         return findings
     first: dict[tuple[str, int, str], Finding] = {}

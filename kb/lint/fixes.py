@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import partial
 
+from kb.edit.apply_changes import apply_changes
 from kb.edit.changes import Deletion, NewPremise
+from kb.edit.digests import update_digests
 from kb.edit.fields import add_item
 from kb.edit.plan import Notice, Plan
-from kb.edit.respelling import respell
-from kb.edit.restamping import restamp
 from kb.edit.shared_ids import require_one
 from kb.errors import KbError
 from kb.graph.edges import Direction
@@ -35,7 +35,7 @@ def plan_mending(vault: Vault, fixable: list[Finding]) -> tuple[Plan, list[Findi
     plan, mended = Plan(vault), list[Finding]()
     added: dict[Note, list[Citation]] = defaultdict(list)
     for path, findings in by_path.items():
-        note = vault.by_path[path]
+        note = vault.at(path)
         respellings = [f for f in findings if not isinstance(f.fix[0], NewPremise)]
         try:
             _respell(plan, note, respellings)
@@ -47,7 +47,7 @@ def plan_mending(vault: Vault, fixable: list[Finding]) -> tuple[Plan, list[Findi
                     mended.append(finding)
         except KbError as error:
             plan.notices.append(Notice(f"a fix is left undone: {error}"))
-    restamp(plan)
+    update_digests(plan)
     return plan, mended
 
 
@@ -55,7 +55,7 @@ def _respell(plan: Plan, note: Note, findings: list[Finding]) -> None:
     changes = [c for finding in findings for c in finding.fix if not isinstance(c, NewPremise)]
     if not changes:
         return
-    respell(plan, note, changes)
+    apply_changes(plan, note, changes)
     intent = plan.intents[note.path]
     intent.acknowledgements = any(isinstance(change, Deletion) for change in changes)
     intent.mended = {(change.span.line, change.span.column) for change in changes}

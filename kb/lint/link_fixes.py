@@ -3,12 +3,12 @@
 import posixpath
 
 from kb.edit.changes import Change, Destination, Label, WikiName
-from kb.edit.retargeting import relative
+from kb.edit.link_paths import relative
 from kb.parse.records import Link, LinkStyle, Span
 from kb.spelling import fold
 from kb.vault import Note, Vault
+from kb.vault.names import join
 from kb.vault.notes import CODE_NAME
-from kb.vault.resolver import join
 
 
 def place_of(link: Link) -> Span:
@@ -24,7 +24,11 @@ def point_at(link: Link, target: Note, note: Note, vault: Vault) -> tuple[Change
 
 
 def respelt_path(link: Link, path: str, note: Note, vault: Vault) -> tuple[Change, ...]:
-    new = f"/{path}" if link.target.startswith("/") else relative(path, vault.link_folder(note))
+    new = (
+        f"/{path}"
+        if link.target.startswith("/")
+        else relative(path, vault.config.link_folder(note.path))
+    )
     if link.target.startswith("./") and not new.startswith("../"):
         new = f"./{new}"
     return (
@@ -43,14 +47,14 @@ def fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
     """
     stem = vault.config.without_extension(posixpath.basename(link.target))
     code = CODE_NAME.fullmatch(stem) if "." not in stem else None
-    match = vault.resolver.code(f"{code[1]}-{code[2]}" if code else stem)
+    match = vault.names.code(f"{code[1]}-{code[2]}" if code else stem)
     target = match.note if match and not match.rivals else None
     if code and target and _words_after_code(stem) not in ("", _words_after_code(target.stem)):
         return ()
-    is_inside = not join(vault.link_folder(note), link.target).startswith("../")
-    if not (target and target.kind and is_inside) or target in vault.names.duplicates.values():
+    is_inside = not join(vault.config.link_folder(note.path), link.target).startswith("../")
+    if not (target and target.kind and is_inside) or vault.names.holders(target.id):
         return ()
-    label = vault.resolver.code(link.label_code) if link.label_code else match
+    label = vault.names.code(link.label_code) if link.label_code else match
     if label != match:
         return ()
     old_label = (

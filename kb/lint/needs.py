@@ -32,7 +32,7 @@ def evidence(note: Note, vault: Vault) -> bool:
 def premise_with_evidence(note: Note, vault: Vault) -> bool:
     return (
         note.in_force
-        and bool(vault.analysis(stored_ids, traced=False))
+        and bool(vault.analysis(stored_ids))
         and any(may_have_evidence(vault, c.target) for c in vault.premises(note))
     )
 

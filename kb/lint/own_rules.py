@@ -5,7 +5,7 @@ from functools import partial
 
 from kb.errors import KbError
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import Rule
+from kb.lint.rule import Rule, Scope
 from kb.parse.records import Span
 from kb.query.attributes import UnresolvedError
 from kb.query.columns import value_of
@@ -25,8 +25,8 @@ def own_rules(vault: Vault) -> dict[str, Rule]:
         name: Rule(
             name,
             Severity(own.severity),
+            Scope.NOTE,
             partial(_check, _expression(vault, name), own.message),
-            True,
             f"\n{own.message}\n\n    {own.where}",
         )
         for name, own in vault.config.rules.items()

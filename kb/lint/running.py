@@ -1,66 +1,92 @@
-"""Running rules, and noting what they read."""
+"""Running rules on notes and on the vault."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
+from functools import cache
 from typing import NamedTuple
 
+from kb.evidence.store import stored_ids
 from kb.lint.findings import Finding
-from kb.lint.registry import Need, NoteCheck, Rule
+from kb.lint.rule import Need, Rule, Scope
 from kb.parse.records import Span
 from kb.vault import Note, Vault
-from kb.vault.trace import Trace
+from kb.vault.recording import RecordingVault
 
-RulesByNeed = dict[Need, list[tuple[str, NoteCheck]]]
+RulesByNeed = dict[Need, list[Rule]]
+
+# The cache is dropped whenever the result of one of these changes, so rules may read them freely.
+WATCHED_ANALYSES = (stored_ids,)
+
+
+class Work(NamedTuple):
+    """What has to run to give all findings, beside those that are `known` already."""
+
+    known: list[Finding]
+    notes: list[tuple[Note, RulesByNeed]]
+    vault_rules: list[Rule]
 
 
 class Checked(NamedTuple):
     findings: list[Finding]
-    followed: set[Note]  # the notes whose citations the rules asked for
-    wide: list[str]  # the rules that read more than those notes and what they cite
+    reads: RecordingVault  # what the rules asked of the vault
+    whole_vault_rules: list[str]  # those that read more than the followed notes and what they cite
+
+
+def all_work(rules: list[Rule], notes: Iterable[Note]) -> Work:
+    note_rules = by_need(rules)
+    vault_rules = [rule for rule in rules if rule.scope in (Scope.FRONTMATTER, Scope.VAULT)]
+    return Work([], [(note, note_rules) for note in notes], vault_rules)
+
+
+def run(work: Work, vault: Vault) -> list[Finding]:
+    findings = list(work.known)
+    for note, rules in work.notes:
+        findings += check_note(rules, vault, note).findings
+    for rule in work.vault_rules:
+        findings += check_vault(rule, vault)
+    return findings
 
 
 def by_need(rules: Iterable[Rule]) -> RulesByNeed:
-    """The rules that look at one note at a time."""
+    """Group the rules that look at one note at a time, so that each need is tested once."""
     grouped: RulesByNeed = {}
     for rule in rules:
-        if rule.per_note:
-            grouped.setdefault(rule.need, []).append((rule.name, rule.check))
+        if rule.scope is Scope.NOTE:
+            grouped.setdefault(rule.need, []).append(rule)
     return grouped
 
 
-def run(rules: Sequence[Rule], vault: Vault, notes: Iterable[Note]) -> list[Finding]:
-    note_rules = by_need(rules)
-    findings = [f for note in notes for f in check_note(note_rules, vault, note).findings]
-    for rule in (rule for rule in rules if rule.reads_heads_only):
-        if rule.name not in vault.of_heads:
-            vault.of_heads[rule.name] = list(check_vault([rule], vault))
-        findings += map(copy, vault.of_heads[rule.name])
-    return findings + list(
-        check_vault((r for r in rules if not (r.per_note or r.reads_heads_only)), vault)
-    )
-
-
 def check_note(rules: RulesByNeed, vault: Vault, note: Note) -> Checked:
-    trace = vault.trace = Trace()
-    findings, wide = [], []
+    reads = RecordingVault(vault, WATCHED_ANALYSES)
+    findings, whole_vault_rules = [], []
     for need, group in rules.items():
-        for name, check in group if need(note, vault) else ():
-            for finding in check(note, vault):
-                finding.path = note.path
-                findings.append(_signed(finding, name))
-            if trace.is_wide:
-                wide.append(name)
-                trace.is_wide = False
-    vault.trace = Trace()
-    return Checked(findings, trace.followed, wide)
+        if not need(note, reads):
+            continue
+        for rule in group:
+            for finding in rule.check(note, reads):
+                findings.append(attributed(finding, rule, note.path))
+            if reads.has_read_whole_vault:
+                whole_vault_rules.append(rule.name)
+                reads.has_read_whole_vault = False
+    return Checked(findings, reads, whole_vault_rules)
 
 
-def check_vault(rules: Iterable[Rule], vault: Vault) -> Iterator[Finding]:
-    return (_signed(finding, rule.name) for rule in rules for finding in rule.check(vault))
+def check_vault(rule: Rule, vault: Vault) -> Iterator[Finding]:
+    if rule.scope is Scope.FRONTMATTER:  # in an editor, most keystrokes leave its findings alone
+        found: Iterable[Finding] = map(copy, vault.analysis(_analysis(rule), of_frontmatter=True))
+    else:
+        found = rule.check(vault)
+    return (attributed(finding, rule, finding.path) for finding in found)
 
 
-def _signed(finding: Finding, rule: str) -> Finding:
+@cache
+def _analysis(rule: Rule) -> Callable[[Vault], list[Finding]]:
+    return lambda vault: list(rule.check(vault))
+
+
+def attributed(finding: Finding, rule: Rule, path: str) -> Finding:
+    """Complete a finding with its rule and its file."""
     span = finding.span  # a rule may give a whole link or field for its place
     finding.span = Span(span.line, span.column, span.end_line, span.end_column)
-    finding.rule = rule
+    finding.rule, finding.path = rule.name, path
     return finding

@@ -18,7 +18,7 @@ def notes_at(vault: Vault, names: Sequence[str]) -> list[Note]:
         path = path_from_root(vault.root, name)
         if path is None:
             chosen[vault.require(name)] = None
-        elif note := vault.by_path.get(path):
+        elif note := vault.get(path):
             chosen[note] = None
         else:
             prefix = f"{path}/" if path else ""
@@ -44,14 +44,14 @@ def remarks(vault: Vault, notes: Sequence[Note] | None) -> Iterator[str]:
 def _unread(vault: Vault) -> Iterator[str]:
     config = vault.config
     is_deliberate = bool(config.extensions and vault.notes)
-    if not is_deliberate and (unread := unread_markdown(vault.root, config, vault.listing)):
+    if not is_deliberate and (unread := unread_markdown(vault.root, config, vault.files)):
         files = listing(count(number, f"{name} file") for name, number in unread.most_common())
         setting = json.dumps([*config.note_extensions, *unread])
         help = f"to read them, put `extensions = {setting}` at the top of kb.toml"
         if not vault.notes:
             raise KbError(f"there are no notes here, only {files}", help)
         yield f"kb did not read {files}; {help}"
-    elif not vault.notes and any(map(config.is_note_name, vault.listing.others)):
+    elif not vault.notes and any(map(config.is_note_name, vault.files.others)):
         yield "every note here is ignored, excluded, or outside the configured folders"
     elif not vault.notes:
         yield f"there is no {listing(config.note_extensions, 'or')} file in {vault.root}"

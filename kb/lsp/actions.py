@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from kb.edit.creation import Creator
+from kb.edit.new_notes import Creator
 from kb.edit.plan import Plan
 from kb.errors import KbError
-from kb.lint.acknowledging import with_acknowledgement
+from kb.lint.add_acknowledgement import with_acknowledgement
 from kb.lint.findings import Finding
 from kb.lint.fixes import plan_mending
 from kb.lsp.diagnostics import as_diagnostic, open_findings
@@ -17,7 +17,7 @@ from kb.lsp.document import Document
 from kb.lsp.edits import workspace_edit
 from kb.parse.records import Link, LinkStyle
 from kb.vault.citations import Trouble
-from kb.vault.resolver import join
+from kb.vault.names import join
 
 FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.kb"
 
@@ -80,7 +80,9 @@ def _create(document: Document, finding: Finding) -> Iterator[Proposal]:
             return
         is_relative = style is LinkStyle.MARKDOWN or name.startswith(("./", "../"))
         plan = Plan(vault)
-        created = Creator(plan).missing(join(vault.link_folder(note) * is_relative, name))
+        created = Creator(plan).missing(
+            join(vault.config.link_folder(note.path) * is_relative, name)
+        )
         yield f"Create {created.path}", plan
         return
 

@@ -6,7 +6,6 @@ from lsprotocol import types
 
 from kb.edit.markup import as_text
 from kb.evidence.store import assess
-from kb.graph.edges import cited_by
 from kb.lsp.document import Document, start_of
 from kb.lsp.navigation import heading_named, label_at
 from kb.parse.markdown import plain_text
@@ -14,6 +13,7 @@ from kb.parse.records import Link, LinkStyle, Role
 from kb.query.badges import own_badges
 from kb.query.profile import opening_words, summary_of
 from kb.vault import Citation
+from kb.vault.relations import successors_of
 from kb.wording import count, listing, shorten
 
 
@@ -41,7 +41,7 @@ def _card(document: Document, citation: Citation) -> Iterator[str]:
     yield f"**{text(f'{note.id}: {note.title}' if note.kind else note.title)}**"
     standing = [badge.text for badge in own_badges(note, vault)]
     standing += assess(vault, note).caveats
-    if successors := vault.successors(note):
+    if successors := successors_of(vault, note):
         standing.append(f"see {listing(successor.id for successor in successors)}")
     yield text(" · ".join(standing))
     if heading := heading_named(citation, vault):
@@ -73,7 +73,7 @@ def inlay_hints(document: Document, shown: types.Range) -> list[types.InlayHint]
 def code_lenses(document: Document) -> list[types.CodeLens]:
     """Outcomes are those of the stored evidence: the server runs no check."""
     note, vault = document.note, document.vault
-    citations = cited_by(vault, note)
+    citations = vault.edges_to(note)
     resting = len({citation.source for citation in citations if citation.premise})
     top = [count(len({citation.source for citation in citations}), "backlink")]
     top += [f"{resting:,} resting on it"] * bool(resting)

@@ -7,7 +7,7 @@ from heapq import nsmallest
 
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.names import other_names
+from kb.vault.ids import other_names
 
 MOST = 50
 

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Icon
 
-from kb.edit.retargeting import relative
+from kb.edit.link_paths import relative
 from kb.edit.yaml_text import in_flow
 from kb.lsp.catalogue import MOST
 from kb.lsp.document import Document
@@ -19,7 +19,7 @@ from kb.parse.records import Span
 from kb.spelling import fold
 from kb.vault import Note
 from kb.vault.anchors import anchors_of
-from kb.vault.resolver import Match
+from kb.vault.names import Match
 from kb.wording import count, shorten
 
 TRIGGERS = ["[", "(", "#", "-", "@", "/", "^"]
@@ -80,12 +80,12 @@ def complete(document: Document, position: types.Position) -> types.CompletionLi
 
 def _in_link(document: Document, before: str, after: str) -> Offer | None:
     vault, note = document.vault, document.note
-    folder, find = vault.link_folder(note), document.workspace.catalogue.find
+    folder, find = vault.config.link_folder(note.path), document.workspace.catalogue.find
     if link := _WIKILINK.search(before):
         is_embed, name, fragment = link.groups()
         ending = "" if re.match(r"[^\[]*\]\]", after) else "]]"
         if fragment is not None:
-            match = vault.resolver.wikilink(name.strip(), folder) if name else Match("", note)
+            match = vault.names.wikilink(name.strip(), folder) if name else Match("", note)
             return fragment, _places(document, match, fragment, ending, as_slugs=False)
         files = [Choice(path, "", Icon.File, ending) for path in _files(document, name)]
         notes = [_of_note(n, _wiki_name(document, n), ending) for n in find(name, vault.notes)]
@@ -94,7 +94,7 @@ def _in_link(document: Document, before: str, after: str) -> Offer | None:
         path, fragment = unquote(link[1]), link[2]
         ending = "" if re.match(r'\S*(?: "[^"]*")?\)', after) else ")"
         if fragment is not None:
-            match = vault.resolver.markdown(path, folder) if path else Match("", note)
+            match = vault.names.markdown(path, folder) if path else Match("", note)
             return fragment, _places(document, match, fragment, ending, as_slugs=True)
         words = path.replace("../", "").replace("./", "").replace("/", " ")
         words = vault.config.without_extension(words)
@@ -112,7 +112,9 @@ def _in_link(document: Document, before: str, after: str) -> Offer | None:
 def _wiki_name(document: Document, note: Note) -> str:
     """The file's name where that is enough, since other tools know no ids."""
     name = note.stem
-    match = document.vault.resolver.wikilink(name, document.vault.link_folder(document.note))
+    match = document.vault.names.wikilink(
+        name, document.vault.config.link_folder(document.note.path)
+    )
     return (
         name if match and match.note is note and not match.rivals else note.path.rpartition(".")[0]
     )
@@ -120,7 +122,7 @@ def _wiki_name(document: Document, note: Note) -> str:
 
 def _files(document: Document, typed: str) -> Iterable[str]:
     words = fold(typed).split()
-    found = (p for p in document.vault.listing.others if all(word in fold(p) for word in words))
+    found = (p for p in document.vault.files.others if all(word in fold(p) for word in words))
     return islice(found, MOST // 2 if words else 0)
 
 
@@ -190,7 +192,10 @@ def _values(document: Document, field: str, typed: str) -> Iterable[Choice] | No
 def _in_prose(document: Document, before: str) -> Offer | None:
     vault, find = document.vault, document.workspace.catalogue.find
     if key := _CITEKEY.search(before):
-        keys = {note: as_cited(note.citekey) for note in vault.names.by_citekey.values()}
+        keys = {
+            note: as_cited(note.citekey)
+            for note in filter(None, map(vault.names.with_citekey, vault.names.citekeys()))
+        }
         by_key = [note for note, citekey in keys.items() if fold(key[1]) in fold(citekey)]
         return key[1], (_of_note(n, keys[n]) for n in dict.fromkeys(by_key + find(key[1], keys)))
     if tag := _TAG.search(before):

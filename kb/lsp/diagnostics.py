@@ -5,7 +5,7 @@ from lsprotocol import types
 from kb.lint.baseline import new_findings
 from kb.lint.engine import lint
 from kb.lint.findings import Finding, Severity
-from kb.lint.rules.acknowledgements import UNUSED
+from kb.lint.rules.acknowledgements import unused_acknowledgement
 from kb.lsp.document import View
 from kb.vault import Vault
 
@@ -16,7 +16,7 @@ _SEVERITIES = {
 
 
 def open_findings(vault: Vault) -> list[Finding]:
-    return new_findings(vault, lint(vault, [vault.by_path[path] for path in vault.unsaved]))
+    return new_findings(vault, lint(vault, [vault.at(path) for path in vault.files.unsaved]))
 
 
 def diagnostics(view: View) -> dict[str, list[types.Diagnostic]]:
@@ -36,5 +36,7 @@ def as_diagnostic(view: View, finding: Finding) -> types.Diagnostic:
         _SEVERITIES[finding.severity],
         code=finding.rule,
         source="kb",
-        tags=[types.DiagnosticTag.Unnecessary] if finding.rule == UNUSED else None,
+        tags=[types.DiagnosticTag.Unnecessary]
+        if finding.rule == unused_acknowledgement.name
+        else None,
     )

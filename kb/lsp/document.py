@@ -9,7 +9,7 @@ from pygls.workspace import PositionCodec
 from kb.lsp.workspace import Workspace
 from kb.parse.records import Heading, Span
 from kb.vault import Citation, Note, Vault
-from kb.vault.sources import Sources
+from kb.vault.lines import FileLines
 
 Cursor = tuple[int, int]  # a line and a column, as in a `Span`
 
@@ -23,8 +23,8 @@ class View:
     codec: PositionCodec
 
     @cached_property
-    def sources(self) -> Sources:
-        return Sources(self.vault.root, self.vault.unsaved)
+    def sources(self) -> FileLines:
+        return FileLines(self.vault.root, self.vault.files.unsaved)
 
     def position_in(self, path: str, line: int, column: int) -> types.Position:
         before = self.sources.line(path, line)[: column - 1] if column > 1 else ""

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from lsprotocol import types
 from rapidfuzz.distance import Postfix, Prefix
 
-from kb.edit.checking import check_plan
 from kb.edit.plan import Plan
+from kb.edit.safety.check import check_plan
 from kb.lsp.document import View
 
 

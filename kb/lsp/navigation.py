@@ -20,12 +20,10 @@ def definition(document: Document, position: types.Position) -> types.Location |
         return document.location(citation.named.path, _place_named(citation, vault))
     if label := label_at(document, cursor):
         return document.location(document.note.path, label)
-    folder = vault.link_folder(document.note)
+    folder = vault.config.link_folder(document.note.path)
     for link in document.note.parsed.links:
         if holds(link, cursor) and link.style in (LinkStyle.WIKI, LinkStyle.MARKDOWN):
-            follow = (
-                vault.resolver.wikilink if link.style is LinkStyle.WIKI else vault.resolver.markdown
-            )
+            follow = vault.names.wikilink if link.style is LinkStyle.WIKI else vault.names.markdown
             if (match := follow(link.target, folder)) and (vault.root / match.path).is_file():
                 return document.location(match.path, TOP)
     return None
@@ -79,7 +77,10 @@ def references(
 
 
 def _citations_of(note: Note, vault: Vault) -> Iterator[Citation]:
-    for other in vault.notes:
+    """Yield every place that names the note. The far end of a converse edge may name it too."""
+    citers = {edge.source for edge in vault.edges_to(note)}
+    citers |= {note, *(edge.target for edge in vault.field_edges(note))}
+    for other in sorted(citers, key=lambda citer: citer.path):
         written = vault.references(other).citations + vault.links(other).citations
         found = [citation for citation in written if citation.named is note]
         yield from sorted(found, key=lambda c: (c.span.line, c.span.column))

@@ -6,7 +6,7 @@ import re
 from lsprotocol import types
 
 from kb.edit.headings import plan_heading_rename, words_of
-from kb.edit.moving import plan_moves, renamed_path, report_mentions
+from kb.edit.move.planning import plan_moves, renamed_path, report_mentions
 from kb.edit.plan import Plan
 from kb.edit.text import Source
 from kb.errors import KbError

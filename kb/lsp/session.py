@@ -22,7 +22,7 @@ from kb.wording import listing
 def _has_note_extension(file: Path, root: Path) -> bool:
     """Opening any other file must not make kb read the folder around it."""
     try:
-        return file.suffix.lower() == ".md" or load_config(root)[0].is_note_name(file.name)
+        return file.suffix.lower() == ".md" or load_config(root).is_note_name(file.name)
     except KbError:
         return False
 
@@ -97,7 +97,7 @@ class Session(LanguageServer):
     def document(self, uri: str) -> Document | None:
         found = self.locate(uri, only_notes=True)
         view = found and self.view(found[0])
-        if found and view and (note := view.vault.by_path.get(found[1])):
+        if found and view and (note := view.vault.get(found[1])):
             return Document(view.workspace, view.vault, view.codec, note)
         return None
 

@@ -12,7 +12,8 @@ from pygls.uris import to_fs_path
 from kb.errors import KbError
 from kb.lsp.catalogue import Catalogue
 from kb.vault import Vault, load_vault
-from kb.vault.files import stamp_of, would_list
+from kb.vault.files import file_stat, would_list
+from kb.vault.vault import with_unsaved
 from kb.vault.watching import changes, matters
 
 
@@ -48,35 +49,30 @@ class Workspace:
         self.uris[path], self._texts[path] = uri, text
         self._deleted.discard(path)
         if self.vault and self._is_note(path, self.vault):
-            self._replace(self.vault.revised({path: text}))
+            self.vault = with_unsaved(self.vault, {path: text})
 
     def close(self, path: str) -> None:
         self.uris.pop(path, None)
         self._texts.pop(path, None)
-        if self._saved and self._stamp(path) == self._saved.listing.notes.get(path):
+        if self._saved and self._stat(path) == self._saved.files.notes.get(path):
             self._lay_over(self._saved)
         else:  # it was saved while open, which asks for no reading
             self._reader.submit(self._reload)
 
-    def _stamp(self, path: str) -> object:
+    def _stat(self, path: str) -> object:
         try:
-            return stamp_of(os.stat(self._root / path))
+            return file_stat(os.stat(self._root / path))
         except OSError:
             return None
 
     def _is_note(self, path: str, vault: Vault) -> bool:
-        if path in vault.by_path:
+        if path in vault:
             return True
         return path not in self._deleted and would_list(vault.root, vault.config, path)
 
     def _lay_over(self, saved: Vault) -> None:
         texts = {path: text for path, text in self._texts.items() if self._is_note(path, saved)}
-        self._replace(saved.revised(texts))
-
-    def _replace(self, vault: Vault) -> None:
-        if self.vault:
-            self.vault.forget_analyses()  # they refer to it, and would keep it in memory
-        self.vault = vault
+        self.vault = with_unsaved(saved, texts)
 
     def _watch(self, is_watching: threading.Event) -> None:
         try:
@@ -94,7 +90,7 @@ class Workspace:
         saved = self._saved
         if saved is None or any(
             matters(saved, path)
-            and not (path in self._texts and path in saved.by_path and self._stamp(path))
+            and not (path in self._texts and path in saved and self._stat(path))
             for path in paths
         ):
             self._reader.submit(self._reload)
@@ -109,7 +105,7 @@ class Workspace:
         found = self._read()
         if isinstance(found, Vault):
             for note in found.notes:  # resolved here, where nobody is waiting
-                found.citations(note)
+                found.edges_from(note)
         self._loop.call_soon_threadsafe(self._reloaded, found)
 
     def _reloaded(self, found: Vault | KbError) -> None:
@@ -123,7 +119,7 @@ class Workspace:
             return
         if self._saved:
             self._deleted |= self._texts.keys() & (
-                self._saved.by_path.keys() - found.by_path.keys()
+                self._saved.files.notes.keys() - found.files.notes.keys()
             )
         self._saved, self.catalogue = found, Catalogue()
         self._lay_over(found)

@@ -11,6 +11,7 @@ from kb.spelling import nearest
 from kb.vault import Note, Vault
 from kb.vault.notes import SOURCE_FIELD
 from kb.vault.schema import PublishMode
+from kb.vault.source_files import source_paths
 
 _REASONS = {
     Mark.PRIVATE: Reason.PRIVATE,
@@ -81,7 +82,7 @@ class NotePrivacy:
     @cached_property
     def source_texts(self) -> set[str]:
         """With those that a note names in frontmatter that cannot be read."""
-        found, resolver = set(self._vault.source_texts), self._vault.resolver
+        found, resolver = set(source_paths(self._vault)), self._vault.names
         for note, text in self._unreadable_texts.items():
             for name in _NAMES_A_SOURCE.findall(text or ""):
                 match = resolver.wikilink(name.strip(), note.path.rpartition("/")[0])
@@ -113,14 +114,12 @@ class NotePrivacy:
         }
 
     def _raw_text(self, note: Note) -> str | None:
-        if note.path in self._vault.unsaved:
-            return self._vault.unsaved[note.path]
-        if note.path not in self._vault.listing.notes:  # a dead symlink or a pipe has no text
+        if note.path in self._vault.files.unsaved:
+            return self._vault.files.unsaved[note.path]
+        if note.path not in self._vault.files.notes:  # a dead symlink or a pipe has no text
             return ""
         try:
-            with (self._vault.root / self._vault.listing.moves.origin(note.path)).open(
-                "rb"
-            ) as file:
+            with (self._vault.root / self._vault.files.moves.origin(note.path)).open("rb") as file:
                 data = file.read(limits.FRONTMATTER_BYTES)
         except OSError:
             return None

@@ -1,6 +1,5 @@
 """What each name means for a note."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
 from functools import partial
@@ -13,6 +12,7 @@ from kb.graph.inheritance import Weakness, inherited, is_unproved
 from kb.query.values import EvaluationError, Word, day, from_yaml
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
+from kb.vault.field_values import field_values
 from kb.vault.schema import Kind
 
 _ALWAYS_MANY = ("aliases", "authors", "editors", "formerly")
@@ -47,16 +47,9 @@ def _inherits(weakness: Weakness, note: Note, vault: Vault) -> bool:
     return weakness in inherited(vault, note)
 
 
-def _backlinks(vault: Vault) -> dict[Note, list[Note]]:
-    found: dict[Note, dict[Note, None]] = defaultdict(dict)
-    for note in vault.notes:
-        for citations in vault.declared(note), vault.links(note).citations:
-            for citation in citations:
-                found[citation.target][note] = None
-    return {
-        note: [source for source in sources if source is not note]
-        for note, sources in found.items()
-    }
+def _backlinks(note: Note, vault: Vault) -> list[Note]:
+    sources = (edge.source for edge in vault.edges_to(note))
+    return list(dict.fromkeys(source for source in sources if source is not note))
 
 
 BUILT_IN: dict[str, Callable[[Note, Vault], Any]] = {
@@ -68,7 +61,7 @@ BUILT_IN: dict[str, Callable[[Note, Vault], Any]] = {
     "in_force": lambda note, _: note.in_force,
     "pending": lambda note, _: note.pending,
     "retired": lambda note, _: note.retired,
-    "tags": lambda note, vault: list(map(Word, note.tags or vault.values(note, "tags"))),
+    "tags": lambda note, vault: list(map(Word, note.tags or field_values(vault, note, "tags"))),
     "version": lambda note, _: from_yaml(note.parsed.text("version") or "1"),
     "verdict": lambda note, vault: _word(assess(vault, note).verdict),
     "verified": _verified,
@@ -77,8 +70,8 @@ BUILT_IN: dict[str, Callable[[Note, Vault], Any]] = {
     "unproved": is_unproved,
     **{f"rests_on_{weakness}": partial(_inherits, weakness) for weakness in Weakness},
     "premises": _premises,
-    "links": lambda note, vault: list(dict.fromkeys(c.target for c in vault.citations(note))),
-    "backlinks": lambda note, vault: vault.analysis(_backlinks).get(note, []),
+    "links": lambda note, vault: list(dict.fromkeys(c.target for c in vault.edges_from(note))),
+    "backlinks": _backlinks,
 }
 
 
@@ -101,7 +94,7 @@ def field(note: Note, name: str, vault: Vault) -> Any:
     written = note.parsed.fields.get(name)
     spec = kind.fields.get(name) if kind else None
     if (spec and (spec.derive or not written)) or (not written and "." in name):
-        values = vault.values(note, name)
+        values = field_values(vault, note, name)
         value = values[0] if len(values) == 1 else values or None
     elif written and "[[" in str(written.value) and (targets := cites(note, name, vault)):
         return targets
@@ -136,31 +129,11 @@ def _fields_with_lists(vault: Vault) -> set[tuple[Kind | None, str]]:
 
 
 def cites(note: Note, relation: str, vault: Vault) -> list[Note]:
-    is_declared = note.kind and relation in note.kind.references and not note.status_says_by
-    citations = vault.declared(note) if is_declared else vault.citations(note)
-    return [citation.target for citation in citations if citation.relation == relation]
+    return [edge.target for edge in vault.edges_from(note, relation)]
 
 
 def cited_by(note: Note, relation: str, vault: Vault) -> list[Note]:
-    by_relation = vault.analysis(_citers)
-    if relation not in by_relation:
-        by_relation[relation] = defaultdict(list)
-        is_declared = any(relation in kind.references for kind in vault.config.kinds.values())
-        for source in vault.notes:
-            # Only a field of that name can state such an edge, which spares resolving most links.
-            may_link = not is_declared or relation in source.parsed.fields or source.status_says_by
-            for target in (
-                cites(source, relation, vault)
-                if may_link or (source.kind and relation in source.kind.references)
-                else ()
-            ):
-                by_relation[relation][target].append(source)
-    return by_relation[relation].get(note, [])
-
-
-def _citers(vault: Vault) -> dict[str, dict[Note, list[Note]]]:
-    """Filled in one relation at a time."""
-    return {}
+    return [edge.source for edge in vault.edges_to(note, relation)]
 
 
 def _require_resolved(note: Note, name: str, vault: Vault) -> None:

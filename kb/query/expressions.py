@@ -14,6 +14,7 @@ from kb.parse.codes import as_code
 from kb.query.attributes import BUILT_IN
 from kb.spelling import did_you_mean, fold, suggest_or_list
 from kb.vault import MENTIONS, Vault
+from kb.vault.relations import relation_names
 
 LONGEST = 4_000
 _DEEPEST = 60
@@ -251,7 +252,7 @@ class _Reader:
         elif call.args and isinstance(argument := call.args[0], ast.Constant):
             value = str(argument.value)
             if name == "note" and not self._vault.find(value):
-                yield argument, f"there is no note {value}", self._vault.suggestions.for_name(value)
+                yield argument, f"there is no note {value}", self._vault.names.suggest(value)
             elif name == "field":
                 if not {value.lower(), value.lower().partition(".")[0]} & self.names.keys():
                     message = f"no note has a field named {value}"
@@ -264,7 +265,7 @@ class _Reader:
                 yield (
                     argument,
                     f"there is no relation {value}",
-                    suggest_or_list(value, self._vault.relations()),
+                    suggest_or_list(value, relation_names(self._vault)),
                 )
 
 

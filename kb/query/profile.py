@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kb.parse.records import Span
 from kb.vault import MENTIONS, Citation, Note
-from kb.vault.sources import Sources
+from kb.vault.lines import FileLines
 from kb.wording import shorten
 
 _WORDS_A_MINUTE = 200
@@ -47,7 +47,7 @@ def stated_summary(note: Note) -> str:
     return note.parsed.text("summary") or note.parsed.text("description")
 
 
-def summary_of(note: Note, sources: Sources) -> str:
+def summary_of(note: Note, sources: FileLines) -> str:
     """Its `summary` or `description`, else the words that it opens with. Never a comment."""
     from kb.parse.markdown import plain_text
 
@@ -65,7 +65,7 @@ def opening_words(lines: list[str]) -> str:
 
 
 def sentence_around(
-    backlink: Backlink, sources: Sources, prepare: Callable[[str], str] = str
+    backlink: Backlink, sources: FileLines, prepare: Callable[[str], str] = str
 ) -> str:
     """With links as their labels, once `prepare` has had its turn."""
     span = backlink.span

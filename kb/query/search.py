@@ -12,15 +12,15 @@ from kb.errors import KbError
 from kb.parse.records import Flaw
 from kb.vault import Note, Vault
 from kb.vault.cache import cache_file, is_settled
-from kb.vault.names import other_names
-from kb.vault.sources import Sources
+from kb.vault.ids import other_names
+from kb.vault.lines import FileLines
 
 _SCHEMA = """
-create table if not exists files (id integer primary key, path text unique, stamp text);
+create table if not exists files (id integer primary key, path text unique, stat text);
 create virtual table if not exists words
     using fts5(title, about, body, tokenize = "unicode61 remove_diacritics 2");
 """
-_INDEX_VERSION = 2
+_INDEX_VERSION = 3
 _RANK = "bm25(words, 10, 4, 1)"
 _MOST_TERMS = 200
 _NOT_SEARCHED = ("title", "review", "history", "version", "number")
@@ -95,33 +95,31 @@ def _as_fts(query: str) -> list[str]:
 
 
 def _update(database: sqlite3.Connection, vault: Vault) -> None:
-    wanted = {
-        path: repr((stamp, vault.by_path[path].id)) for path, stamp in vault.listing.notes.items()
-    }
+    wanted = {path: repr((stat, vault.at(path).id)) for path, stat in vault.files.notes.items()}
     database.executescript(_SCHEMA)
-    if dict(database.execute("select path, stamp from files")) == wanted:
+    if dict(database.execute("select path, stat from files")) == wanted:
         return
     database.execute("begin immediate")
-    for id, path, stamp in database.execute("select * from files").fetchall():
-        if wanted.get(path) == stamp:
+    for id, path, stat in database.execute("select * from files").fetchall():
+        if wanted.get(path) == stat:
             del wanted[path]
         else:
             database.execute("delete from words where rowid = ?", (id,))
             database.execute("delete from files where id = ?", (id,))
-    sources = Sources(vault.root)
-    for path, stamp in wanted.items():
-        trusted = stamp if is_settled(vault.listing.notes[path], vault.listing.time) else ""
+    sources = FileLines(vault.root)
+    for path, stat in wanted.items():
+        trusted = stat if is_settled(vault.files.notes[path], vault.files.time) else ""
         id = database.execute(
-            "insert into files (path, stamp) values (?, ?)", (path, trusted)
+            "insert into files (path, stat) values (?, ?)", (path, trusted)
         ).lastrowid
         database.execute(
             "insert into words (rowid, title, about, body) values (?, ?, ?, ?)",
-            (id, *map(_indexed, _columns(vault.by_path[path], sources))),
+            (id, *map(_indexed, _columns(vault.at(path), sources))),
         )
     database.execute("commit")
 
 
-def _columns(note: Note, sources: Sources) -> tuple[str, str, str]:
+def _columns(note: Note, sources: FileLines) -> tuple[str, str, str]:
     fields, history = note.parsed.fields, note.parsed.items("history")
     about = [
         note.id,
@@ -155,10 +153,10 @@ def _hits(
         f"where words match ? order by {_RANK}, path",
         (match,),
     )
-    ids = {vault.by_path[path]: id for path, id in rows if path in vault.by_path}
+    ids = {vault.at(path): id for path, id in rows if path in vault}
     notes, hits = keep(list(ids)), []
     for note in notes[:limit]:
-        if vault.listing.notes[note.path][0] > _LONGEST_WEIGHED:
+        if vault.files.notes[note.path][0] > _LONGEST_WEIGHED:
             text = _first_snippet(database, terms, ids[note])
         else:
             text = _best_snippet(database, match, ids[note])

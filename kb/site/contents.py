@@ -18,10 +18,10 @@ from kb.site.fingerprints import Fingerprints, digest
 from kb.site.note_page import note_values
 from kb.site.publication import Publication
 from kb.site.references import References
-from kb.site.standing import Work
+from kb.site.status import Work
 from kb.site.templating import fill
 from kb.vault import Note, Vault
-from kb.vault.files import stamp_of
+from kb.vault.files import file_stat
 
 HOME = "index.html"
 
@@ -38,7 +38,7 @@ class Contents:
     def __init__(self, vault: Vault) -> None:
         self.publication = Publication(vault)
         self._root, self._references = vault.root, References(self.publication)
-        self._standings = self._references.standings
+        self._standings = self._references.statuses
         self._fingerprints = Fingerprints(self.publication, self._references)
         name = vault.config.site.title or vault.root.name
         self.setting = {"name": name, "shards": self._references.shards}
@@ -82,7 +82,7 @@ class Contents:
                 yield file_path(path), self._attachment(self._root / path)
 
     def _attachment(self, file: Path) -> Entry:
-        return Entry(lambda: file, lambda: digest(stamp_of(os.stat(file))))
+        return Entry(lambda: file, lambda: digest(file_stat(os.stat(file))))
 
     def _record(self, note: Note, evidence: Evidence) -> str:
         record = prov_record(note, evidence)

@@ -49,7 +49,7 @@ class Fingerprints:
         ids = [anchor.text for anchor in parsed.anchors]
         badges = self._references.badges(note)
         below = (
-            [why for _, why in self._references.standings.of(note).weaknesses]
+            [why for _, why in self._references.statuses.of(note).weaknesses]
             if library.is_result(note)
             else ()
         )
@@ -80,7 +80,7 @@ class Fingerprints:
 
     def page(self, note: Note) -> bytes:
         publication = self._publication
-        incoming, stands = publication.cited_by(note), self._references.standings.of(note)
+        incoming, stands = publication.cited_by(note), self._references.statuses.of(note)
         quoted = [
             (self.words(c.source), c.span.line, c.span.column)
             for c in incoming
@@ -89,9 +89,9 @@ class Fingerprints:
         parts: list[object] = [
             self.face(note),
             self._text(note, 0),
-            self.faces([c.target for c in self._vault.declared(note)]),
+            self.faces([c.target for c in self._vault.field_edges(note)]),
             self.faces([c.source for c in incoming]),
-            [c.relation for c in (*self._vault.declared(note), *incoming)],
+            [c.relation for c in (*self._vault.field_edges(note), *incoming)],
             quoted if library.is_result(note) else quoted[:BACKLINKS_QUOTED],
             list(history(note, publication)),
             stands._replace(weaknesses=[]),

@@ -47,7 +47,7 @@ def listing_fields(note: Note) -> list[str]:
 def listed(note: Note, publication: Publication) -> dict[str, list[Note]]:
     return {
         name: publication.among(
-            c.target for c in publication.vault.declared(note) if c.relation == name
+            c.target for c in publication.vault.field_edges(note) if c.relation == name
         )
         for name in listing_fields(note)
     }
@@ -147,7 +147,7 @@ def _picture(
 ) -> Picture:
     from kb.graph.pictures.svg import as_svg
 
-    graph = references.standings.graph(notes, edges)
+    graph = references.statuses.graph(notes, edges)
     for id, note in zip(graph, notes, strict=False):
         graph.nodes[id]["href"] = references.address(note)
     show_all = len(notes) <= _MOST_DRAWN_WHOLE

@@ -125,7 +125,7 @@ def anchor_id(note: Note, fragment: str, vault: Vault) -> str:
 
 
 def heading_ids(note: Note, vault: Vault) -> dict[Heading, str]:
-    return vault.about(note, _heading_ids)
+    return vault.note_analysis(note, _heading_ids)
 
 
 def _heading_ids(note: Note, vault: Vault) -> dict[Heading, str]:

@@ -24,9 +24,10 @@ from kb.site.properties import properties
 from kb.site.publication import Publication
 from kb.site.redaction import GONE
 from kb.site.references import References, has_code
-from kb.site.standing import Standing
+from kb.site.status import NoteStatus
 from kb.site.templating import fill
 from kb.vault import Note
+from kb.vault.relations import successors_of
 from kb.verify.formats import particulars, title
 
 BACKLINKS_QUOTED = 40
@@ -35,7 +36,7 @@ _OTHER_IN_HISTORY = re.compile(r"(?:(?<= by )|(?<=^Supersedes ))[^:]+?(?=: |\.\)
 
 
 def note_values(note: Note, publication: Publication, references: References) -> dict[str, Any]:
-    vault, stands = publication.vault, references.standings.of(note)
+    vault, stands = publication.vault, references.statuses.of(note)
     page = Page(publication, references, partial(_block, assessment=stands.assessment))
     renderer, is_result = Renderer(page, note), library.is_result(note)
     is_library_page = bool(library.listing_fields(note))
@@ -56,7 +57,7 @@ def note_values(note: Note, publication: Publication, references: References) ->
         "outline": [(h, id) for h, id in headings if h.level <= 3 and h is not own_title][:60],
         "properties": properties(note, page, renderer),
         "standing": stands,
-        "successors": publication.among(vault.successors(note)),
+        "successors": publication.among(successors_of(vault, note)),
         "evidence": _evidence(note, stands),
         "history": list(history(note, publication))[::-1],
         "graph": None
@@ -115,7 +116,7 @@ def _library_page(note: Note, page: Page) -> dict[str, Any]:
     }
 
 
-def _evidence(note: Note, stands: Standing) -> dict[str, Any] | None:
+def _evidence(note: Note, stands: NoteStatus) -> dict[str, Any] | None:
     assessment, claims = stands.assessment, sub_claims(note.parsed)
     if not (assessment.has_checks or assessment.evidence or claims):
         return None

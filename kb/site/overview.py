@@ -8,7 +8,7 @@ from kb.evidence.records import Verdict
 from kb.site.excerpts import summary
 from kb.site.library import listing_fields
 from kb.site.publication import Publication
-from kb.site.standing import Standings
+from kb.site.status import StatusReader
 from kb.spelling import fold
 from kb.vault import Note, Standing
 
@@ -50,9 +50,9 @@ def _natural_order(note: Note) -> tuple[str, int, str]:
     return "~", 0, note.title.casefold()
 
 
-def home_values(publication: Publication, standings: Standings, groups: Groups) -> dict[str, Any]:
+def home_values(publication: Publication, statuses: StatusReader, groups: Groups) -> dict[str, Any]:
     notes = publication.notes
-    assessments = map(standings.assessment, notes)
+    assessments = map(statuses.assessment, notes)
     verdicts = Counter(
         found.verdict for found in assessments if found.verdict is not Verdict.UNCHECKED
     )
@@ -61,7 +61,7 @@ def home_values(publication: Publication, standings: Standings, groups: Groups) 
     return {
         "notes": len(notes),
         "citations": sum(citers.values()),
-        "findings": standings.finding_counts(),
+        "findings": statuses.finding_counts(),
         "verdicts": [
             (verdict, verdicts[verdict]) for verdict in (*Verdict, None) if verdicts[verdict]
         ],
@@ -88,7 +88,7 @@ def _shelves(publication: Publication) -> list[Group]:
     for note in publication.notes:
         if listing_fields(note):
             folder = note.path.rpartition("/")[0]
-            category = publication.vault.by_path.get(f"{folder}/_category.md")
+            category = publication.vault.get(f"{folder}/_category.md")
             name = (
                 category.title
                 if category and category in publication

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from kb.graph.edges import by_target
 from kb.parse.records import Link, LinkStyle
 from kb.privacy.attachments import reason_in_file
 from kb.privacy.notes import NotePrivacy
@@ -44,7 +43,7 @@ class Publication:
         return self._citations[note]
 
     def cited_by(self, note: Note) -> list[Citation]:
-        return self._cited_by.get(note, [])
+        return [edge for edge in self.vault.edges_to(note) if edge.source in self and note in self]
 
     def premises(self, note: Note) -> list[Citation]:
         return [citation for citation in self.vault.premises(note) if citation.target in self]
@@ -67,7 +66,7 @@ class Publication:
     def withheld_files(self) -> dict[str, Reason]:
         """The attachments that published notes link to, and that do not go out."""
         paths = sorted({path for found in self._linked_files.values() for path in found.values()})
-        listed = set(self.vault.listing.others)
+        listed = set(self.vault.files.others)
         by_place = self._by_place([path for path in paths if path in listed])
         found = {}
         for path in paths:
@@ -94,31 +93,28 @@ class Publication:
         return {
             note: [
                 citation
-                for citation in self.vault.citations(note)
+                for citation in self.vault.edges_from(note)
                 if citation.target not in withheld
             ]
             for note in self.notes
         }
 
-    @cached_property
-    def _cited_by(self) -> dict[Note, list[Citation]]:
-        return by_target(citation for edges in self._citations.values() for citation in edges)
-
     def _withheld_notes(self) -> Iterator[tuple[Note, Reason]]:
-        by_place = self._by_place(list(self.full_vault.by_path))
-        for path, note in self.full_vault.by_path.items():
+        by_place = self._by_place([note.path for note in self.full_vault.notes])
+        for note in self.full_vault.notes:
+            path = note.path
             if reason := self._note_reason(note, by_place.get(path)):
-                yield self.vault.by_path[path], reason
+                yield self.vault.at(path), reason
 
     def _note_reason(self, note: Note, by_place: Reason | None) -> Reason | None:
         real = self._real_path(note.path)
         if real in self._source_texts:
             return Reason.SOURCE_TEXT
-        if real not in self.full_vault.by_path:
+        if real not in self.full_vault:
             return Reason.OUTSIDE
         if reason := self.privacy.reason(note):
             return reason
-        if real != note.path and (reason := self.privacy.reason(self.full_vault.by_path[real])):
+        if real != note.path and (reason := self.privacy.reason(self.full_vault.at(real))):
             return reason
         if by_place is Reason.NOT_INCLUDED and self.privacy.mode == "marked":
             return None  # the note has opted in by itself
@@ -150,7 +146,7 @@ class Publication:
 
     def _real_path(self, path: str) -> str:
         """From the root, with symlinks followed; empty if that leads out of the vault."""
-        if not self.vault.listing.symlinks:
+        if not self.vault.files.symlinks:
             return path
         real, root = Path(os.path.realpath(self.vault.root / path)), self.vault.root
         return real.relative_to(root).as_posix() if real.is_relative_to(root) else ""

@@ -19,8 +19,9 @@ from kb.spelling import nearest
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE
 from kb.vault.config_errors import setting_error
+from kb.vault.lines import FileLines
 from kb.vault.notes import BIBTEX_FIELD, SOURCE_FIELD
-from kb.vault.sources import Sources
+from kb.vault.vault import with_versions
 
 T = TypeVar("T")
 
@@ -76,15 +77,15 @@ def redacted_record(record: T) -> T:
 
 
 def redacted_vault(vault: Vault) -> Vault:
-    """Its notes keep their ids and standings, and are found by the same names."""
+    """Its notes keep their ids and statuses, and are found by the same names."""
     hidden = {name.strip().lower() for name in (*_REMARKS, *vault.config.site.hidden_fields)}
     _refuse_misspelt_fields(vault, hidden)
-    sources = Sources(vault.root)
+    sources = FileLines(vault.root)
     signs = [*_SIGNS, *(name.rpartition(".")[2] for name in hidden)]
     suspects = (note for note in vault.notes if _may_need_redacting(note, signs))
     versions = ((note, _redacted_note(note, hidden, sources)) for note in suspects)
     copies = {note: copy for note, copy in versions if copy is not note}
-    return vault.with_versions(copies) if copies else vault
+    return with_versions(vault, copies) if copies else vault
 
 
 def _may_need_redacting(note: Note, signs: list[str]) -> bool:
@@ -106,7 +107,7 @@ def _refuse_misspelt_fields(vault: Vault, hidden: set[str]) -> None:
             raise setting_error(vault.root / CONFIG_FILE, ("site", "hidden_fields"), message, help)
 
 
-def _redacted_note(note: Note, hidden: set[str], sources: Sources) -> Note:
+def _redacted_note(note: Note, hidden: set[str], sources: FileLines) -> Note:
     parsed = note.parsed
     fields = {
         name: _redacted_field(note, name, hidden, sources)
@@ -133,7 +134,7 @@ def _redacted_note(note: Note, hidden: set[str], sources: Sources) -> Note:
     return replace(note, parsed=public, status=status)
 
 
-def _redacted_field(note: Note, name: str, hidden: set[str], sources: Sources) -> Field:
+def _redacted_field(note: Note, name: str, hidden: set[str], sources: FileLines) -> Field:
     field = note.parsed.fields[name]
     value = _without_hidden_keys(field.value, f"{name}.", hidden)
     if any(_MAY_HIDE.search(text) or _LOCAL_PATH.match(text) for text in _strings(value)):

@@ -8,7 +8,7 @@ from kb.query.badges import Badge, Tone
 from kb.site.addresses import address, page_path, shard_of
 from kb.site.formulas import with_math
 from kb.site.publication import Publication
-from kb.site.standing import Standings
+from kb.site.status import StatusReader
 from kb.vault import Note
 from kb.wording import shorten
 
@@ -19,11 +19,11 @@ class References:
     """Each is made once, since a note is named on many pages."""
 
     def __init__(self, publication: Publication) -> None:
-        self.standings = Standings(publication)
+        self.statuses = StatusReader(publication)
         # A power of two, so that it seldom changes as the vault grows.
         self.shards = 1 << (len(publication.notes) // _NOTES_A_SHARD).bit_length()
         self.address = cache(lambda note: address(page_path(note)))
-        self.badges = cache(self.standings.badges)
+        self.badges = cache(self.statuses.badges)
         self.named, self.row = cache(self._named), cache(self._row)
 
     def opening(self, note: Note, fragment: str = "") -> str:

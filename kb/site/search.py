@@ -14,7 +14,7 @@ from kb.site.publication import Publication
 from kb.site.references import References, chip, has_code
 from kb.site.texts import without_embeds, words_of
 from kb.vault import Note
-from kb.vault.names import other_names
+from kb.vault.ids import other_names
 
 # As in site.js. Chinese and Japanese put no spaces between words, so each character is one.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,40}")

@@ -9,9 +9,9 @@ from kb.parse.markdown import plain_text
 from kb.parse.records import Link, LinkStyle, Span
 from kb.site.redaction import GONE, blank_comments
 from kb.vault import Note, Vault
-from kb.vault.files import stamp_of
+from kb.vault.files import file_stat
+from kb.vault.lines import FileLines
 from kb.vault.notes import CODE_NAME
-from kb.vault.sources import Sources
 
 _EMBED = re.compile(r"!\[\[[^\[\]\n]*\]\]")
 
@@ -20,7 +20,7 @@ class ChangedMeanwhileError(KbError):
     """What was decided about a note may not hold for its new text."""
 
 
-class PublicTexts(Sources):
+class PublicTexts(FileLines):
     """A note's frontmatter is blank lines here."""
 
     FILES_KEPT = None  # a page quotes every note that cites it
@@ -33,11 +33,11 @@ class PublicTexts(Sources):
         return self.line(note.path, span.line)[span.column - 1 : span.column] in (GONE, " ")
 
     def _read(self, path: str) -> list[str]:
-        lines, first = super()._read(path), self._vault.by_path[path].parsed.body_line - 1
-        if not lines or stamp_of(os.stat(self._root / path)) != self._vault.listing.notes[path]:
+        lines, first = super()._read(path), self._vault.at(path).parsed.body_line - 1
+        if not lines or file_stat(os.stat(self._root / path)) != self._vault.files.notes[path]:
             raise ChangedMeanwhileError(f"{path} changed while kb was working", "run it again")
         lines = [""] * first + blank_comments("\n".join(lines[first:])).split("\n")
-        for citation in self._vault.links(self._vault.by_path[path]).citations:
+        for citation in self._vault.links(self._vault.at(path)).citations:
             link = citation.span
             if citation.target in self._withheld and type(link) is Link and link.line > first:
                 lines[link.line - 1] = _with_short_name(lines[link.line - 1], link, citation.target)

@@ -45,7 +45,7 @@ def mode_of(folder: Folder, publication: Publication) -> PublishMode | None:
     if all(page_path(note) in folder.files for note in publication.notes):
         return None
     for note in publication.notes:
-        _, written_ns, _, _ = publication.vault.listing.notes[note.path]
+        _, written_ns, _, _ = publication.vault.files.notes[note.path]
         is_unchanged = written_ns <= folder.written_ns
         if is_unchanged and page_path(note) in folder.files and not marks_of(note.parsed):
             return "all"

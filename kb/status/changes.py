@@ -7,14 +7,15 @@ from urllib.parse import quote
 
 from kb.edit.assignments import require_status
 from kb.edit.fields import add_item
+from kb.edit.link_paths import relative
 from kb.edit.plan import Plan
-from kb.edit.retargeting import relative
 from kb.edit.shared_ids import id_to_cite
 from kb.errors import KbError
 from kb.status.conditions import Readiness, readiness
 from kb.status.history import HISTORY_FIELDS, with_history, with_status
-from kb.status.repointing import repoint_premises
+from kb.status.premises import repoint_premises
 from kb.vault import Note, Standing, Vault
+from kb.vault.relations import successors_of
 from kb.vault.schema import Kind
 
 _STATUS_FIELDS = ["status", *HISTORY_FIELDS]
@@ -56,7 +57,7 @@ def promote(
         )
     if note.retired:
         raise KbError(f"{note.id} is {note.status}", "make it pending first, with `kb status`")
-    used = Counter(other.status for other in vault.notes if other.kind is kind)
+    used = Counter(other.status for other in vault.matching(kind=kind))
     status = require_status(kind, to) if to else max(kind.in_force, key=used.__getitem__)
     if status not in kind.in_force:
         raise KbError(f"{status} is not in force", "use `kb status` for that")
@@ -91,7 +92,7 @@ def change_status(vault: Vault, plan: Plan, note: Note, name: str, because: str)
         if found.obstacles or found.prose:  # a reason for a change is not a sign-off
             raise NotReadyError(found)
     what = f"{note.status} → {status}: {_reason(because)}"
-    if successors := vault.successors(note):
+    if successors := successors_of(vault, note):
         what += f" (It was superseded by {', '.join(n.id for n in successors)}.)"
     fields = [*_STATUS_FIELDS, *filter(None, [kind.successor_field])]
     plan.change_fields(note, fields, lambda text: with_status(text, note, status, what))
@@ -129,7 +130,7 @@ def supersede(
         raise KbError(f"{new.id} cannot supersede {old.id}: {why}")
     for note in old, new:
         id_to_cite(vault, note)
-    is_again = new in vault.successors(old)
+    is_again = new in successors_of(vault, old)
     if is_again and not repoint:
         raise KbError(
             f"{old.id} is superseded by {new.id} already", "--repoint moves what rests on it"
@@ -151,7 +152,7 @@ def supersede(
 
 def _retired(text: str, vault: Vault, old: Note, new: Note, status: str, because: str) -> str:
     assert old.kind and old.kind.successor_field
-    link = f"[{new.id}]({quote(relative(new.path, vault.link_folder(old)))})"
+    link = f"[{new.id}]({quote(relative(new.path, vault.config.link_folder(old.path)))})"
     if not (old.kind.status_line and old.parsed.status_line) or old.status_says_by:
         text = add_item(text, old.kind.successor_field, new.id)
     what = f"{old.status} → {status} by {new.id}: {because}"

@@ -13,6 +13,7 @@ from kb.query.expressions import ExpressionError, read_expression
 from kb.spelling import nearest
 from kb.vault import Note, Standing, Vault
 from kb.vault.citations import Trouble
+from kb.vault.relations import premises_that_are
 
 FIELD = "promote_when"
 
@@ -92,7 +93,7 @@ def readiness(vault: Vault, note: Note) -> Readiness:
 
 def _barriers(vault: Vault, note: Note) -> Iterator[Shortfall]:
     """What stops any note, whatever its conditions say."""
-    for citation in vault.premises_that_are(Standing.RETIRED, note):
+    for citation in premises_that_are(vault, Standing.RETIRED, note):
         premise = citation.target
         yield Shortfall(f"it rests on {premise.id}, which is {premise.status}", notes=(premise,))
     for citation in refuted_premises(vault, note):

@@ -10,6 +10,7 @@ from kb.evidence.reviews import review_changes, standing_failure
 from kb.evidence.store import assess
 from kb.status.conditions import FIELD, Readiness, readiness
 from kb.vault import Note, Standing, Vault
+from kb.vault.relations import premises_that_are
 
 
 class Blocker(NamedTuple):
@@ -33,8 +34,8 @@ def worklist(vault: Vault) -> Worklist:
     """Of the pending notes that have conditions."""
     waiting = [
         readiness(vault, note)
-        for note in vault.notes
-        if note.pending and note.kind and (note.parsed.items(FIELD) or note.kind.promote_when)
+        for note in vault.matching(standing=Standing.PENDING)
+        if note.kind and (note.parsed.items(FIELD) or note.kind.promote_when)
     ]
     blocked = sorted(
         (found for found in waiting if found.obstacles), key=lambda found: len(found.obstacles)
@@ -56,7 +57,7 @@ def worklist(vault: Vault) -> Worklist:
 
 
 def _objections(vault: Vault, note: Note) -> list[str]:
-    retired = (c.target for c in vault.premises_that_are(Standing.RETIRED, note))
+    retired = (c.target for c in premises_that_are(vault, Standing.RETIRED, note))
     found = [f"rests on {premise.id}, which is {premise.status}" for premise in retired]
     refuted = (citation.target for citation in refuted_premises(vault, note))
     found += [f"rests on {premise.id}, which its evidence refutes" for premise in refuted]

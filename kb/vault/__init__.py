@@ -1,4 +1,4 @@
-"""Configuration, finding files, the cache and resolving citations: gives an immutable `Vault`."""
+"""Reading a folder of notes: its configuration, files and names, behind a narrow `Vault`."""
 
 from kb.vault.citations import MENTIONS, Citation
 from kb.vault.load import load_vault

@@ -15,7 +15,7 @@ _ALWAYS_THERE = ("", "top")  # browsers take both for the top of the page
 
 
 def anchors_of(note: Note, vault: Vault) -> "Anchors":
-    return vault.about(note, _anchors)
+    return vault.note_analysis(note, _anchors)
 
 
 def _anchors(note: Note, vault: Vault) -> "Anchors":

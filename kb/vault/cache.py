@@ -13,18 +13,18 @@ import msgspec
 
 import kb
 from kb.vault.atomic import write_atomically
-from kb.vault.files import Stamp
+from kb.vault.files import FileStat
 
 T = TypeVar("T")
 
 # The coarsest clock of a common file system is FAT's. A file changed more recently than this could
-# change again and keep its stamp, so it is not cached yet.
+# change again and keep its stat, so it is not cached yet.
 SETTLING_NS = 2_000_000_000
 _CHECKSUM_BYTES = 16
 
 
-def is_settled(stamp: Stamp, now_ns: int) -> bool:
-    _, written, changed, _ = stamp
+def is_settled(stat: FileStat, now_ns: int) -> bool:
+    _, written, changed, _ = stat
     # A write time in the future was set by hand; where there is a change time, that one decides.
     latest = (
         changed if written > now_ns + SETTLING_NS and os.name == "posix" else max(written, changed)

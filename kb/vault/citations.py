@@ -12,10 +12,8 @@ from msgspec import Struct
 from kb.parse.codes import as_code
 from kb.parse.destinations import is_relative_path, split_destination
 from kb.parse.records import STATED_EDGE, Link, LinkStyle, Span
-from kb.spelling import fold
-from kb.vault.names import Names
+from kb.vault.names import Match, Names
 from kb.vault.notes import Note
-from kb.vault.resolver import Match, Resolver
 from kb.vault.schema import Config, FieldSpec
 
 MENTIONS = "mentions"
@@ -97,10 +95,6 @@ class Resolutions(dict[Note, Resolved]):
     _paths: frozenset[str] = frozenset()
     _settled = 0
 
-    def forget(self, note: Note) -> None:
-        self.pop(note, None)
-        self._settled = 0
-
     def unaffected(self, changed: Collection[Note]) -> "Resolutions":
         """What still holds once those notes have new versions."""
         paths = frozenset(note.path for note in changed)
@@ -120,8 +114,8 @@ class Resolutions(dict[Note, Resolved]):
 
 
 class CitationReader:
-    def __init__(self, config: Config, names: Names, resolver: Resolver) -> None:
-        self._config, self._names, self._resolver = config, names, resolver
+    def __init__(self, config: Config, names: Names) -> None:
+        self._config, self._names = config, names
         # Most links repeat one that another note in the same folder has.
         self._seen: dict[tuple[str, LinkStyle], dict[str, Match | None]] = defaultdict(dict)
 
@@ -144,8 +138,8 @@ class CitationReader:
         found: Resolved,
     ) -> None:
         written = value.strip() if type(value) is str else str(value)
-        if (target := self._names.by_id.get(written)) is None:
-            match, written, linked = follow_value(self._resolver, written, folder)
+        if (target := self._names.with_exact_id(written)) is None:
+            match, written, linked = follow_value(self._names, written, folder)
             if (
                 linked
                 and linked.note
@@ -218,7 +212,7 @@ class CitationReader:
         if link.in_html:
             is_page = link.target.endswith(("/", ".html")) or "." not in link.target[-11:]
             # Most site generators make each note a folder, from which its HTML then starts.
-            as_built = self._resolver.markdown(link.target, note.path.rpartition(".")[0])
+            as_built = self._names.markdown(link.target, note.path.rpartition(".")[0])
             if is_page or as_built or not is_relative_path(link.target):
                 return Trouble.DOUBTFUL
         if link.style is LinkStyle.CITEKEY and any(
@@ -232,7 +226,7 @@ class CitationReader:
         if link.style is LinkStyle.MARKDOWN:
             return True
         if link.style is LinkStyle.CITEKEY:
-            return bool(self._names.by_citekey)
+            return bool(self._names.citekeys())
         prefix = link.target.replace(" ", "-").partition("-")[0]
         if link.style is LinkStyle.SPACED_CODE:
             return self._config.spaced_codes and prefix in self._names.prefixes
@@ -244,26 +238,22 @@ class CitationReader:
         return link.style is LinkStyle.WIKI
 
     def _follow(self, link: Link, folder: str) -> Match | None:
-        resolver = self._resolver
+        names = self._names
         if link.style is LinkStyle.WIKI and link.definition:  # Foam writes down what it means
             parts = split_destination(link.definition.text)
-            if (
-                match := resolver.markdown(parts[0], folder)
-                if parts
-                else Match(link.definition.text)
-            ):
+            if match := names.markdown(parts[0], folder) if parts else Match(link.definition.text):
                 return match
         seen = self._seen[folder, link.style]
         if link.target not in seen:
             if link.style is LinkStyle.MARKDOWN:
-                seen[link.target] = resolver.markdown(link.target, folder)
+                seen[link.target] = names.markdown(link.target, folder)
             elif link.style is LinkStyle.WIKI:
-                seen[link.target] = resolver.wikilink(link.target, folder)
+                seen[link.target] = names.wikilink(link.target, folder)
             elif link.style is LinkStyle.CITEKEY:
-                note = self._names.by_citekey.get(fold(link.target))
+                note = self._names.with_citekey(link.target)
                 seen[link.target] = Match(note.path, note) if note else None
             else:
-                seen[link.target] = resolver.code(link.target)
+                seen[link.target] = names.code(link.target)
         return seen[link.target]
 
 
@@ -287,18 +277,16 @@ def reference_values(note: Note) -> Iterator[tuple[str, FieldSpec, Any, Span]]:
                 yield name, spec, value, directive
 
 
-def follow_value(
-    resolver: Resolver, written: str, folder: str
-) -> tuple[Match | None, str, Match | None]:
+def follow_value(names: Names, written: str, folder: str) -> tuple[Match | None, str, Match | None]:
     """What a value names, that name, and, if it is a Markdown link, where that leads."""
     if link := _WIKILINK.fullmatch(written):
         name = link[1].strip()
-        return resolver.wikilink(name, folder), name, None
+        return names.wikilink(name, folder), name, None
     if link := _MARKDOWN_LINK.fullmatch(written):
         parts = split_destination(link[2])
-        linked = resolver.markdown(parts[0], folder) if parts else None
-        return resolver.code(link[1]) if as_code(link[1]) else linked, link[1], linked
-    return resolver.name(written, folder), written, None
+        linked = names.markdown(parts[0], folder) if parts else None
+        return names.code(link[1]) if as_code(link[1]) else linked, link[1], linked
+    return names.name(written, folder), written, None
 
 
 def _links_in_status(note: Note) -> list[Link]:

@@ -21,19 +21,27 @@ LURIA_FILE = "luria.yaml"
 Raw = dict[str, Any]
 
 
-def load_config(root: Path) -> tuple[Config, list[str]]:
-    """The configuration, and the settings of luria.yaml that kb does not support."""
+def load_config(root: Path) -> Config:
+    """Return the defaults, with luria.yaml and then kb.toml laid over them."""
     raw = tomllib.loads((Path(__file__).parent / "defaults.toml").read_text(encoding="utf-8"))
-    unsupported: list[str] = []
     if (root / LURIA_FILE).exists():
-        from kb.vault.luria import read_luria
+        from kb.vault.luria.reading import read_luria
 
-        luria, unsupported = read_luria(root / LURIA_FILE)
+        luria, _ = read_luria(root / LURIA_FILE)
         raw = _lay_over(raw | {"kinds": {}}, luria)
         _convert(raw, root / LURIA_FILE)
     if (root / CONFIG_FILE).exists():
         raw = _lay_over(raw, _read_toml(root / CONFIG_FILE))
-    return _convert(raw, root / CONFIG_FILE), unsupported
+    return _convert(raw, root / CONFIG_FILE)
+
+
+def unsupported_settings(root: Path) -> list[str]:
+    """Return the settings of luria.yaml that kb does not apply."""
+    if not (root / LURIA_FILE).exists():
+        return []
+    from kb.vault.luria.reading import read_luria
+
+    return read_luria(root / LURIA_FILE)[1]
 
 
 def _read_toml(path: Path) -> Raw:

@@ -17,7 +17,7 @@ from kb.vault.patterns import Patterns, ignore_files_above, read_ignore_file
 from kb.vault.schema import Config
 
 # Size, times of the last write and of the last change, and inode: what tells that a file changed.
-Stamp = tuple[int, int, int, int]
+FileStat = tuple[int, int, int, int]
 
 
 TEMPLATE_FILE = "_template.md"
@@ -37,25 +37,26 @@ class Listing:
     """Paths are relative to the root, with `/`."""
 
     time: int = field(default_factory=time_ns)  # before any file was looked at
-    notes: dict[str, Stamp] = field(default_factory=dict)
+    notes: dict[str, FileStat] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)  # notes too, each with the reason
     others: list[str] = field(default_factory=list)  # link targets that are never read
     skipped_folders: list[str] = field(default_factory=list)
     symlinks: list[str] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
+    unsaved: dict[str, str] = field(default_factory=dict)  # an editor's texts, in place of files
     moves: Moves = field(default_factory=Moves)  # which the listing shows, and the disk not yet
 
     def after(self, moves: Moves) -> "Listing":
         """As it will be. `skipped_folders` stay the places on disk where their files are now."""
         return replace(
             self,
-            notes={moves.destination(path): stamp for path, stamp in self.notes.items()},
+            notes={moves.destination(path): stat for path, stat in self.notes.items()},
             others=list(map(moves.destination, self.others)),
             moves=moves,
         )
 
 
-def stamp_of(status: os.stat_result) -> Stamp:
+def file_stat(status: os.stat_result) -> FileStat:
     if os.name != "posix":  # there a folder's listing has no inode, and no time of change
         return status.st_size, status.st_mtime_ns, 0, 0
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
@@ -221,6 +222,6 @@ class _Walk:
             self._listing.unreadable[path] = f"cannot {what}: {error.strerror}"
             return
         if stat.S_ISREG(status.st_mode):
-            self._listing.notes[path] = stamp_of(status)
+            self._listing.notes[path] = file_stat(status)
         else:
             self._listing.unreadable[path] = "this is a pipe or a device, not a file"

@@ -1,119 +1,230 @@
-"""Finding a note by its id, an earlier code or an alias."""
+"""Finding the file that a link, a field's value or a person means by a name."""
 
-import copy
+import os
+import posixpath
 import re
+import unicodedata
+import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from pathlib import Path
 
-from kb.parse.codes import as_code
+from msgspec import Struct
+
 from kb.spelling import fold
+from kb.vault.files import Listing, files_below
+from kb.vault.ids import Ids
 from kb.vault.notes import Note
+from kb.vault.patterns import Patterns
 from kb.vault.schema import Config
-from kb.vault.templates import fill
+from kb.vault.suggestions import Suggestions
 
-# The moment at which a Zettelkasten note was made: 202401021530, or 20240102T153000.
-TIMESTAMP = re.compile(r"(?:[0-9]{12,17}|[0-9]{8}[T-][0-9]{4,6})[a-z]?(?![^\W_])")
-
-
-def name_key(name: str) -> str:
-    return as_code(name) or fold(name)
+_SKIPPED_FOLDERS = "/"  # among the probes, it stands for all that they hold
 
 
-def last_name_key(name: str) -> str:
-    """Two names can lead to one file only if this is the same for both."""
-    return name_key(name.rstrip("/").rpartition("/")[2].partition(".")[0])
+class Match(Struct, frozen=True, gc=False):
+    """What a link leads to: a note, or just something that exists."""
+
+    path: str
+    note: Note | None = None
+    rivals: tuple[str, ...] = ()  # every path that fits as well as this one, if several do
+    other_case: bool = False
+    is_unchecked: bool = False  # nothing is there, and `unchecked_links` excuses that
 
 
-class Names:
-    def __init__(self, notes: Sequence[Note], config: Config) -> None:
-        self._notes = notes
-        self._outside = [
-            (prefix, re.compile(re.escape(prefix) + outside.pattern, re.IGNORECASE), outside.url)
-            for prefix, outside in config.outside.items()
-        ]
-        self.by_id: dict[str, Note] = {}
-        self.duplicates: dict[Note, Note] = {}  # each with the note that keeps the id
-        self.prefixes: set[str] = set()  # of the kinds that have notes here
-        # Of two files with one id, the one with the shorter name is taken to be the original.
-        for note in sorted(notes, key=lambda note: len(note.path)):
-            if note.kind is None:
-                continue
-            if note.kind.numbered:
-                self.prefixes.add(note.kind.name)
-            first = self.by_id.setdefault(note.id if note.kind.numbered else fold(note.id), note)
-            if first is not note:
-                self.duplicates[note] = first
+class _Paths:
+    """Paths by their folded spelling and by each of their endings, shortest first."""
 
-    def revised(self, notes: Sequence[Note], versions: dict[Note, Note]) -> "Names":
-        """For new versions of some notes, each with the `identity` that it had."""
-        names, now = copy.copy(self), versions.get
-        names._notes = notes
-        names.by_id = {id: now(note, note) for id, note in self.by_id.items()}
-        names.duplicates = {now(a, a): now(b, b) for a, b in self.duplicates.items()}
-        names.by_alias = {key: [now(n, n) for n in found] for key, found in self.by_alias.items()}
-        names.by_citekey = {key: now(note, note) for key, note in self.by_citekey.items()}
-        return names
-
-    def typed(self, name: str) -> Note | None:
-        return self.by_id.get(name) or self.by_id.get(fold(name)) or self.by_id.get(name_key(name))
-
-    def holders(self, name: str) -> list[Note]:
-        """The notes that have this id, if there are several."""
-        first = self.typed(name) if self.duplicates else None
-        others = [note for note, original in self.duplicates.items() if original is first]
-        return [first, *others] if first and others else []
-
-    def aliased(self, name: str) -> list[Note]:
-        return self.by_alias.get(name_key(name), [])
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = sorted(paths, key=lambda path: (path.count("/"), len(path), path))
 
     @cached_property
-    def by_alias(self) -> dict[str, list[Note]]:
-        found: dict[str, list[Note]] = defaultdict(list)
-        for note in self._notes:
-            if note not in self.duplicates:
-                for key in {name_key(alias) for alias in other_names(note)}:
-                    found[key].append(note)
+    def whole(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._paths:
+            found[fold(path)].append(path)
         return dict(found)
 
     @cached_property
-    def by_citekey(self) -> dict[str, Note]:
-        """Of several notes with one key, the first has it."""
-        keyed = [note for note in reversed(self._notes) if "citekey" in note.parsed.fields]
-        return {fold(note.citekey): note for note in keyed if note.citekey}
+    def endings(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._paths:
+            ending = fold(path)
+            while ending := ending.partition("/")[2]:
+                found[ending].append(path)
+        return dict(found)
 
-    def outside(self, text: str) -> tuple[str, str] | None:
-        """The prefix and the address of an outside reference such as ARXIV-2008.10150."""
-        for prefix, pattern, url in self._outside:
-            if match := pattern.fullmatch(text):
-                groups = {str(n): group for n, group in enumerate(match.groups(), 1)}
-                return prefix, fill(url, (groups | match.groupdict()).get) or ""
+
+class Names(Ids):
+    """Every name that leads to a file: ids and aliases, and also paths and their endings."""
+
+    def __init__(
+        self, root: Path, config: Config, listing: Listing, notes: dict[str, Note]
+    ) -> None:
+        super().__init__(list(notes.values()), config)
+        self._root, self._config, self._listing, self._by_path = root, config, listing, notes
+        self._suggestions = Suggestions(self._notes, listing.others, config)
+        self._by_ending: dict[tuple[_Paths, str], Match | None] = {}
+        self.probes: dict[str, str | None] = {}  # each path sought on disk, and what was there
+
+    def with_versions(self, notes: dict[str, Note], versions: dict[Note, Note]) -> "Names":
+        """Return a copy for new versions of the same files, under the same names."""
+        names = self.revised(list(notes.values()), versions)
+        names._by_path, names._by_ending = notes, {}
+        return names
+
+    def suggest(self, name: str, *, at_any_distance: bool = False) -> str:
+        """Return "did you mean …?" for a name that leads nowhere, or else an empty text."""
+        return self._suggestions.for_name(name, at_any_distance=at_any_distance)
+
+    def suggest_path(self, path: str, folder: str) -> str:
+        """Return the same for the path of a link that is written in `folder`."""
+        return self._suggestions.for_path(path, folder)
+
+    def finds_again(self, probes: dict[str, str | None]) -> bool:
+        """Whether the disk still answers as it did to an earlier resolver."""
+        for path in probes:
+            _ = self._skipped if path == _SKIPPED_FOLDERS else self._unlisted(path)
+        return probes.items() <= self.probes.items()
+
+    def _exact(self, path: str) -> Match | None:
+        note = self._by_path.get(path)
+        return None if note is None else Match(path, note)
+
+    def wikilink(self, name: str, folder: str) -> Match | None:
+        """`folder` is the one that the link is written in."""
+        name = name.replace("\\", "/")
+        if name.startswith(("./", "../")):
+            return self._one_file(join(folder, name))
+        rooted = name.lstrip("/")
+        if match := self._exact(f"{rooted}.md"):
+            return match
+        return self._search(rooted, [rooted, join(folder, name)])
+
+    def markdown(self, path: str, folder: str) -> Match | None:
+        beside = join(folder, path)
+        if match := self._exact(beside):
+            return match
+        if path.startswith(("./", "../", "/")):
+            match = self._one_file(beside)
+        else:
+            match = (
+                self._search(path, [beside, join("", path)])
+                or self._unlisted(beside)
+                or self._unlisted(join("", path))
+            )
+        if match is None and any(re.search(p, path) for p in self._config.unchecked_links):
+            return Match(path, is_unchecked=True)
+        return match
+
+    def name(self, name: str, folder: str = "") -> Match | None:
+        """A value of a reference field, or a name on the command line: an id comes first."""
+        if note := self.typed(name):
+            return Match(note.path, note)
+        return self.wikilink(name, folder)
+
+    def code(self, code: str) -> Match | None:
+        """A typed id, an earlier code or an alias."""
+        if note := self.typed(code):
+            return Match(note.path, note)
+        notes = self.aliased(code)
+        return self._choose(sorted((note.path for note in notes), key=len)) if notes else None
+
+    def _one_file(self, path: str) -> Match | None:
+        return self._at(self._listed, path) or self._unlisted(path)
+
+    def _search(self, name: str, places: list[str]) -> Match | None:
+        return (
+            self._among(self._listed, name, places)
+            or self.code(self._config.without_extension(name))
+            or self._among(self._skipped, name, places)
+        )
+
+    def _among(self, paths: _Paths, name: str, places: list[str]) -> Match | None:
+        for place in places:
+            if match := self._at(paths, place):
+                return match
+        if (paths, name) not in self._by_ending:
+            self._by_ending[paths, name] = self._lookup(paths.endings, name)
+        return self._by_ending[paths, name]
+
+    def _at(self, paths: _Paths, path: str) -> Match | None:
+        return self._lookup(paths.whole, path, prefer_exact=True)
+
+    def _lookup(
+        self, index: dict[str, list[str]], name: str, *, prefer_exact: bool = False
+    ) -> Match | None:
+        key, extensions = fold(name), self._config.note_extensions
+        for suffix in ("", *extensions) if key.endswith(extensions) else (*extensions, ""):
+            if found := index.get(key + suffix):
+                spelling = _composed(name)
+                exact = [
+                    p for p in found if _composed(p[: len(p) - len(suffix)]).endswith(spelling)
+                ]
+                return self._choose(
+                    exact if exact and prefer_exact else found, other_case=not exact
+                )
         return None
 
+    def _choose(self, paths: list[str], *, other_case: bool = False) -> Match:
+        # A note is meant rather than a copy of it that the vault excludes.
+        paths = [path for path in paths if path in self._by_path] or paths
+        return Match(
+            paths[0], self._by_path.get(paths[0]), tuple(paths) if paths[1:] else (), other_case
+        )
 
-def identity(note: Note) -> tuple[str | None, ...]:
-    """All that decides whether a name leads to this note, besides its path."""
-    return note.id, note.kind.name if note.kind else None, note.citekey, *other_names(note)
+    def _unlisted(self, path: str) -> Match | None:
+        """A folder, a hidden or generated file, or one outside the vault. It is never read."""
+        if path not in self.probes:
+            self.probes[path] = self._probe(path)
+        if (inside := self.probes[path]) is not None:
+            return self._exact(inside) or Match(path)
+        return (
+            Match(path)
+            if self._generated.verdict(path) or self._generated.verdict(f"{path}/README.md")
+            else None
+        )
+
+    def _probe(self, path: str) -> str | None:
+        """What is on disk there, with symlinks followed, once any planned moves are made."""
+        moves = self._listing.moves
+        now = moves.origin(path)
+        if moves.destination(now) != path:  # it is there, and will not be
+            return None
+        full = f"{self._root}/{now}"
+        suffixes = () if self._config.is_note_name(path) else self._config.note_extensions
+        if not any(os.path.exists(full + suffix) for suffix in ("", *suffixes)):
+            return None
+        real = os.path.relpath(os.path.realpath(full), self._root)
+        return moves.destination(real.replace(os.sep, "/"))
+
+    @cached_property
+    def _listed(self) -> _Paths:
+        return _Paths([*self._by_path, *self._listing.others])
+
+    @cached_property
+    def _skipped(self) -> _Paths:
+        paths = sorted(
+            map(
+                self._listing.moves.destination,
+                files_below(self._root, self._listing.skipped_folders),
+            )
+        )
+        self.probes[_SKIPPED_FOLDERS] = str(zlib.crc32(ascii(paths).encode()))
+        return _Paths(paths)
+
+    @cached_property
+    def _generated(self) -> Patterns:
+        return Patterns(self._config.generated)
 
 
-def other_names(note: Note) -> Iterator[str]:
-    fields = note.parsed.fields
-    for field in "formerly", "aliases", "alias":
-        if field in fields:
-            yield from (name.strip() for name in fields[field].items if isinstance(name, str))
-    if note.kind and note.kind.alias:
-        prefix, _, number = note.id.partition("-")
-        known: dict[str, Any] = {name: field.value for name, field in fields.items()}
-        known |= {"prefix": prefix, "code": note.id, "number": number.lstrip("0")}
-        if isinstance(alias := fill(note.kind.alias, known.get), str):
-            yield alias
-    if "id" in fields and _is_zettel_id(id := note.parsed.text("id")) and id != note.id:
-        yield id
-    if timestamp := TIMESTAMP.match(note.path, note.path.rfind("/") + 1):
-        yield timestamp[0]
+def join(folder: str, path: str) -> str:
+    """The path from the root that a link in `folder` spells out."""
+    return posixpath.normpath(
+        path.lstrip("/") if not folder or path.startswith("/") else f"{folder}/{path}"
+    )
 
 
-def _is_zettel_id(text: str) -> bool:
-    """Not a code, nor a mere word such as a site generator's `id: intro`."""
-    return any(map(str.isdigit, text)) and not as_code(text)
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)

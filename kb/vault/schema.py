@@ -144,6 +144,9 @@ class Folder(Table, frozen=True):
     links_from: str | None = None
 
 
+_ORDINARY_FOLDER = Folder()
+
+
 class OwnRule(Table, frozen=True):
     where: str
     message: str
@@ -194,6 +197,27 @@ class Config(Table, frozen=True, dict=True):
             f".{name.lstrip('*.').lower()}" for name in self.extensions or ["md"]
         )
         return tuple(sorted(listed, key=lambda extension: extension != ".md"))
+
+    @cached_property
+    def reference_fields(self) -> set[str]:
+        """The names of the reference fields of all kinds."""
+        return {name for kind in self.kinds.values() for name in kind.references}
+
+    @cached_property
+    def _folders_by_path(self) -> dict[str, Folder]:
+        return {path.strip("/"): folder for path, folder in self.folders.items()}
+
+    def folder_of(self, path: str) -> Folder:
+        """Return the settings of the innermost configured folder around a file."""
+        folders = self._folders_by_path
+        while folders and path and path not in folders:
+            path = path.rpartition("/")[0]
+        return folders.get(path, _ORDINARY_FOLDER)
+
+    def link_folder(self, path: str) -> str:
+        """Return the folder that the relative links of the note at `path` start from."""
+        elsewhere = self.folder_of(path).links_from
+        return path.rpartition("/")[0] if elsewhere is None else elsewhere.strip("/")
 
     def is_note_name(self, name: str) -> bool:
         return name.lower().endswith(self.note_extensions)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from kb.parse.codes import as_code
 from kb.spelling import fold, nearest
-from kb.vault.names import other_names
+from kb.vault.ids import other_names
 from kb.vault.notes import Note
 from kb.vault.schema import Config
 

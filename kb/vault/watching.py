@@ -33,11 +33,11 @@ def changes(root: Path) -> Iterator[set[str]]:
 
 def matters(vault: Vault, path: str) -> bool:
     """Whether a change there could change the vault. An editor's own files come and go all day."""
-    if path in vault.by_path or path in vault.resolver.probes:
+    if path in vault or path in vault.names.probes:
         return True
     if any(name.startswith(".") for name in path.split("/")):
         return path.endswith((".gitignore", ".git/info/exclude", "/publish.json", "/app.json"))
     return os.path.lexists(vault.root / path) or any(
         known == path or known.startswith(f"{path}/")
-        for known in (*vault.by_path, *vault.listing.others)
+        for known in (*(note.path for note in vault.notes), *vault.files.others)
     )

@@ -153,7 +153,7 @@ def _obstacles(vault: Vault, note: Note) -> Iterator[CheckReport]:
     found += [
         Failure("bad-check", message, block.line) for block, message, _ in unknown_claims(parsed)
     ]
-    if original := vault.names.duplicates.get(note):
+    if original := vault.names.original_of(note):
         found.append(Failure("duplicate-id", f"{original.path} is {note.id} too", 1))
     for failure in found:
         result = CheckResult(failure.kind, Role.CHECK, Outcome.ERROR, [], error=failure.kind)
@@ -171,7 +171,7 @@ def _note_report(
             found = Verdict.UNDETERMINED
         elif found in (Verdict.PROVED, Verdict.SUPPORTED, Verdict.UNCHECKED):
             found = Verdict.PARTIAL
-    storable = selected.whole and options.seed is None and note not in vault.names.duplicates
+    storable = selected.whole and options.seed is None and not vault.names.original_of(note)
     storage = Storage.NOT_STORED
     if storable:
         storage = record(

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from support import PROJECT, Folder, note, posix_only
 
-from kb.edit.creation import Creator, choose_kind
+from kb.edit.new_notes import Creator, choose_kind
 from kb.edit.plan import Plan
 from kb.edit.transaction import apply
 

@@ -75,7 +75,7 @@ def random_vault(chance):
 def meaning(folder):
     """By uid: where each of a note's references leads, and its other text."""
     vault = folder.open()
-    resolver = vault.resolver
+    resolver = vault.names
 
     def uid(match):
         return match.note.parsed.text("uid") if match and match.note else None
@@ -98,10 +98,10 @@ def meaning(folder):
             "labels": text.count("label"),
             "line ends": set(re.findall(r"\r?\n", text)),
         }
-    (canvas,) = (path for path in vault.listing.others if path.endswith(".canvas"))
+    (canvas,) = (path for path in vault.files.others if path.endswith(".canvas"))
     file, text = json.loads(folder.read(canvas))["nodes"]
     found["canvas"] = (
-        vault.by_path[file["file"]].parsed.text("uid"),
+        vault.at(file["file"]).parsed.text("uid"),
         uid(resolver.wikilink(text["text"][4:-2], posixpath.dirname(canvas))),
     )
     return found
@@ -145,7 +145,7 @@ def test_a_faulty_plan_is_refused(vault, old, new, words):
     papers = dict.fromkeys(["LIT-001.md", "LIT-002.md"], note(status="Active"))
     before = vault.write({"a.md": TEXT, "oven.md": "# Heat", "stove.md": ""} | papers).snapshot()
     plan = Plan(vault.open())
-    plan.change_fields(plan.vault.by_path["a.md"], ["status"], lambda text: text.replace(old, new))
+    plan.change_fields(plan.vault.at("a.md"), ["status"], lambda text: text.replace(old, new))
     with pytest.raises(KbError, match=words):
         apply(plan)
     assert vault.snapshot() == before

@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import Folder, note
 
-from kb.edit.moving import plan_move
+from kb.edit.move.planning import plan_move
 from kb.edit.transaction import apply
 from kb.errors import KbError
 

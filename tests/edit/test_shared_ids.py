@@ -24,9 +24,9 @@ def two_branches(vault, left, right):
 def cited_titles(vault):
     opened = vault.open()
     return {
-        each.id: {citation.target.title for citation in opened.citations(each)}
+        each.id: {citation.target.title for citation in opened.edges_from(each)}
         for each in opened.notes
-        if opened.citations(each)
+        if opened.edges_from(each)
     }
 
 

@@ -8,7 +8,7 @@ import pytest
 from support import KB, posix_only
 
 from kb.edit import transaction
-from kb.edit.moving import plan_move
+from kb.edit.move.planning import plan_move
 from kb.errors import KbError
 
 FILES = {"old.md": "[[old]] words", "a.md": "[[old]] one", "sub/b.md": "[x](../old.md) two"}

@@ -3,11 +3,11 @@
 import pytest
 from support import note
 
-from kb.edit.creation import choose_kind
+from kb.edit.new_notes import choose_kind
 from kb.edit.plan import Plan
 from kb.edit.transaction import apply
 from kb.exchange.adding import add_papers
-from kb.exchange.sources import read_files
+from kb.exchange.inputs import read_files
 
 
 def entry(key, fields):

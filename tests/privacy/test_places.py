@@ -5,7 +5,7 @@ import json
 import pytest
 from support import Folder, note, posix_only
 
-from kb.edit.moving import plan_move
+from kb.edit.move.planning import plan_move
 from kb.edit.transaction import apply
 from kb.errors import KbError
 from kb.site.publication import Publication

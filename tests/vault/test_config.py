@@ -2,6 +2,7 @@ import pytest
 from support import note
 
 from kb.errors import KbError
+from kb.vault.relations import successors_of
 
 
 @pytest.mark.parametrize(
@@ -110,5 +111,5 @@ def test_successors_in_a_status_section(vault, status, successors, rules):
         }
     )
     opened = vault.open()
-    assert [note.id for note in opened.successors(opened.notes[0])] == successors
+    assert [note.id for note in successors_of(opened, opened.notes[0])] == successors
     assert [finding.rule for finding in vault.lint()] == rules

@@ -5,6 +5,7 @@ import yaml
 from support import note
 
 from kb.errors import KbError
+from kb.vault.field_values import field_values
 
 USUAL = ["Active", "Proposed", "Deferred", "Rejected", "Superseded"]
 STATUSES = {
@@ -189,13 +190,13 @@ def test_names_remotes_and_derived_fields(record):
     vault = record.open()
     reading = vault.find("NOTE-tmpab123")
     assert rules(record) == []
-    assert [(c.relation, c.target.id) for c in vault.citations(reading)] == [
+    assert [(c.relation, c.target.id) for c in vault.edges_from(reading)] == [
         ("paper", "LIT-001"),
         ("mentions", "LIT-001"),
     ]
     assert vault.links(reading).outside[1].url == "https://arxiv.org/abs/2008.10150"
-    assert vault.values(reading, "tags") == ["optics"]
-    assert vault.values(vault.find("THEORY-1"), "published") == ["2020-08-24"]
+    assert field_values(vault, reading, "tags") == ["optics"]
+    assert field_values(vault, vault.find("THEORY-1"), "published") == ["2020-08-24"]
 
 
 def test_which_files_are_read_and_where_their_links_start(record):

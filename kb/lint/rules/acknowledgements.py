@@ -3,17 +3,13 @@
 from collections.abc import Collection, Iterator
 
 from kb.edit.changes import Deletion
-from kb.lint.acknowledgements import Acknowledgement, read_acknowledgements
+from kb.lint.acknowledgements import Acknowledgement
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule, vault_rule
-from kb.parse.records import ACKNOWLEDGEMENT
-from kb.vault import Note, Vault
-
-UNUSED = "unused-acknowledgement"
+from kb.lint.rule import Scope, rule
 
 
-@rule("bad-acknowledgement", Severity.WARNING)
-def bad_acknowledgement(note: Note, vault: Vault) -> Iterator[Finding]:
+@rule("bad-acknowledgement", Severity.WARNING, scope=Scope.ACKNOWLEDGEMENTS)
+def bad_acknowledgement(acknowledgements: list[Acknowledgement]) -> Iterator[Finding]:
     """A `kb-ok` comment gives no reason, names no rule that exists, or has a date that is unclear.
 
     It silences nothing.
@@ -30,14 +26,15 @@ def bad_acknowledgement(note: Note, vault: Vault) -> Iterator[Finding]:
         <!-- kb-ok: unwritten-note oven until 2099-06-01 — to be written after the move -->
         Warm the [[oven]] first.
     """
-    if note.parsed.directives and any(d.name == ACKNOWLEDGEMENT for d in note.parsed.directives):
-        for found in read_acknowledgements(note, vault):
-            if found.is_own and found.flaw:
-                yield Finding(found.directive, *found.flaw, found.directive.arguments)
+    for found in acknowledgements:
+        if found.is_own and found.mistake:
+            yield Finding(found.directive, *found.mistake, found.directive.arguments)
 
 
-@vault_rule(UNUSED, Severity.WARNING)
-def unused_acknowledgement(vault: Vault) -> list[Finding]:
+@rule("unused-acknowledgement", Severity.WARNING, scope=Scope.ACKNOWLEDGEMENTS)
+def unused_acknowledgement(
+    acknowledgements: list[Acknowledgement], remaining: list[Finding], rules_run: Collection[str]
+) -> Iterator[Finding]:
     """A `kb-ok` comment silences nothing.
 
     The fault was mended, or the comment is not above the block that has it. `kb-ok` covers the
@@ -55,35 +52,15 @@ def unused_acknowledgement(vault: Vault) -> list[Finding]:
         ==> bread.md <==
         Warm the [[oven]] first.
     """
-    return []  # it needs the other rules' findings, so the engine calls `unused` after them
-
-
-def unused(
-    note: Note,
-    acknowledgements: list[Acknowledgement],
-    remaining: list[Finding],
-    ran: Collection[str],
-) -> Iterator[Finding]:
-    # What a damaged note would have been found to have is unknown.
-    for found in acknowledgements if not note.parsed.damaged else ():
-        if (
-            not found.is_own
-            or found.flaw
-            or found.used
-            or (name := next(iter(found.rules))) not in ran
-        ):
+    for found in acknowledgements:
+        name, arguments = next(iter(found.rules)), found.directive.arguments
+        if not found.is_own or found.mistake or found.used or name not in rules_run:
             continue
-        help = "delete it"
+        message = f"there is no {arguments} here to acknowledge"
         if near := next((finding for finding in remaining if finding.rule == name), None):
             finding = f"{name} {near.target}".strip()
             help = f"line {near.span.line} has {finding}: say that above it, or in kb-ok-file"
-        message = f"there is no {found.directive.arguments} here to acknowledge"
-        yield Finding(
-            found.directive,
-            message,
-            help,
-            found.directive.arguments,
-            note.path,
-            () if near else (Deletion(found.directive),),
-            UNUSED,
-        )
+            yield Finding(found.directive, message, help, arguments)
+        else:
+            fix = (Deletion(found.directive),)
+            yield Finding(found.directive, message, "delete it", arguments, fix=fix)

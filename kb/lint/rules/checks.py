@@ -9,7 +9,7 @@ from kb.evidence.store import assess, barring_faults, evidence_path
 from kb.expect.results import Outcome
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule
+from kb.lint.rule import rule
 from kb.lint.rules.files import parser_findings
 from kb.parse.records import TOP, Flaw, Role, Span
 from kb.vault import Note, Vault

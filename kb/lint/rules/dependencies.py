@@ -6,8 +6,9 @@ from kb.edit.changes import NewPremise
 from kb.graph.inheritance import rests_on
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule
+from kb.lint.rule import rule
 from kb.vault import MENTIONS, Note, Vault
+from kb.vault.field_values import value_that_meets
 
 
 @rule("undeclared-premise", Severity.WARNING, needs.proof)
@@ -47,7 +48,11 @@ def undeclared_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         return
     accounted = {
         note,
-        *(c.target for c in vault.declared(note) if kind.references[c.relation].accounts_for_links),
+        *(
+            c.target
+            for c in vault.field_edges(note)
+            if kind.references[c.relation].accounts_for_links
+        ),
     }
     fields = sorted(
         kind.fields_with("premise"),
@@ -66,8 +71,8 @@ def undeclared_premise(note: Note, vault: Vault) -> Iterator[Finding]:
             field := next((name for name, spec in fields if spec.takes(target.kind)), None)
         ):
             is_circular = rests_on(vault, target, note)
-            is_sound = (target.in_force or not note.in_force) and not vault.meets(
-                target, target.kind.unfit_premise_when
+            is_sound = (target.in_force or not note.in_force) and not value_that_meets(
+                vault, target, target.kind.unfit_premise_when
             )
             help = (
                 f"{target.id} rests on this note, so it cannot go in {field}"
@@ -99,13 +104,13 @@ def generated_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         {id: thm-big, kind: theorem, title: Big, status: draft, deps: [lem-new]}
         ---
     """
-    for citation in vault.declared(note):
+    for citation in vault.field_edges(note):
         kind = citation.target.kind
         if (
             kind
             and kind.unfit_premise_when
             and citation.premise
-            and (why := vault.about(citation.target, _why_unfit))
+            and (why := vault.note_analysis(citation.target, _why_unfit))
         ):
             id = citation.target.id
             yield Finding(
@@ -117,7 +122,9 @@ def generated_premise(note: Note, vault: Vault) -> Iterator[Finding]:
 
 
 def _why_unfit(note: Note, vault: Vault) -> str:
-    return " is ".join((note.kind and vault.meets(note, note.kind.unfit_premise_when)) or ())
+    return " is ".join(
+        (note.kind and value_that_meets(vault, note, note.kind.unfit_premise_when)) or ()
+    )
 
 
 @rule("backward-justification", Severity.ERROR, needs.kind)
@@ -146,7 +153,7 @@ def backward_justification(note: Note, vault: Vault) -> Iterator[Finding]:
         ---
     """
     for name, _ in note.kind.fields_with("rests_on_this") if note.kind else ():
-        for citation in vault.declared(note) if note.parsed.items(name) else ():
+        for citation in vault.field_edges(note) if note.parsed.items(name) else ():
             target = citation.target
             if (
                 citation.relation == name

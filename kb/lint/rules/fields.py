@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule
+from kb.lint.rule import rule
 from kb.parse.records import TOP, Span
 from kb.spelling import nearest
 from kb.vault import Note, Vault
+from kb.vault.field_values import field_values, value_that_meets
+from kb.vault.relations import successors_of
 from kb.vault.schema import Condition, FieldSpec
 from kb.wording import listing, shorten
 
 
 def _met(condition: Condition, note: Note, vault: Vault) -> tuple[str, Span] | None:
     """If a condition on a field holds, that in words, and where the field is."""
-    if (met := vault.meets(note, condition)) is None:
+    if (met := value_that_meets(vault, note, condition)) is None:
         return None
     return " is ".join(met), note.status_span if met[0] == "status" else note.parsed.span(met[0])
 
@@ -26,8 +28,8 @@ def _is_filled(note: Note, name: str, vault: Vault) -> bool:
     if note.kind and name == "promote_when" and note.kind.promote_when:
         return True
     if note.kind and name == note.kind.successor_field:
-        return bool(note.status_says_by or vault.successors(note))
-    return bool(vault.values(note, name))
+        return bool(note.status_says_by or successors_of(vault, note))
+    return bool(field_values(vault, note, name))
 
 
 def _why_required(spec: FieldSpec, note: Note, vault: Vault) -> tuple[str, Span] | None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule, vault_rule
+from kb.lint.rule import Scope, rule
 from kb.parse.records import TOP, Flaw
 from kb.vault import Note, Vault
-from kb.vault.config import LURIA_FILE
+from kb.vault.config import LURIA_FILE, unsupported_settings
 from kb.wording import listing
 
 
@@ -25,13 +25,13 @@ def unreadable_note(note: Note, vault: Vault) -> list[Finding]:
     return parser_findings(note, Flaw.UNREADABLE)
 
 
-@vault_rule("unreadable-path", Severity.ERROR)
+@rule("unreadable-path", Severity.ERROR, scope=Scope.VAULT)
 def unreadable_path(vault: Vault) -> Iterator[Finding]:
     """A folder cannot be opened, a symlink is a loop, or a name is not UTF-8.
 
     Whatever lies behind it is not checked. Mend it, or add it to `exclude` in `kb.toml`.
     """
-    for path, message in vault.listing.obstacles:
+    for path, message in vault.files.obstacles:
         yield Finding(TOP, message, "mend it, or add it to `exclude` in kb.toml", path=path)
 
 
@@ -145,7 +145,7 @@ def long_table_row(note: Note, vault: Vault) -> list[Finding]:
     return parser_findings(note, Flaw.LONG_ROW)
 
 
-@vault_rule("unsupported-setting", Severity.WARNING)
+@rule("unsupported-setting", Severity.WARNING, scope=Scope.VAULT)
 def unsupported_setting(vault: Vault) -> Iterator[Finding]:
     """`luria.yaml` has settings that would change the findings, and that kb does not apply.
 
@@ -161,5 +161,5 @@ def unsupported_setting(vault: Vault) -> Iterator[Finding]:
         ==> kb.toml <==
         severity.unsupported-setting = "off"
     """
-    if settings := vault.unsupported_settings:
+    if settings := unsupported_settings(vault.root):
         yield Finding(TOP, f"kb does not apply {listing(settings, limit=50)}", path=LURIA_FILE)

@@ -6,18 +6,16 @@ from kb.edit.changes import Change, Label, Word
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import point_at
-from kb.lint.registry import rule, vault_rule
+from kb.lint.rule import Scope, rule
 from kb.parse.codes import as_code
 from kb.parse.records import Link, LinkStyle, Span, is_quoted
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.names import name_key, other_names
+from kb.vault.ids import name_key, other_names
 from kb.wording import shorten
 
-OLD_CODE = "old-code"
 
-
-@vault_rule("duplicate-id", Severity.ERROR, reads_heads_only=True)
+@rule("duplicate-id", Severity.ERROR, scope=Scope.FRONTMATTER)
 def duplicate_id(vault: Vault) -> Iterator[Finding]:
     """Two files have the same id, or two typed notes answer to the same alias or earlier code.
 
@@ -40,11 +38,11 @@ def duplicate_id(vault: Vault) -> Iterator[Finding]:
 
         ==> LIT-001-tosh.md is now LIT-002-tosh.md <==
     """
-    for note, original in vault.names.duplicates.items():
+    for note, original in vault.names.duplicates():
         message = f"{note.id} is the id of both {note.path} and {original.path}"
         yield Finding(_id_span(note), message, "give one of them another id", note.id, note.path)
-    for key, notes in vault.names.by_alias.items():
-        typed = [note for note in notes if note.kind] if len(notes) > 1 else []
+    for key, notes in vault.names.shared_aliases().items():
+        typed = [note for note in notes if note.kind]
         for note in typed[1:]:
             alias = next(name for name in other_names(note) if name_key(name) == key)
             # An alias that is an everyday word may well repeat; a link to it is then ambiguous.
@@ -66,7 +64,7 @@ def duplicate_id(vault: Vault) -> Iterator[Finding]:
                 )
 
 
-@vault_rule("duplicate-citekey", Severity.WARNING, reads_heads_only=True)
+@rule("duplicate-citekey", Severity.WARNING, scope=Scope.FRONTMATTER)
 def duplicate_citekey(vault: Vault) -> Iterator[Finding]:
     """Two notes have the same `citekey`, in any letter case.
 
@@ -90,9 +88,9 @@ def duplicate_citekey(vault: Vault) -> Iterator[Finding]:
         citekey: roe2019b
         ---
     """
-    for note in vault.notes if vault.names.by_citekey else ():
-        first = vault.names.by_citekey.get(fold(note.citekey), note)
-        if first is not note:
+    for note in vault.matching(field="citekey"):
+        first = vault.names.with_citekey(note.citekey)
+        if first and first is not note:
             yield Finding(
                 note.parsed.span("citekey"),
                 f"{note.citekey} is also the citekey of {first.path}, which its citations reach",
@@ -102,7 +100,7 @@ def duplicate_citekey(vault: Vault) -> Iterator[Finding]:
             )
 
 
-@vault_rule("reused-code", Severity.WARNING, reads_heads_only=True)
+@rule("reused-code", Severity.WARNING, scope=Scope.FRONTMATTER)
 def reused_code(vault: Vault) -> Iterator[Finding]:
     """A code under one note's `formerly` is now the id of another note.
 
@@ -128,7 +126,7 @@ def reused_code(vault: Vault) -> Iterator[Finding]:
         status: Active
         ---
     """
-    for note in vault.notes:
+    for note in vault.matching(field="formerly"):
         for code in map(str, note.parsed.items("formerly")):
             if (holder := vault.names.typed(code)) and holder.id != note.id:
                 message = f"{code} is now the id of {holder.path}"
@@ -197,7 +195,7 @@ def id_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
         yield Finding(parsed.span(name), message, "correct the field, or rename the file", name)
 
 
-@rule(OLD_CODE, Severity.OFF)
+@rule("old-code", Severity.OFF)
 def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
     """A note is cited by a code that it had before, and lists under `formerly`.
 
@@ -221,7 +219,7 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
         ==> plan.md <==
         Read LIT-007.
     """
-    if vault.folder_settings(note).historical:
+    if vault.config.folder_of(note.path).historical:
         return
     bare = {(link.line, link.target) for link in note.parsed.links if link.style is LinkStyle.CODE}
     values = {

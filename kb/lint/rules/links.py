@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import fix_for_moved, place_of, respelt_path
-from kb.lint.registry import rule
+from kb.lint.rule import rule
 from kb.parse.destinations import ATTACHMENT
 from kb.parse.records import Flaw, Link, LinkStyle, Span
 from kb.spelling import did_you_mean, nearest
@@ -54,9 +54,9 @@ def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
         if _is_unwritten(link, note):
             continue
         if link.style is LinkStyle.WIKI:
-            help = vault.suggestions.for_name(link.target)
+            help = vault.names.suggest(link.target)
         else:
-            help = vault.suggestions.for_path(link.target, vault.link_folder(note))
+            help = vault.names.suggest_path(link.target, vault.config.link_folder(note.path))
         yield Finding(
             place_of(link),
             f"{shorten(link.target, 200)} does not exist",
@@ -87,7 +87,7 @@ def unwritten_note(note: Note, vault: Vault) -> Iterator[Finding]:
             yield Finding(
                 link,
                 message,
-                vault.suggestions.for_name(link.target),
+                vault.names.suggest(link.target),
                 link.target,
                 fix=fix_for_moved(link, note, vault),
             )
@@ -119,16 +119,16 @@ def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
     """
     dead = _dead(note, vault, LinkStyle.CODE, LinkStyle.SPACED_CODE, LinkStyle.CITEKEY)
     for link in [*dead, *_dead_in_text(note, vault)]:
-        if vault.folder_settings(note).historical:
+        if vault.config.folder_of(note.path).historical:
             continue
         if link.style is LinkStyle.CITEKEY:
-            help = did_you_mean(link.target, vault.names.by_citekey)
+            help = did_you_mean(link.target, vault.names.citekeys())
             yield Finding(link, f"no note has the citekey {link.target}", help, link.target)
         else:
             yield Finding(
                 link,
                 f"there is no note {link.target}",
-                vault.suggestions.for_name(link.target),
+                vault.names.suggest(link.target),
                 link.target,
             )
 
@@ -142,7 +142,7 @@ def _dead_in_text(note: Note, vault: Vault) -> Iterator[Link]:
     )
     for link in doubtful:
         if _KEY_WITH_YEAR.fullmatch(link.target) and (
-            cites_a_key or nearest(link.target, vault.names.by_citekey)
+            cites_a_key or nearest(link.target, vault.names.citekeys())
         ):
             yield link
 
@@ -227,7 +227,7 @@ def broken_anchor(note: Note, vault: Vault) -> Iterator[Finding]:
         if link.fragment in anchors_of(target := citation.target, vault):
             continue
         # Text that is rendered into a larger page may point at another part of that page.
-        joined = not link.target and vault.folder_settings(note).links_from is not None
+        joined = not link.target and vault.config.folder_of(note.path).links_from is not None
         if not joined and not target.parsed.fault(Flaw.UNREADABLE):
             what = "block" if link.fragment.startswith("^") else "heading"
             whose = "this note" if target is note else target.id
@@ -266,7 +266,7 @@ def label_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
         if type(link) is not Link or link.label_code == citation.target.id or not link.label_code:
             continue
         target = citation.target
-        label, named = link.label_code, vault.resolver.code(link.label_code)
+        label, named = link.label_code, vault.names.code(link.label_code)
         is_code = label.partition("-")[0] in vault.names.prefixes
         if (
             is_code

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from kb.graph.cycles import premise_cycles
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule, vault_rule
+from kb.lint.rule import Scope, rule
 from kb.vault import Note, Standing, Vault
+from kb.vault.relations import premises_that_are, successors_of
 from kb.wording import listing
 
 _LONGEST_CYCLE_SHOWN = 12
@@ -15,17 +16,17 @@ _MOST_SUCCESSORS = 50  # followed from one note, or a very long line would take 
 
 def _replacements(note: Note, vault: Vault) -> list[Note]:
     """A note's successors, then theirs, and so on."""
-    found = dict.fromkeys(vault.successors(note))
+    found = dict.fromkeys(successors_of(vault, note))
     waiting = list(found)
     while waiting and len(found) < _MOST_SUCCESSORS:
-        later = [n for n in vault.successors(waiting.pop()) if n not in found]
+        later = [n for n in successors_of(vault, waiting.pop()) if n not in found]
         found.update(dict.fromkeys(later))
         waiting += later
     return list(found)
 
 
 def _replacement_help(note: Note, vault: Vault) -> str:
-    direct = vault.successors(note)
+    direct = successors_of(vault, note)
     if not direct:
         return ""
     current = [n.id for n in _replacements(note, vault) if not n.retired and n not in direct]
@@ -69,7 +70,7 @@ def retired_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         source: LIT-114
         ---
     """
-    for citation in vault.premises_that_are(Standing.RETIRED, note) if note.in_force else ():
+    for citation in premises_that_are(vault, Standing.RETIRED, note) if note.in_force else ():
         target = citation.target
         help = (
             _replacement_help(target, vault) or "drop this premise, or take the note out of force"
@@ -104,7 +105,7 @@ def unsettled_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         status: Active
         ---
     """
-    for citation in vault.premises_that_are(Standing.PENDING, note) if note.in_force else ():
+    for citation in premises_that_are(vault, Standing.PENDING, note) if note.in_force else ():
         target = citation.target
         verb = "rests on" if citation.premise else "lists"
         help = f"settle {target.id}, or take this note out of force"
@@ -145,19 +146,19 @@ def retired_mention(note: Note, vault: Vault) -> Iterator[Finding]:
     citations = vault.links(note).citations
     standing = Standing.RETIRED
     retired = [citation for citation in citations if citation.target.standing is standing]
-    if not retired or note.retired or vault.folder_settings(note).historical:
+    if not retired or note.retired or vault.config.folder_of(note.path).historical:
         return
     related = {end for c in vault.references(note).citations for end in (c.source, c.target)}
     cited = {note, *related, *[citation.target for citation in citations]}
     for citation in retired:
         target = citation.target
-        replacements, help = vault.about(target, _what_replaces)
+        replacements, help = vault.note_analysis(target, _what_replaces)
         if target not in related and cited.isdisjoint(replacements):
             message = f"mentions {target.id}, which is {target.status}"
             yield Finding(citation.span, message, help, target.id)
 
 
-@vault_rule("premise-cycle", Severity.ERROR, reads_heads_only=True)
+@rule("premise-cycle", Severity.ERROR, scope=Scope.FRONTMATTER)
 def premise_cycle(vault: Vault) -> Iterator[Finding]:
     """A note rests on itself, directly or through others.
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule
+from kb.lint.rule import rule
 from kb.parse.records import Span, Text
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE
@@ -93,7 +93,7 @@ def condition_lapsed(note: Note, vault: Vault) -> Iterator[Finding]:
         paper: LIT-001
         ---
     """
-    if not note.in_force or any(bad_rule(note, vault)):
+    if not note.in_force or any(bad_rule.check(note, vault)):
         return
     from kb.status.conditions import conditions_of, unmet
 

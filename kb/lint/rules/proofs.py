@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule
+from kb.lint.rule import rule
 from kb.parse.records import Proof, Text
 from kb.vault import Note, Vault
 from kb.wording import listing

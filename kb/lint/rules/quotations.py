@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kb.errors import KbError
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule, vault_rule
+from kb.lint.rule import Scope, rule
 from kb.quotes.cited import quotations_of
 from kb.vault import Note, Vault
 from kb.vault.notes import SOURCE_FIELD
@@ -37,7 +37,7 @@ def misquote(note: Note, vault: Vault) -> Iterator[Finding]:
         It is "the change of measure from … the conditional law" (LIT-001, §2.4).
     """
     for quotation, cited in quotations_of(vault, note) if note.parsed.quotations else ():
-        from kb.quotes.sources import source_text
+        from kb.quotes.source_texts import source_text
 
         source = source_text(vault, cited)
         if (
@@ -54,7 +54,7 @@ def misquote(note: Note, vault: Vault) -> Iterator[Finding]:
             yield Finding(quotation, f"these are not the words of {cited.id}", help, cited.id)
 
 
-@vault_rule("unreadable-source", Severity.WARNING)
+@rule("unreadable-source", Severity.WARNING, scope=Scope.VAULT)
 def unreadable_source(vault: Vault) -> Iterator[Finding]:
     """A quoted note's source text cannot be read, so its quotations go unchecked.
 
@@ -80,7 +80,7 @@ def unreadable_source(vault: Vault) -> Iterator[Finding]:
         for _, cited in quotations_of(vault, note)
     }
     for note in quoted:
-        from kb.quotes.sources import source_text
+        from kb.quotes.source_texts import source_text
 
         if isinstance(error := source_text(vault, note), KbError):
             message = f"quotations from {note.id} are unchecked: {error}"

@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule
+from kb.lint.rule import rule
 from kb.parse.codes import as_code
 from kb.spelling import nearest
 from kb.vault import Note, Vault
 from kb.vault.citations import Trouble
+from kb.vault.field_values import field_values
 from kb.vault.schema import Kind
 from kb.wording import listing, shorten
 
@@ -50,9 +51,7 @@ def unknown_reference(note: Note, vault: Vault) -> Iterator[Finding]:
                 help = f"write {parts[0]} alone, and the rest in a # comment"
             elif "doi.org/" in written:
                 help = f"write DOI:{written.partition('doi.org/')[2]}"
-            yield Finding(
-                miss.span, message, help or vault.suggestions.for_name(written), miss.written
-            )
+            yield Finding(miss.span, message, help or vault.names.suggest(written), miss.written)
 
 
 @rule("wrong-kind", Severity.ERROR, needs.misses)
@@ -220,11 +219,11 @@ def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
         ---
     """
     for name, spec in note.kind.fields_with("shares") if note.kind else ():
-        own = vault.values(note, spec.shares)
+        own = field_values(vault, note, spec.shares)
         for citation in vault.references(note).citations:
             other = citation.named
             if citation.relation == name and not any(
-                value in own for value in vault.values(other, spec.shares)
+                value in own for value in field_values(vault, other, spec.shares)
             ):
                 message = f"{name} names {other.id}, which shares no {spec.shares} with this note"
                 yield Finding(citation.span, message, "", other.id)

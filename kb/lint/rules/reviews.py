@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from kb.evidence.reviews import review_changes, standing_failure
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule
+from kb.lint.rule import rule
 from kb.vault import Note, Vault
 from kb.wording import listing
 

@@ -5,11 +5,13 @@ from typing import Any
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.registry import rule, vault_rule
+from kb.lint.rule import Scope, rule
 from kb.parse.dates import read_date
 from kb.parse.records import Span
 from kb.spelling import fold, suggest_or_list
 from kb.vault import Note, Vault
+from kb.vault.field_values import field_values
+from kb.vault.relations import successors_of
 from kb.vault.schema import ValueGroup
 from kb.wording import listing, shorten
 
@@ -79,7 +81,7 @@ def unknown_value(note: Note, vault: Vault) -> Iterator[Finding]:
     """
     for name, spec in note.kind.fields_with("values") if note.kind else ():
         allowed = spec.values or []
-        for value in vault.values(note, name):
+        for value in field_values(vault, note, name):
             if value in allowed or (not spec.strict and fold(str(value)) in map(fold, allowed)):
                 continue
             if not (spec.derive and _is_reported_at_origin(value, note, vault)):
@@ -95,7 +97,7 @@ def unknown_value(note: Note, vault: Vault) -> Iterator[Finding]:
 def _is_reported_at_origin(value: Any, note: Note, vault: Vault) -> bool:
     return any(
         value in origin.parsed.items(name) and value not in (spec.values or [])
-        for origin in (note, *(citation.target for citation in vault.declared(note)))
+        for origin in (note, *(citation.target for citation in vault.field_edges(note)))
         for name, spec in (origin.kind.fields_with("values") if origin.kind else ())
     )
 
@@ -132,7 +134,9 @@ def bad_field(note: Note, vault: Vault) -> Iterator[Finding]:
         ):
             yield Finding(field, f"{name} takes one value, not a list", "", name)
         for group_name, group in spec.groups.items() if not note.parsed.damaged else ():
-            if problem := _group_problem(group, [str(value) for value in vault.values(note, name)]):
+            if problem := _group_problem(
+                group, [str(value) for value in field_values(vault, note, name)]
+            ):
                 yield Finding(note.parsed.span(name), f"{name} {problem}", "", group_name)
 
 
@@ -180,7 +184,7 @@ def bad_date(note: Note, vault: Vault) -> Iterator[Finding]:
                 yield Finding(_span_of(value, note, name), message, "write it as YYYY-MM-DD", name)
 
 
-@vault_rule("duplicate-value", Severity.ERROR, reads_heads_only=True)
+@rule("duplicate-value", Severity.ERROR, scope=Scope.FRONTMATTER)
 def duplicate_value(vault: Vault) -> Iterator[Finding]:
     """Two notes hold the same value in a field set to `unique`.
 
@@ -213,13 +217,13 @@ def duplicate_value(vault: Vault) -> Iterator[Finding]:
     holders: dict[tuple[str, str, str], Note] = {}
     unique = {kind: dict(kind.fields_with("unique")) for kind in vault.config.kinds.values()}
     for note in vault.notes:
-        if not (note.kind and unique[note.kind]) or note in vault.names.duplicates:
+        if not (note.kind and unique[note.kind]) or vault.names.original_of(note):
             continue
         for name in unique[note.kind]:
             for value in (
                 note.parsed.items(name) if "." in name or name in note.parsed.fields else ()
             ):
-                key, successors = _comparable(value), vault.successors(note)
+                key, successors = _comparable(value), successors_of(vault, note)
                 if successors and any(
                     key in map(_comparable, n.parsed.items(name)) for n in successors
                 ):

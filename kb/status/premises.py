@@ -2,21 +2,22 @@
 
 from functools import partial
 
+from kb.edit.apply_changes import apply_changes
 from kb.edit.changes import Change, WikiName, Word
 from kb.edit.fields import add_item, remove_item
 from kb.edit.plan import Plan
-from kb.edit.respelling import respell
-from kb.graph.edges import Direction, follow
+from kb.graph.edges import Direction
 from kb.graph.neighbourhood import walk
 from kb.parse.note import parse_text
 from kb.vault import Citation, Note, Vault
 from kb.vault.citations import follow_value
+from kb.vault.relations import standing_matters
 
 
 def dependents(vault: Vault, note: Note) -> list[Citation]:
     """The edges of notes that rest on `note`, are not retired, and answer for its status."""
-    edges = follow(vault, Direction.IN, None)(note)
-    return [c for c in edges if not c.source.retired and vault.answers_for(c)]
+    edges = vault.dependents(note)
+    return [c for c in edges if not c.source.retired and standing_matters(vault, c)]
 
 
 def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Note]:
@@ -39,7 +40,7 @@ def repoint_premises(vault: Vault, plan: Plan, old: Note, new: Note) -> list[Not
             if c.relation not in has_new and (change := _respelt(c, new))
         }
         if respelt:
-            respell(plan, note, list(respelt.values()))
+            apply_changes(plan, note, list(respelt.values()))
         for citation in citations:
             plan.change_fields(
                 note,
@@ -97,9 +98,9 @@ def _without(
     items = parse_text(text).items(field)
     text = add_item(text, field, add.id) if add else text
     for index in reversed(range(len(items))):
-        match = follow_value(vault.resolver, str(items[index]).strip(), vault.link_folder(source))[
-            0
-        ]
+        match = follow_value(
+            vault.names, str(items[index]).strip(), vault.config.link_folder(source.path)
+        )[0]
         if match and match.note is note:
             text = remove_item(text, field, index)
     return text

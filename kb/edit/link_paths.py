@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from kb.parse.codes import as_code
 from kb.spelling import fold
 from kb.vault import Note
-from kb.vault.names import other_names
-from kb.vault.resolver import Match, join
+from kb.vault.ids import other_names
+from kb.vault.names import Match, join
 
 Follow = Callable[[str], Match | None]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from kb.edit.affected import affected_names, links_to_places
 from kb.edit.changes import Change, Destination, Fragment, Label, RuleString, WikiName, Word
+from kb.edit.link_paths import Retarget, code_like
 from kb.edit.plan import Plan
 from kb.edit.references import Form, Reference, follow, references_in
-from kb.edit.retargeting import Retarget, code_like
 from kb.edit.shared_ids import History, holders_named
 from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
@@ -19,7 +19,7 @@ from kb.privacy.reasons import Reason
 from kb.spelling import fold
 from kb.vault import Note
 from kb.vault.anchors import anchors_of
-from kb.vault.resolver import Match, join
+from kb.vault.names import Match, join
 
 _CODE_IN_FRAGMENT = re.compile(CODE_SHAPED)
 
@@ -35,7 +35,7 @@ class Relinker:
         self._privacy = NotePrivacy(plan.vault)
         self.before, self.after = plan.vault, plan.outcome()
         self.moved = {
-            note: self.after.by_path[path]
+            note: self.after.at(path)
             for note in self.before.notes
             if (path := plan.destination(note.path)) != note.path
         }
@@ -129,7 +129,7 @@ class Relinker:
         if target is self.before.names.typed(name):
             return code_like(name, new_id) if as_code(name) and as_code(new_id) else new_id
         # It may as well be the name of a field, unless the note cites what it names.
-        is_cited = any(citation.target is target for citation in self.before.citations(note))
+        is_cited = any(citation.target is target for citation in self.before.edges_from(note))
         return new_id if is_cited and name == target.id else None
 
     def _spelling(self, reference: Reference, was: Note, now: Note) -> str | None:
@@ -198,7 +198,7 @@ class Relinker:
 
     def _retargeted(self, reference: Reference, was: Note, now: Note) -> str | None:
         form, written = reference.form, reference.written
-        folders = self.before.link_folder(was), self.after.link_folder(now)
+        folders = self.before.config.link_folder(was.path), self.after.config.link_folder(now.path)
         match = self._follow(reference, was)
         if match is None:
             if not self._is_dead_path(reference, folders[0]):
@@ -232,7 +232,7 @@ class Relinker:
             return False
         if written.startswith(("./", "../")):
             return reference.form in (Form.PATH, Form.WIKILINK, Form.SOURCE_TEXT)
-        return reference.form is Form.PATH and not self.before.resolver.markdown(written, folder)
+        return reference.form is Form.PATH and not self.before.names.markdown(written, folder)
 
 
 def _as_id(written: str, note: Note) -> str:

@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from kb.edit.apply_changes import apply_changes, edits_for
 from kb.edit.canvas import canvases, cards_of, edits_in_canvas
+from kb.edit.digests import update_digests
 from kb.edit.fields import add_item, remove_item, set_field
 from kb.edit.file_names import require_possible
-from kb.edit.mentions import Mention, remaining_mentions
-from kb.edit.move_refusals import refuse_bad_place, refuse_broken_symlinks, refuse_lost_identity
+from kb.edit.move.links import Relinker
+from kb.edit.move.mentions import Mention, remaining_mentions
+from kb.edit.move.refusals import refuse_bad_place, refuse_broken_symlinks, refuse_lost_identity
 from kb.edit.numbering import Numbering
 from kb.edit.plan import Notice, Plan
-from kb.edit.relinking import Relinker
-from kb.edit.respelling import edits_for, respell
-from kb.edit.restamping import restamp
 from kb.edit.shared_ids import require_one
 from kb.edit.text import Edit, Source
 from kb.errors import KbError
@@ -24,7 +24,7 @@ from kb.parse.codes import CODE_SHAPED, as_code
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.moves import Moves
-from kb.vault.resolver import join
+from kb.vault.names import join
 from kb.vault.root import path_from_root
 from kb.wording import count
 
@@ -80,7 +80,7 @@ def _renumbered(note: Note, code: str) -> str:
 
 
 def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
-    note, folder = vault.by_path.get(path), posixpath.dirname(path)
+    note, folder = vault.get(path), posixpath.dirname(path)
     if note and note.kind and note.kind.numbered and (code := as_code(new)):
         return _renumbered(note, code)
     existing = path_from_root(vault.root, new)
@@ -125,7 +125,7 @@ def plan_moves(plan: Plan, moves: dict[str, str]) -> Move:
             fields = ["id", "number", "formerly", *dict(was.kind.fields_with("is_id"))]
             change = partial(_with_new_id, relinker=relinker, was=was, now=now)
             plan.change_fields(was, fields, change)
-    restamp(plan)
+    update_digests(plan)
     ids = {was.id: now.id for was, now in renamed.items() if not vault.names.holders(was.id)}
     return Move(plan, ids, relinker.respelt, _report_ambiguous(plan, relinker))
 
@@ -141,7 +141,7 @@ def report_mentions(move: Move) -> list[Mention]:
     skipped = [
         path
         for path in move.plan.moved_files()
-        if move.plan.vault.config.is_note_name(path) and path not in move.plan.vault.by_path
+        if move.plan.vault.config.is_note_name(path) and path not in move.plan.vault
     ]
     if skipped:
         text = "the vault skips these files, so they move with their own links as they are:"
@@ -158,7 +158,7 @@ def _relink_notes(plan: Plan, relinker: Relinker) -> None:
     for note, change in list(relinker.fragment_changes(changes)):
         changes.setdefault(note, []).append(change)
     for note, found in changes.items():
-        respell(plan, note, found)
+        apply_changes(plan, note, found)
 
 
 def _relink_canvases(plan: Plan, relinker: Relinker) -> None:

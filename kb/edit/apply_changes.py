@@ -23,7 +23,7 @@ _PATH_END = re.compile(r"(?<!&)#|\?|$")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
-def respell(plan: Plan, note: Note, changes: list[Change]) -> None:
+def apply_changes(plan: Plan, note: Note, changes: list[Change]) -> None:
     """Call it before any other change to the note, since the spans are of its original text."""
     source = Source(plan.read_note(note))
     text = source.apply(edits_for(changes, source, note))

@@ -9,7 +9,7 @@ from kb.parse import limits
 from kb.vault.notes import Note
 
 
-class Sources:
+class FileLines:
     FILES_KEPT: int | None = 4
 
     def __init__(self, root: Path, unsaved: Mapping[str, str] | None = None) -> None:

@@ -10,6 +10,7 @@ from kb.errors import KbError
 from kb.quotes.matching import PAGE_BREAK, SourceText
 from kb.vault import Note, Vault
 from kb.vault.cache import cache_folder, code_identity, read_cache_file, write_cache_file
+from kb.vault.source_files import source_folders, source_path
 
 _MOST_BYTES = {".pdf": 256 << 20}
 _MOST_TEXT = 16 << 20
@@ -32,21 +33,21 @@ def _texts(vault: Vault) -> dict[Note, SourceText | KbError | None]:
 
 def _find(vault: Vault, note: Note) -> Path:
     """Only a PDF is read from outside the vault, since a finding quotes what kb has read."""
-    name, inside = note.source_name, vault.source_path(note)
+    name, inside = note.source_name, source_path(vault, note)
     places = [(vault.root, inside)] if inside else []
-    places += [(folder, name) for folder in vault.source_folders]
+    places += [(folder, name) for folder in source_folders(vault)]
     for folder, path in places:
         file = Path(os.path.realpath(folder / path))
         is_allowed = folder == vault.root or file.suffix.lower() == ".pdf"
         if is_allowed and os.path.isfile(file) and file.is_relative_to(folder):
             return file
-    if vault.source_folders:
+    if source_folders(vault):
         raise KbError(f"{name} is no file in the vault, and no PDF in its `source_folders`")
     raise KbError(f"{name} is no file in the vault")
 
 
 def _read(vault: Vault, note: Note) -> SourceText:
-    file, path = _find(vault, note), vault.source_path(note) or note.source_name
+    file, path = _find(vault, note), source_path(vault, note) or note.source_name
     try:
         if file.stat().st_size > (limit := _MOST_BYTES.get(file.suffix.lower(), _MOST_TEXT)):
             raise KbError(f"{path} is over the limit of {limit >> 20} MiB")

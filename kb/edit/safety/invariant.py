@@ -13,15 +13,15 @@ from msgspec.structs import replace
 
 from kb.edit.affected import affected_names, links_to_places
 from kb.edit.canvas import canvases, cards_of
-from kb.edit.kept_text import keeps_other_text, version_of, without
 from kb.edit.plan import Intent, Notice, Plan
 from kb.edit.references import Form, NameTest, Reference, follow, references_in
+from kb.edit.safety.other_text import keeps_other_text, version_of, without
 from kb.edit.shared_ids import holders_named
 from kb.errors import KbError
 from kb.parse.codes import as_code
 from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
-from kb.vault.resolver import Match, join
+from kb.vault.names import Match, join
 from kb.wording import listing, shorten
 
 _BY_HAND = "write it in a plainer form, or make the change by hand"
@@ -102,8 +102,10 @@ class _Check:
         self, was: Note, now: Note, old: Reference, new: Reference, leads: Match | None
     ) -> None:
         """It may find the note that it was waiting for, but not a note that takes its number."""
-        place = self._plan.destination(join(self._before.link_folder(was), old.written))
-        if new.written != old.written and place != join(self._after.link_folder(now), new.written):
+        place = self._plan.destination(join(self._before.config.link_folder(was.path), old.written))
+        if new.written != old.written and place != join(
+            self._after.config.link_folder(now.path), new.written
+        ):
             raise KbError(
                 f"{was.path}:{old.span.line}: {old.written} would change, so nothing was written",
                 _BY_HAND,
@@ -115,7 +117,7 @@ class _Check:
         if not (target and target.kind and target.kind.numbered):
             return
         name = self._before.config.without_extension(posixpath.basename(old.written))
-        is_new_number = not self._before.resolver.code(target.id)
+        is_new_number = not self._before.names.code(target.id)
         if is_new_number and as_code(name) == target.id and target.path not in self._plan.awaited:
             raise KbError(
                 f"{was.path}:{old.span.line} still cites {target.id}, which no note is now,"

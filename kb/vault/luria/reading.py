@@ -1,4 +1,4 @@
-"""luria.yaml as kb's own configuration. Nothing past this adapter knows luria."""
+"""luria.yaml as kb's own configuration."""
 
 import posixpath
 import re
@@ -13,9 +13,9 @@ from kb.errors import KbError
 from kb.parse.entries import FrontmatterError
 from kb.parse.yaml_loader import Loader
 from kb.vault.config_errors import explain_invalid, read_config_text, setting_error
-from kb.vault.luria_patterns import as_expression
-from kb.vault.luria_schema import Luria, Page, Scheme
-from kb.vault.luria_schemes import kind_table
+from kb.vault.luria.patterns import as_expression
+from kb.vault.luria.schema import Luria, Page, Scheme
+from kb.vault.luria.schemes import kind_table
 
 _RETIRED = ["retired-premise", "retired-mention"]
 _UNRESOLVED = ["unknown-code"]

@@ -66,7 +66,7 @@ def plan_example(vault: Vault) -> Plan:
 
 
 def _extensions(vault: Vault) -> str:
-    unread = unread_markdown(vault.root, vault.config, vault.listing)
+    unread = unread_markdown(vault.root, vault.config, vault.files)
     if not unread:
         return ""
     listed = [*vault.config.note_extensions, *sorted(unread)]

@@ -15,7 +15,7 @@ from kb.edit.text_files import text_before, text_files
 from kb.parse.codes import as_code
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.names import name_key
+from kb.vault.ids import name_key
 from kb.wording import shorten
 
 _OWN_NAMES = ("title", "aliases", "formerly", "history")
@@ -52,19 +52,21 @@ class OldName(NamedTuple):
 
 def _old_names(plan: Plan) -> Iterator[OldName]:
     vault, after = plan.vault, plan.outcome()
-    uses = Counter(map(posixpath.basename, (*vault.by_path, *vault.listing.others)))
+    uses = Counter(
+        map(posixpath.basename, (*(note.path for note in vault.notes), *vault.files.others))
+    )
     for old, new in plan.moves.items():
-        (folder, name), note = posixpath.split(old), vault.by_path.get(old)
+        (folder, name), note = posixpath.split(old), vault.get(old)
         if os.path.isdir(vault.root / old):
             yield from (OldName(Sort.FOLDER, text, new) for text in (old, quote(old)))
             continue
         for text in name, quote(name):
             yield OldName(Sort.FILE, text, new, folder, is_common=uses[name] > 1)
-        if note and note.kind and (new_id := after.by_path[new].id) != note.id:
+        if note and note.kind and (new_id := after.at(new).id) != note.id:
             yield OldName(Sort.ID, note.id, new_id)
         is_own_id = note and note.kind and note.stem == note.id
         if note and not is_own_id and uses[name] == 1 and name != posixpath.basename(new):
-            yield OldName(Sort.STEM, note.stem, after.by_path[new].stem, folder)
+            yield OldName(Sort.STEM, note.stem, after.at(new).stem, folder)
 
 
 def remaining_mentions(plan: Plan) -> Iterator[Mention]:
@@ -75,7 +77,7 @@ def remaining_mentions(plan: Plan) -> Iterator[Mention]:
         if old_path in rewrites:
             data = rewrites[old_path].after
         path, lowered = plan.destination(old_path), data.lower()
-        note, lines = after.by_path.get(path), dict[int, str]()
+        note, lines = after.get(path), dict[int, str]()
         for search in searches:
             if search.needle not in lowered:
                 continue

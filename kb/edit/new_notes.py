@@ -23,7 +23,7 @@ from kb.parse.note import parse_text
 from kb.spelling import did_you_mean, fold
 from kb.vault import Note, Vault
 from kb.vault.files import would_list
-from kb.vault.names import TIMESTAMP
+from kb.vault.ids import TIMESTAMP
 from kb.vault.notes import Classifier
 from kb.vault.schema import Kind
 from kb.wording import listing
@@ -161,7 +161,7 @@ class Creator:
         """Today's entry, which may exist already."""
         now, journal = datetime.now().replace(microsecond=0), self._vault.config.journal
         path = posixpath.normpath(now.strftime(journal.path))
-        if note := self._vault.by_path.get(path):
+        if note := self._vault.get(path):
             return note
         title = _one_line(title or now.date().isoformat())
         if journal.time_field:

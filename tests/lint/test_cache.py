@@ -6,9 +6,11 @@ import pytest
 from support import note
 from wandering import CONFIG, wander
 
-from kb.lint import reuse, running
+from kb.lint import running
+from kb.lint.cache import refresh
 from kb.lint.engine import lint
 from kb.vault import pool
+from kb.vault.vault import with_unsaved
 
 
 def afresh(vault):
@@ -30,14 +32,14 @@ def test_reused_findings_equal_fresh_ones(vault, seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_revised_vault_equals_one_that_is_read_anew(vault, seed):
     def edges(opened):
-        return [(n.id, c.relation, c.target.id) for n in opened.notes for c in opened.citations(n)]
+        return [(n.id, c.relation, c.target.id) for n in opened.notes for c in opened.edges_from(n)]
 
     revised = vault.write({"kb.toml": CONFIG}).open()
     for path, text in wander(random.Random(seed), 150):
         (vault.root / path).unlink() if text is None else vault.write({path: text})
         anew = vault.open()
-        is_edit = text is not None and path in revised.by_path
-        revised = revised.revised({path: text}) if is_edit else vault.open()
+        is_edit = text is not None and path in revised
+        revised = with_unsaved(revised, {path: text}) if is_edit else vault.open()
         assert afresh(revised) == afresh(anew)
         assert edges(revised) == edges(anew)
 
@@ -51,7 +53,7 @@ def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):
         checked.append(note.path)
         return running.check_note(rules, opened, note)
 
-    monkeypatch.setattr(reuse, "check_note", spy)
+    monkeypatch.setattr(refresh, "check_note", spy)
     assert [f.path for f in vault.write({"b.md": "# G"}).lint()] == ["LIT-1.md", "a.md", "c.md"]
     assert checked == ["a.md", "b.md"]
     checked.clear()
@@ -61,8 +63,8 @@ def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):
 
 @pytest.mark.skipif(not pool.can_fork(), reason="only a forked worker shares the work")
 def test_workers_find_what_one_process_does(vault, monkeypatch):
-    monkeypatch.setattr(reuse, "_NOTES_A_WORKER", 2)
-    monkeypatch.setattr(reuse, "_NOTES_A_JOB", 3)
+    monkeypatch.setattr(refresh, "_NOTES_A_WORKER", 2)
+    monkeypatch.setattr(refresh, "_NOTES_A_JOB", 3)
     monkeypatch.setattr(pool, "usable_cores", lambda: 3)
     vault.write({"kb.toml": CONFIG, "z.md": "[a](.hidden)"})
     vault.write({path: text for path, text in wander(random.Random(1), 30) if text})
@@ -103,6 +105,6 @@ def test_links_lead_to_the_latest_version_through_runs_of_edits(vault):
     texts = {"a.md": "[[b]]", "b.md": "[[c]]", "c.md": "[[a]]", "d.md": "[[b]] [[c]]"}
     revised = vault.write(texts).open()
     for number, path in enumerate(["a.md", "a.md", "a.md", "b.md", "b.md", "c.md", "a.md"]):
-        revised = revised.revised({path: f"{texts[path]} {number}"})
-        targets = [c.target for source in revised.notes for c in revised.citations(source)]
-        assert targets == [revised.by_path[f"{name}.md"] for name in "bcabc"]
+        revised = with_unsaved(revised, {path: f"{texts[path]} {number}"})
+        targets = [c.target for source in revised.notes for c in revised.edges_from(source)]
+        assert targets == [revised.at(f"{name}.md") for name in "bcabc"]

@@ -1,9 +1,9 @@
 """What every plan must pass before it is shown, applied or handed to an editor."""
 
-from kb.edit.exposure import refuse_exposure
 from kb.edit.file_names import objection_of_windows, require_possible
-from kb.edit.invariant import hold_invariant
 from kb.edit.plan import Notice, Plan
+from kb.edit.safety.exposure import refuse_exposure
+from kb.edit.safety.invariant import hold_invariant
 
 
 def check_plan(plan: Plan) -> None:

@@ -3,7 +3,7 @@
 import posixpath
 from typing import Any
 
-from kb.vault.luria_schema import Field, Luria, Names, Reference, Scheme
+from kb.vault.luria.schema import Field, Luria, Names, Reference, Scheme
 from kb.vault.schema import ANY_KIND, Standing
 
 _STANDINGS = {

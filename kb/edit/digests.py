@@ -20,7 +20,7 @@ from kb.parse.note import parse_text
 from kb.vault import Note
 
 
-def restamp(plan: Plan) -> None:
+def update_digests(plan: Plan) -> None:
     """Call it once the plan has all its other changes."""
     after, pairs = plan.outcome(), plan.counterparts()
     changed = {

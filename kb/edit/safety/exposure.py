@@ -20,22 +20,21 @@ def refuse_exposure(plan: Plan) -> None:
     before, after = plan.vault, plan.outcome()
     was, now = NotePrivacy(before), NotePrivacy(after)
     # Without a move, a write can expose only the notes that it rewrites, or a source text.
-    paths = list(before.by_path if plan.moves else plan.rewrites.keys() & before.by_path.keys())
+    rewritten = plan.rewrites
+    paths = [note.path for note in before.notes if plan.moves or note.path in rewritten]
     if not (paths or plan.moves):
         return
-    reasons = {path: why for path in paths if (why := was.reason(before.by_path[path]))}
+    reasons = {path: why for path in paths if (why := was.reason(before.at(path)))}
     reasons |= dict.fromkeys(was.source_texts, Reason.SOURCE_TEXT)
     reasons |= Places(plan.root, before.config).private(plan.moved_files())
     exposed = {}
     for path, reason in reasons.items():
         new = plan.destination(path)
-        if not (
-            now.reason(after.by_path[new]) if new in after.by_path else new in now.source_texts
-        ):
+        if not (now.reason(after.at(new)) if new in after else new in now.source_texts):
             exposed[new] = path, reason
     still_private = Places(plan.root, before.config, plan.moves.origin).private(exposed)
     for new, (path, reason) in exposed.items():
-        if new not in still_private and not _is_harmless(before.by_path.get(path), reason, was):
+        if new not in still_private and not _is_harmless(before.get(path), reason, was):
             then = "after this change" if new == path else f"as {new}"
             raise KbError(
                 f"{path} is private, since {reason}, and {then} it would not be",

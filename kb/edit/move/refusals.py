@@ -4,8 +4,8 @@ import os
 import posixpath
 from pathlib import Path
 
+from kb.edit.move.links import Relinker
 from kb.edit.plan import Plan
-from kb.edit.relinking import Relinker
 from kb.edit.transaction import is_inside
 from kb.errors import KbError
 from kb.evidence.store import FOLDER as EVIDENCE_FOLDER
@@ -44,7 +44,7 @@ def refuse_bad_place(vault: Vault, old: str, new: str) -> None:
 
 
 def refuse_broken_symlinks(vault: Vault, plan: Plan) -> None:
-    for path in vault.listing.symlinks:
+    for path in vault.files.symlinks:
         link = os.readlink(vault.root / path)
         target = os.path.abspath((vault.root / path).parent / link)
         if Path(target).is_relative_to(vault.root):
@@ -74,7 +74,7 @@ def refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_folde
             if was.kind.numbered and not was.kind.file_name
             else "keep its prefix, and its folder if the kind has one",
         )
-    if with_folder and before.folder_settings(was) != after.folder_settings(now):
+    if with_folder and before.config.folder_of(was.path) != after.config.folder_of(now.path):
         raise KbError(
             f"kb.toml has other settings for the folder of {now.path}",
             "add it under [folders] first",
@@ -82,7 +82,7 @@ def refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_folde
     if (
         now.kind
         and was.id != now.id
-        and (holder := before.resolver.code(now.id))
+        and (holder := before.names.code(now.id))
         and holder.note is not was
     ):
         raise KbError(f"{now.id} is taken by {holder.path}", "choose another")

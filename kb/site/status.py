@@ -48,7 +48,7 @@ class Condition(NamedTuple):
     reasons: list[str]
 
 
-class Standing(NamedTuple):
+class NoteStatus(NamedTuple):
     """All that a page shows which may change while every note near it stays as it is."""
 
     assessment: Assessment
@@ -59,7 +59,7 @@ class Standing(NamedTuple):
     weaknesses: list[tuple[Note | None, str]]  # what it rests on, if that is published
 
 
-class Standings:
+class StatusReader:
     """Its methods take and give redacted notes."""
 
     def __init__(self, publication: Publication) -> None:
@@ -68,15 +68,15 @@ class Standings:
         self._may_quote = not publication.withheld and publication.vault is self._vault
 
     def _full(self, note: Note) -> Note:
-        return self._vault.by_path[note.path]
+        return self._vault.at(note.path)
 
     def _redacted(self, note: Note) -> Note:
-        return self._publication.vault.by_path[note.path]
+        return self._publication.vault.at(note.path)
 
     def _published(self, notes: Iterable[Note]) -> list[Note]:
         return self._publication.among(map(self._redacted, notes))
 
-    def of(self, note: Note) -> Standing:
+    def of(self, note: Note) -> NoteStatus:
         vault, full = self._vault, self._full(note)
         review, badge = latest_review(note), None
         changes = review_changes(vault, full) if review else []
@@ -89,7 +89,7 @@ class Standings:
             for weakness, origin in inherited(vault, full).items()
         ]
         assessment = self.assessment(note)
-        return Standing(
+        return NoteStatus(
             assessment,
             listing(assessment.changes),
             badge,

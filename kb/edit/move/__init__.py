@@ -1,0 +1,1 @@
+"""`kb mv`: planning a move, and rewriting everything that names what moves."""

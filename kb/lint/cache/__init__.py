@@ -1,0 +1,1 @@
+"""The findings of the last run on the whole vault, and which of them still hold."""

@@ -1,0 +1,52 @@
+"""What a rule is: a decorated generator of findings, whose docstring is its manual page."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from kb.lint import needs
+from kb.lint.findings import Finding, Severity
+from kb.vault import Note, Vault
+
+Check = Callable[..., Iterable[Finding]]
+Need = Callable[[Note, Vault], bool]
+
+
+class Scope(Enum):
+    """What a rule reads, which decides when it has to run again."""
+
+    NOTE = auto()  # one note at a time, and whatever it reaches from there
+    FRONTMATTER = auto()  # the fields, statuses and premises of all notes, and no prose
+    VAULT = auto()  # anything
+    ACKNOWLEDGEMENTS = auto()  # a note's `kb-ok` comments, once the other rules have run
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    name: str
+    severity: Severity
+    scope: Scope
+    check: Check
+    docstring: str
+    need: Need = needs.nothing
+
+    @property
+    def manual(self) -> str:
+        import inspect
+
+        return inspect.cleandoc(self.docstring)
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.manual.partition("\n\n")[0].split())
+
+
+def rule(
+    name: str, severity: Severity, need: Need = needs.nothing, *, scope: Scope = Scope.NOTE
+) -> Callable[[Check], Rule]:
+    """Make a function a rule.
+
+    By default it takes a note and the vault, and is called only for notes that meet its `need`.
+    With a wider `scope` it takes only the vault, and its findings give their own `path`.
+    """
+    return lambda check: Rule(name, severity, scope, check, check.__doc__ or "", need)

@@ -1,0 +1,1 @@
+"""The reader of luria.yaml. No other package knows luria's format."""
