@@ -2,14 +2,14 @@
 
 TYPE_CHECKING = False  # importing typing would slow every start
 if TYPE_CHECKING:
-    from kb.api import KnowledgeBase, open_vault
     from kb.errors import KbError
+    from kb.knowledge_base import KnowledgeBase, init, open_vault
     from kb.vault import Note
 
 __version__ = "0.1.0"
-__all__ = ["KbError", "KnowledgeBase", "Note", "open_vault"]
+__all__ = ["KbError", "KnowledgeBase", "Note", "init", "open_vault"]
 
-_HOMES = {"KbError": "errors", "KnowledgeBase": "api", "Note": "vault", "open_vault": "api"}
+_HOMES = dict.fromkeys(__all__, "knowledge_base") | {"KbError": "errors", "Note": "vault"}
 
 
 def __getattr__(name: str) -> object:

@@ -1,5 +1,5 @@
-"""What `import kb` offers to a script. docs/api.md is its manual."""
+"""The operations: one function and one typed result for each command.
 
-from kb.api.knowledge_base import KnowledgeBase, open_vault
-
-__all__ = ["KnowledgeBase", "open_vault"]
+A function takes a `Vault` and plain values. One that reads returns its result. One that writes
+returns a `Proposal`, which `kb.api.writing.write` shows or applies. A result's fields are its JSON.
+"""

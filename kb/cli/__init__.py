@@ -1,6 +1,6 @@
-"""The commands. Each reads its options, calls one function and prints the result.
+"""The command line. Each command reads its options, calls one operation and prints the result.
 
-A command's module imports what it needs inside the command, so that start-up pays for no other.
+A command's module imports its operation inside the command, so that start-up pays for no other.
 """
 
 import gc
@@ -10,26 +10,31 @@ import sys
 
 
 def main() -> None:
-    """Exit 0: fine. 1: errors found, or a check did not hold. 2: could not run."""
+    """Exit with 0 if all is well, 1 if something was found, and 2 if kb could not run."""
     gc.disable()  # a run builds one large structure without cycles, and then exits
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    from typer import TyperException
+
     from kb.cli.app import build_app
-    from kb.cli.terminal import print_error
+    from kb.cli.terminal import asks_for_json, print_failure
     from kb.errors import KbError
 
+    as_json = asks_for_json(sys.argv[1:])
     try:
-        build_app(sys.argv[1:])(prog_name="kb")
+        # Typer prints a mistake in the options by itself, unless it is wanted as JSON too.
+        sys.exit(build_app(sys.argv[1:])(prog_name="kb", standalone_mode=not as_json))
     except KbError as error:
-        print_error(str(error), error.help)
-        sys.exit(2)
+        print_failure(error, as_json=as_json)
+    except TyperException as error:
+        print_failure(KbError(error.format_message(), "--help lists the options"), as_json=as_json)
     except Exception as error:
         if os.environ.get("KB_DEBUG"):
             raise
         is_ours = not isinstance(error, OSError | MemoryError)
         help = "this is a bug in kb: KB_DEBUG=1 shows where, for a report" if is_ours else ""
-        print_error(f"{type(error).__name__}: {error}", help)
-        sys.exit(2)
+        print_failure(KbError(f"{type(error).__name__}: {error}", help), as_json=as_json)
     finally:
         gc.freeze()  # Python would otherwise search the whole vault for garbage as it exits
+    sys.exit(2)

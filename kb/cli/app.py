@@ -1,5 +1,6 @@
-"""The table of commands, and the options that come before one."""
+"""Finding the commands, and the options that come before one."""
 
+import os
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
@@ -7,38 +8,21 @@ from typing import Annotated
 import typer
 
 import kb
+from kb.cli import commands
 from kb.cli.options import VaultOption
 
-# Each command, with the module of `kb.cli` and the function that it is.
-COMMANDS = {
-    "lint": "lint.lint",
-    "graph": "graph.graph",
-    "verify": "verify.verify",
-    "values": "values.values",
-    "show": "show.show",
-    "list": "listing.list_notes",
-    "search": "search.search",
-    "impact": "impact.impact",
-    "why": "impact.why",
-    "next": "next.next_steps",
-    "promote": "status.promote",
-    "supersede": "status.supersede",
-    "status": "status.status",
-    "review": "status.review",
-    "init": "init.init",
-    "new": "new.new",
-    "add": "add.add",
-    "mv": "mv.mv",
-    "site": "site.site",
-    "serve": "site.serve",
-    "lsp": "lsp.lsp",
-    "rule": "rule.rule",
-    "prov": "prov.app",
-}
+_LISTED_FIRST = ("lint", "graph", "verify")
+
+
+def command_names() -> list[str]:
+    """Return the name of each module in `kb.cli.commands`, in the order that --help lists them."""
+    files = os.listdir(os.path.dirname(commands.__file__))
+    names = {file.removesuffix(".py") for file in files if file[0].isalpha() and file[-3:] == ".py"}
+    return [*_LISTED_FIRST, *sorted(names.difference(_LISTED_FIRST))]
 
 
 def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
-    """With only the command that `arguments` start with, if they start with one."""
+    """Return the application. If `arguments` start with a command, only that one is loaded."""
     app = typer.Typer(
         rich_markup_mode=None,  # rich would double the time that --help takes
         pretty_exceptions_enable=False,
@@ -46,15 +30,15 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        module, _, attribute = COMMANDS[name].partition(".")
-        command = getattr(import_module(f"kb.cli.{module}"), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:  # any text is a query, even if it looks like an option
-            app.command(name, context_settings={"ignore_unknown_options": name == "search"})(
-                command
-            )
+    names = command_names()
+    if arguments and arguments[0] in names:
+        names = [arguments[0]]
+    for name in names:
+        module = import_module(f"{commands.__name__}.{name}")
+        if isinstance(module.command, typer.Typer):
+            app.add_typer(module.command, name=name)
+        else:
+            app.command(name, context_settings=getattr(module, "SETTINGS", None))(module.command)
     return app
 
 

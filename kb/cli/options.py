@@ -5,12 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
+from kb.cli.terminal import print_note
+from kb.errors import KbError
+from kb.spelling import suggest_or_list
+
 if TYPE_CHECKING:
     from kb.vault import Vault
+
+T = TypeVar("T")
 
 Format = Annotated[Literal["text", "json"], typer.Option(help="How to print the result.")]
 VaultOption = Annotated[
@@ -36,21 +42,31 @@ def named_vault(context: typer.Context, option: Path | None) -> Path | None:
     return Path(named) if named else None
 
 
-def open_vault(context: typer.Context, option: Path | None) -> Vault:
+def vault_root(context: typer.Context, option: Path | None) -> Path:
     from kb.vault import find_root
 
-    return load(find_root(named_vault(context, option)))
+    return find_root(named_vault(context, option))
+
+
+def open_vault(context: typer.Context, option: Path | None) -> Vault:
+    return load(vault_root(context, option))
 
 
 def load(root: Path) -> Vault:
-    from kb.cli.terminal import print_note
-    from kb.vault import load_vault
-    from kb.vault.root import PENDING_FILE, STAGING_FILE, UNDOING_FILE
+    from kb.api.opening import read_vault
 
-    if any(os.path.lexists(root / name) for name in (PENDING_FILE, STAGING_FILE, UNDOING_FILE)):
-        print_note("an interrupted change is pending: the next command that writes settles it")
-    _NEVER_FREED.append(vault := load_vault(root))
-    return vault
+    return never_freed(read_vault(root, print_note))
+
+
+def never_freed(value: T) -> T:
+    _NEVER_FREED.append(value)
+    return value
+
+
+def require_format(name: str, known: list[str]) -> None:
+    """Raise KbError unless a format is in a table, which Typer cannot check by itself."""
+    if name not in known:
+        raise KbError(f"there is no format {name}", suggest_or_list(name, known))
 
 
 def shown_path(root: Path, path: str) -> str:
@@ -65,7 +81,6 @@ def comma_separated(values: Iterable[str] | None) -> list[str]:
 
 
 def complete_note(context: typer.Context, incomplete: str) -> list[str]:
-    from kb.errors import KbError
     from kb.vault import find_root, load_vault
 
     named = context.params.get("vault") or context.find_root().params.get("vault")
@@ -76,6 +91,11 @@ def complete_note(context: typer.Context, incomplete: str) -> list[str]:
     return [
         note.id for note in vault.notes if note.id.startswith(incomplete) and note.id.isprintable()
     ]
+
+
+NoteId = Annotated[
+    str, typer.Argument(metavar="ID", autocompletion=complete_note, help="The note.")
+]
 
 
 def complete_rule(incomplete: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""A progress bar on stderr, when that is a terminal."""
+"""A progress bar on standard error, when that is a terminal."""
 
 import sys
 from collections.abc import Iterator
@@ -7,43 +7,48 @@ from typing import Any, Self
 
 
 class Progress:
-    def __init__(self, description: str, total: int, *, ticking: bool = True) -> None:
-        """Ticking takes a thread, which a process that will fork must not have."""
-        self._bar: Any = None
-        self._ticking = ticking
-        if total and sys.stderr.isatty():
-            from rich import console, progress
+    """The bar appears at the first call of `show`, and goes when the `with` block ends."""
 
-            self._bar = progress.Progress(
-                "{task.description}",
-                progress.BarColumn(),
-                progress.MofNCompleteColumn(),
-                progress.TimeElapsedColumn(),
-                console=console.Console(stderr=True),
-                transient=True,
-                auto_refresh=ticking,
-                redirect_stdout=False,
-            )
-            self._task = self._bar.add_task(description, total=total)
+    def __init__(self, description: str, *, ticking: bool = True) -> None:
+        """Ticking takes a thread, which a process that will fork must not have."""
+        self._description, self._ticking = description, ticking
+        self._bar: Any = None
 
     def __enter__(self) -> Self:
-        if self._bar:
-            self._bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._bar:
             self._bar.stop()
 
-    def advance(self, steps: int = 1) -> None:
-        if self._bar:
-            self._bar.advance(self._task, steps)
-            if not self._ticking:
-                self._bar.refresh()
+    def show(self, done: int, total: int) -> None:
+        if not (total and sys.stderr.isatty()):
+            return
+        if self._bar is None:
+            self._start(total)
+        self._bar.update(self._task, completed=done, refresh=not self._ticking)
+
+    def _start(self, total: int) -> None:
+        from rich import console, progress
+
+        self._bar = progress.Progress(
+            "{task.description}",
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            console=console.Console(stderr=True),
+            transient=True,
+            auto_refresh=self._ticking,
+            redirect_stdout=False,
+        )
+        self._task = self._bar.add_task(self._description, total=total)
+        self._bar.start()
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Takes the bar off the screen while results are printed."""
-        self.__exit__()
+        """Take the bar off the screen while results are printed."""
+        if self._bar:
+            self._bar.stop()
         yield
-        self.__enter__()
+        if self._bar:
+            self._bar.start()

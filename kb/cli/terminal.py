@@ -3,9 +3,12 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any, TextIO
+from itertools import pairwise
+from typing import TextIO
+
+from kb.errors import KbError
 
 _STYLES = {
     "bold": 1,
@@ -70,19 +73,24 @@ def print_lines(lines: Iterable[str], *, trim: bool = True) -> None:
     _write("".join(f"{safe(line).rstrip() if trim else safe(line)}\n" for line in lines))
 
 
-def print_json(value: Any) -> None:
-    _write(f"{json_text(value)}\n")
+def print_json(result: object) -> None:
+    from kb.json_text import json_text
+
+    _write(f"{json_text(result)}\n")
 
 
-def json_text(value: Any) -> str:
-    import msgspec
+def asks_for_json(arguments: Sequence[str]) -> bool:
+    """Return whether a command line has `--format json`, even if it cannot be parsed."""
+    return "--format=json" in arguments or ("--format", "json") in pairwise(arguments)
 
-    text = msgspec.json.format(msgspec.json.encode(value)).decode()
-    if not text.isascii():
-        text = re.sub(
-            "[\x80-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: f"\\u{ord(match[0]):04x}", text
-        )
-    return text
+
+def print_failure(error: KbError, *, as_json: bool) -> None:
+    """Say on standard error why kb could not run, and on standard output too if JSON is wanted."""
+    print_error(str(error), error.help)
+    if as_json:
+        from kb.api.results import Failure, Problem
+
+        print_json(Failure(Problem.of(error)))
 
 
 def print_error(message: str, help: str = "") -> None:
@@ -95,6 +103,11 @@ def print_note(message: str, details: Iterable[str] = ()) -> None:
     print(join(paint("note", "bold", "yellow", stream=sys.stderr), ": ", message), file=sys.stderr)
     for line in details:
         print(join("  ", line), file=sys.stderr)
+
+
+def more_line(hidden: int, indent: str = "") -> Styled:
+    """Return the line that ends a list which is cut short."""
+    return paint(f"{indent}… and {hidden:,} more (--all shows them)", "dim")
 
 
 def _write(text: str) -> None:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from kb.cli.terminal import print_error, print_note, uses_colour
+from kb.cli.terminal import print_failure, print_note, uses_colour
 from kb.errors import KbError
 from kb.vault import Vault, load_vault
 from kb.vault.watching import changes, matters
@@ -15,17 +15,17 @@ from kb.vault.watching import changes, matters
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
-def keep_running(root: Path, work: Callable[[Vault], object], *, clear: bool) -> None:
+def keep_running(root: Path, work: Callable[[Vault], object], format: str) -> None:
     vault = None
     with contextlib.suppress(KeyboardInterrupt):
         for paths in changes(root):
             if vault and not any(matters(vault, path) for path in paths):
                 continue
-            if clear and uses_colour(sys.stdout):
+            if format == "text" and uses_colour(sys.stdout):
                 print(_CLEAR_SCREEN, end="", flush=True)
             try:
                 work(vault := load_vault(root))
             except KbError as error:  # a half-typed kb.toml is soon mended
-                print_error(str(error), error.help)
+                print_failure(error, as_json=format == "json")
             print_note(f"watching since {time.strftime('%X')}; Ctrl-C stops")
             gc.collect()

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from kb.edit.fields import FieldError
 from kb.edit.references import Reference
 from kb.errors import KbError
@@ -28,7 +30,7 @@ class Rewrite(NamedTuple):
     after: bytes
 
 
-class Notice(NamedTuple):
+class Notice(Struct, frozen=True):
     """Something for the user to read, whether or not the plan is applied."""
 
     text: str

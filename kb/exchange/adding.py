@@ -8,6 +8,8 @@ from datetime import date
 from functools import partial
 from itertools import count
 
+from msgspec.structs import astuple
+
 from kb.edit.markup import as_text
 from kb.edit.new_notes import Creator, KindChoice
 from kb.edit.plan import Notice, Plan
@@ -142,7 +144,7 @@ def _notices(added: list[Added], unfilled: list[str]) -> Iterator[Notice]:
     differing = [
         f"{each.note.path}: {name} is {_shown(ours)}, and the entry has {_shown(theirs)}"
         for each in added
-        for name, ours, theirs in each.differences
+        for name, ours, theirs in map(astuple, each.differences)
     ]
     if differing:
         yield Notice("these differ from their entries, and are left as they are:", differing)

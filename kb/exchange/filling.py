@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from kb.edit.fields import add_item, set_fields
 from kb.exchange.entries import ALSO_CITED, Fields
 from kb.exchange.papers import fields_of
@@ -17,7 +19,7 @@ _OF_ANY_VERSION = (
 )
 
 
-class Difference(NamedTuple):
+class Difference(Struct, frozen=True):
     field: str
     note: Any
     entry: Any

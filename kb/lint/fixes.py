@@ -1,7 +1,6 @@
 """`kb lint --fix`: the findings that come with a change that cannot alter meaning."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
 from functools import partial
 
 from kb.edit.apply_changes import apply_changes
@@ -13,22 +12,16 @@ from kb.edit.shared_ids import require_one
 from kb.errors import KbError
 from kb.graph.edges import Direction
 from kb.graph.neighbourhood import walk
-from kb.lint.engine import lint
 from kb.lint.findings import Finding
 from kb.parse.records import TOP
 from kb.vault import Citation, Note, Vault
 
 
-def plan_fixes(
-    vault: Vault, notes: Collection[Note] | None, select: Iterable[str], ignore: Iterable[str]
-) -> tuple[Plan, list[Finding]]:
-    """The plan, and the findings that it mends."""
-    found = lint(vault, notes, select=select, ignore=ignore, fixing=True)
-    return plan_mending(vault, [finding for finding in found if finding.fix])
+def plan_fixes(vault: Vault, fixable: list[Finding]) -> tuple[Plan, list[Finding]]:
+    """Return the plan, and the findings that it fixes.
 
-
-def plan_mending(vault: Vault, fixable: list[Finding]) -> tuple[Plan, list[Finding]]:
-    """A note that cannot be changed safely is passed over, with a notice."""
+    A note that cannot be changed safely is passed over, with a notice.
+    """
     by_path: dict[str, list[Finding]] = defaultdict(list)
     for finding in fixable:
         by_path[finding.path].append(finding)

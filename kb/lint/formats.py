@@ -1,48 +1,48 @@
-"""Findings for programs to read."""
+"""The formats of `kb lint` besides text and JSON. To add one, write a function with `@_format`.
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+`kb --help` loads this module for the formats' names, so it imports the rest of kb only on use.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Any
 
 import kb
-from kb.lint.findings import Finding
-from kb.lint.registry import all_rules
-from kb.vault import Vault
-from kb.vault.patterns import folders_up_to_repository
+
+if TYPE_CHECKING:
+    from kb.lint.findings import Finding
+    from kb.vault import Vault
+
+ShowPath = Callable[[str], str]  # turns a path from the root into one from the current folder
+Format = Callable[[Sequence["Finding"], "Vault", ShowPath], Iterable[str]]
+
+FORMATS: dict[str, Format] = {}
 
 _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def as_json(findings: Sequence[Finding]) -> list[dict[str, Any]]:
-    return [
-        {
-            "rule": finding.rule,
-            "severity": finding.severity,
-            "path": finding.path,
-            "line": finding.span.line,
-            "column": finding.span.column,
-            "end_line": finding.span.end_line,
-            "end_column": finding.span.end_column,
-            "message": finding.message,
-            "help": finding.help,
-            "target": finding.target,
-            "fixable": bool(finding.fix),
-        }
-        for finding in findings
-    ]
+def _format(function: Format) -> Format:
+    """Offer a function as the format of its own name. It gives the lines to print."""
+    FORMATS[function.__name__] = function
+    return function
 
 
-def statistics(findings: Sequence[Finding]) -> dict[str, int]:
-    """How many findings each rule has, most first."""
-    return dict(Counter(finding.rule for finding in findings).most_common())
+@_format
+def concise(findings: Sequence[Finding], vault: Vault, show_path: ShowPath) -> Iterator[str]:
+    """Give a line for each finding, as compilers do, for an editor's list of errors."""
+    for finding in findings:
+        place = f"{show_path(finding.path)}:{finding.span.line}:{finding.span.column}"
+        help = f" ({finding.help})" if finding.help else ""
+        yield f"{place}: {finding.severity}: {finding.message}{help} [{finding.rule}]"
 
 
-def as_github(findings: Sequence[Finding], root: Path) -> Iterator[str]:
-    """GitHub Actions' workflow commands, which show as annotations on a pull request."""
-    prefix = _from_repository(root)
+@_format
+def github(findings: Sequence[Finding], vault: Vault, show_path: ShowPath) -> Iterator[str]:
+    """Give GitHub Actions' workflow commands, which show as annotations on a pull request."""
+    prefix = _from_repository(vault.root)
     for finding in findings:
         span = finding.span
         properties: dict[str, object] = {
@@ -59,7 +59,12 @@ def as_github(findings: Sequence[Finding], root: Path) -> Iterator[str]:
         yield f"::{finding.severity} {listed}::{finding.with_help.translate(_GITHUB_DATA)}"
 
 
-def as_sarif(findings: Sequence[Finding], vault: Vault) -> dict[str, Any]:
+@_format
+def sarif(findings: Sequence[Finding], vault: Vault, show_path: ShowPath) -> list[str]:
+    """Give a SARIF 2.1.0 log, which code scanning services read."""
+    from kb.json_text import json_text
+    from kb.lint.registry import all_rules
+
     prefix = _from_repository(vault.root)
     rules = [all_rules(vault)[name] for name in sorted({finding.rule for finding in findings})]
     descriptions = [
@@ -75,14 +80,17 @@ def as_sarif(findings: Sequence[Finding], vault: Vault) -> dict[str, Any]:
         "columnKind": "unicodeCodePoints",
         "results": [_sarif_result(finding, prefix) for finding in findings],
     }
-    return {
+    log = {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [run],
     }
+    return json_text(log).split("\n")
 
 
 def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
+    from urllib.parse import quote
+
     span = finding.span
     region = {
         "startLine": span.line,
@@ -111,5 +119,7 @@ def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
 
 def _from_repository(root: Path) -> str:
     """A forge wants paths from the top of the repository, and the vault may be a folder in it."""
+    from kb.vault.patterns import folders_up_to_repository
+
     top = (folders_up_to_repository(root) or [root])[-1]
     return "".join(f"{part}/" for part in root.relative_to(top).parts)

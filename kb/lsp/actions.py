@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from kb.api.fix import fix_findings
 from kb.edit.new_notes import Creator
 from kb.edit.plan import Plan
 from kb.errors import KbError
 from kb.lint.add_acknowledgement import with_acknowledgement
 from kb.lint.findings import Finding
-from kb.lint.fixes import plan_mending
 from kb.lsp.diagnostics import as_diagnostic, open_findings
 from kb.lsp.document import Document
 from kb.lsp.edits import workspace_edit
@@ -24,7 +24,7 @@ FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.kb"
 _MOST_FINDINGS = 10  # in one selection
 _REASON = "TODO: say why"
 
-Proposal = tuple[str, Plan]
+Offer = tuple[str, Plan]
 
 
 def code_actions(
@@ -56,19 +56,19 @@ def code_actions(
     fixable = [finding for finding in findings if finding.fix]
     if fixable and is_wanted(FIX_ALL) and (only or len(fixable) > 1):
         with contextlib.suppress(KbError):
-            edit = workspace_edit(document, plan_mending(document.vault, fixable)[0])
+            edit = workspace_edit(document, fix_findings(document.vault, fixable).plan)
             actions.append(types.CodeAction("Make every safe fix in this note", FIX_ALL, edit=edit))
     return actions
 
 
-def _mend(document: Document, finding: Finding) -> Iterator[Proposal]:
+def _mend(document: Document, finding: Finding) -> Iterator[Offer]:
     if finding.fix:
-        plan, mended = plan_mending(document.vault, [finding])
-        if mended:
-            yield f"Fix: {finding.message}", plan
+        proposal = fix_findings(document.vault, [finding])
+        if proposal.result.fixed:
+            yield f"Fix: {finding.message}", proposal.plan
 
 
-def _create(document: Document, finding: Finding) -> Iterator[Proposal]:
+def _create(document: Document, finding: Finding) -> Iterator[Offer]:
     vault, note = document.vault, document.note
     for miss in vault.links(note).misses + vault.references(note).misses:
         place, name = miss.span, miss.written
@@ -87,7 +87,7 @@ def _create(document: Document, finding: Finding) -> Iterator[Proposal]:
         return
 
 
-def _acknowledge(document: Document, finding: Finding) -> Iterator[Proposal]:
+def _acknowledge(document: Document, finding: Finding) -> Iterator[Offer]:
     if finding.rule.endswith("-acknowledgement") or document.note.parsed.damaged:
         return
     plan = Plan(document.vault)

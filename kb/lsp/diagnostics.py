@@ -2,8 +2,7 @@
 
 from lsprotocol import types
 
-from kb.lint.baseline import new_findings
-from kb.lint.engine import lint
+from kb.api.lint import findings_in
 from kb.lint.findings import Finding, Severity
 from kb.lint.rules.acknowledgements import unused_acknowledgement
 from kb.lsp.document import View
@@ -16,7 +15,7 @@ _SEVERITIES = {
 
 
 def open_findings(vault: Vault) -> list[Finding]:
-    return new_findings(vault, lint(vault, [vault.at(path) for path in vault.files.unsaved]))
+    return findings_in(vault, [vault.at(path) for path in vault.files.unsaved])
 
 
 def diagnostics(view: View) -> dict[str, list[types.Diagnostic]]:

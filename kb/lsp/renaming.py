@@ -5,13 +5,13 @@ import re
 
 from lsprotocol import types
 
+from kb.api.move import move_files
 from kb.edit.headings import plan_heading_rename, words_of
-from kb.edit.move.planning import plan_moves, renamed_path, report_mentions
+from kb.edit.move.planning import renamed_path
 from kb.edit.plan import Plan
 from kb.edit.text import Source
 from kb.errors import KbError
-from kb.lint.baseline import follow_move
-from kb.lsp.document import Cursor, Document, View, holds
+from kb.lsp.document import Cursor, Document, holds
 from kb.parse.records import Heading, Link, Span
 from kb.vault import Note
 from kb.vault.anchors import anchors_of
@@ -57,11 +57,5 @@ def plan_rename(document: Document, position: types.Position, name: str) -> Plan
     note, heading, _ = _subject(document, document.cursor(position))
     if heading:
         return plan_heading_rename(document.vault, note, heading, name)
-    return plan_file_moves(document, {note.path: renamed_path(document.vault, note, name.strip())})
-
-
-def plan_file_moves(view: View, moves: dict[str, str]) -> Plan:
-    move = plan_moves(Plan(view.vault), moves)
-    follow_move(move)
-    report_mentions(move)
-    return move.plan
+    path = renamed_path(document.vault, note, name.strip())
+    return move_files(document.vault, {note.path: path}).plan

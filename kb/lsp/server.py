@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from kb.api.move import move_files
 from kb.errors import KbError
 from kb.lsp import actions, annotations, completion, navigation, renaming
 from kb.lsp.document import Document
@@ -114,7 +115,7 @@ def _will_rename_files(session: Session, params: types.RenameFilesParams) -> obj
         )
         if moves := {old: new for old, new in places if old and new}:
             try:
-                plan = renaming.plan_file_moves(view, moves)
+                plan = move_files(view.vault, moves).plan
                 edit = workspace_edit(view, plan, moved_already=moves)
                 session.tell(plan.notices)
                 return edit

@@ -5,6 +5,7 @@ import gc
 from pathlib import Path
 
 from lsprotocol import types
+from msgspec.structs import astuple
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
@@ -107,7 +108,7 @@ class Session(LanguageServer):
         )
 
     def tell(self, notices: list[Notice]) -> None:
-        for text, lines in notices:
+        for text, lines in map(astuple, notices):
             message = f"kb: {text} {listing(lines, limit=10)}".strip()
             self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
 

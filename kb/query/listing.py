@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kb.errors import KbError
 from kb.query.attributes import UnresolvedError, attribute
-from kb.query.expressions import known_words, read_expression
+from kb.query.expressions import ExpressionError, known_words, read_expression
 from kb.query.values import EvaluationError
 from kb.spelling import fold, suggest_or_list
 from kb.vault import Note, Vault
@@ -27,15 +27,16 @@ def choose(
 ) -> tuple[list[Note], list[str]]:
     """The notes that pass, and a message for each that `where` does not fit."""
     notes = list(vault.notes if among is None else among)
-    if kinds := _known(
-        "kind", filters.kinds, [*known_words(vault, "kind"), *vault.config.kinds, "plain"]
-    ):
+    if filters.kinds:
+        known = [*known_words(vault, "kind"), *vault.config.kinds, "plain"]
+        kinds = _known("kind", filters.kinds, known)
         notes = [
             n
             for n in notes
             if kinds & ({fold(n.kind.name), fold(n.kind_name or "")} if n.kind else {"plain"})
         ]
-    if statuses := _known("status", filters.statuses, known_words(vault, "status")):
+    if filters.statuses:
+        statuses = _known("status", filters.statuses, known_words(vault, "status"))
         notes = [note for note in notes if fold(note.status or "") in statuses]
     for tag in filters.tags:  # a tag includes those nested under it
         wanted = _tag_key(tag.removeprefix("#"))
@@ -64,7 +65,11 @@ def _known(what: str, names: Collection[str], known: list[str]) -> set[str]:
 def _where(vault: Vault, text: str, notes: list[Note]) -> tuple[list[Note], list[str]]:
     from kb.query.evaluation import evaluate
 
-    tree, chosen, problems = read_expression(text, vault).tree, [], []
+    try:
+        tree = read_expression(text, vault).tree
+    except ExpressionError as error:
+        raise KbError(f"--where, at character {error.start + 1}: {error}", error.help) from None
+    chosen, problems = [], []
     for note in notes:
         try:
             if evaluate(tree, note, vault):

@@ -11,18 +11,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from kb.api.lint import findings_in
+from kb.api.worklist import worklist
 from kb.evidence.reviews import latest_review, review_changes
 from kb.evidence.store import Assessment, assess
 from kb.graph.inheritance import Weakness, inherited
-from kb.lint.baseline import new_findings
-from kb.lint.engine import lint
 from kb.lint.findings import Severity
 from kb.query.badges import Badge, Tone, soundness_badges, status_badges
 from kb.query.explanation import Shortfall
 from kb.site.publication import Publication
 from kb.site.redaction import redacted_record, redacted_text
 from kb.status.conditions import FIELD, conditions_of, unmet
-from kb.status.worklist import worklist
 from kb.vault import Citation, Note
 from kb.wording import listing
 
@@ -112,13 +111,13 @@ class StatusReader:
         return status_badges(note) + soundness_badges(self._full(note), self._vault)
 
     def graph(self, notes: list[Note], edges: list[Citation]) -> "Graph":
-        from kb.graph.export import to_networkx
+        from kb.graph.export import nodes_and_edges, to_networkx
 
         full_edges = [
             replace(edge, source=self._full(edge.source), target=self._full(edge.target))
             for edge in edges
         ]
-        graph = to_networkx(self._vault, map(self._full, notes), full_edges)
+        graph = to_networkx(*nodes_and_edges(self._vault, map(self._full, notes), full_edges))
         for id, note in zip(graph, notes, strict=True):
             node = graph.nodes[id]
             node.update(title=note.title, kind=note.kind_name, status=note.status, tags=note.tags)
@@ -128,7 +127,7 @@ class StatusReader:
     def finding_counts(self) -> Counter[Severity]:
         """In the published notes."""
         paths = {note.path for note in self._publication.notes}
-        findings = new_findings(self._vault, lint(self._vault))
+        findings = findings_in(self._vault)
         return Counter(finding.severity for finding in findings if finding.path in paths)
 
     def work(self) -> Work:
@@ -136,25 +135,24 @@ class StatusReader:
         found = worklist(self._vault)
         sections: Work = {
             "In force, and unsound": [
-                (note, reasons if self._may_quote else [])
-                for note, reasons in found.unsound.items()
+                (row.note, row.reasons if self._may_quote else []) for row in found.unsound
             ],
             "Ready to promote": [(ready.note, []) for ready in found.ready],
             "Needs only a sign-off": [(r.note, self._sign_offs(r.note)) for r in found.sign_off],
             "Blocked": [
-                (r.note, [self._told(shortfall, r.note) for shortfall in r.obstacles])
+                (r.note, [self._told(shortfall, r.note) for shortfall in r.readiness.obstacles])
                 for r in found.blocked
             ],
             "Holding others back": [
                 (blocker.note, [f"holds back {listing((note.id for note in held), limit=8)}"])
                 for blocker in found.blockers
-                if (held := self._published(blocker.alone + blocker.with_others))
+                if (held := self._published(blocker.blocked_notes))
             ],
             "Stale evidence": [
-                (note, [listing(self._changes(why))]) for note, why in found.stale_evidence.items()
+                (row.note, [listing(self._changes(row.changes))]) for row in found.stale_evidence
             ],
             "Stale reviews": [
-                (note, [listing(self._changes(why))]) for note, why in found.stale_reviews.items()
+                (row.note, [listing(self._changes(row.changes))]) for row in found.stale_reviews
             ],
         }
         shown = {

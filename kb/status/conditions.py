@@ -91,6 +91,21 @@ def readiness(vault: Vault, note: Note) -> Readiness:
     )
 
 
+def next_step(found: Readiness, vault: Vault) -> str:
+    """Return what to do about a note that was not promoted."""
+    id, kind, assessment = found.note.id, found.note.kind, assess(vault, found.note)
+    if not found.obstacles:
+        return f"`kb promote {id} --because TEXT` signs it off."
+    if assessment.verdict is Verdict.REFUTED and kind and kind.retired:
+        retire = f"kb status {id} {kind.retired[-1]} --because TEXT"
+        return f"Mend the claim and run `kb verify {id}`, or `{retire}`."
+    force = f"`kb promote {id} --force --because TEXT` overrides this."
+    is_backed = assessment.fresh and assessment.verdict in (Verdict.PROVED, Verdict.SUPPORTED)
+    if assessment.has_checks and not is_backed:
+        return f"`kb verify {id}` says what its checks lack. {force}"
+    return force
+
+
 def _barriers(vault: Vault, note: Note) -> Iterator[Shortfall]:
     """What stops any note, whatever its conditions say."""
     for citation in premises_that_are(vault, Standing.RETIRED, note):

@@ -46,6 +46,8 @@ class Vault:
 
     def require(self, name: str) -> Note:
         """Return the one note that a person means by `name`, or raise an error that helps."""
+        if name.startswith("/") and (note := self.get(name[1:])):  # a path that no id can outrank
+            return note
         match = self.names.name(name.strip())
         if match and match.rivals:
             raise KbError(f"{name} fits {listing(match.rivals)}", "give more of the path")

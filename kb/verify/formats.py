@@ -1,14 +1,12 @@
 """Reports for programs to read, and an assertion in words."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 from xml.etree import ElementTree
 
 from kb.evidence.records import Verdict
 from kb.evidence.store import evidence_path
-from kb.expect.results import Assertion, Outcome, as_plain
+from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
-from kb.verify.interpreters import Interpreter
 from kb.verify.reports import CheckReport, NoteReport, Storage
 from kb.wording import in_xml, listing
 
@@ -18,37 +16,6 @@ _SIDES = {
     "forall": ("statement", "for all"),
     "report": ("value", ""),
 }
-
-
-def as_json(reports: Sequence[NoteReport], interpreter: Interpreter | None) -> dict[str, Any]:
-    return {
-        "python": interpreter and interpreter.path,
-        "notes": [
-            {
-                "id": report.note.id,
-                "path": report.note.path,
-                "verdict": report.verdict,
-                "whole": report.whole,
-                "evidence": report.storage,
-                "unchecked_claims": report.unchecked_claims,
-                "checks": [_check_json(check) for check in report.checks],
-            }
-            for report in reports
-        ],
-    }
-
-
-def _check_json(check: CheckReport) -> dict[str, Any]:
-    run = check.run
-    found = {name: as_plain(value) for name, value in vars(check.result).items()}
-    return found | {
-        "line": check.line,
-        "seconds": round(run.seconds, 4),
-        "error": as_plain(run.failure),
-        "no_proof": run.no_proof,
-        "reruns": run.reruns,
-        "output": run.output,
-    }
 
 
 def particulars(assertion: Assertion) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from msgspec import Struct
+
 from kb.edit.plan import Plan
 from kb.edit.references import follow, references_in
 from kb.edit.text_files import text_before, text_files
@@ -24,7 +26,7 @@ _SHORT_WORD = 3  # a name this short counts only in quotes or brackets
 _BEFORE_A_STEM = rb"(?:\[\[|link\([\"']|/|\]\(|\{[{%][^}\n]{0,40}?[ \"'])"
 
 
-class Mention(NamedTuple):
+class Mention(Struct, frozen=True, order=True):
     path: str
     line: int
     text: str

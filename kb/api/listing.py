@@ -1,0 +1,43 @@
+"""The operation behind `kb list`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import structs
+
+from kb.api.results import Attached, NoteRow, Result
+from kb.query.columns import Column, in_order
+from kb.query.listing import Filters, choose
+from kb.vault import Note, Vault
+
+
+class ListResult(Result):
+    notes: list[dict[str, Any]]  # the keys of a `NoteRow`, and one for each column
+    columns: list[str]  # those that were asked for
+    problems: list[str]  # one for each note that an expression does not fit
+
+    chosen = Attached[list[Note]]()
+
+
+def list_notes(
+    vault: Vault,
+    filters: Filters,
+    *,
+    sort: Sequence[str] = (),
+    fields: Sequence[str] = (),
+    limit: int | None = None,
+) -> ListResult:
+    """Return the notes that pass the filters. `sort` and `fields` hold names or expressions."""
+    columns = [Column(text, vault) for text in fields]
+    notes, problems = choose(vault, filters)
+    notes, sorting_problems = in_order(vault, notes, list(sort))
+    notes = notes[:limit]
+    rows = [
+        structs.asdict(NoteRow.of(note)) | {column.name: column.value(note) for column in columns}
+        for note in notes
+    ]
+    problems += sorting_problems
+    problems += [problem for column in columns for problem in column.problems.values()]
+    result = ListResult(rows, [column.name for column in columns], problems)
+    result.chosen = notes
+    return result

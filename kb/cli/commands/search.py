@@ -1,0 +1,63 @@
+"""`kb search`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from kb.cli.filters import Kinds, Orphans, Statuses, Tags, Where, print_problems, read_filters
+from kb.cli.options import (
+    VaultOption,
+    open_vault,
+)
+from kb.cli.terminal import join, paint, print_json, print_lines, print_note
+from kb.wording import shorten
+
+if TYPE_CHECKING:
+    from kb.api.search import HitRow
+
+SETTINGS = {"ignore_unknown_options": True}  # any text is a query, even one like an option
+
+
+def command(
+    context: typer.Context,
+    words: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="WORDS", help='All must occur. "A phrase" is in quotes, and a prefix ends in *.'
+        ),
+    ],
+    where: Where = None,
+    kinds: Kinds = None,
+    statuses: Statuses = None,
+    tags: Tags = None,
+    orphans: Orphans = False,
+    limit: Annotated[int, typer.Option(min=0, metavar="N", help="How many to show.")] = 20,
+    format: Annotated[
+        Literal["text", "json", "paths"], typer.Option(help="How to print them.")
+    ] = "text",
+    vault: VaultOption = None,
+) -> None:
+    """Find notes by their words, the best first."""
+    from kb.api.search import search
+
+    filters = read_filters(where, kinds, statuses, tags, orphans)
+    result = search(open_vault(context, vault), " ".join(words), filters, limit=limit)
+    if format == "json":
+        print_json(result)
+    else:
+        for hit in result.notes:
+            print_lines([hit.path] if format == "paths" else _hit_lines(hit))
+        if not result.total:
+            print_note("no note matches")
+        elif result.total > len(result.notes):
+            print_note(f"{len(result.notes):,} of {result.total:,} shown; --limit shows more")
+    print_problems(result.problems)
+    raise typer.Exit(bool(result.problems))
+
+
+def _hit_lines(hit: "HitRow") -> list[str]:
+    parts = list(hit.parts)
+    parts[1::2] = [paint(match, "bold", "yellow") for match in hit.matches]
+    status = f"[{hit.status}]  " if hit.status else ""
+    title = paint(shorten(hit.title, 100), "bold")
+    return [join(paint(hit.id, "cyan"), "  ", status, title), join("    ", *parts)]

@@ -1,0 +1,48 @@
+"""`kb site`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kb.cli.options import (
+    Format,
+    VaultOption,
+    open_vault,
+)
+from kb.cli.terminal import print_json, print_lines
+
+
+def command(
+    context: typer.Context,
+    out: Annotated[
+        Path | None,
+        typer.Argument(metavar="[OUT]", help="The folder. By default _site in the vault."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", hidden=True)
+    ] = None,  # as in `graph`
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List what would go out, and write nothing.")
+    ] = False,
+    format: Format = "text",
+    vault: VaultOption = None,
+) -> None:
+    """Write the vault as a static site, without its private notes.
+
+    To keep a note private, set `publish: false`, `draft: true` or `private: true`. Once any note
+    says `publish: true`, only such notes go out. `[site] publish` in kb.toml fixes that choice.
+    """
+    from kb.cli.progress import Progress
+    from kb.cli.text.site import site_lines
+    from kb.site.operation import publish
+
+    opened = open_vault(context, vault)
+    with Progress("Writing the site", ticking=False) as progress:
+        result = publish(opened, out or output, dry_run=dry_run, on_progress=progress.show)
+    if format == "json":
+        print_json(result)
+    else:
+        print_lines(site_lines(result))

@@ -1,0 +1,1 @@
+"""The results of operations, for a person to read."""

@@ -1,0 +1,209 @@
+"""The results of checks, for a person to read."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from kb.api.verify import VerifyResult
+from kb.cli.excerpts import Excerpts
+from kb.cli.labels import COLOURS
+from kb.cli.terminal import columns, join, paint, width_of
+from kb.evidence.records import Verdict
+from kb.evidence.store import evidence_path
+from kb.exchange.manuscripts import in_words
+from kb.expect.results import Assertion, Outcome
+from kb.parse.records import Role
+from kb.query.badges import VERDICT_TONES
+from kb.verify.formats import particulars, title
+from kb.verify.interpreters import Interpreter
+from kb.verify.reports import CheckReport, NoteReport, Storage
+from kb.verify.versions import PYTHON
+from kb.wording import count, listing, shorten
+
+_FAILURES_SHOWN = 5
+_OUTPUT_LINES = 10
+_SLOW_SECONDS = 5
+_INDENT = " " * 6
+_STORAGE = {
+    Storage.WRITTEN: ("wrote {path}", "dim"),
+    Storage.OUTDATED: ("{path} would change", "red"),
+    Storage.MODULE_MISSING: ("a module is missing, so stored evidence is left as it is", "yellow"),
+    Storage.REFUTATION_KEPT: (
+        "the refutation in {path} stands until the checks run without error",
+        "yellow",
+    ),
+}
+
+
+def note_lines(
+    report: NoteReport, excerpts: Excerpts, *, verbose: bool, other_seed: int | None
+) -> Iterator[str]:
+    note = report.note
+    room = (columns() or 120) - width_of(f"{note.id}  {report.verdict}  ")
+    name = "" if note.id.rpartition("/")[2] == note.title else shorten(note.title, max(room, 20))
+    yield join(
+        paint(note.id, "bold", "cyan"),
+        "  ",
+        paint(report.verdict, "bold", COLOURS[VERDICT_TONES[report.verdict]]),
+        "  ",
+        name,
+    )
+    if not report.checks:
+        yield paint("  it has no check: `kb verify --help` shows one", "dim")
+    is_old_news = (
+        note.retired and report.verdict is Verdict.REFUTED and report.storage not in _STORAGE
+    )
+    if is_old_news and not verbose:
+        yield from (
+            paint(f"  as expected, since it is {note.status}; --verbose shows how", "dim"),
+            "",
+        )
+        return
+    width = max((len(check.result.id) for check in report.checks), default=0)
+    for check in report.checks:
+        yield _check_line(check, width)
+        yield from _details(check, note.path, excerpts, verbose, other_seed)
+    if report.unchecked_claims and report.checks:
+        yield paint(
+            f"  no check for {listing(report.unchecked_claims)}: name it in one with claim=",
+            "yellow",
+        )
+    if report.storage in _STORAGE:
+        text, colour = _STORAGE[report.storage]
+        yield paint("  " + text.format(path=excerpts.path(evidence_path(note))), colour)
+    elif not report.whole:
+        yield paint("  only some of its checks ran, so nothing is stored", "dim")
+    yield ""
+
+
+def _check_line(check: CheckReport, width: int) -> str:
+    result = check.result
+    weak = result.outcome is Outcome.INCONCLUSIVE or (
+        result.role is Role.CONTROL and result.outcome is Outcome.HOLDS
+    )
+    mark, colour = (
+        ("✓", "green") if result.as_intended else ("?", "yellow") if weak else ("✗", "red")
+    )
+    margins = sorted(
+        {
+            a.tolerance
+            for a in result.assertions
+            if a.tolerance and a.call in ("le", "lt", "ge", "gt")
+        }
+    )
+    about = [
+        ", ".join(result.claims),
+        result.method,
+        f"by {listing(result.proof_methods)}" * bool(result.proof_methods),
+        f"within {listing(f'{m:g}' for m in margins)}" * bool(margins),
+    ]
+    if result.role is Role.CONTROL:
+        about.insert(0, "control" if result.as_intended else "control, so it should be refuted")
+    timing = paint(f"{check.run.seconds:6.2f} s", "dim")
+    return join(
+        "  ",
+        paint(mark, colour),
+        f" {result.id:<{width}}  ",
+        paint(f"{result.outcome:<12}", colour),
+        timing,
+        "  ",
+        shorten(" · ".join(filter(None, about)), max((columns() or 999) - width - 30, 20)),
+    )
+
+
+def _details(
+    check: CheckReport, path: str, excerpts: Excerpts, verbose: bool, other_seed: int | None
+) -> Iterator[str]:
+    def heading(line: int, text: str) -> Iterator[str]:
+        yield join(_INDENT, paint(f"{excerpts.path(path)}:{line}:", "bold"), " ", text)
+        if code := excerpts.line(path, line).strip():
+            yield join(_INDENT, "  ", paint(f"{line} |", "blue"), " ", shorten(code, 110))
+
+    result, run = check.result, check.run
+    yield from (paint(f"{_INDENT}{caveat}", "dim") for caveat in result.caveats)
+    failed = (
+        []
+        if result.as_intended
+        else [a for a in result.assertions if a.outcome is not Outcome.HOLDS]
+    )
+    failed.sort(key=lambda assertion: -assertion.outcome.rank)
+    for assertion in result.assertions if verbose else failed[:_FAILURES_SHOWN]:
+        yield from heading(assertion.line, title(assertion))
+        yield from _rows(_assertion_rows(assertion))
+    if not verbose and len(failed) > _FAILURES_SHOWN:
+        yield paint(
+            f"{_INDENT}… and {len(failed) - _FAILURES_SHOWN:,} more (--verbose shows them)", "dim"
+        )
+    if verbose:
+        yield from _rows([("reported", f"{v.name} = {in_words(v)}") for v in result.values])
+    if run.failure:
+        yield from heading(run.failure.line, run.failure.message)
+    if result.seed is not None and not result.as_intended:
+        yield from _rows(
+            [
+                (
+                    "seed",
+                    f"{result.seed}"
+                    + (f" (from --seed {other_seed})" if other_seed is not None else ""),
+                )
+            ]
+        )
+    if run.no_proof and result.outcome is Outcome.HOLDS and result.role is Role.CHECK:
+        yield paint(f"{_INDENT}this is no proof: {run.no_proof}", "yellow")
+    if run.reruns and (verbose or run.seconds > _SLOW_SECONDS):
+        yield paint(
+            f"{_INDENT}it ran {count(run.reruns, 'more time')} with other draws, for line "
+            f"{run.rerun_for}: expect.require, and assertions before any draw, need no rerun",
+            "dim",
+        )
+    if run.unseen:
+        advice = "name its files with reads="
+        yield paint(f"{_INDENT}kb cannot see changes in {listing(run.unseen)}: {advice}", "yellow")
+    if verbose or not result.as_intended:
+        yield from _rows(
+            [
+                ("output" * (n == 0), line)
+                for n, line in enumerate(run.output.splitlines()[-_OUTPUT_LINES:])
+            ]
+        )
+
+
+def _assertion_rows(assertion: Assertion) -> list[tuple[str, str]]:
+    rows = list(particulars(assertion))
+    return [*rows, (assertion.outcome, assertion.reason)] if assertion.reason else rows
+
+
+def _rows(rows: list[tuple[str, str]]) -> Iterator[str]:
+    for name, value in rows:
+        yield join(_INDENT, "  ", paint(f"{name:<13}", "dim"), value)
+
+
+def interpreter_lines(
+    reports: Sequence[NoteReport], interpreter: Interpreter | None
+) -> Iterator[str]:
+    runs = [check.run for report in reports for check in report.checks]
+    versions = sorted({run.versions[PYTHON] for run in runs if run.versions})
+    if versions:
+        where = f"at {interpreter.path} ({interpreter.origin})" if interpreter else "on the cluster"
+        passed_over = [f" {it}." for it in interpreter.passed_over] if interpreter else []
+        yield paint(f"Ran in Python {listing(versions)} {where}.{''.join(passed_over)}", "dim")
+
+
+def summary(result: VerifyResult, seconds: float, *, stale: bool) -> str:
+    reports, failed = result.notes, result.failed
+    if not reports:
+        return (
+            "No evidence is stale."
+            if stale
+            else "No note here has a check: `kb verify --help` shows one."
+        )
+    verdicts = Counter(report.verdict for report in reports)
+    tally = ", ".join(
+        f"{verdicts[verdict]:,} {verdict}" for verdict in Verdict if verdicts[verdict]
+    )
+    checks = count(sum(len(report.checks) for report in reports), "check")
+    ending = paint(f" Failed: {listing(failed)}.", "bold", "red") if failed else ""
+    return join(
+        paint(tally, "bold", *(() if failed else ("green",))),
+        f" ({checks} in {seconds:.1f} s).",
+        ending,
+    )

@@ -1,0 +1,58 @@
+"""A write reports the lint errors that it introduces, and no others."""
+
+import pytest
+from support import note
+
+NOTES = {
+    "LIT-001.md": note(status="Active"),
+    "LIT-002.md": note(status="Active"),
+    "LIT-003.md": note(status="Proposed"),
+    "THEORY-001.md": note("[old](gone.md)", status="Active", source="[LIT-001, LIT-099]"),
+    "THEORY-002.md": note(status="Proposed", source="LIT-002"),
+    "kb.toml": """
+[rules.unread]
+where = 'in_force and kind == "THEORY" and any(not s.cited_by("paper") for s in source)'
+message = "its source is unread"
+severity = "error"
+""",
+}
+
+
+def errors_in(vault):
+    return {(f.rule, f.path) for f in vault.lint() if f.severity == "error"}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("promote THEORY-2", {("unread", "THEORY-002.md")}),
+        ("status LIT-1 Rejected --because No.", {("retired-premise", "THEORY-001.md")}),
+        ("supersede LIT-1 LIT-2 --because Newer.", {("retired-premise", "THEORY-001.md")}),
+        ("supersede LIT-1 LIT-2 --because Newer. --repoint", set()),
+        ("new theory Tides", {("missing-field", "THEORY-003.md")}),
+        ("promote LIT-3", set()),
+    ],
+)
+def test_the_report_is_what_lint_then_finds(vault, line, expected):
+    before = errors_in(vault.write(NOTES))
+    for options in ["--dry-run"], []:
+        reported = vault.json(*line.split(), *options)["new_errors"]
+        assert {(error["rule"], error["path"]) for error in reported} == expected
+    assert errors_in(vault) - before == expected
+
+
+def test_an_error_that_moves_with_its_note_is_not_new(vault):
+    assert vault.write(NOTES).json("mv", "THEORY-1", "THEORY-9")["new_errors"] == []
+
+
+def test_a_person_is_told(vault):
+    result = vault.write(NOTES).kb("promote", "THEORY-2")
+    assert "this adds 1 error" in result.stderr
+    assert "THEORY-002.md:2: its source is unread [unread]" in result.stderr
+
+
+def test_a_mistake_in_a_rule_does_not_stop_a_write(vault):
+    vault.write({"kb.toml": "[rules.x]\nwhere = '('\nmessage = 'm'"})
+    result = vault.kb("new", "--plain", "Tides")
+    assert result.returncode == 0
+    assert "could not lint" in result.stderr
