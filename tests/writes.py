@@ -2,6 +2,7 @@
 
 import posixpath
 
+from kb.api.fix import fix
 from kb.edit.move.planning import plan_move
 from kb.edit.new_notes import Creator, choose_kind
 from kb.edit.plan import Plan
@@ -9,7 +10,6 @@ from kb.edit.transaction import apply
 from kb.errors import KbError
 from kb.exchange.adding import add_papers
 from kb.exchange.papers import Paper
-from kb.lint.fixes import plan_fixes
 from kb.status import changes
 from kb.status.reviewing import stamp
 
@@ -87,7 +87,7 @@ def _supersede(random, vault):
 
 
 def _fix(random, vault):
-    return plan_fixes(vault, None, (), ())[0]
+    return fix(vault).plan
 
 
 _WRITES = [*[_move_file] * 4, *[_move_folder, _renumber, _new] * 2]

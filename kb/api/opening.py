@@ -12,5 +12,5 @@ Tell = Callable[[str], object]  # passes a remark on to the user at once
 
 def read_vault(root: Path, tell: Tell) -> Vault:
     if any(os.path.lexists(root / name) for name in (PENDING_FILE, STAGING_FILE, UNDOING_FILE)):
-        tell("a change was interrupted: the next command that writes will finish or undo it")
+        tell("an interrupted change is pending: the next command that writes finishes or undoes it")
     return load_vault(root)

@@ -48,7 +48,7 @@ def test_an_error_that_moves_with_its_note_is_not_new(vault):
 def test_a_person_is_told(vault):
     result = vault.write(NOTES).kb("promote", "THEORY-2")
     assert "this adds 1 error" in result.stderr
-    assert "THEORY-002.md:2: its source is unread [unread]" in result.stderr
+    assert "THEORY-002.md:3: its source is unread [unread]" in result.stderr
 
 
 def test_a_mistake_in_a_rule_does_not_stop_a_write(vault):

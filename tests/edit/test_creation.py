@@ -23,7 +23,7 @@ def test_a_new_theory(example):
         "promote_when:\n  - rule: verified and all(premise.in_force for premise in premises)\n"
         "source:\n  - LIT-251\n  - LIT-258\ntags:\n  - a\n---\n\n# THEORY-322: Views: a sequel\n\n## Claim\n\n## Checks\n\n<!-- `kb verify --help` shows how to write one. -->\n"
     )
-    assert "still needs paper" in example.kb("new", "NOTE", "T").stderr
+    assert "needs paper [missing-field]" in example.kb("new", "NOTE", "T").stderr
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def test_show(example):
     )
     assert page["version"] == "2"
     assert page["reading_minutes"] == 1
-    assert page["quotations"].startswith("unchecked")
+    assert page["quotations"]["checked"] is False
     text = " ".join(example.kb("show", "THEORY-005").stdout.split())
     assert "Verdict supported Promotion needs a sign-off ? A published source" in text
     assert (

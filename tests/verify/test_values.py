@@ -29,6 +29,7 @@ def study(vault):
 
 def test_values_in_each_format(study):
     gain, drift = study.json("values")["values"]
+    assert gain.pop("caveats") == ["α = 0.05", NORMAL]
     assert gain == pytest.approx(
         {"note": "a", "name": "gain", "value": 1.58, "low": 0.700114, "high": 2.459886, "level": 0.95}
     )  # fmt: skip
@@ -39,7 +40,7 @@ def test_values_in_each_format(study):
     variables = yaml.safe_load(study.kb("values", "--format", "quarto").stdout)
     assert variables["gain_low"] == "0.70"
     assert variables["r2_drift"] == r"$-1.23\times10^{-7}$"
-    assert kb.open_vault(study.root).values()[0].value.value == pytest.approx(1.58)
+    assert kb.open_vault(study.root).values()[0].value == pytest.approx(1.58)
 
 
 def test_the_level_and_the_assumption_stand_beside_the_verdict(study):
