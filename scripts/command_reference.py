@@ -14,6 +14,7 @@ HEAD = """\
 <!-- Generated from `kb COMMAND --help` by `make docs`. -->
 
 Exit code 0 means fine; 1, that errors were found or a check did not hold; 2, that kb could not run.
+With `--format json`, that last case prints `{"error": {"message": …, "help": …}}`.
 Results go to standard output, and progress to standard error. Colour is used only on a terminal,
 and not if `NO_COLOR` is set. `KB_VAULT` names the vault, and `KB_CACHE_DIR` the cache's folder.
 

@@ -17,12 +17,14 @@ AFTER = {
     name.replace("old", "new"): text.replace("old", "new").encode() for name, text in FILES.items()
 }
 
-# Dies without cleaning up at the given call that changes the disk.
+# Dies without cleaning up at the given call that changes the vault.
 DYING = """
 import os, sys
-left = int(sys.argv.pop())
+left, cache = int(sys.argv.pop()), os.environ["KB_CACHE_DIR"]
 def die(event, arguments):
     global left
+    if arguments and str(arguments[0]).startswith(cache):
+        return
     if event in ("os.rename", "os.remove", "os.chmod") or event == "open" and ".kb-" in str(arguments[0]):
         left -= 1
         if left < 0:
