@@ -107,6 +107,12 @@ class Folder:
         assert "Traceback" not in result.stderr
         return result
 
+    def article(self, name):
+        """Build the site, and return the HTML of the article on the page of the note `name`."""
+        assert self.kb("site", "../site").returncode == 0
+        html = self.read(f"../site/notes/{name}.html")
+        return html.partition("<article")[2].partition("</article>")[0]
+
     def git(self, *arguments):
         subprocess.run(["git", "-C", self.root, *arguments], check=True, capture_output=True)
         return self

@@ -154,3 +154,9 @@ def test_no_link_is_broken_and_the_readme_names_every_page():
     assert [f for f in Folder(PROJECT).lint() if not f.path.startswith("vault/")] == []
     readme = (PROJECT / "README.md").read_text("utf-8")
     assert [page for page in PAGES if f"(docs/{page})" not in readme] == []
+
+
+def test_the_rules_page_is_up_to_date(vault):
+    assert vault.kb("rule", "--format", "markdown").stdout == (PROJECT / "docs/rules.md").read_text(
+        "utf-8"
+    ), "run `make docs`"

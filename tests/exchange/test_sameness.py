@@ -1,6 +1,7 @@
 """Which entries `kb add` takes for one work."""
 
 import pytest
+from sample_papers import added
 from support import note
 
 from kb.edit.new_notes import choose_kind
@@ -129,3 +130,17 @@ def test_the_output_says_what_a_paper_resembles_and_what_differs(vault):
 def test_a_citekey_that_was_cited_before_its_paper_came_is_pointed_out(vault):
     result = vault.write({"n.md": "[@a]", "../r.bib": entry("a", {})}).kb("add", "../r.bib")
     assert "n.md:1: @a is now Rope work" in result.stderr
+
+
+ARTICLE = "@article{roe, title={How ropes fail under load}, author={Roe, A}, year=2019, journal={Rope}, volume=3, pages={10--19}}"
+
+
+@pytest.mark.parametrize("slip", [("ropes", "cords"), ("2019", "2020"), ("10--", "11--"), ("Roe, A", "Rowe, A")])  # fmt: skip
+def test_an_article_with_one_corrected_detail_is_already_there(vault, slip):
+    added(vault, ARTICLE)
+    assert len(added(vault, ARTICLE.replace(*slip))) == 1
+
+
+def test_another_article_under_the_same_key_is_added(vault):
+    added(vault, ARTICLE)
+    assert len(added(vault, ARTICLE.replace("ropes", "cords").replace("10--", "11--"))) == 2

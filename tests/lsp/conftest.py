@@ -1,5 +1,5 @@
 import pytest
-from editor import Editor
+from lsp_editor import Editor
 
 
 @pytest.fixture

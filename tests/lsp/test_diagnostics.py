@@ -1,14 +1,13 @@
 """The server shows what `kb lint` would, whatever happens in the editor or outside it."""
 
 import random
-import re
 import shutil
 import subprocess
 
 import pytest
-from editor import eventually
-from support import KB, Folder, block, note
-from wandering import CONFIG, wander
+from lsp_editor import eventually
+from random_edits import CONFIG, edit_at_random
+from support import Folder, block, note
 
 
 def test_unsaved_text_and_the_other_notes_that_it_affects(vault, start):
@@ -119,7 +118,7 @@ def test_after_any_edits_the_diagnostics_are_those_of_a_fresh_lint(vault, start,
         )
 
     compared = 0
-    for path, text in wander(chance, 90):
+    for path, text in edit_at_random(chance, 90):
         if text is not None and path.endswith(".md") and chance.random() < 0.7:
             editor.type(path, text)
             vault.write({path: text} if chance.random() < 0.3 else {})
@@ -140,23 +139,3 @@ def test_a_note_that_is_moved_away_while_open_leaves_no_twin(vault, start):
     assert editor.type("LIT-001.md").type("a.md").rules("a.md") == []
     (vault.root / "LIT-001.md").rename(vault.root / "LIT-001-tosh.md")
     eventually(lambda: editor.rules("a.md"), ["broken-link"])
-
-
-def test_watching_lints_again_after_each_change(vault):
-    vault.write({"a.md": "[[b]]"})
-    command = [*KB, "lint", "--watch", "--format", "concise"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, cwd=vault.root, encoding="utf-8", **pipes) as watch:
-
-        def next_run():
-            lines = iter(watch.stdout.readline, "")
-            return list(iter(lambda: re.sub(".*watching.*\n", "", next(lines)), ""))
-
-        try:
-            assert next_run() == ["a.md:1:1: warning: there is no note named b [unwritten-note]\n"]
-            vault.write({"kb.toml": "exclude ="})
-            assert next_run()[0].startswith("error: kb.toml")
-            vault.write({"b.md": "", "kb.toml": ""})
-            assert [] in (next_run() for _ in range(2))
-        finally:
-            watch.terminate()

@@ -121,3 +121,16 @@ def test_prose_and_claim():
     ).prose
     assert prose.claim == "a b ### Part c"
     assert prose.text == "# T intro ## Claim a b ### Part c ## Notes d"
+
+
+def test_tags_keep_their_marks_and_emoji():
+    tags = ("गणित", "re\u0301seau", "stage/🌿", "👩\u200d🔬", "👍🏽", "می\u200cرود")
+    assert parse_text(" ".join(f"#{tag}," for tag in tags) + " #é’s #️⃣").tags == (*tags, "é")
+
+
+def test_tags_keep_the_punctuation_within_words():
+    assert parse_text("#コーヒー・豆 #col·lecció #תנ״ך").tags == (
+        "コーヒー・豆",
+        "col·lecció",
+        "תנ״ך",
+    )

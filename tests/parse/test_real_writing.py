@@ -10,13 +10,6 @@ from kb.parse.note import parse_text
 LINK = "[x](b.md)"
 
 
-def page(vault, name):
-    """Build the site, and return the HTML of the article on the page of the note `name`."""
-    assert vault.kb("site", "../site").returncode == 0
-    html = vault.read(f"../site/notes/{name}.html")
-    return html.partition("<article")[2].partition("</article>")[0]
-
-
 @pytest.mark.parametrize(
     ("body", "title"),
     [
@@ -78,7 +71,7 @@ def test_a_link_counts_everywhere(vault, body):
     vault.write({"a.md": body, "b.md": "## Of [i] and [[c|d]]", "c.md": ""})
     assert ("a", "mentions", "b") in vault.edges()
     assert vault.findings(select=["broken-anchor"]) == []
-    assert re.search(r'<a[^>]* href="../notes/b.html', page(vault, "a"))
+    assert re.search(r'<a[^>]* href="../notes/b.html', vault.article("a"))
     assert vault.kb("mv", "b", "moved").returncode == 0
     assert vault.read("a.md") == body.replace("b.md", "moved.md").replace("[[b", "[[moved")
 
@@ -88,7 +81,7 @@ def test_no_link_counts_in_math_code_or_comments(vault, body):
     vault.write({"a.md": body, "b.md": ""})
     assert vault.edges() == set()
     assert vault.findings() == []
-    assert "b.html" not in page(vault, "a")
+    assert "b.html" not in vault.article("a")
 
 
 @pytest.mark.parametrize(
@@ -103,7 +96,7 @@ def test_no_link_counts_in_math_code_or_comments(vault, body):
     ],
 )
 def test_the_site_typesets_what_the_indexer_takes_for_math(vault, body, formulas, words):
-    html = page(vault.write({"a.md": body}), "a")
+    html = vault.write({"a.md": body}).article("a")
     assert html.count("<math") == formulas
     assert words in html
 
@@ -143,12 +136,7 @@ def test_attributes_give_ids_and_no_tags(vault):
     assert [heading.text for heading in parsed.headings] == ["A", "B", "C", "D"]
     assert parsed.tags == ()
     assert vault.findings() == []
-    assert "{" not in page(vault, "a")
-
-
-def test_tags_keep_their_marks_and_emoji():
-    tags = ("गणित", "re\u0301seau", "stage/🌿", "👩\u200d🔬", "👍🏽", "می\u200cرود")
-    assert parse_text(" ".join(f"#{tag}," for tag in tags) + " #é’s #️⃣").tags == (*tags, "é")
+    assert "{" not in vault.article("a")
 
 
 @pytest.mark.parametrize(
@@ -171,103 +159,11 @@ def test_pandoc_citations(vault, text, cited, unknown):
     assert [finding.target for finding in vault.lint()] == unknown
 
 
-def test_zettel_ids(vault):
-    links = "[[20240102153000]] [[202401021531#H]] [[21a3]] [[20240102]] [[intro]]"
-    vault.write(
-        {
-            "20240102153000 Tides.md": "",
-            "sub/202401021531-winds.md": "# H",
-            "c.md": note(id="21a3"),
-            "20240102 Meeting.md": note(id="intro"),
-            "a.md": links,
-        }
-    )
-    assert len(vault.edges()) == 3
-    assert [finding.target for finding in vault.lint()] == ["20240102", "intro"]
-    vault.kb("mv", "20240102153000", "20240102153000 Spring tides")
-    assert vault.read("a.md") == links
-    vault.kb("mv", "20240102153000", "Tides")
-    assert vault.read("a.md").startswith("[[Tides]]")
-
-
-def test_a_plain_note_can_be_named_by_a_timestamp(vault):
-    vault.write({"kb.toml": 'plain_name = "%Y%m%d%H%M {title}"'})
-    paths = [vault.json("new", "--plain", title)["path"] for title in ("100% tides", "Winds")]
-    assert re.fullmatch(r"\d{12} 100% tides.md", paths[0])
-    assert paths[0][:12] < paths[1][:12]
-    assert "kb.toml:1" in vault.write({"kb.toml": 'plain_name = "a/{titel}"'}).kb("list").stderr
-
-
-def test_other_extensions_are_read_once_configured(vault):
-    vault.write(
-        {
-            "a.qmd": "[x](b.Rmd) [[b]] [y](gone.qmd)",
-            "b.Rmd": "",
-            "old/c.mdx": "",
-            ".gitignore": "old/\nd.qmd",
-            "d.qmd": "[x](y.md)",
-        }
-    )
-    unread = vault.kb("lint")
-    assert unread.returncode == 2
-    assert "only 1 .qmd file and 1 .rmd file" in unread.stderr
-    assert "did not read" in vault.write({"b.md": "twin"}).kb("lint").stderr
-    vault.kb("init")
-    assert [note.id for note in vault.open().notes] == ["a", "b.Rmd", "b"]
-    assert vault.findings() == [("broken-link", "a.qmd", 1)]
-    assert "b.Rmd.html" in page(vault, "a")
-    vault.kb("mv", "b.Rmd", "e")
-    assert vault.read("a.qmd") == "[x](e.Rmd) [[b]] [y](gone.qmd)"
-
-
-def test_an_empty_vault_does_not_pass_in_silence(vault):
-    assert "there is no .md file" in vault.kb("lint").stderr
-
-
-def test_init_knows_a_log_whose_statuses_are_optional(vault):
-    body = "# Use X\n\n## Decision Outcome\n"
-    vault.write({"log/0001-x.md": body, "log/0002-y.md": note(body, status="on hold")}).kb("init")
-    assert [(n.id, n.status) for n in vault.open().notes] == [
-        ("ADR-001", "Accepted"),
-        ("ADR-002", "On hold"),
-    ]
-    assert vault.findings() == []
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "It costs $5. Set `$KEY` <!-- SECRET --> and run `go`.",
-        "It costs $5 <!-- SECRET, or 4$ SECRET --> now.",
-        "- item\n\n  ::: {.content-hidden}\n  SECRET\n  :::",
-        "> ::: content-hidden\n> SECRET\n> :::",
-        '::: {#a .content-hidden when-format="html"}\nSECRET\n:::',
-        '::: {.content-hidden unless-format="pdf"}\nSECRET\n:::',
-        '::: {.content-visible when-profile="teacher"}\nSECRET\n:::',
-        "::: {.content-hidden}\n```\n:::\n```\nSECRET\n:::",
-        "<hr>\n::: {.content-hidden}\nSECRET\n:::",
-        "Words [SECRET [b](b.md) [@c]]{.content-hidden} and more.",
-    ],
-)
-def test_hidden_words_stay_off_the_site(vault, body):
-    html = page(vault.write({"a.md": f"{body}\n\nPUBLIC\n", "b.md": ""}), "a")
-    assert "SECRET" not in html
-    assert "PUBLIC" in html
-
-
 def test_a_caption_may_cite(vault):
     vault.write({"a.md": "![See [[b]] and @roe](p.png)\n", "b.md": "", "p.png": ""})
     vault.write({"LIT-001.md": note(status="Active", citekey="roe")})
     assert {target for _, _, target in vault.edges()} == {"b", "LIT-001"}
-    assert "p.png" in page(vault, "a")
+    assert "p.png" in vault.article("a")
     assert vault.kb("mv", "b.md", "c.md").returncode == 0
     assert vault.kb("mv", "p.png", "q.png").returncode == 0
     assert vault.read("a.md") == "![See [[c]] and @roe](q.png)\n"
-
-
-def test_tags_keep_the_punctuation_within_words():
-    assert parse_text("#コーヒー・豆 #col·lecció #תנ״ך").tags == (
-        "コーヒー・豆",
-        "col·lecció",
-        "תנ״ך",
-    )

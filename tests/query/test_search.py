@@ -61,28 +61,6 @@ def test_snippets_and_filters(vault, found):
     assert vault.kb("search", "-density", "--kind", "plain", "--format", "paths").stdout == "a.md\n"
 
 
-def test_show(example):
-    page = example.json("show", "LIT-251")
-    assert page["cited_by"] == {
-        "extends": ["LIT-258"],
-        "paper": ["NOTE-222", "NOTE-841"],
-        "source": ["THEORY-001", "THEORY-005", "THEORY-319"],
-    }
-    assert (
-        page["backlinks"][1]["sentence"]
-        == "The optimum of the logistic loss is taken from LIT-251."
-    )
-    assert page["version"] == "2"
-    assert page["reading_minutes"] == 1
-    assert page["quotations"]["checked"] is False
-    text = " ".join(example.kb("show", "THEORY-005").stdout.split())
-    assert "Verdict supported Promotion needs a sign-off ? A published source" in text
-    assert (
-        "is also the one in THEORY-005, but the paper makes no statement about operators, so that note stays Proposed."
-        in text
-    )
-
-
 @pytest.mark.parametrize(
     ("query", "marked"),
     [("needle", "needle"), ("heading hay", "hay"), ("heading", "Heading"), ("密度", "密度")],
@@ -92,3 +70,11 @@ def test_a_long_note_has_a_short_snippet_with_its_match_marked(vault, query, mar
     (hit,), _ = search(vault.open(), query)
     assert hit.parts[1] == marked
     assert len(hit.snippet) < 200
+
+
+def test_a_long_note_gets_a_snippet_too(vault):
+    (hit,) = vault.write({"a.md": "filler " * 9_000 + "the kernel here " * 9}).json(
+        "search", "kernel"
+    )["notes"]
+    assert hit["matches"][0] == "kernel"
+    assert len(hit["snippet"]) < 220

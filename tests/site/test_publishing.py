@@ -8,8 +8,8 @@ import sys
 from urllib.parse import unquote
 
 import pytest
+from random_edits import CONFIG, edit_at_random
 from support import block, note, posix_only
-from wandering import CONFIG, wander
 
 from kb.errors import KbError
 from kb.site.build import Build
@@ -400,7 +400,7 @@ def test_the_output_is_never_read_back(vault):
 def test_after_any_edits_a_rebuild_equals_a_first_build(vault, build, tmp_path, seed):
     chance, skipped = random.Random(seed), 0
     vault.write({"kb.toml": CONFIG})
-    for step, (path, text) in enumerate(wander(chance, 70)):
+    for step, (path, text) in enumerate(edit_at_random(chance, 70)):
         if text and chance.random() < 0.15:
             text = text.replace("---\n", "---\ndraft: true\n", 1)
         if text and chance.random() < 0.5:
@@ -452,3 +452,24 @@ def test_a_dry_run_lists_what_would_go_out_and_git_ignores_the_usual_folder(vaul
     assert vault.snapshot() == before
     vault.kb("site")
     assert vault.read("_site/.gitignore") == "*\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "It costs $5. Set `$KEY` <!-- SECRET --> and run `go`.",
+        "It costs $5 <!-- SECRET, or 4$ SECRET --> now.",
+        "- item\n\n  ::: {.content-hidden}\n  SECRET\n  :::",
+        "> ::: content-hidden\n> SECRET\n> :::",
+        '::: {#a .content-hidden when-format="html"}\nSECRET\n:::',
+        '::: {.content-hidden unless-format="pdf"}\nSECRET\n:::',
+        '::: {.content-visible when-profile="teacher"}\nSECRET\n:::',
+        "::: {.content-hidden}\n```\n:::\n```\nSECRET\n:::",
+        "<hr>\n::: {.content-hidden}\nSECRET\n:::",
+        "Words [SECRET [b](b.md) [@c]]{.content-hidden} and more.",
+    ],
+)
+def test_hidden_words_stay_off_the_site(vault, body):
+    html = vault.write({"a.md": f"{body}\n\nPUBLIC\n", "b.md": ""}).article("a")
+    assert "SECRET" not in html
+    assert "PUBLIC" in html

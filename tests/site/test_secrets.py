@@ -5,8 +5,8 @@ import random
 import re
 
 import pytest
+from random_writes import FOLDERS, write_at_random
 from support import block, note
-from writes import FOLDERS, write_at_random
 
 PRIVATE_HEADS = [
     "---\ndraft: true\n---\n",

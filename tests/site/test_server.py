@@ -5,7 +5,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from editor import eventually
+from lsp_editor import eventually
 from playwright.sync_api import expect
 from support import KB, note
 

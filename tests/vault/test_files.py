@@ -100,3 +100,25 @@ def test_other_ways_to_the_root(vault, monkeypatch):
     assert find_root(above) == above
     with pytest.raises(KbError, match="not a folder"):
         find_root(above / "missing")
+
+
+def test_other_extensions_are_read_once_configured(vault):
+    vault.write(
+        {
+            "a.qmd": "[x](b.Rmd) [[b]] [y](gone.qmd)",
+            "b.Rmd": "",
+            "old/c.mdx": "",
+            ".gitignore": "old/\nd.qmd",
+            "d.qmd": "[x](y.md)",
+        }
+    )
+    unread = vault.kb("lint")
+    assert unread.returncode == 2
+    assert "only 1 .qmd file and 1 .rmd file" in unread.stderr
+    assert "did not read" in vault.write({"b.md": "twin"}).kb("lint").stderr
+    vault.kb("init")
+    assert [note.id for note in vault.open().notes] == ["a", "b.Rmd", "b"]
+    assert vault.findings() == [("broken-link", "a.qmd", 1)]
+    assert "b.Rmd.html" in vault.article("a")
+    vault.kb("mv", "b.Rmd", "e")
+    assert vault.read("a.qmd") == "[x](e.Rmd) [[b]] [y](gone.qmd)"

@@ -147,3 +147,22 @@ def test_a_section_ends_at_the_next_heading_of_its_level():
         "One#Proof",
         "Two#Remark",
     ]
+
+
+def test_zettel_ids(vault):
+    links = "[[20240102153000]] [[202401021531#H]] [[21a3]] [[20240102]] [[intro]]"
+    vault.write(
+        {
+            "20240102153000 Tides.md": "",
+            "sub/202401021531-winds.md": "# H",
+            "c.md": note(id="21a3"),
+            "20240102 Meeting.md": note(id="intro"),
+            "a.md": links,
+        }
+    )
+    assert len(vault.edges()) == 3
+    assert [finding.target for finding in vault.lint()] == ["20240102", "intro"]
+    vault.kb("mv", "20240102153000", "20240102153000 Spring tides")
+    assert vault.read("a.md") == links
+    vault.kb("mv", "20240102153000", "Tides")
+    assert vault.read("a.md").startswith("[[Tides]]")

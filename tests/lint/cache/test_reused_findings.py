@@ -3,8 +3,8 @@
 import random
 
 import pytest
+from random_edits import CONFIG, edit_at_random
 from support import note
-from wandering import CONFIG, wander
 
 from kb.lint import running
 from kb.lint.cache import refresh
@@ -21,7 +21,7 @@ def afresh(vault):
 def test_reused_findings_equal_fresh_ones(vault, seed):
     vault.write({"kb.toml": CONFIG})
     rules = set()
-    for path, text in wander(random.Random(seed), 150):
+    for path, text in edit_at_random(random.Random(seed), 150):
         (vault.root / path).unlink() if text is None else vault.write({path: text})
         expected = afresh(vault.open())
         assert vault.lint() == expected
@@ -35,7 +35,7 @@ def test_a_revised_vault_equals_one_that_is_read_anew(vault, seed):
         return [(n.id, c.relation, c.target.id) for n in opened.notes for c in opened.edges_from(n)]
 
     revised = vault.write({"kb.toml": CONFIG}).open()
-    for path, text in wander(random.Random(seed), 150):
+    for path, text in edit_at_random(random.Random(seed), 150):
         (vault.root / path).unlink() if text is None else vault.write({path: text})
         anew = vault.open()
         is_edit = text is not None and path in revised
@@ -67,7 +67,7 @@ def test_workers_find_what_one_process_does(vault, monkeypatch):
     monkeypatch.setattr(refresh, "_NOTES_A_JOB", 3)
     monkeypatch.setattr(pool, "usable_cores", lambda: 3)
     vault.write({"kb.toml": CONFIG, "z.md": "[a](.hidden)"})
-    vault.write({path: text for path, text in wander(random.Random(1), 30) if text})
+    vault.write({path: text for path, text in edit_at_random(random.Random(1), 30) if text})
     for _ in range(2):
         assert vault.lint() == afresh(vault.open()) != []
         vault.write({".hidden": ""})

@@ -7,8 +7,8 @@ import re
 from urllib.parse import quote
 
 import pytest
+from random_writes import FOLDERS, NAMES, write_at_random
 from support import note
-from writes import FOLDERS, NAMES, write_at_random
 
 from kb.edit.plan import Plan
 from kb.edit.transaction import apply

@@ -78,7 +78,7 @@ def _body(random):
     return "\n\n".join(random.sample(pieces, random.randint(0, 4))) + "\n"
 
 
-def wander(random, steps):
+def edit_at_random(random, steps):
     """Each step is a path with its new text, or with None if it is deleted."""
     files = {}
     for step in range(steps):

@@ -101,24 +101,6 @@ def test_exit_codes(vault, code, status, options, exit):
     )
 
 
-def test_a_failure_points_at_the_notes_line_and_shows_both_sides(vault):
-    vault.write(
-        {
-            "lib/helper.py": "def boom():\n    raise ValueError('no')\n",
-            "a.md": "# A\n" + block("setup", "def test(x):\n    assert x * 2 < 5, 'doubling'")
-            + block("check=plain", "test(1)\ntest(3)")
-            + block('check=sampled method="10,000 draws"', "expect.le(expect.mean(rng.normal(1, 1, 10_000)), 0, 'drift', within=0.5)")
-            + block("check=broken", "import helper\nprint('so far')\nhelper.boom()"),
-        }
-    )  # fmt: skip
-    text = " ".join(vault.kb("verify").stdout.split())
-    assert "a.md:5: assert: doubling 5 | assert x * 2 < 5, 'doubling' left 6 right 5 seed" in text
-    assert "10,000 draws · within 0.5 a.md:14: expect.le: drift" in text
-    assert "(10,000 draws) right 0 interval [0.9" in text
-    assert "a.md:20: ValueError: no (in lib/helper.py:2)" in text.replace("\\", "/")
-    assert "output so far" in text
-
-
 def test_code_cannot_state_its_own_figure(vault):
     check = block("check=a", "expect.stated('x = 0.5', 0.5)")
     hidden = {

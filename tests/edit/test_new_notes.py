@@ -1,10 +1,12 @@
+"""`kb new`: titles, templates, numbers and the journal."""
+
+import re
 import sys
-import tomllib
 from datetime import date
 
 import pytest
 import yaml
-from support import PROJECT, Folder, note, posix_only
+from support import note, posix_only
 
 from kb.edit.new_notes import Creator, choose_kind
 from kb.edit.plan import Plan
@@ -100,40 +102,6 @@ def test_the_journal_and_the_editor(vault):
     assert vault.read(f"journal/{date.today()}.md") == f"# {date.today()}\nmoremore"
 
 
-def test_init_overwrites_nothing(vault):
-    assert vault.kb("init", "notes").returncode == 0
-    assert vault.kb("lint", "-C", "notes").returncode == 0
-    before = vault.write({"notes/kb.toml": "# mine"}).snapshot()
-    assert [vault.kb("init", *options, "notes").returncode for options in ([], ["--example"])] == [
-        2,
-        2,
-    ]
-    assert vault.snapshot() == before
-
-
-def test_init_writes_the_example(vault):
-    vault.kb("init", "--example")
-    assert vault.snapshot() == Folder(PROJECT / "vault").snapshot()
-
-
-def test_init_sees_a_decision_log_and_new_follows_its_style(vault):
-    statuses = ["Approved on Monday", "Superceded by [x](0001-x.md)", "Mulling (since May)"]
-    vault.write(
-        {
-            f"doc/adr/000{n}-x.md": f"# {n}. X\n\n## Status\n\n{status}\n"
-            for n, status in enumerate(statuses, 1)
-        }
-    )
-    vault.write({"2026-10-14.md": note(status="draft")}).kb("init")
-    kind = tomllib.loads(vault.read("kb.toml"))["kinds"]["ADR"]
-    assert kind["in_force"][-1] == "Approved"
-    assert kind["retired"][-1] == "Superceded"
-    assert kind["pending"][-1] == "Mulling"
-    assert vault.json("new", "adr", "Buy a café")["path"] == "doc/adr/0004-buy-a-cafe.md"
-    assert vault.json("mv", "ADR-1", "ADR-9")["moved"] == {"doc/adr/0001-x.md": "doc/adr/0009-x.md"}
-    assert vault.findings() == []
-
-
 @pytest.mark.parametrize(
     ("path", "text"),
     [
@@ -161,3 +129,11 @@ def test_a_sample_template_keeps_its_private_mark(vault):
     vault.write({"literature/_template.md": note("Words", title="A sample", private="true")})
     vault.kb("new", "lit", "Fresh")
     assert "\nprivate: true\n" in vault.read("literature/LIT-001.md")
+
+
+def test_a_plain_note_can_be_named_by_a_timestamp(vault):
+    vault.write({"kb.toml": 'plain_name = "%Y%m%d%H%M {title}"'})
+    paths = [vault.json("new", "--plain", title)["path"] for title in ("100% tides", "Winds")]
+    assert re.fullmatch(r"\d{12} 100% tides.md", paths[0])
+    assert paths[0][:12] < paths[1][:12]
+    assert "kb.toml:1" in vault.write({"kb.toml": 'plain_name = "a/{titel}"'}).kb("list").stderr
