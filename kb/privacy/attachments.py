@@ -20,7 +20,10 @@ _REMARK_IN_CSL = re.compile(rb'(?s)\A(?=.*?"date-parts").*?"(?:note|annote|file)
 
 
 def reason_in_file(path: str, file: Path) -> Reason | None:
-    """`path` is the name by which it is linked, and `file` is where any symlink leads."""
+    """Return why a linked file's format or content makes it private, or None.
+
+    `path` is the name by which it is linked, and `file` is where any symlink leads.
+    """
     if _DOCUMENT.search(path) or _DOCUMENT.search(file.name):
         return Reason.DOCUMENT
     if file.suffix.lower() in (".bib", ".bibtex"):
@@ -31,6 +34,7 @@ def reason_in_file(path: str, file: Path) -> Reason | None:
 
 
 def _reason_in_bibliography(file: Path, remark: re.Pattern[bytes]) -> Reason | None:
+    """Return a reason if the file matches `remark` or cannot be read."""
     try:
         return Reason.REMARKS if remark.search(file.read_bytes()) else None
     except OSError:
@@ -38,7 +42,10 @@ def _reason_in_bibliography(file: Path, remark: re.Pattern[bytes]) -> Reason | N
 
 
 def _reason_in_frontmatter(file: Path) -> Reason | None:
-    """Site generators let a file of any sort, such as a page of HTML, be marked as a draft."""
+    """Return a reason if the file's frontmatter withholds it, or the file cannot be read.
+
+    Site generators let a file of any sort, such as a page of HTML, be marked as a draft.
+    """
     try:
         with file.open("rb") as stream:
             if not stream.peek(6).removeprefix(b"\xef\xbb\xbf").startswith((b"---", b"+++")):

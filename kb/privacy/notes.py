@@ -13,12 +13,12 @@ from kb.vault.notes import SOURCE_FIELD
 from kb.vault.schema import PublishMode
 from kb.vault.source_files import source_paths
 
-_REASONS = {
+_MARK_REASONS = {
     Mark.PRIVATE: Reason.PRIVATE,
     Mark.DRAFT: Reason.DRAFT,
     Mark.UNPUBLISHED: Reason.UNPUBLISHED,
 }
-_DOUBTS = {
+_FLAW_REASONS = {
     Flaw.UNREADABLE: Reason.NOT_TEXT,
     Flaw.MISPLACED: Reason.MISPLACED,
     Flaw.UNCLOSED_COMMENT: Reason.UNCLOSED_COMMENT,
@@ -30,28 +30,33 @@ _NAMES_A_SOURCE = re.compile(rf"(?im)^\W*{SOURCE_FIELD}\W?\s*[:=][ \t\"'!\[]*([^
 
 
 def marks_of(parsed: ParsedNote) -> set[Mark]:
+    """Return the publishing marks, such as draft or private, that a note's fields set."""
     return {mark for name, field in parsed.fields.items() for mark in marks_in(name, field.value)}
 
 
 def own_reason(parsed: ParsedNote) -> Reason | None:
-    """What a note's own text has against publishing it."""
-    if parsed.faults and (fault := parsed.fault(*_DOUBTS)):
-        return _DOUBTS[fault.flaw]
+    """Return why a note's own text makes it private: a parsing fault or a mark. Else None."""
+    if parsed.faults and (fault := parsed.fault(*_FLAW_REASONS)):
+        return _FLAW_REASONS[fault.flaw]
     if parsed.damaged:
         return Reason.UNREADABLE
     return marked_reason(parsed)
 
 
 def marked_reason(parsed: ParsedNote) -> Reason | None:
+    """Return the reason for a private, draft or unpublished mark, in that order, or None."""
     marks = marks_of(parsed)
-    return next((reason for mark, reason in _REASONS.items() if mark in marks), None)
+    return next((reason for mark, reason in _MARK_REASONS.items() if mark in marks), None)
 
 
 class NotePrivacy:
+    """A judge of which notes are private, by their own text and by what other notes say."""
+
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
 
     def reason(self, note: Note) -> Reason | None:
+        """Return why a note is private, or None. Its location is left to `Places`."""
         if reason := own_reason(note.parsed):
             return reason
         if note.path in self.source_texts:
@@ -64,11 +69,12 @@ class NotePrivacy:
 
     @cached_property
     def mode(self) -> PublishMode:
+        """Return the mode that kb.toml sets, else "marked" if a note opts in, else "all"."""
         return self._vault.config.site.publish or ("marked" if self.opting_in else "all")
 
     @cached_property
     def opting_in(self) -> Note | None:
-        """The first note that says `publish: true`, or that may have been meant to."""
+        """Return the first note that says `publish: true`, or that may have been meant to."""
         for note in self._vault.notes:
             if Mark.CHOSEN in marks_of(note.parsed):
                 return note
@@ -81,7 +87,7 @@ class NotePrivacy:
 
     @cached_property
     def source_texts(self) -> set[str]:
-        """With those that a note names in frontmatter that cannot be read."""
+        """Return the paths of the source texts, even those that unreadable frontmatter names."""
         found, resolver = set(source_paths(self._vault)), self._vault.names
         for note, text in self._unreadable_texts.items():
             for name in _NAMES_A_SOURCE.findall(text or ""):
@@ -92,7 +98,7 @@ class NotePrivacy:
 
     @cached_property
     def _private_sections(self) -> tuple[str, ...]:
-        """The folders whose own page is private, or hands a private mark down by `cascade`."""
+        """Return the folders whose `_index` page is private, or cascades a private mark."""
         folders = []
         for note in self._vault.notes:
             if "_index" in note.path and (page := _SECTION_PAGE.fullmatch(note.path)):
@@ -106,7 +112,10 @@ class NotePrivacy:
 
     @cached_property
     def _unreadable_texts(self) -> dict[Note, str | None]:
-        """Enough of each damaged note to find an ASCII word in. None if it cannot be opened."""
+        """Return the raw start of each note whose frontmatter is damaged or misplaced.
+
+        That is enough to find an ASCII word in. It is None if the file cannot be opened.
+        """
         return {
             note: self._raw_text(note)
             for note in self._vault.notes
@@ -114,6 +123,7 @@ class NotePrivacy:
         }
 
     def _raw_text(self, note: Note) -> str | None:
+        """Return a note's unsaved text or the start of its file, or None if it cannot be opened."""
         if note.path in self._vault.files.unsaved:
             return self._vault.files.unsaved[note.path]
         if note.path not in self._vault.files.notes:  # a dead symlink or a pipe has no text

@@ -1,4 +1,4 @@
-"""The files that an Obsidian vault's own settings keep back."""
+"""The files that an Obsidian vault's own settings make private."""
 
 import re
 from pathlib import Path
@@ -14,11 +14,15 @@ FOLDER = ".obsidian"
 
 
 class _Publish(msgspec.Struct):
+    """The settings that kb reads from `.obsidian/publish.json`."""
+
     included: list[str] | None = None
     excluded: list[str] | None = None
 
 
 class _App(msgspec.Struct, rename="camel"):
+    """The settings that kb reads from `.obsidian/app.json`."""
+
     user_ignore_filters: list[str] | None = None
 
 
@@ -26,7 +30,7 @@ Settings = TypeVar("Settings", _Publish, _App)
 
 
 class ObsidianFilters:
-    """Paths start at the folder that holds `.obsidian`."""
+    """The include and exclude settings of one Obsidian vault."""
 
     def __init__(self, folder: Path) -> None:
         publish = _read(folder / FOLDER / "publish.json", _Publish)
@@ -37,6 +41,7 @@ class ObsidianFilters:
         self._filters = [_pattern(text, app) for text in filters if text]
 
     def reason(self, path: str) -> Reason | None:
+        """Return why a file is private, or None. `path` starts at the folder with `.obsidian`."""
         folded = fold(path)
         if f"/{folded}/".startswith(self._excluded):
             return Reason.OBSIDIAN_PUBLISH
@@ -48,24 +53,25 @@ class ObsidianFilters:
 
 
 def _read(file: Path, form: type[Settings]) -> Settings:
+    """Return a file's settings, or the defaults if it is missing. Raise KbError if unreadable."""
     try:
         return msgspec.json.decode(file.read_text("utf-8-sig").strip() or "{}", type=form)
     except FileNotFoundError:
         return form()
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
         raise KbError(
-            f"cannot read {file}, which may say what is private: {error}", "mend or delete it"
+            f"cannot read {file}, which may say what is private: {error}", "fix or delete that file"
         ) from None
 
 
 def _folders(names: list[str] | None) -> tuple[str, ...]:
-    """Each with a slash at both ends. The whole vault is `/`."""
+    """Return the names case-folded, with a slash at both ends. The whole vault is `/`."""
     paths = (fold(name.strip()).replace("\\", "/") for name in names or () if name.strip())
     return tuple(f"/{path.strip('/')}/".replace("//", "/") for path in paths)
 
 
 def _pattern(text: str, file: Path) -> re.Pattern[str]:
-    """A filter is a regular expression between slashes, or else the start of a path."""
+    """Compile a filter, which is a regular expression between slashes or else a path prefix."""
     if not (len(text) > 2 and text[0] == text[-1] == "/"):
         return re.compile("^" + re.escape(fold(text).replace("\\", "/").lstrip("/")))
     try:
@@ -73,5 +79,5 @@ def _pattern(text: str, file: Path) -> re.Pattern[str]:
     except re.error as error:
         raise KbError(
             f"{file}: cannot use the filter {text}, which may say what is private: {error}",
-            "write it more plainly in Obsidian, under Files and links, Excluded files",
+            "simplify the filter in Obsidian, under Files and links, Excluded files",
         ) from None

@@ -1,9 +1,11 @@
-"""Why a note or a file is withheld. Each completes the sentence "It is withheld since ..."."""
+"""The reasons for which a note or a file is withheld."""
 
 from enum import StrEnum
 
 
 class Reason(StrEnum):
+    """Why something is withheld. Each value completes the sentence "It is withheld since ..."."""
+
     UNREADABLE = "its frontmatter cannot be read"
     MISPLACED = "it has frontmatter in the wrong place, which `kb lint` shows"
     NOT_TEXT = "it cannot be read as UTF-8 text, which `kb lint` shows"
