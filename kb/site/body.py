@@ -24,7 +24,7 @@ from kb.site.formulas import formula, with_math
 from kb.site.fragments import Fragments, unreserved
 from kb.site.links import Links, Tags, heading_ids, outside
 from kb.site.publication import Publication
-from kb.site.redaction import GONE
+from kb.site.redaction import REDACTED
 from kb.site.references import References, has_code
 from kb.site.steps import proof_marks
 from kb.vault import Note
@@ -34,20 +34,21 @@ DEEPEST_EMBED = 3
 _HEADING_ANCHOR = '<a class="anchor" id="{id}" href="#{id}" aria-label="Link to this section"></a>'
 _MOST_EMBEDS = 300  # on one page, since each may embed as many again
 _PLAIN_WORDS = re.compile(r"(?:[^\W_]|[ ,;'’?—–]|[.:](?= |$)|(?<=[a-z])-)*")
-_ONLY_A_COMMENT = re.compile(rf"(?m)^[ \t>]*{GONE}[ \t{GONE}]*$\n?")
+_ONLY_A_COMMENT = re.compile(rf"(?m)^[ \t>]*{REDACTED}[ \t{REDACTED}]*$\n?")
 
 
 @dataclass
 class Page:
-    """What all the texts on one page share."""
+    """The state that is shared by all the texts rendered on one page."""
 
     publication: Publication
     references: References
     show_block: Callable[[Block], str] | None = None  # for the checks of the page's own note
-    embedding: list[tuple[Note, Lines]] = field(default_factory=list)
-    embeds: int = 0
+    embedding: list[tuple[Note, Lines]] = field(default_factory=list)  # outermost first
+    embeds: int = 0  # how many excerpts have been rendered so far
 
     def excerpt(self, note: Note, lines: Lines) -> Markup:
+        """Render some lines of a note as an embed in this page."""
         self.embeds += 1
         self.embedding.append((note, lines))
         html = Renderer(self, note).body(lines)
@@ -56,23 +57,26 @@ class Page:
 
 
 class Renderer:
+    """A renderer of one note's Markdown, as the page's main note or as an embed."""
+
     def __init__(self, page: Page, note: Note) -> None:
         self._page, self._note, self._vault = page, note, page.publication.vault
-        self._is_own = not page.embedding  # only the page's own note gives it ids
-        self._blocks = list(note.parsed.blocks) if self._is_own else []
-        self._text = page.publication.texts
+        self._is_main_note = not page.embedding  # an embedded note adds no ids to the page
+        self._blocks = list(note.parsed.blocks) if self._is_main_note else []
+        self._texts = page.publication.texts
         self.links = Links(page.publication, page.references, note)
         self.fragments = Fragments()
 
     def body(self, lines: Lines | None = None) -> Markup:
+        """Return the note's body as HTML, or only the given lines of it."""
         parsed = self._note.parsed
-        source = Source(unreserved("\n" * (parsed.body_line - 1) + self._text.body(self._note)))
+        source = Source(unreserved("\n" * (parsed.body_line - 1) + self._texts.body(self._note)))
         marks = [
             *self._link_marks(parsed, source),
-            *self._place_marks(source),
+            *self._anchor_marks(source),
             *_layout_marks(source.text),
         ]
-        first, last = lines or (parsed.body_line, self._text.length(self._note.path))
+        first, last = lines or (parsed.body_line, self._texts.length(self._note.path))
         text = self._with_tokens(source, marks, source.offset(first), source.offset(last + 1))
         if lines:  # a link here may be defined elsewhere in the note
             text += "".join(
@@ -81,7 +85,7 @@ class Renderer:
         return self._html(text)
 
     def inline(self, text: str) -> Markup:
-        """A field's words, in which what the note cites is linked."""
+        """Return a field's text as inline HTML, with links to what the note cites."""
         text = " ".join(text.split())
         if _PLAIN_WORDS.fullmatch(text):
             return escape(text)
@@ -92,24 +96,33 @@ class Renderer:
         return Markup(html.strip().removeprefix("<p>x").removesuffix("</p>").strip())
 
     def _html(self, text: str) -> Markup:
-        if GONE in text:
-            text = _ONLY_A_COMMENT.sub("", text).replace(GONE, "")
-        prefix = None if self._is_own else str(self._page.embeds)
+        """Render Markdown that holds tokens to sanitised HTML, without its redacted parts."""
+        if REDACTED in text:
+            text = _ONLY_A_COMMENT.sub("", text).replace(REDACTED, "")
+        prefix = None if self._is_main_note else str(self._page.embeds)
         html = markdown.render(text, self, footnote_prefix=prefix)
         return Markup(self.fragments.finish(html, self.links.in_html))
 
     def _with_tokens(self, source: Source, marks: list["Mark"], position: int, end: int) -> str:
-        """Of two marks that overlap, the first and wider is made."""
+        """Return the text from `position` to `end`, with a token in place of each mark.
+
+        Of two marks that overlap, the earlier wins, or the wider if they start together.
+        """
         parts = []
         for start, stop, html in sorted(marks, key=lambda mark: (mark[0], -mark[1])):
-            if position <= start and stop <= end and not source.text.startswith(GONE, start, stop):
+            if (
+                position <= start
+                and stop <= end
+                and not source.text.startswith(REDACTED, start, stop)
+            ):
                 made = html() if callable(html) else html
-                token = self.fragments.token(made, source.text[start:stop].replace(GONE, ""))
+                token = self.fragments.token(made, source.text[start:stop].replace(REDACTED, ""))
                 parts += [source.text[position:start], token if made else ""]
                 position = stop
         return "".join([*parts, source.text[position:end]])
 
     def _link_marks(self, parsed: ParsedNote, source: Source) -> Iterator["Mark"]:
+        """Yield the marks for wikilinks and bare ids. Markdown links are left to the parser."""
         for link in parsed.links:
             if link.style is LinkStyle.MARKDOWN or link.line < parsed.body_line:
                 continue
@@ -123,6 +136,7 @@ class Renderer:
                 yield start, end, str(escape(source.text[start:end])).join(tags)
 
     def _wikilink_marks(self, link: Link, written: str, start: int, tags: Tags) -> Iterator["Mark"]:
+        """Yield the marks for one wikilink or embed, whose source text is `written`."""
         target, end = self.links.targets.get((link.style, link.target)), start + len(written)
         label = written[:-2].partition(f"#{link.fragment}" if "|" in link.fragment else "[[")[2]
         label = label.partition("|")[2]
@@ -131,56 +145,54 @@ class Renderer:
         elif link.embed and link in self.links.missing:
             yield start, end, f'<span class="absent">Missing: {escape(link.target)}</span>'
         elif link.embed:
-            yield (
-                start,
-                end,
-                self.links.media(
-                    target if isinstance(target, str) else None,
-                    label.replace(GONE, ""),
-                    link.fragment,
-                ),
-            )
+            path = target if isinstance(target, str) else None
+            yield start, end, self.links.media(path, label.replace(REDACTED, ""), link.fragment)
         elif label.strip():
             yield from ((start, end - 2 - len(label), tags[0]), (end - 2, end, tags[1]))
         else:
-            is_slug = isinstance(target, Note) and target.kind and not has_code(target)
-            name = target.title if is_slug and isinstance(target, Note) else link.target
-            if GONE in written:  # a part of the name is private
-                name = written[2:-2].partition("#")[0].replace(GONE, "")
+            name = link.target
+            if isinstance(target, Note) and target.kind and not has_code(target):
+                name = target.title  # reads better than a slug
+            if REDACTED in written:  # a part of the name is private
+                name = written[2:-2].partition("#")[0].replace(REDACTED, "")
             words = " › ".join(filter(None, (name, *link.fragment.split("#"))))
             yield start, end, str(with_math(words)).join(tags)
 
-    def _place_marks(self, source: Source) -> Iterator["Mark"]:
+    def _anchor_marks(self, source: Source) -> Iterator["Mark"]:
+        """Yield the marks for headings, block ids and the labels of a proof."""
         note, parsed = self._note, self._note.parsed
         title = title_heading(note)
         own_ids = {a.line: a.text for a in parsed.anchors if a.column == a.end_column}
         for heading, id in heading_ids(note, self._vault).items():
-            places = (
-                [f'<span id="{escape(own_ids[heading.line])}"></span>']
-                if heading.line in own_ids
-                else []
-            )
-            places.append(_HEADING_ANCHOR.format(id=escape(id)))
-            words, html = words_of(heading, source), "".join(places) * self._is_own
+            html = ""
+            if self._is_main_note:
+                if heading.line in own_ids:
+                    html = f'<span id="{escape(own_ids[heading.line])}"></span>'
+                html += _HEADING_ANCHOR.format(id=escape(id))
+            words = words_of(heading, source)
             if heading is title:  # the page shows it, above the properties
                 start, end = source.offset(heading.line), source.line_end(words.end)
                 underline = re.compile(r"\n=+[ \t]*(?=\n|$)").match(source.text, end)
-                yield (
-                    start,
-                    underline.end() if underline else end,
-                    html and f'<div class="top">{html}</div>',
-                )
+                if underline:
+                    end = underline.end()
+                yield start, end, f'<div class="top">{html}</div>' if html else ""
             else:
                 yield words.end, source.line_end(words.end), html
         for anchor in parsed.anchors:
             start, end = source.range(anchor)
             if source.text.startswith(("^", "{"), start, end):
-                yield start, end, f'<span id="{escape(anchor.text)}"></span>' * self._is_own
-        if parsed.proof and self._is_own:
+                html = f'<span id="{escape(anchor.text)}"></span>' if self._is_main_note else ""
+                yield start, end, html
+        if parsed.proof and self._is_main_note:
             yield from proof_marks(parsed.proof, source)
 
     def _embed(self, note: Note, fragment: str) -> str:
-        page, opening = self._page, self._page.references.named(note)
+        """Return an embedded note or section as HTML.
+
+        Return only a link if the fragment names nothing, or the embed is circular, too deep or one
+        too many.
+        """
+        page, link = self._page, self._page.references.named(note)
         lines = lines_named(note, fragment, page.publication)
         is_circular = (note, lines) in page.embedding or (note is self._note and not fragment)
         if (
@@ -189,9 +201,9 @@ class Renderer:
             or len(page.embedding) >= DEEPEST_EMBED
             or page.embeds >= _MOST_EMBEDS
         ):
-            return str(opening)
+            return str(link)
         excerpt = page.excerpt(note, lines)
-        return f'<aside class="embed"><p class="origin">{opening}</p>{excerpt}</aside>'
+        return f'<aside class="embed"><p class="origin">{link}</p>{excerpt}</aside>'
 
     def link(self, destination: str, title: str) -> Tags:
         return self.links.to_destination(destination, title)
@@ -200,6 +212,7 @@ class Renderer:
         return self.links.image(destination, label, self._embed, in_link=in_link)
 
     def fence(self, info: str, code: str) -> str:
+        """Return a fenced block as HTML: a check with its result, a formula, or code."""
         block = next(
             (b for b in self._blocks if b.code == code and b.id in info and " " in info), None
         )
@@ -211,11 +224,12 @@ class Renderer:
         return highlighted(code, info.strip().partition(" ")[0])
 
 
+# The start and end of some text, and the HTML that replaces it, or a function that makes the HTML.
 Mark = Edit | tuple[int, int, str | Callable[[], str]]
 
 
 def _layout_marks(text: str) -> Iterator[Mark]:
-    """Each formula, and each bar that would cut words off a row of a table."""
+    """Yield a mark for each formula, and for each `|` that would cut words off a table row."""
     if not ("$" in text or "\\" in text or "|" in text):
         return
     data = text.encode()
@@ -230,4 +244,4 @@ def _layout_marks(text: str) -> Iterator[Mark]:
 
 
 def _typeset(found: Formula) -> str:
-    return formula(found.latex.replace(GONE, "").strip().strip("`"), display=found.display)
+    return formula(found.latex.replace(REDACTED, "").strip().strip("`"), display=found.display)

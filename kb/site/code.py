@@ -14,6 +14,7 @@ _LONGEST = 100_000
 
 
 def highlighted(code: str, language: str) -> Markup:
+    """Return a code block as HTML, highlighted unless it is huge or its language is unknown."""
     lexer = _lexer(language.strip("{}.").lower()) if language and len(code) <= _LONGEST else None
     html = highlight(code, lexer, _FORMATTER) if lexer else escape(code)
     return Markup(f'<pre tabindex="0"><code>{html}</code></pre>')

@@ -7,7 +7,7 @@ from kb.parse.prose import CLAIM_HEADING, running_text
 from kb.parse.records import Heading, LinkStyle
 from kb.query.profile import Backlink, opening_words, sentence_around, stated_summary
 from kb.site.publication import Publication
-from kb.site.redaction import GONE
+from kb.site.redaction import REDACTED
 from kb.site.texts import without_embeds, words_of
 from kb.vault import Note
 from kb.vault.anchors import anchors_of
@@ -22,30 +22,31 @@ _CUT_LINK = re.compile(r"\]\([^)]*…$|^…[^(]*\)")
 
 
 def title_heading(note: Note) -> Heading | None:
+    """Return the opening heading if it only repeats the title, with no link or footnote."""
     first = next(iter(note.parsed.headings), None)
     if first is None or first.level > 1 or first.line > note.parsed.body_line + _NEAR_THE_TOP:
         return None
     is_linked = any(
         link.line == first.line and link.style <= LinkStyle.WIKI for link in note.parsed.links
     )
-    return (
-        first
-        if note.repeats_title(first.text) and not is_linked and "[^" not in first.text
-        else None
-    )
+    if note.repeats_title(first.text) and not is_linked and "[^" not in first.text:
+        return first
+    return None
 
 
 def lines_named(note: Note, fragment: str, publication: Publication) -> Lines | None:
-    """The whole body, a section or a block; None if the fragment names nothing."""
+    """Return the lines of the section or block that a fragment names, or None if it names none.
+
+    An empty fragment names the whole body.
+    """
     anchors, texts = anchors_of(note, publication.vault), publication.texts
     if not fragment:
         return note.parsed.body_line, texts.length(note.path)
     id = anchors.id(fragment)
-    heading = (
-        next((h for h in note.parsed.headings if h.line == id.line), None)
-        if id
-        else anchors.heading(fragment)
-    )
+    if id:
+        heading = next((h for h in note.parsed.headings if h.line == id.line), None)
+    else:
+        heading = anchors.heading(fragment)
     if heading:
         return _section(note, heading, publication)
     if id is None:
@@ -62,13 +63,13 @@ def lines_named(note: Note, fragment: str, publication: Publication) -> Lines | 
 
 
 def claim_lines(note: Note, publication: Publication) -> list[Lines]:
-    """Under each heading such as Statement or Definition."""
+    """Return the range of lines under each heading such as Statement or Definition."""
     headings = (h for h in note.parsed.headings if CLAIM_HEADING.fullmatch(h.text))
     return [(heading.line + 1, _section(note, heading, publication)[1]) for heading in headings]
 
 
 def claim_words(note: Note, publication: Publication) -> str:
-    """Without its checks, and without any link's destination."""
+    """Return a note's claim as plain text, without its checks or any link's destination."""
     lines = (
         publication.texts.line(note.path, number)
         for first, last in claim_lines(note, publication)
@@ -78,6 +79,7 @@ def claim_words(note: Note, publication: Publication) -> str:
 
 
 def _section(note: Note, heading: Heading, publication: Publication) -> Lines:
+    """Return the lines of a heading's section, with the heading and any subsections."""
     later = (
         h.line - 1
         for h in note.parsed.headings
@@ -87,16 +89,17 @@ def _section(note: Note, heading: Heading, publication: Publication) -> Lines:
 
 
 def summary(note: Note, publication: Publication) -> str:
+    """Return a note's stated summary as plain text, or else its opening words."""
     stated = words_of(stated_summary(note))
     return shorten(stated, 480) or opening_words([without_embeds(publication.texts.body(note))])
 
 
 def context(backlink: Backlink, cited: Note, publication: Publication) -> str:
-    """The sentence that holds the link."""
+    """Return the sentence or the field that holds a backlink, as plain text."""
     parsed, line = backlink.source.parsed, backlink.span.line
     if line < parsed.body_line:
         return shorten(words_of(parsed.text(parsed.field_at(line))), 480)
-    sentence = sentence_around(backlink, publication.texts, without_embeds).replace(GONE, "")
+    sentence = sentence_around(backlink, publication.texts, without_embeds).replace(REDACTED, "")
     if "…" in sentence:
         sentence = _CUT_LINK.sub("…", sentence)
     if _MARKUP.search(sentence):

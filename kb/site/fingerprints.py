@@ -1,4 +1,4 @@
-"""Digests of all that each file of the site shows, so that a rebuild can pass over the rest."""
+"""Digests of all that each file of the site shows, so that a rebuild can skip unchanged files."""
 
 import hashlib
 from collections.abc import Iterable
@@ -22,43 +22,47 @@ def digest(*values: object) -> bytes:
 
 
 class Fingerprints:
-    def __init__(self, publication: Publication, references: References) -> None:
-        self._publication, self._references, self._vault = (
-            publication,
-            references,
-            publication.vault,
-        )
-        self.words = cache(self._words)
-        self.face, self._text = cache(self._face), cache(self._shown_text)
+    """The digests of notes and their pages. `words` and `appearance` are cached."""
 
-    def faces(self, notes: Iterable[Note]) -> bytes:
-        return b"".join(map(self.face, notes))
+    def __init__(self, publication: Publication, references: References) -> None:
+        self._publication, self._references = publication, references
+        self._vault = publication.vault
+        self.words = cache(self._words)
+        self.appearance = cache(self._appearance)
+        self._text = cache(self._shown_text)
+
+    def appearances(self, notes: Iterable[Note]) -> bytes:
+        """Return the notes' `appearance` digests, joined."""
+        return b"".join(map(self.appearance, notes))
 
     def _words(self, note: Note) -> tuple[bytes, list[Span]]:
-        """Its text, in which a link to a withheld note is shortened."""
+        """Return what decides a note's public text: its digest and its links to withheld notes.
+
+        Those links matter because their names are shortened.
+        """
         links = self._vault.links(note).citations if self._publication.withheld else ()
         shortened = [c.span for c in links if c.target not in self._publication]
         return note.parsed.digest, shortened
 
-    def _face(self, note: Note) -> bytes:
-        """What other pages show of it, in a link, a row or a picture."""
+    def _appearance(self, note: Note) -> bytes:
+        """Return a digest of what other pages show of a note, in a link, a row or a picture."""
         if note not in self._publication:
             return b"withheld"
         parsed, premises = note.parsed, [c.target.path for c in self._publication.premises(note)]
         headings = [(heading.level, heading.text or heading.line) for heading in parsed.headings]
         ids = [anchor.text for anchor in parsed.anchors]
         badges = self._references.badges(note)
-        below = (
-            [why for _, why in self._references.statuses.of(note).weaknesses]
-            if library.is_result(note)
-            else ()
-        )
+        weaknesses = []
+        if library.is_result(note):
+            weaknesses = [
+                why for _, why in self._references.status_reader.status_of(note).weaknesses
+            ]
         return digest(
-            note.path, note.title, parsed.head_digest, headings, ids, badges, premises, below
+            note.path, note.title, parsed.head_digest, headings, ids, badges, premises, weaknesses
         )
 
     def _shown_text(self, note: Note, depth: int) -> bytes:
-        """Its words, with where its links lead and what it embeds."""
+        """Return a digest of a note's text, with where its links lead and what it embeds."""
         resolved = self._vault.links(note)
         cited = resolved.citations
         files = list(self._publication.attachments(note).items()) if resolved.files else []
@@ -72,38 +76,42 @@ class Fingerprints:
         ]
         return digest(
             note.parsed.digest,
-            self.faces([citation.target for citation in cited]),
+            self.appearances([citation.target for citation in cited]),
             files,
             [miss.span.line for miss in resolved.misses],
             embedded,
         )
 
     def page(self, note: Note) -> bytes:
+        """Return a digest of everything that a note's page shows."""
         publication = self._publication
-        incoming, stands = publication.cited_by(note), self._references.statuses.of(note)
+        incoming, note_status = (
+            publication.cited_by(note),
+            self._references.status_reader.status_of(note),
+        )
         quoted = [
             (self.words(c.source), c.span.line, c.span.column)
             for c in incoming
             if c.relation == MENTIONS
         ]
         parts: list[object] = [
-            self.face(note),
+            self.appearance(note),
             self._text(note, 0),
-            self.faces([c.target for c in self._vault.field_edges(note)]),
-            self.faces([c.source for c in incoming]),
+            self.appearances([c.target for c in self._vault.field_edges(note)]),
+            self.appearances([c.source for c in incoming]),
             [c.relation for c in (*self._vault.field_edges(note), *incoming)],
             quoted if library.is_result(note) else quoted[:BACKLINKS_QUOTED],
             list(history(note, publication)),
-            stands._replace(weaknesses=[]),
-            [(origin and self.face(origin), why) for origin, why in stands.weaknesses],
+            note_status._replace(weaknesses=[]),
+            [(origin and self.appearance(origin), why) for origin, why in note_status.weaknesses],
         ]
         if library.is_result(note):
-            parts.append(self.faces(library.within_two_steps(note, publication)))
+            parts.append(self.appearances(library.within_two_steps(note, publication)))
         if listed := library.listed(note, publication):
             edges = library.landmark_edges(note, publication)[1]
             parts += [
                 [self._text(item, 1) for items in listed.values() for item in items],
-                self.faces(library.presupposed(note, publication)),
+                self.appearances(library.presupposed(note, publication)),
                 [(edge.source.path, edge.target.path) for edge in edges],
             ]
         return digest(parts)

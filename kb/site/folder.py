@@ -1,4 +1,4 @@
-"""The folder that a site is written to, and the record of which files there are kb's."""
+"""The folder that a site is written to, and the manifest of the files that kb wrote there."""
 
 import contextlib
 import os
@@ -20,16 +20,21 @@ _HARMLESS = {".git", ".DS_Store"}  # so that a fresh worktree for GitHub Pages c
 
 class _Manifest(msgspec.Struct):
     format: int
-    files: dict[str, str]  # each with its fingerprint; empty if it is not known to be whole
+    files: dict[str, str]  # each path's fingerprint, which is empty if the file may be incomplete
     publish: PublishMode | None = None  # format 1 has none
 
 
 class Folder:
+    """A site's output folder, with what its manifest says of the last build."""
+
     def __init__(self, path: Path, vault_root: Path) -> None:
-        """Refuses one that holds anything, unless an earlier build made it."""
+        """Read the manifest. Raise KbError if the folder holds files and no build made it."""
         self.path = path.resolve()
         if vault_root.is_relative_to(self.path):
-            raise KbError(f"{path} holds the vault", "name a new folder for the site")
+            raise KbError(
+                f"cannot write the site to {path}, since the vault is in that folder",
+                "name a new folder for the site",
+            )
         self.files: dict[str, str] = {}
         self.publish: PublishMode | None = None
         self.written_ns = 0
@@ -57,32 +62,41 @@ class Folder:
         self.written_ns = (self.path / SITE_MANIFEST).stat().st_mtime_ns
 
     def record(self, files: dict[str, str], publish: PublishMode) -> None:
+        """Save the manifest: each file's fingerprint, and the publishing mode."""
         self.files, self.publish = files, publish
         manifest = _Manifest(FORMAT, files, publish)
         write_atomically(self.path / SITE_MANIFEST, msgspec.json.encode(manifest))
 
     def has(self, path: str, fingerprint: str) -> bool:
+        """Return whether a file exists and was written with this (non-empty) fingerprint."""
         return self.files.get(path) == fingerprint != "" and os.path.exists(f"{self.path}/{path}")
 
     def require_free(self, path: str) -> None:
+        """Raise KbError if something that kb did not write is at `path`."""
         if path not in self.files and os.path.lexists(self.path / path):
             raise KbError(f"{self.path / path} is in the way, and kb did not write it", "move it")
 
     def remove(self, path: str) -> None:
-        """The record may have come from anywhere, so it can name nothing outside the folder."""
+        """Delete a file, and any folders that this leaves empty.
+
+        The manifest may have come from anywhere, so a path outside the folder is ignored.
+        """
         file = self.path / path
         if ".." in PurePosixPath(path.replace("\\", "/")).parts or not _is_within(file, self.path):
             return
         file.unlink(missing_ok=True)
         with contextlib.suppress(OSError):
             for parent in file.relative_to(self.path).parents[:-1]:
-                (self.path / parent).rmdir()  # a folder's name may tell too much
+                (self.path / parent).rmdir()  # even a folder's name may be private
 
 
 def write(folder: Path, path: str, content: str | Path) -> None:
+    """Write text, or copy a file, to `path`. Raise KbError if a symlink leads out of `folder`."""
     file = folder / path
     if not _is_within(file, folder):
-        raise KbError(f"a symlink leads {file} out of the site", "remove it")
+        raise KbError(
+            f"{file} is outside the site's folder, because of a symlink", "remove the symlink"
+        )
     file.parent.mkdir(parents=True, exist_ok=True)
     file.unlink(missing_ok=True)  # it may be a link to something else by now
     if isinstance(content, Path):
@@ -92,4 +106,5 @@ def write(folder: Path, path: str, content: str | Path) -> None:
 
 
 def _is_within(file: Path, folder: Path) -> bool:
+    """Return whether the file's parent is in `folder`, once symlinks are followed."""
     return Path(os.path.realpath(file.parent)).is_relative_to(folder)

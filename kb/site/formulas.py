@@ -18,22 +18,27 @@ _FITS_A_PHONE, _LONGEST = 30, 20_000
 
 @lru_cache(maxsize=50_000)
 def formula(latex: str, *, display: bool) -> str:
-    """One that cannot be converted shows its source."""
+    """Return a formula as MathML, or as its LaTeX source if it cannot be converted."""
     try:
         if len(latex) <= _LONGEST:
             spaced = _TIMES_AFTER_A_NAME.sub(r"\1 *", latex) if "*" in latex else latex
             math = _CONVERTER.convert_with_local_state(spaced, displaystyle=display)
-            style = "display" if display else "long-formula" * (len(latex) > _FITS_A_PHONE)
-            return f'<span class="{style}">{math}</span>' if style else math
+            if display:
+                return f'<span class="display">{math}</span>'
+            if len(latex) > _FITS_A_PHONE:
+                return f'<span class="long-formula">{math}</span>'
+            return math
     except LatexError:
         pass
-    mark = "" if latex.startswith("\\begin") else "$$" if display else "$"
-    return f'<code class="latex">{escape(mark + latex + mark)}</code>'
+    if not latex.startswith("\\begin"):
+        delimiter = "$$" if display else "$"
+        latex = delimiter + latex + delimiter
+    return f'<code class="latex">{escape(latex)}</code>'
 
 
 @lru_cache(maxsize=50_000)
 def with_math(text: str) -> Markup:
-    """Text in which nothing but `$…$` means anything, as in a title."""
+    """Return text as HTML, treating only `$…$` as markup, as in a title."""
     if "$" not in text:
         return escape(text)
     parts = enumerate(split_math(text))

@@ -16,9 +16,12 @@ from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
 from kb.vault.citations import Trouble
 
-Tags = tuple[str, str]
+Tags = tuple[str, str]  # the opening and the closing tag
 
-DEAD: Tags = '<span class="dead" title="This leads to nothing that is published">', "</span>"
+DEAD: Tags = (
+    '<span class="dead" title="The target of this link is missing or not published">',
+    "</span>",
+)
 
 _MEDIA = {
     "img": ".avif .bmp .gif .jpeg .jpg .png .svg .webp",
@@ -32,6 +35,8 @@ _INLINE_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[\w+/=]+")
 
 
 class Links:
+    """A renderer of one note's links, images and embedded files."""
+
     def __init__(self, publication: Publication, references: References, note: Note) -> None:
         self._vault, self._references, self._note = publication.vault, references, note
         self.targets = publication.targets(note)
@@ -40,17 +45,19 @@ class Links:
         }
 
     def to(self, target: Note | str | None, fragment: str = "") -> Tags:
+        """Return the tags of a link to a note or an attachment, or of a dead link for None."""
         if isinstance(target, Note):
             id = anchor_id(target, fragment, self._vault) if fragment else ""
-            return self._references.opening(target, id), "</a>"
+            return self._references.opening_tag(target, id), "</a>"
         if target is None:
             return DEAD
-        # A page or a picture of someone's making is saved, since it could run a script if shown.
-        download = " download" * (posixpath.splitext(target)[1].lower() not in _SHOWN_SAFELY)
-        place = f"#{quote(fragment, safe='=&')}" * bool(fragment)
+        # An HTML or SVG attachment could run a script if it were shown, so it is downloaded.
+        download = "" if posixpath.splitext(target)[1].lower() in _SHOWN_SAFELY else " download"
+        place = f"#{quote(fragment, safe='=&')}" if fragment else ""
         return f'<a href="{address(file_path(target))}{place}"{download}>', "</a>"
 
     def to_destination(self, destination: str, title: str = "") -> Tags:
+        """Return the tags of a Markdown link, whether it is internal or external."""
         if (parts := split_destination(destination)) is None:
             return outside(destination, title)
         return self.to(self.targets.get((LinkStyle.MARKDOWN, parts[0])), parts[1])
@@ -58,29 +65,30 @@ class Links:
     def image(
         self, destination: str, label: str, embed: Callable[[Note, str], str], *, in_link: bool
     ) -> str:
-        """One on another site becomes a link to it, since the site asks no one for anything."""
+        """Return the HTML for a Markdown image, which may name a note to embed.
+
+        An image on another site becomes a link to it, since the site makes no external requests.
+        """
         if _INLINE_IMAGE.fullmatch(destination):
             return f'<img src="{destination}" alt="{escape(label)}">'
         if (parts := split_destination(destination)) is None:
-            link = str(
-                escape(
-                    label or (destination[:80] if outside_address(destination) else "not published")
-                )
-            ).join(("", "") if in_link else outside(destination))
+            if not label:
+                label = destination[:80] if outside_address(destination) else "not published"
+            link = str(escape(label))
+            if not in_link:
+                link = link.join(outside(destination))
             return f'<span class="absent">Image: {link}</span>'
         target = self.targets.get((LinkStyle.MARKDOWN, parts[0]))
-        return (
-            embed(target, parts[1])
-            if isinstance(target, Note)
-            else self.media(target, label, parts[1])
-        )
+        if isinstance(target, Note):
+            return embed(target, parts[1])
+        return self.media(target, label, parts[1])
 
     def media(self, path: str | None, label: str, fragment: str) -> str:
+        """Return an attachment as an image, a player or a link, or a notice if `path` is None."""
         size, label = _SIZE.search(label), _SIZE.sub("", label)
         if path is None:
-            return (
-                f'<span class="absent">Not published{escape(f": {label}" if label else "")}</span>'
-            )
+            text = f"Not published: {label}" if label else "Not published"
+            return f'<span class="absent">{escape(text)}</span>'
         name, source = posixpath.basename(path), address(file_path(path))
         suffix = posixpath.splitext(name)[1].lower()
         width = f' width="{size[1]}"' if size else ""
@@ -93,7 +101,7 @@ class Links:
                 return f'<{player} src="{source}" controls preload="none"{width}></{player}>'
 
     def in_html(self, attribute: str, value: str) -> str | None:
-        """The address for an `href` or a `src` that the note's own HTML has."""
+        """Return the address for an `href` or a `src` in the note's own HTML; None drops it."""
         if (parts := split_destination(value)) is None:
             if attribute == "src":
                 return value if _INLINE_IMAGE.fullmatch(value) else None
@@ -109,14 +117,15 @@ class Links:
 
 
 def outside(url: str, title: str = "") -> Tags:
+    """Return the tags of an external link, or of a dead link if the URL is not safe."""
     if (href := outside_address(url)) is None:
         return DEAD
-    hint = f' title="{escape(title)}"' * bool(title)
+    hint = f' title="{escape(title)}"' if title else ""
     return f'<a class="outside" href="{escape(href)}"{hint} rel="noreferrer">', "</a>"
 
 
 def anchor_id(note: Note, fragment: str, vault: Vault) -> str:
-    """The id on the note's page of the place that a fragment names; nothing if there is none."""
+    """Return the HTML id of the place in a note that a fragment names, or "" if there is none."""
     anchors = anchors_of(note, vault)
     if id := anchors.id(fragment):
         return id.text
@@ -125,6 +134,7 @@ def anchor_id(note: Note, fragment: str, vault: Vault) -> str:
 
 
 def heading_ids(note: Note, vault: Vault) -> dict[Heading, str]:
+    """Return the HTML id of each of a note's headings."""
     return vault.note_analysis(note, _heading_ids)
 
 

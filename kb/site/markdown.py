@@ -32,10 +32,12 @@ _CALLOUT_TONES = {
 
 
 class Context(Protocol):
+    """The callbacks that render whatever depends on the vault."""
+
     fragments: Fragments
 
     def link(self, destination: str, title: str) -> tuple[str, str]:
-        """The tags around a link's label."""
+        """Return the tags to put around a link's label."""
 
     def image(self, destination: str, label: str, *, in_link: bool) -> str: ...
 
@@ -43,13 +45,13 @@ class Context(Protocol):
 
 
 def render(markdown: str, context: Context, *, footnote_prefix: str | None = None) -> str:
-    """HTML that is yet to be sanitised, with tokens for `context.fragments`."""
-    parser = _parser(with_addresses="://" in markdown or "www." in markdown)
+    """Return unsanitised HTML, with tokens for the pieces in `context.fragments`."""
+    parser = _parser(with_autolinks="://" in markdown or "www." in markdown)
     return str(parser.render(markdown, {"kb": context, "closers": [], "docId": footnote_prefix}))
 
 
 class _Parser(MarkdownIt):
-    """A destination reaches `Context` as it is written, and is judged there."""
+    """A parser that passes each link destination to `Context` as written, to be judged there."""
 
     def normalizeLink(self, url: str) -> str:  # noqa: N802
         return url
@@ -59,7 +61,7 @@ class _Parser(MarkdownIt):
 
 
 @cache
-def _parser(*, with_addresses: bool) -> MarkdownIt:
+def _parser(*, with_autolinks: bool) -> MarkdownIt:
     parser = (
         _Parser("commonmark", {"maxNesting": 120})
         .enable(["table", "strikethrough"])
@@ -67,7 +69,7 @@ def _parser(*, with_addresses: bool) -> MarkdownIt:
     )
     parser.block.ruler.before("fence", "admonition", _admonition, {"alt": ["paragraph"]})
     parser.block.ruler.before("html_block", "markdown_in_html", _markdown_in_html)
-    if with_addresses:  # looking for bare ones slows every word
+    if with_autolinks:  # looking for bare URLs slows every word
         parser.use(gfm_autolink_plugin)
     parser.core.ruler.before("inline", "callouts_and_tasks", _mark_callouts_and_tasks)
     parser.core.ruler.before("footnote_tail", "uncited_footnotes", _keep_uncited_footnotes)
@@ -84,6 +86,8 @@ def _parser(*, with_addresses: bool) -> MarkdownIt:
 
 
 def _as_rule(piece: Callable[[Token, Context, list[str]], str]) -> Callable[..., str]:
+    """Wrap a function as a render rule whose HTML becomes a token, which skips the sanitiser."""
+
     def rule(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
         context: Context = env["kb"]
         return context.fragments.token(piece(tokens[index], context, env["closers"]))
@@ -100,6 +104,7 @@ def _html(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -
 
 
 def _text(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """Render plain text, with `==highlights==` marked."""
     html = escapeHtml(tokens[index].content)
     return _HIGHLIGHT.sub(r"<mark>\1</mark>", html) if "==" in html else html
 
@@ -121,11 +126,13 @@ def _image(token: Token, context: Context, closers: list[str]) -> str:
 
 
 def _callout_open(token: Token, context: Context, closers: list[str]) -> str:
+    """Return a callout's opening tags, and push its closing tags onto `closers`."""
     name, fold = token.meta["name"], token.meta["fold"]
     tone = next((tone for tone, names in _CALLOUT_TONES.items() if name in names.split()), "quiet")
     if fold:
         closers += ["</details>", "</summary>"]
-        return f'<details class="callout {tone}"{" open" * (fold == "+")}><summary>'
+        opened = " open" if fold == "+" else ""
+        return f'<details class="callout {tone}"{opened}><summary>'
     closers += ["</aside>", "</p>"]
     return f'<aside class="callout {tone}"><p class="callout-title">'
 
@@ -145,7 +152,7 @@ _PIECES: dict[str, Callable[[Token, Context, list[str]], str]] = {
 
 
 def _admonition(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """An admonition or a tab of MkDocs is shown as a callout."""
+    """Parse an admonition or a tab of MkDocs as a callout."""
     match = _ADMONITION.match(state.src, state.bMarks[first])
     if not match or state.is_code_block(first):
         return False
@@ -170,7 +177,7 @@ def _admonition(state: StateBlock, first: int, end: int, silent: bool) -> bool:
 
 
 def _markdown_in_html(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """Only the opening tag of a `<figure markdown>` is HTML."""
+    """Parse only the opening tag of a `<figure markdown>` as HTML, so the rest is Markdown."""
     tag = _MARKDOWN_IN_HTML.match(state.src, state.bMarks[first] + state.tShift[first])
     if tag:
         state.push("html_block", "", 0).content = tag[0]
@@ -179,6 +186,7 @@ def _markdown_in_html(state: StateBlock, first: int, end: int, silent: bool) -> 
 
 
 def _mark_callouts_and_tasks(state: StateCore) -> None:
+    """Turn each `> [!note]` quote into a callout, and each `[ ]` in a list into a checkbox."""
     tokens, are_callouts = list[Token](), list[object]()
     for index, token in enumerate(state.tokens):
         tokens.append(token)
@@ -191,23 +199,22 @@ def _mark_callouts_and_tasks(state: StateCore) -> None:
         if token.type == "blockquote_open":
             are_callouts.append(callout := _CALLOUT.match(text))
             if callout:
-                token.type, token.meta = (
-                    "callout_open",
-                    {"name": callout[1].lower(), "fold": callout[2]},
-                )
+                token.type = "callout_open"
+                token.meta = {"name": callout[1].lower(), "fold": callout[2]}
                 title = Token(
                     "inline", "", 0, content=callout[3] or callout[1].capitalize(), children=[]
                 )
                 tokens += [title, Token("callout_close", "", 0)]
                 following[1].content = text[callout.end() :]
         elif task := _TASK.match(text):
-            box = f'<input type="checkbox" disabled{" checked" * (task[1] in "xX")}>'
+            checked = " checked" if task[1] in "xX" else ""
+            box = f'<input type="checkbox" disabled{checked}>'
             following[1].content = state.env["kb"].fragments.token(box) + text[task.end() :]
     state.tokens[:] = tokens
 
 
 def _keep_uncited_footnotes(state: StateCore) -> None:
-    """The plugin would drop them, and their words with them."""
+    """List the footnotes that nothing cites, whose text the plugin would drop."""
     footnotes = state.env.get("footnotes", {})
     for label, number in footnotes.get("refs", {}).items():
         if number < 0:

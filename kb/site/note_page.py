@@ -1,4 +1,4 @@
-"""All that the template of a note's page is given."""
+"""The values that fill the template of a note's page."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from kb.site.links import heading_ids
 from kb.site.local_graph import local_graph
 from kb.site.properties import properties
 from kb.site.publication import Publication
-from kb.site.redaction import GONE
+from kb.site.redaction import REDACTED
 from kb.site.references import References, has_code
 from kb.site.status import NoteStatus
 from kb.site.templating import fill
@@ -36,14 +36,16 @@ _OTHER_IN_HISTORY = re.compile(r"(?:(?<= by )|(?<=^Supersedes ))[^:]+?(?=: |\.\)
 
 
 def note_values(note: Note, publication: Publication, references: References) -> dict[str, Any]:
-    vault, stands = publication.vault, references.statuses.of(note)
-    page = Page(publication, references, partial(_block, assessment=stands.assessment))
+    """Return the variables of the template `note.html`."""
+    vault, note_status = publication.vault, references.status_reader.status_of(note)
+    page = Page(publication, references, partial(_check_html, assessment=note_status.assessment))
     renderer, is_result = Renderer(page, note), library.is_result(note)
     is_library_page = bool(library.listing_fields(note))
     incoming = publication.cited_by(note)
     used_by = publication.among(c.source for c in incoming if c.premise and is_result)
     users = set(used_by)
     backlinks = [link for link in citers(incoming).backlinks if link.source not in users]
+    has_graph = not (is_result or is_library_page)
     own_title = title_heading(note)
     headings = heading_ids(note, vault).items()
     return {
@@ -52,28 +54,29 @@ def note_values(note: Note, publication: Publication, references: References) ->
         "code": note.id if has_code(note) else "",
         "inline": renderer.inline,
         "body": renderer.body(),
-        "minutes": reading_minutes(publication.texts.body(note).replace(GONE, "")),
+        "minutes": reading_minutes(publication.texts.body(note).replace(REDACTED, "")),
         "summary": renderer.inline(stated_summary(note)),
         "outline": [(h, id) for h, id in headings if h.level <= 3 and h is not own_title][:60],
         "properties": properties(note, page, renderer),
-        "standing": stands,
+        "note_status": note_status,
         "successors": publication.among(successors_of(vault, note)),
-        "evidence": _evidence(note, stands),
+        "evidence": _evidence_values(note, note_status),
         "history": list(history(note, publication))[::-1],
-        "graph": None
-        if is_result or is_library_page
-        else local_graph(note, publication, references),
+        "graph": local_graph(note, publication, references) if has_graph else None,
         "backlinks": [
             (b.source, context(b, note, publication)) for b in backlinks[:BACKLINKS_QUOTED]
         ],
         "more_backlinks": [link.source for link in backlinks[BACKLINKS_QUOTED:]],
-        "result": _result(note, used_by, page) if is_result else None,
-        "library": _library_page(note, page) if is_library_page else None,
+        "result": _result_values(note, used_by, page) if is_result else None,
+        "library": _library_values(note, page) if is_library_page else None,
     }
 
 
 def history(note: Note, publication: Publication) -> Iterator[str | dict[str, Any]]:
-    """`kb supersede` writes the other note's id there, which is left out if that is withheld."""
+    """Yield the entries of a note's history, without the ids of withheld notes.
+
+    `kb supersede` writes the other note's id there.
+    """
 
     def public_name(match: re.Match[str]) -> str:
         other = publication.vault.find(match[0])
@@ -86,7 +89,8 @@ def history(note: Note, publication: Publication) -> Iterator[str | dict[str, An
             yield item
 
 
-def _result(note: Note, used_by: list[Note], page: Page) -> dict[str, Any]:
+def _result_values(note: Note, used_by: list[Note], page: Page) -> dict[str, Any]:
+    """Return the values for the sections that only a result's page has."""
     publication = page.publication
     return {
         "provenance": list(library.provenance_chips(note)),
@@ -101,7 +105,9 @@ def _result(note: Note, used_by: list[Note], page: Page) -> dict[str, Any]:
     }
 
 
-def _library_page(note: Note, page: Page) -> dict[str, Any]:
+def _library_values(note: Note, page: Page) -> dict[str, Any]:
+    """Return the values for the sections that only a library page has."""
+
     def claim(item: Note) -> Markup:
         lines = claim_lines(item, page.publication)
         return page.excerpt(item, lines[0]) if lines else Markup()
@@ -116,8 +122,9 @@ def _library_page(note: Note, page: Page) -> dict[str, Any]:
     }
 
 
-def _evidence(note: Note, stands: NoteStatus) -> dict[str, Any] | None:
-    assessment, claims = stands.assessment, sub_claims(note.parsed)
+def _evidence_values(note: Note, note_status: NoteStatus) -> dict[str, Any] | None:
+    """Return the values for the verdict panel, with checks grouped by claim, or None if empty."""
+    assessment, claims = note_status.assessment, sub_claims(note.parsed)
     if not (assessment.has_checks or assessment.evidence or claims):
         return None
     results = assessment.results
@@ -131,22 +138,22 @@ def _evidence(note: Note, stands: NoteStatus) -> dict[str, Any] | None:
         groups.append(("", "Other checks and controls" if claims else "", rest))
     return {
         "groups": groups,
-        "stale": stands.stale_evidence,
+        "stale": note_status.stale_evidence,
         "record": record_path(note) if assessment.fresh else None,
     }
 
 
-def _block(block: Block, assessment: Assessment) -> str:
+def _check_html(block: Block, assessment: Assessment) -> str:
+    """Render a check's block with its recorded result."""
     result = assessment.results.get(block.id)
+    assertions = result.assertions if result else ()
     return fill(
         "check",
         block=block,
         result=result,
         stale=bool(assessment.changes),
         code=highlighted(block.code, "python"),
-        assertions=[(a, title(a), list(particulars(a))) for a in result.assertions]
-        if result
-        else [],
+        assertions=[(a, title(a), list(particulars(a))) for a in assertions],
         values=[(value.name, in_words(value)) for value in result.values] if result else [],
-        plots=list(map(plots.drawn, result.plots)) if result else [],
+        plots=list(map(plots.plot_svg, result.plots)) if result else [],
     ).strip()

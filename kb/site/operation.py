@@ -19,17 +19,21 @@ OnProgress = Callable[[int, int], object]  # takes how many files are written, a
 
 
 class Withheld(Result):
+    """A note or a file that is not published, and the reason."""
+
     path: str
     reason: Reason
 
 
 class SiteResult(Result):
+    """What a build published and withheld, or what it would in a dry run."""
+
     out: str
     notes: int  # how many are published
     published: list[str]  # the paths of those notes
     attachments: list[str]
     publish: PublishMode
-    opted_in: str | None  # the note that keeps unmarked ones private, if kb.toml does not decide
+    opted_in: str | None  # the note whose `publish: true` sets the mode, if kb.toml does not
     withheld: list[Withheld]
     withheld_files: list[Withheld]  # those that published notes link to
     written: bool
@@ -69,7 +73,7 @@ def publish(
 
 
 def _withheld_files(publication: Publication) -> list[Withheld]:
-    """A link to a folder, or out of the vault, names no attachment."""
+    """List the withheld attachments. A link to a folder, or out of the vault, names none."""
     return [
         Withheld(path, reason)
         for path, reason in publication.withheld_files.items()

@@ -8,36 +8,39 @@ from markupsafe import Markup, escape
 from kb.expect.results import Plot, Series
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 560, 300, 62, 16, 12, 46
-_ERRORS = 2
+_ERRORS = 2  # how many standard errors a bar reaches each way
 _COLOURS = 6
 _MOST_MARKED = 60  # points of a curve
 
 
 class _Axis:
+    """A linear or logarithmic scale from values to the pixels between `ends`."""
+
     def __init__(self, values: Iterable[float], ends: tuple[int, int], is_log: bool) -> None:
         self._is_log, self._ends = is_log, ends
-        self._values = sorted({value for value in values if self.has(value)}) or [1.0]
+        self._values = sorted({value for value in values if self.can_show(value)}) or [1.0]
         low, high = self._scaled(self._values[0]), self._scaled(self._values[-1])
-        margin = (
-            (high - low) * 0.05
-            if high - low > max(abs(high) * 1e-12, 1e-300)
-            else abs(high) * 0.1 + 1
-        )
+        if high - low > max(abs(high) * 1e-12, 1e-300):
+            margin = (high - low) * 0.05
+        else:  # the values are all but equal
+            margin = abs(high) * 0.1 + 1
         self._low, self._high = low - margin, high + margin
 
-    def has(self, value: float) -> bool:
+    def can_show(self, value: float) -> bool:
         return abs(value) < 1e300 and (value > 0 or not self._is_log)
 
     def _scaled(self, value: float) -> float:
         return math.log10(value) if self._is_log else value
 
-    def place(self, value: float) -> float:
-        share = (
-            (self._scaled(value) - self._low) / (self._high - self._low) if self.has(value) else 0
-        )
+    def position(self, value: float) -> float:
+        """Return a value's pixel coordinate. One that cannot be shown goes at the axis's start."""
+        share = 0.0
+        if self.can_show(value):
+            share = (self._scaled(value) - self._low) / (self._high - self._low)
         return round(self._ends[0] + share * (self._ends[1] - self._ends[0]), 1)
 
     def ticks(self) -> list[float]:
+        """Return the values to label."""
         span = self._high - self._low
         if self._is_log and len(self._values) <= 10:
             return self._values
@@ -45,10 +48,10 @@ class _Axis:
             powers = range(
                 math.floor(self._low), min(math.ceil(self._high), 300), math.ceil(span / 7)
             )
-            found = [m * 10.0**power for power in powers for m in ((1, 2, 5) if span < 3 else (1,))]
-            return [
-                t for t in found if t and self._low <= math.log10(t) <= self._high
-            ] or self._values[:1]
+            multiples = (1, 2, 5) if span < 3 else (1,)
+            found = [multiple * 10.0**power for power in powers for multiple in multiples]
+            visible = [t for t in found if t and self._low <= math.log10(t) <= self._high]
+            return visible or self._values[:1]
         unit = 10.0 ** math.floor(math.log10(span / 6))
         step = next(m * unit for m in (1, 2, 5, 10) if span / (m * unit) <= 6.5)
         return [
@@ -56,32 +59,33 @@ class _Axis:
         ]
 
 
-def _bars(series: Series) -> list[tuple[float, float]]:
+def _error_bars(series: Series) -> list[tuple[float, float]]:
+    """Return each point's low and high end: its interval, or two standard errors each way."""
     pairs = zip(series.values, series.standard_errors or [0.0] * len(series.values), strict=False)
     return series.intervals or [(y - _ERRORS * error, y + _ERRORS * error) for y, error in pairs]
 
 
-def drawn(plot: Plot) -> Markup:
-    curves = [list(zip(plot.x, s.values, _bars(s), strict=False)) for s in plot.series]
-    reach = [height for curve in curves for _, y, bar in curve for height in (y, *bar)]
-    across = _Axis(plot.x, (_LEFT, _WIDTH - _RIGHT), "x" in plot.log)
-    up = _Axis(reach, (_HEIGHT - _BOTTOM, _TOP), "y" in plot.log)
-    parts = list(_frame(plot, across, up))
+def plot_svg(plot: Plot) -> Markup:
+    """Return a plot as an HTML figure that holds its title, its SVG and its legend."""
+    curves = [list(zip(plot.x, s.values, _error_bars(s), strict=False)) for s in plot.series]
+    heights = [height for curve in curves for _, y, bar in curve for height in (y, *bar)]
+    x_axis = _Axis(plot.x, (_LEFT, _WIDTH - _RIGHT), "x" in plot.log)
+    y_axis = _Axis(heights, (_HEIGHT - _BOTTOM, _TOP), "y" in plot.log)
+    parts = list(_frame(plot, x_axis, y_axis))
     for number, curve in enumerate(curves):
-        points = [(x, y, bar) for x, y, bar in curve if across.has(x) and up.has(y)]
-        line = " ".join(f"{across.place(x)},{up.place(y)}" for x, y, _ in points)
+        points = [(x, y, bar) for x, y, bar in curve if x_axis.can_show(x) and y_axis.can_show(y)]
+        line = " ".join(f"{x_axis.position(x)},{y_axis.position(y)}" for x, y, _ in points)
         parts.append(f'<g class="series s{number % _COLOURS}"><polyline points="{line}"/>')
         for x, y, bar in points[:: math.ceil(len(points) / _MOST_MARKED) or 1]:
-            at, words = across.place(x), f"{x:g}: {y:.4g}"
+            at, height = x_axis.position(x), y_axis.position(y)
+            words = f"{x:g}: {y:.4g}"
             if bar[0] < bar[1]:
-                low, high = map(up.place, bar)
+                low, high = map(y_axis.position, bar)
                 words += f" ({bar[0]:.4g} to {bar[1]:.4g})"
                 parts.append(
                     f'<path class="error-bar" d="M{at - 5} {low}h10m-5 0V{high}m-5 0h10"/>'
                 )
-            parts.append(
-                f'<circle cx="{at}" cy="{up.place(y)}" r="2.2"><title>{words}</title></circle>'
-            )
+            parts.append(f'<circle cx="{at}" cy="{height}" r="2.2"><title>{words}</title></circle>')
         parts.append("</g>")
     label = escape(plot.title or "Recorded curves")
     key = [
@@ -89,10 +93,10 @@ def drawn(plot: Plot) -> Markup:
         for n, s in enumerate(plot.series)
         if s.name
     ]
-    key += ["Bars reach two standard errors each way."] * any(
-        s.standard_errors for s in plot.series
-    )
-    key += ["Bars show 95% intervals."] * any(series.intervals for series in plot.series)
+    if any(series.standard_errors for series in plot.series):
+        key.append("Bars reach two standard errors each way.")
+    if any(series.intervals for series in plot.series):
+        key.append("Bars show 95% intervals.")
     return Markup(
         f'<figure class="plot"><figcaption><b>{label}</b></figcaption>'
         f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{label}">'
@@ -101,13 +105,15 @@ def drawn(plot: Plot) -> Markup:
     )
 
 
-def _frame(plot: Plot, across: _Axis, up: _Axis) -> Iterator[str]:
+def _frame(plot: Plot, x_axis: _Axis, y_axis: _Axis) -> Iterator[str]:
+    """Yield the SVG elements of the grid, the ticks and the axis labels."""
     floor = _HEIGHT - _BOTTOM
-    for tick in up.ticks():
-        yield f'<path class="grid" d="M{_LEFT} {up.place(tick)}H{_WIDTH - _RIGHT}"/>'
-        yield f'<text x="{_LEFT - 8}" y="{up.place(tick) + 4}" text-anchor="end">{tick:.4g}</text>'
-    for tick in across.ticks():
-        at = across.place(tick)
+    for tick in y_axis.ticks():
+        at = y_axis.position(tick)
+        yield f'<path class="grid" d="M{_LEFT} {at}H{_WIDTH - _RIGHT}"/>'
+        yield f'<text x="{_LEFT - 8}" y="{at + 4}" text-anchor="end">{tick:.4g}</text>'
+    for tick in x_axis.ticks():
+        at = x_axis.position(tick)
         yield f'<path class="axis" d="M{at} {floor}v5"/>'
         yield f'<text x="{at}" y="{floor + 19}" text-anchor="middle">{tick:g}</text>'
     yield f'<path class="axis" d="M{_LEFT} {floor}H{_WIDTH - _RIGHT}"/>'

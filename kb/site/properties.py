@@ -30,21 +30,31 @@ _NOT_LISTED = {
 }
 _NOT_LISTED_IF_TYPED = {"id", "number", "status_note", "promote_when"}
 _OUTSIDE_FIELDS = {"arxiv": "ARXIV-", "doi": "DOI:"}
+_LABELS = {"arxiv": "arXiv", "doi": "DOI", "url": "URL"}
 _ADDRESS = re.compile(r"https?://\S+")
 
 
 class Property(NamedTuple):
+    """One row of the panel. With `as_rows`, its values are a list and not one line."""
+
     name: str
     values: list[Markup]
     as_rows: bool = False
 
 
 def properties(note: Note, page: Page, renderer: Renderer) -> list[Property]:
-    found = [*_usual(note, page, renderer), *_fields(note, page, renderer), *_relations(note, page)]
+    """Return the rows of a note's panel that have a value."""
+    found = [
+        *_standard(note, page, renderer),
+        *_fields(note, page, renderer),
+        *_outgoing_relations(note, page),
+        *_incoming_relations(note, page),
+    ]
     return [row for row in found if row.values]
 
 
-def _usual(note: Note, page: Page, renderer: Renderer) -> Iterator[Property]:
+def _standard(note: Note, page: Page, renderer: Renderer) -> Iterator[Property]:
+    """Yield the note's status, version and tags."""
     if note.status and note.kind:
         remark = renderer.inline(note.parsed.text("status_note"))
         yield Property(
@@ -52,27 +62,30 @@ def _usual(note: Note, page: Page, renderer: Renderer) -> Iterator[Property]:
         )
     elif note.status:
         yield Property("Status", [renderer.inline(note.status)])
-    version = note.parsed.text("version") or "1" * bool(note.kind and note.kind.versioned)
-    yield Property("Version", [escape(version)] * bool(version))
+    if version := note.parsed.text("version"):
+        yield Property("Version", [escape(version)])
+    elif note.kind and note.kind.versioned:
+        yield Property("Version", [Markup("1")])
     link = Markup('<a class="tag" href="{}">{}</a>')
     tags = [link.format(address(list_path("tag", tag)), tag) for tag in note.tags]
-    yield Property("Tags", [Markup(" ").join(tags)] * bool(tags))
+    if tags:
+        yield Property("Tags", [Markup(" ").join(tags)])
 
 
 def _fields(note: Note, page: Page, renderer: Renderer) -> Iterator[Property]:
+    """Yield each frontmatter field that the page does not show elsewhere."""
     kind, vault = note.kind, page.publication.vault
-    elsewhere = (
-        {*_NOT_LISTED_IF_TYPED, *kind.references, kind.shown_as, *dict(kind.fields_with("is_id"))}
-        if kind
-        else set()
-    )
-    elsewhere |= set() if note.parsed.text("summary") else {"description"}
-    elsewhere |= {*library.SHOWN_FIELDS} if library.is_result(note) else set()
-    links = (
-        [link for link in note.parsed.links if link.field]
-        if "[[" in str(note.parsed.fields)
-        else []
-    )
+    elsewhere: set[str | None] = set()
+    if kind:
+        elsewhere |= {*_NOT_LISTED_IF_TYPED, *kind.references, kind.shown_as}
+        elsewhere.update(name for name, _ in kind.fields_with("is_id"))
+    if not note.parsed.text("summary"):
+        elsewhere.add("description")
+    if library.is_result(note):
+        elsewhere.update(library.SHOWN_FIELDS)
+    links = []
+    if "[[" in str(note.parsed.fields):
+        links = [link for link in note.parsed.links if link.field]
     for name, field in note.parsed.fields.items():
         if name in _NOT_LISTED or name in elsewhere:
             continue
@@ -80,18 +93,15 @@ def _fields(note: Note, page: Page, renderer: Renderer) -> Iterator[Property]:
         for value in _published_values(field, links, renderer):
             url = name in _OUTSIDE_FIELDS and vault.names.outside(_OUTSIDE_FIELDS[name] + value)
             if url or _ADDRESS.fullmatch(value):
-                values.append(
-                    Markup(str(escape(shorten(value, 60))).join(outside(url[1] if url else value)))
-                )
+                tags = outside(url[1] if url else value)
+                values.append(Markup(str(escape(shorten(value, 60))).join(tags)))
             else:
                 values.append(renderer.inline(value))
-        yield Property(
-            {"arxiv": "arXiv", "doi": "DOI", "url": "URL"}.get(name) or _label(name), values
-        )
+        yield Property(_LABELS.get(name) or _label(name), values)
 
 
 def _published_values(field: Field, links: list[Link], renderer: Renderer) -> Iterator[str]:
-    """A value that is only a link to something withheld is left out. So is any nested table."""
+    """Yield a field's strings, but no nested table and no mere link to something withheld."""
     items: list[Any] = field.items
     for value, span in zip(items, field.spans, strict=False):
         link = next((k for k in links if (k.line, k.column) == (span.line, span.column)), None)
@@ -104,22 +114,33 @@ def _published_values(field: Field, links: list[Link], renderer: Renderer) -> It
             yield value
 
 
-def _relations(note: Note, page: Page) -> Iterator[Property]:
+def _outgoing_relations(note: Note, page: Page) -> Iterator[Property]:
+    """Yield what the note cites in each of its kind's reference fields."""
+    if not note.kind:
+        return
     publication, row = page.publication, page.references.row
     # A result's page has sections for its premises, and a library page for its items.
     in_sections = library.listing_fields(note)
     is_result = library.is_result(note)
-    for name in note.kind.references if note.kind else ():
+    for name in note.kind.references:
+        if name in in_sections:
+            continue
         cited = [
             c
             for c in publication.citations(note)
             if c.relation == name and not (is_result and c.premise)
         ]
-        beyond = [o for o in publication.vault.references(note).outside if o.relation == name]
+        external = [o for o in publication.vault.references(note).outside if o.relation == name]
         values = [row(c.target) for c in cited] + [
-            Markup(str(escape(o.name)).join(outside(o.url))) for o in beyond
+            Markup(str(escape(o.name)).join(outside(o.url))) for o in external
         ]
-        yield Property(_label(name), values * (name not in in_sections), as_rows=True)
+        yield Property(_label(name), values, as_rows=True)
+
+
+def _incoming_relations(note: Note, page: Page) -> Iterator[Property]:
+    """Yield the notes that cite this one, by relation, unless the page shows them elsewhere."""
+    publication, row = page.publication, page.references.row
+    is_result = library.is_result(note)
     incoming = (
         c
         for c in publication.cited_by(note)

@@ -1,7 +1,7 @@
-"""The gate that a vault's words pass on their way to the site.
+"""The removal of comments, hidden fields and local paths from all that goes to the site.
 
-The site is built from redacted copies of the notes, which have no comment and no hidden field, so
-a new page or template cannot leak one. `texts` reads their bodies through `blank_comments`.
+The site is built from redacted copies of the notes, which have no comment and no hidden field, so a
+new page or template cannot leak one. `texts` reads their bodies through `blank_comments`.
 """
 
 import re
@@ -25,7 +25,7 @@ from kb.vault.vault import with_versions
 
 T = TypeVar("T")
 
-GONE = BLANK.decode()  # stands for each character of a comment, so that positions still hold
+REDACTED = BLANK.decode()  # stands for each character of a comment, so that positions still hold
 
 # A reader's remarks, as `kb add` and reference managers name them.
 _REMARKS = ("annotation", "annotations", "annote", "comment", "comments", "remark", "remarks")
@@ -35,15 +35,15 @@ _OPENER = re.compile(rb"<!--|%%")
 _CUT_OFF = re.compile(r"\s#.*(?:%%|-->)")
 _HOME = r"(?:file:/|~[/\\]|/Users/|/home/|[A-Za-z]\\*:\\)"
 _LOCAL_PATH = re.compile(rf"(?:.*[:;])?{_HOME}")  # Zotero and JabRef put a title in front
-# Of the above, in JSON.
-_SIGNS = (
+# What a comment or a local path must contain, once it is encoded as lowercase JSON.
+_TELLTALES = (
     *("%%", "<!--", "{%", "{/*", "hidden", "content-visible"),
     *("file:/", "~/", "/users/", "/home/", "\\\\"),
 )
 
 
 def blank_comments(markdown: str) -> str:
-    """The text with each character of its comments replaced, and so of the same length."""
+    """Return the text with each character of its comments replaced, so that its length is kept."""
     if not (_MAY_HIDE.search(markdown) or ("%" in markdown and _MAY_BE_MATH.search(markdown))):
         return markdown
     data, parts, position = markdown.encode(errors="replace"), [], 0
@@ -56,19 +56,19 @@ def blank_comments(markdown: str) -> str:
             )
             parts += [
                 data[position:start].decode(),
-                re.sub(r"[^\n]", " " if is_block else GONE, hidden),
+                re.sub(r"[^\n]", " " if is_block else REDACTED, hidden),
             ]
             position = end
     return "".join([*parts, data[position:].decode()])
 
 
 def redacted_text(text: str) -> str:
-    """A title, a label or any other value that stands by itself, without its comments."""
+    """Return a title, a label or any other standalone value without its comments."""
     return _redacted_texts([text], is_cut_off=False)[0] if _MAY_HIDE.search(text) else text
 
 
 def redacted_record(record: T) -> T:
-    """A stored record, such as evidence, with no comment in any of its strings."""
+    """Return a stored record, such as evidence, with no comment in any of its strings."""
     if not _MAY_HIDE.search(msgspec.json.encode(record).decode()):
         return record
     plain = msgspec.to_builtins(record)
@@ -77,27 +77,34 @@ def redacted_record(record: T) -> T:
 
 
 def redacted_vault(vault: Vault) -> Vault:
-    """Its notes keep their ids and statuses, and are found by the same names."""
+    """Return the vault with its notes redacted, or the same vault if none needs that.
+
+    The notes keep their ids and statuses, and are found by the same names.
+    """
     hidden = {name.strip().lower() for name in (*_REMARKS, *vault.config.site.hidden_fields)}
     _refuse_misspelt_fields(vault, hidden)
     sources = FileLines(vault.root)
-    signs = [*_SIGNS, *(name.rpartition(".")[2] for name in hidden)]
-    suspects = (note for note in vault.notes if _may_need_redacting(note, signs))
+    telltales = [*_TELLTALES, *(name.rpartition(".")[2] for name in hidden)]
+    suspects = (note for note in vault.notes if _may_need_redacting(note, telltales))
     versions = ((note, _redacted_note(note, hidden, sources)) for note in suspects)
     copies = {note: copy for note, copy in versions if copy is not note}
     return with_versions(vault, copies) if copies else vault
 
 
-def _may_need_redacting(note: Note, signs: list[str]) -> bool:
-    """One search of all its fields, since most notes have nothing to remove."""
+def _may_need_redacting(note: Note, telltales: list[str]) -> bool:
+    """Return whether a note may have something to redact.
+
+    It takes one search of all the fields, since most notes have nothing to remove.
+    """
     parsed = note.parsed
     if parsed.blocks or parsed.status_line or parsed.fields.keys() & {SOURCE_FIELD, BIBTEX_FIELD}:
         return True
     text = msgspec.json.encode(parsed.fields).decode().lower()
-    return any(sign in text for sign in signs)
+    return any(telltale in text for telltale in telltales)
 
 
 def _refuse_misspelt_fields(vault: Vault, hidden: set[str]) -> None:
+    """Raise KbError if a name in `site.hidden_fields` looks like a typo for a field in use."""
     names = [name.strip().lower().partition(".")[0] for name in vault.config.site.hidden_fields]
     used = {name for note in vault.notes for name in note.parsed.fields} if names else set()
     for name in names:
@@ -108,6 +115,7 @@ def _refuse_misspelt_fields(vault: Vault, hidden: set[str]) -> None:
 
 
 def _redacted_note(note: Note, hidden: set[str], sources: FileLines) -> Note:
+    """Return a copy of a note without its private fields and values, or the note if it has none."""
     parsed = note.parsed
     fields = {
         name: _redacted_field(note, name, hidden, sources)
@@ -135,6 +143,7 @@ def _redacted_note(note: Note, hidden: set[str], sources: FileLines) -> Note:
 
 
 def _redacted_field(note: Note, name: str, hidden: set[str], sources: FileLines) -> Field:
+    """Return a field without its hidden keys, comments and local paths."""
     field = note.parsed.fields[name]
     value = _without_hidden_keys(field.value, f"{name}.", hidden)
     if any(_MAY_HIDE.search(text) or _LOCAL_PATH.match(text) for text in _strings(value)):
@@ -151,7 +160,10 @@ def _redacted_field(note: Note, name: str, hidden: set[str], sources: FileLines)
 
 
 def _without_hidden_keys(value: Any, prefix: str, hidden: set[str]) -> Any:
-    """A plain name hides a key at any depth, and `history.note` hides it in that field only."""
+    """Return a value without its hidden keys.
+
+    A plain name hides a key at any depth, and `history.note` hides it in that field only.
+    """
     if isinstance(value, list):
         return [_without_hidden_keys(item, prefix, hidden) for item in value]
     if not isinstance(value, dict):
@@ -164,7 +176,7 @@ def _without_hidden_keys(value: Any, prefix: str, hidden: set[str]) -> Any:
 
 
 def _redacted_texts(texts: list[str], *, is_cut_off: bool) -> list[str]:
-    """The strings of one value, read as one text.
+    """Remove the comments from the strings of one value, which are read as one text.
 
     YAML may have split a comment at a comma or a colon, so one runs on from string to string. If
     YAML cut off the end of a comment at a `#`, its opening mark hides all that follows.
@@ -178,14 +190,14 @@ def _redacted_texts(texts: list[str], *, is_cut_off: bool) -> list[str]:
     shown, position, result = data.decode(), 2, []
     for text in texts:
         pairs = zip(text, shown[position : position + len(text)], strict=False)
-        kept = "".join(character for character, mark in pairs if mark != GONE)
+        kept = "".join(character for character, mark in pairs if mark != REDACTED)
         result.append(text if kept == text else kept.strip())
         position += len(text) + 1
     return result
 
 
 def _strings(value: Any) -> Iterator[str]:
-    """In the order in which they are written, keys too."""
+    """Yield each string in a value, keys too, in the order in which they are written."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
@@ -198,6 +210,7 @@ def _strings(value: Any) -> Iterator[str]:
 
 
 def _with_strings(value: Any, texts: Iterator[str]) -> Any:
+    """Rebuild a value with its strings replaced by `texts`, in the order of `_strings`."""
     if isinstance(value, str):
         return next(texts)
     if isinstance(value, dict):
@@ -209,6 +222,7 @@ def _with_strings(value: Any, texts: Iterator[str]) -> Any:
 
 
 def _is_still_there(link: Link, parsed: ParsedNote, public: ParsedNote) -> bool:
+    """Return whether a link is in the body, or in a part of a field that survived redaction."""
     if link.line >= parsed.body_line:
         return True
     name = link.field or parsed.field_at(link.line)

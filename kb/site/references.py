@@ -12,41 +12,52 @@ from kb.site.status import StatusReader
 from kb.vault import Note
 from kb.wording import shorten
 
-_NOTES_A_SHARD = 300
+_NOTES_PER_SHARD = 300
 
 
 class References:
-    """Each is made once, since a note is named on many pages."""
+    """The links and list rows that name notes. Each is cached, since many pages name a note."""
 
     def __init__(self, publication: Publication) -> None:
-        self.statuses = StatusReader(publication)
+        self.status_reader = StatusReader(publication)
         # A power of two, so that it seldom changes as the vault grows.
-        self.shards = 1 << (len(publication.notes) // _NOTES_A_SHARD).bit_length()
+        self.shards = 1 << (len(publication.notes) // _NOTES_PER_SHARD).bit_length()
         self.address = cache(lambda note: address(page_path(note)))
-        self.badges = cache(self.statuses.badges)
+        self.badges = cache(self.status_reader.badges)
         self.named, self.row = cache(self._named), cache(self._row)
 
-    def opening(self, note: Note, fragment: str = "") -> str:
-        """The tag that opens a link to it. `data-card` tells the script where its preview is."""
+    def opening_tag(self, note: Note, fragment: str = "") -> str:
+        """Return the tag that opens a link to a note.
+
+        `data-card` tells the script which shard holds the note's preview.
+        """
         href = address(page_path(note), fragment) if fragment else self.address(note)
-        retired = ' class="retired"' * note.retired
+        retired = ' class="retired"' if note.retired else ""
         return f'<a href="{href}"{retired} data-card="{shard_of(note, self.shards)}">'
 
     def _named(self, note: Note) -> Markup:
+        """Return a link to a note that shows its title, after its code if it has one."""
         code = f'<span class="code">{escape(note.id)}</span> ' if has_code(note) else ""
         title = with_math(shorten(note.stated_title if code else note.title, 600))
-        return Markup(f"{self.opening(note)}{code}{title}</a>")
+        return Markup(f"{self.opening_tag(note)}{code}{title}</a>")
 
     def _row(self, note: Note) -> Markup:
-        """A note that is simply in force needs no word on it."""
+        """Return a link to a note, with its badges.
+
+        The status is left out if the note is simply in force, or has no kind.
+        """
         kind = [Badge(note.kind_name or "", Tone.QUIET)] if note.kind and note.kind.prefixes else []
-        shown = kind + self.badges(note)[bool(note.status and (note.in_force or not note.kind)) :]
-        return Markup(" ").join([self.named(note), *map(chip, shown)])
+        badges = self.badges(note)
+        if note.status and (note.in_force or not note.kind):
+            badges = badges[1:]  # the first is the status
+        return Markup(" ").join([self.named(note), *map(chip, kind + badges)])
 
 
 def has_code(note: Note) -> bool:
+    """Return whether a note's kind is numbered, so that its id is a code worth showing."""
     return bool(note.kind and note.kind.numbered)
 
 
 def chip(badge: Badge) -> Markup:
+    """Return a badge as HTML."""
     return Markup(f'<span class="chip {badge.tone}">{escape(badge.text)}</span>')

@@ -18,11 +18,11 @@ from kb.vault.ids import other_names
 
 # As in site.js. Chinese and Japanese put no spaces between words, so each character is one.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,40}")
-_MARKS = re.compile(r"[\u0300-\u036f]")
+_COMBINING_MARKS = re.compile(r"[\u0300-\u036f]")
 
 
 def cards(shard: int, notes: list[Note], publication: Publication, references: References) -> str:
-    """What a preview or a result shows of each note."""
+    """Return a shard's script of cards: what a preview or a search result shows of each note."""
     found = [
         {
             "path": page_path(note),
@@ -40,9 +40,9 @@ def cards(shard: int, notes: list[Note], publication: Publication, references: R
 
 
 def words(shard: int, notes: list[Note], publication: Publication) -> str:
-    """Each word, with the places among the shard's cards of the notes that have it."""
-    places: dict[str, list[int]] = defaultdict(list)
-    for place, note in enumerate(notes):
+    """Return a shard's script of words, each with the positions of the cards that have it."""
+    positions: dict[str, list[int]] = defaultdict(list)
+    for position, note in enumerate(notes):
         fields = (
             words_of(note.parsed.text(name)) for name in ("summary", "description", "status_note")
         )
@@ -57,11 +57,12 @@ def words(shard: int, notes: list[Note], publication: Publication) -> str:
             [note.id, note.title, *other_names(note), *note.tags, *people, *fields, body]
         )
         if not text.isascii():
-            text = _MARKS.sub("", unicodedata.normalize("NFKD", text))
+            text = _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text))
         for word in set(_WORD.findall(text.lower())):
-            places[word].append(place)
-    return _script("words", shard, sorted(places.items()))
+            positions[word].append(position)
+    return _script("words", shard, sorted(positions.items()))
 
 
 def _script(name: str, shard: int, data: object) -> str:
+    """Return JavaScript that hands `data` to site.js."""
     return f'kb.receive("{name}", {shard}, {json.dumps(data, separators=(",", ":"))});\n'

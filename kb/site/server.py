@@ -10,14 +10,14 @@ import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import unquote
 
 from kb.errors import KbError
 from kb.site.contents import HOME, Contents
 from kb.site.templating import fill
 from kb.site.texts import ChangedMeanwhileError
-from kb.site.widening import refuse_widening, usual_mode
+from kb.site.widening import mode_of_sites_in_vault, refuse_widening
 from kb.vault import load_vault
 from kb.vault.schema import PublishMode
 from kb.vault.watching import changes, matters
@@ -38,6 +38,8 @@ _TYPES = {
 
 
 class SiteServer(ThreadingHTTPServer):
+    """An HTTP server on 127.0.0.1 that renders the site's files on demand."""
+
     allow_reuse_address = os.name == "posix"  # on Windows it would share a port that is in use
 
     def __init__(self, root: Path, port: int) -> None:
@@ -49,28 +51,31 @@ class SiteServer(ThreadingHTTPServer):
             ) from None
         self.port: int = self.server_address[1]
         self.edition = ""  # changes with the vault, and with each start
-        self._root, self._turn = root, threading.RLock()
+        self._root, self._lock = root, threading.RLock()
         self._contents: Contents | KbError = KbError("the vault is being read")
         self._mode: PublishMode | None = None
 
     def run(self) -> None:
-        """Until Ctrl-C."""
+        """Serve the site, and reload the vault when it changes, until Ctrl-C."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
         with contextlib.suppress(KeyboardInterrupt):
             for paths in changes(self._root):
-                now = self._contents
-                if isinstance(now, KbError) or any(
-                    matters(now.publication.vault, p) for p in paths
+                contents = self._contents
+                if isinstance(contents, KbError) or any(
+                    matters(contents.publication.vault, p) for p in paths
                 ):
                     self._reload()
 
     def _reload(self) -> None:
-        """While kb.toml is broken nothing is served, since it may say what to keep out."""
-        with self._turn:
+        """Read the vault again, and start a new edition.
+
+        While kb.toml is broken nothing is served, since it may say what is private.
+        """
+        with self._lock:
             try:
                 contents = Contents(load_vault(self._root))
                 publication = contents.publication
-                refuse_widening(publication, self._mode or usual_mode(publication))
+                refuse_widening(publication, self._mode or mode_of_sites_in_vault(publication))
                 self._contents, self._mode = contents, publication.privacy.mode
             except KbError as error:
                 self._contents = error
@@ -78,8 +83,8 @@ class SiteServer(ThreadingHTTPServer):
             gc.collect()
 
     def content(self, path: str) -> tuple[str | Path | None, str]:
-        """None if the site has no such file; and the edition that it is from."""
-        with self._turn:
+        """Return a file's content, or None if there is no such file, and the edition it is from."""
+        with self._lock:
             if not self.edition:
                 self._reload()
             try:
@@ -103,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: SiteServer
 
     def do_GET(self) -> None:
-        """A request is only ever looked up in the table of the site's files."""
+        """Answer a request. Its path is looked up in the table of the site's files, not on disk."""
         name = self.headers.get("Host", "").lower().rsplit(":", 1)[0]
         path = unquote(self.path.partition("?")[0]).removeprefix("/") or HOME
         if name not in ("localhost", "127.0.0.1"):  # another site's name that leads here
@@ -111,11 +116,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif path == "edition":
             self._send(HTTPStatus.OK, "text/plain", self.server.edition)
         elif path == "reload.js":
-            self._send(
-                HTTPStatus.OK,
-                _TYPES[".js"],
-                (Path(__file__).parent / "assets" / path).read_text("utf-8"),
-            )
+            script = (Path(__file__).parent / "assets" / path).read_text("utf-8")
+            self._send(HTTPStatus.OK, _TYPES[".js"], script)
         else:
             self._send_file(path)
 
@@ -128,37 +130,32 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_problem(HTTPStatus.SERVICE_UNAVAILABLE, str(error), error.help)
             return
         suffix = os.path.splitext(path)[1].lower()
-        kind = _TYPES.get(suffix) or mimetypes.guess_type(path)[0] or "application/octet-stream"
+        content_type = (
+            _TYPES.get(suffix) or mimetypes.guess_type(path)[0] or "application/octet-stream"
+        )
         if content is None:
             self._send_problem(
                 HTTPStatus.NOT_FOUND,
                 "There is no such page",
                 "Its note may be withheld, moved or deleted.",
             )
+        elif isinstance(content, str) and suffix == ".html":
+            self._send(HTTPStatus.OK, content_type, _with_reload_script(content, edition))
         else:
-            self._send(
-                HTTPStatus.OK,
-                kind,
-                _live(content, edition)
-                if isinstance(content, str) and suffix == ".html"
-                else content,
-            )
+            self._send(HTTPStatus.OK, content_type, content)
 
     def _send_problem(self, status: HTTPStatus, message: str, help: str) -> None:
         page = fill("problem", message=message, help=help)
-        self._send(status, "text/html", _live(page, self.server.edition))
+        self._send(status, "text/html", _with_reload_script(page, self.server.edition))
 
-    def _send(self, status: HTTPStatus, kind: str, content: str | Path) -> None:
+    def _send(self, status: HTTPStatus, content_type: str, content: str | Path) -> None:
         is_attachment = isinstance(content, Path)
-        with (
-            content.open("rb")
-            if isinstance(content, Path)
-            else io.BytesIO(content.encode(errors="replace")) as file
-        ):
+        charset = "; charset=utf-8" if content_type.startswith("text/") else ""
+        with _open(content) as file:
             self.send_response(status)
-            self.send_header("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/"))
+            self.send_header("Content-Type", content_type + charset)
             self.send_header("Content-Length", str(file.seek(0, os.SEEK_END)))
-            if is_attachment and kind != "application/pdf":
+            if is_attachment and content_type != "application/pdf":
                 self.send_header("Content-Security-Policy", "sandbox")
             for name, value in _HEADERS.items():
                 self.send_header(name, value)
@@ -171,5 +168,12 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _live(page: str, edition: str) -> str:
+def _open(content: str | Path) -> BinaryIO:
+    if isinstance(content, Path):
+        return content.open("rb")
+    return io.BytesIO(content.encode(errors="replace"))
+
+
+def _with_reload_script(page: str, edition: str) -> str:
+    """Add the script that reloads a page when the server's edition changes."""
     return f'{page}<script src="/reload.js" data-edition="{edition}"></script>\n'

@@ -32,6 +32,7 @@ _ENVIRONMENT.globals |= {
 
 
 def fill(template: str, /, **values: Any) -> str:
+    """Render a template, which is named without its `.html`."""
     return _template(template).render(values)
 
 

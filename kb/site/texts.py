@@ -1,4 +1,4 @@
-"""Notes' texts with their comments gone. The site reads notes in no other way."""
+"""Notes' texts with their comments blanked out. The site reads notes in no other way."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from collections.abc import Container
 from kb.errors import KbError
 from kb.parse.markdown import plain_text
 from kb.parse.records import Link, LinkStyle, Span
-from kb.site.redaction import GONE, blank_comments
+from kb.site.redaction import REDACTED, blank_comments
 from kb.vault import Note, Vault
 from kb.vault.files import file_stat
 from kb.vault.lines import FileLines
@@ -17,11 +17,11 @@ _EMBED = re.compile(r"!\[\[[^\[\]\n]*\]\]")
 
 
 class ChangedMeanwhileError(KbError):
-    """What was decided about a note may not hold for its new text."""
+    """A note changed after it was judged, so what was decided may not hold for its new text."""
 
 
 class PublicTexts(FileLines):
-    """A note's frontmatter is blank lines here."""
+    """The lines of each note as they may be published. Its frontmatter is blank lines here."""
 
     FILES_KEPT = None  # a page quotes every note that cites it
 
@@ -30,9 +30,11 @@ class PublicTexts(FileLines):
         self._vault, self._withheld = vault, withheld
 
     def is_comment(self, note: Note, span: Span) -> bool:
-        return self.line(note.path, span.line)[span.column - 1 : span.column] in (GONE, " ")
+        """Return whether a span starts in a comment that has been blanked out."""
+        return self.line(note.path, span.line)[span.column - 1 : span.column] in (REDACTED, " ")
 
     def _read(self, path: str) -> list[str]:
+        """Return a note's redacted lines. Raise ChangedMeanwhileError if its file has changed."""
         lines, first = super()._read(path), self._vault.at(path).parsed.body_line - 1
         if not lines or file_stat(os.stat(self._root / path)) != self._vault.files.notes[path]:
             raise ChangedMeanwhileError(f"{path} changed while kb was working", "run it again")
@@ -45,22 +47,26 @@ class PublicTexts(FileLines):
 
 
 def _with_short_name(line: str, link: Link, withheld: Note) -> str:
-    """A move or a fix may have put a private note's folder or title into a wikilink to it."""
+    """Blank out the folder, and any title after the code, in a wikilink to a withheld note.
+
+    A move or a fix may have put that private folder or title into the link.
+    """
     start = line.find(link.target, link.column - 1) if link.style is LinkStyle.WIKI else -1
     if start < 0:
         return line
     folder, slash, name = link.target.rpartition("/")
     code = CODE_NAME.fullmatch(name) if withheld.kind else None
-    shown = GONE * len(folder + slash) + (name[: code.end(2)] if code else name)
+    shown = REDACTED * len(folder + slash) + (name[: code.end(2)] if code else name)
     if shown == link.target:
         return line
-    return line[:start] + shown.ljust(len(link.target), GONE) + line[start + len(link.target) :]
+    return line[:start] + shown.ljust(len(link.target), REDACTED) + line[start + len(link.target) :]
 
 
 def without_embeds(markdown: str) -> str:
-    """An embed's name is not among the words that a reader sees."""
+    """Remove each `![[embed]]`, since its name is not among the words that a reader sees."""
     return _EMBED.sub("", markdown) if "![[" in markdown else markdown
 
 
 def words_of(markdown: str) -> str:
+    """Return Markdown as one line of plain text, without embeds."""
     return " ".join(plain_text(without_embeds(markdown)).split())

@@ -11,7 +11,10 @@ from kb.wording import count, listing
 
 
 def refuse_widening(publication: Publication, before: PublishMode | None) -> None:
-    """`before` is the mode of the site as it was last built or served."""
+    """Raise KbError if a site of marked notes would now hold all notes, unless kb.toml says so.
+
+    `before` is the mode of the site as it was last built or served.
+    """
     if before != "marked" or publication.privacy.mode == "marked":
         return
     if publication.vault.config.site.publish == "all":
@@ -27,15 +30,18 @@ def refuse_widening(publication: Publication, before: PublishMode | None) -> Non
     )
 
 
-def usual_mode(publication: Publication) -> PublishMode | None:
-    """The sites in the vault's root, such as `_site`, speak for one that is built elsewhere."""
+def mode_of_sites_in_vault(publication: Publication) -> PublishMode | None:
+    """Return "marked" if a site in the vault's root, such as `_site`, was built so, else None.
+
+    Those sites stand in for one that is served, or built elsewhere.
+    """
     root = publication.vault.root
     folders = (Folder(manifest.parent, root) for manifest in root.glob(f"*/{SITE_MANIFEST}"))
     return "marked" if "marked" in (mode_of(folder, publication) for folder in folders) else None
 
 
 def mode_of(folder: Folder, publication: Publication) -> PublishMode | None:
-    """The mode in which a folder was built; None if it is new, or if that cannot matter.
+    """Return the mode in which a folder was built, or None if it is new or that cannot matter.
 
     A manifest of format 1 does not say. Its site was of all notes if it has a page for an unmarked
     note that has not changed since.
