@@ -1,1 +1,1 @@
-"""Records in other systems' formats, in and out."""
+"""Import and export in other systems' formats: BibTeX, CSL-JSON, PROV-JSON, LaTeX and Quarto."""

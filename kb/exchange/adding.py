@@ -1,4 +1,4 @@
-"""Adding papers: a note for each new one, and what is missing to the notes of the others."""
+"""Adding papers to a vault: a new paper gets a note, and a known one gets its missing fields."""
 
 import re
 from collections import defaultdict
@@ -32,6 +32,8 @@ _SHOWN_RESEMBLANCES = 3
 
 @dataclass
 class Added:
+    """The result of adding one paper."""
+
     paper: Paper
     note: Note
     is_new: bool
@@ -48,7 +50,10 @@ def add_papers(
     *,
     temporary: bool = False,
 ) -> list[Added]:
-    """`fields` are set in each new note."""
+    """Plan a note for each new paper, and fill in the existing notes of the others.
+
+    `fields` are set in each new note.
+    """
     adder = _Adder(plan, choice)
     added = [adder.add(paper, fields, temporary) for paper in papers]
     plan.notices += _notices(added, adder.unfilled)
@@ -56,32 +61,36 @@ def add_papers(
 
 
 class _Adder:
+    """Adds papers to a plan one by one, so that each is also compared with those before it."""
+
     def __init__(self, plan: Plan, choice: KindChoice) -> None:
         self._plan, self._choice = plan, choice
-        self._shelf, self._creator = _Shelf(plan.vault, choice), Creator(plan)
+        self._index, self._creator = _PaperIndex(plan.vault, choice), Creator(plan)
         self._classifier = Classifier(plan.vault.config)
         self.unfilled: list[str] = []  # why each note that cannot be edited was left as it is
 
     def add(self, paper: Paper, given: Fields, temporary: bool) -> Added:
+        """Fill in the paper's note if it has one, or else create a note with the `given` fields."""
         work = describe(paper.fields, paper.family_name)
-        known, resembles = self._shelf.find(work)
+        known, resembles = self._index.find(work)
         if known:
             return self._fill(known, paper, work)
         body = None
         if paper.abstract:
             body = f"## Abstract\n\n{as_text(paper.abstract)}\n\n{self._choice.kind.skeleton}"
-        own = self._fields(paper) | {"citekey": self._shelf.free_key(paper)}
+        own = self._fields(paper) | {"citekey": self._index.unused_citekey(paper)}
         del own["title"]
         note = self._creator.typed(
             self._choice, paper.title, own | given, temporary=temporary, body=body
         )
-        self._shelf.put(note)
+        self._index.put(note)
         return Added(paper, note, True, resembles)
 
     def _fill(self, note: Note, paper: Paper, work: Work) -> Added:
+        """Add the fields that a note lacks, and record where it differs from the paper."""
         plan, offered = self._plan, self._fields(paper)
         if not note.citekey:
-            offered["citekey"] = self._shelf.free_key(paper)
+            offered["citekey"] = self._index.unused_citekey(paper)
         elif re.sub(r"-\d+$", "", note.citekey) == paper.citekey:  # kb has numbered it
             del offered["citekey"]
         if paper.abstract:  # in the body it would change the claim, which others rest on
@@ -90,7 +99,7 @@ class _Adder:
         try:
             frontmatter = split_frontmatter(normalised(plan.read(note.path)))[0].source
             has_comment = bool(re.search(r"\s#", frontmatter))
-            known = self._shelf.work_of(note)
+            known = self._index.work_of(note)
             lacks, differences = compare(note, offered, known, work, has_comment=has_comment)
             if lacks:
                 note = self._write(note, lacks)
@@ -100,17 +109,18 @@ class _Adder:
         return Added(paper, note, False, filled=list(lacks), differences=differences)
 
     def _write(self, note: Note, lacks: Fields) -> Note:
+        """Plan to add the missing fields to the note, and return the note as it will then be."""
         plan = self._plan
         if on_disk := plan.vault.get(note.path):
             plan.change_fields(on_disk, list(lacks), partial(filled, lacks=lacks))
         else:
             plan.write(note.path, filled(plan.read(note.path), lacks))
         note = self._classifier.note(note.path, plan.parse(plan.read(note.path).encode()))
-        self._shelf.put(note)
+        self._index.put(note)
         return note
 
     def _fields(self, paper: Paper) -> Fields:
-        """As the kind wants them."""
+        """Return the paper's fields with the names and types that the kind of note expects."""
         kind, fields = self._choice.kind, dict(paper.fields)
         if "year" in fields:
             fields["year"] = int(fields["year"])
@@ -132,7 +142,10 @@ class _Adder:
 
 
 def _as_tag(keyword: str, allowed: list[str] | None) -> str:
-    """Without what no editor takes in a tag. Nothing, if the kind has no such tag."""
+    """Return a keyword as a tag, without the characters that editors do not accept in one.
+
+    Return "" if the kind does not allow that tag.
+    """
     kept = "".join(c if is_in_tags(c) or c in "+." else " " for c in keyword.replace("#", "♯"))
     tag = "-".join(kept.replace(" - ", " ").lstrip("♯").split()).strip("-/.")
     if allowed is not None:
@@ -141,31 +154,33 @@ def _as_tag(keyword: str, allowed: list[str] | None) -> str:
 
 
 def _notices(added: list[Added], unfilled: list[str]) -> Iterator[Notice]:
+    """Yield notices of fields that differ, notes that cannot be edited and PDFs out of reach."""
     differing = [
-        f"{each.note.path}: {name} is {_shown(ours)}, and the entry has {_shown(theirs)}"
+        f"{each.note.path}: {name} is {_shortened(ours)}, and the entry has {_shortened(theirs)}"
         for each in added
         for name, ours, theirs in map(astuple, each.differences)
     ]
     if differing:
-        yield Notice("these differ from their entries, and are left as they are:", differing)
+        yield Notice(
+            "these fields differ from the entries being added, and were not changed:", differing
+        )
     if unfilled:
         yield Notice("these notes cannot be filled in:", unfilled)
     unreached = [
         f"{each.note.path}: {pdf}"
         for each in added
-        if not each.note.source_name
-        for pdf in list(listed_pdfs(each.paper))[:1]
+        if not each.note.source_name and (pdf := next(listed_pdfs(each.paper), None))
     ]
     if unreached:
         text = (
             "these PDFs are not in the vault, or share a name with others, so quotations from them"
-            " are unchecked. Name a folder above them under `source_folders` in kb.toml, and add"
-            " the library again:"
+            " are unchecked. List a folder that contains them under `source_folders` in kb.toml,"
+            " and add the library again:"
         )
         yield Notice(text, unreached)
 
 
-def _shown(value: object) -> str:
+def _shortened(value: object) -> str:
     return shorten(", ".join(map(str, value)) if isinstance(value, list) else str(value), 60)
 
 
@@ -173,11 +188,11 @@ def _letters(text: str) -> str:
     return "".join(words(text))
 
 
-class _Shelf:
-    """The papers that the vault has, by what identifies them."""
+class _PaperIndex:
+    """An index of the vault's papers by identifier, title and citation key."""
 
     def __init__(self, vault: Vault, choice: KindChoice) -> None:
-        self._notes: dict[str, tuple[Note, Work]] = {}  # by path, as the rest give them
+        self._notes: dict[str, tuple[Note, Work]] = {}  # by path; the other tables hold paths
         self._by_id: dict[str, list[str]] = defaultdict(list)
         self._by_title: dict[str, list[str]] = defaultdict(list)
         self._by_key: dict[str, str] = {}
@@ -186,7 +201,7 @@ class _Shelf:
             self.put(note)
 
     def put(self, note: Note) -> None:
-        """A new note, or a new version of one."""
+        """Index a new note, or a new version of one."""
         work = describe(fields_of(note))
         self._notes[note.path] = note, work
         for id in work.identifiers:
@@ -200,7 +215,7 @@ class _Shelf:
         return self._notes[note.path][1]
 
     def find(self, new: Work) -> tuple[Note | None, list[Note]]:
-        """The note of this paper, or else the notes that share its identifier or its title."""
+        """Return the note of this work, or else None and a few notes that resemble it."""
         paths = [path for id in new.identifiers for path in self._by_id.get(id, ())]
         paths += self._by_title.get(new.main_title, ())
         near = [self._notes[path] for path in dict.fromkeys(paths)]
@@ -208,12 +223,14 @@ class _Shelf:
         candidates = [*near, keyed] if keyed else near
         same = [(note, known) for note, known in candidates if is_same(known, new)]
         if same:
-            return min(same, key=lambda found: found[1].citekey != new.citekey)[0], []
+            with_same_key = (note for note, known in same if known.citekey == new.citekey)
+            return next(with_same_key, same[0][0]), []
         if keyed and keyed[1].year == new.year and keyed[1].authors == new.authors:
             near.append(keyed)  # its title may have been edited
         return None, list(dict.fromkeys(note for note, _ in near))[:_SHOWN_RESEMBLANCES]
 
-    def free_key(self, paper: Paper) -> str:
+    def unused_citekey(self, paper: Paper) -> str:
+        """Return an unused citation key: the paper's own or a generated one, numbered if taken."""
         word = next((word for word in map(_letters, paper.title.split()) if len(word) > 3), "")
         made_up = f"{_letters(paper.family_name)}{paper.fields.get('year', '')}{word}"
         key = paper.citekey or made_up or "paper"

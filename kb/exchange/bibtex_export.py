@@ -12,6 +12,7 @@ _MONTHS = {name: macro for macro, name in month_names.items()}  # a style spells
 
 
 def as_bibtex(notes: Iterable[Note]) -> Iterator[str]:
+    """Yield the lines of a BibTeX file that has an entry for each note."""
     for note in notes:
         own = {"title": note.title, "citekey": note.citekey or note.id}
         entry = write_entry(fields_of(note) | own)

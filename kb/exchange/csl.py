@@ -1,4 +1,4 @@
-"""CSL-JSON, as reference managers export it and as doi.org serves it, as BibTeX entries."""
+"""Reading CSL-JSON, as reference managers export it and doi.org serves it, into BibTeX entries."""
 
 import json
 import re
@@ -70,6 +70,7 @@ _DATABASE_ID = re.compile(r"https?://.*|\d+(?:/\w{8})?|[0-9a-f-]{36}|ITEM-\d+")
 
 
 def read_csl(path: Path, text: str) -> Iterator[Paper | KbError]:
+    """Yield each item of a CSL-JSON file as a paper, or as an error if it cannot be read."""
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -91,14 +92,14 @@ def read_csl(path: Path, text: str) -> Iterator[Paper | KbError]:
 
 
 def as_entry(item: Any) -> Entry:
+    """Convert a CSL item to a BibTeX entry. Raise KbError if it is not a CSL item."""
     if not isinstance(item, dict):
-        raise KbError("it is no JSON object")
+        raise KbError("it is not a JSON object")
     if "itemType" in item:
         raise KbError("it is in Zotero's own JSON", "export the library as CSL JSON")
     kind, container = _text(item.get("type")), _container(item)
-    type = _TYPES.get(kind.lower()) or (
-        "article" if container and kind in ("", "article") else "misc"
-    )
+    default_type = "article" if container and kind in ("", "article") else "misc"
+    type = _TYPES.get(kind.lower(), default_type)
     fields = {
         name: from_markup(text) for key, name in _TEXTS.items() if (text := _text(item.get(key)))
     }
@@ -106,13 +107,15 @@ def as_entry(item: Any) -> Entry:
     fields |= {name: _names(item.get(key)) for key, name in _PEOPLE.items()}
     fields |= {name: _date(item.get(key)) for key, name in _DATES.items()}
     is_issued_by_a_body = type in ("thesis", "report")
-    is_part = type.startswith("in")
+    if type.startswith("in"):
+        fields["booktitle"] = _title(container)
+    else:
+        fields["journal"] = from_markup(container)
     fields |= {
-        "booktitle" if is_part else "journal": _title(container)
-        if is_part
-        else from_markup(container),
-        "institution" if is_issued_by_a_body else "publisher": _one(_text(item.get("publisher"))),
-        "address": _one(_text(item.get("publisher-place"))),
+        "institution" if is_issued_by_a_body else "publisher": _single_item(
+            _text(item.get("publisher"))
+        ),
+        "address": _single_item(_text(item.get("publisher-place"))),
         "doi": encode_verbatim(_text(item.get("DOI") or item.get("doi"))),
         "url": encode_verbatim(_text(item.get("URL") or item.get("url"))),
         "langid": encode(_text(item.get("language"))),
@@ -122,7 +125,7 @@ def as_entry(item: Any) -> Entry:
     }
     if isinstance(item.get("keyword"), list):
         fields["keywords"] = ",".join(encode(_text(word)) for word in item["keyword"])
-    if fields["address"] == _one(_text(item.get("event-place"))):
+    if fields["address"] == _single_item(_text(item.get("event-place"))):
         fields.pop("venue", None)  # Zotero writes its one place under both names
     if year := re.match(r"\d{4}", fields["date"]):
         fields["year"] = year[0]
@@ -134,7 +137,7 @@ def as_entry(item: Any) -> Entry:
 
 
 def _text(value: Any) -> str:
-    """Crossref puts some texts in lists."""
+    """Return a JSON value as text. Crossref puts some texts in lists, so take a list's first."""
     if isinstance(value, list):
         value = value[0] if value else None
     if isinstance(value, float) and value.is_integer():
@@ -143,37 +146,50 @@ def _text(value: Any) -> str:
 
 
 def _container(item: Item) -> str:
-    """For a chapter, Crossref lists the series and then the book."""
+    """Return the title of the journal or book that contains the item.
+
+    For a chapter, Crossref lists the series and then the book.
+    """
     titles = item.get("container-title")
     is_in_a_series = isinstance(titles, list) and _text(item.get("type")).startswith("book")
     return _text(titles[-1:] if is_in_a_series and titles else titles)
 
 
 def _title(text: str) -> str:
-    """CSL's titles are in sentence case, so their capitals are all meant."""
+    """Return a title as LaTeX, with its capitals protected by braces.
+
+    CSL's titles are in sentence case, so every capital is deliberate.
+    """
     latex = from_markup(text, protects_capitals=True)
     return re.sub(r"^\{([^\W\d_][a-z]*)\}", r"\1", latex)
 
 
-def _one(text: str) -> str:
-    """BibLaTeX would split a publisher or a place at each "and"."""
+def _single_item(text: str) -> str:
+    """Return a publisher or a place as LaTeX that BibLaTeX will not split at each "and"."""
     return from_markup(text).replace(" and ", " {and} ")
 
 
 def _key(item: Item) -> str:
-    """Zotero's `id` is an address, unless Better BibTeX has made it the key."""
+    """Return the item's citation key, or "" if it has none.
+
+    Zotero's `id` is a URL, unless Better BibTeX has made it the key.
+    """
     in_note = _KEY_IN_NOTE.search(_text(item.get("note")))
     id = _text(item.get("id"))
     key = _text(item.get("citation-key")) or (in_note[1] if in_note else "")
-    return "".join((key or ("" if _DATABASE_ID.fullmatch(id) else id)).split())
+    if not key and not _DATABASE_ID.fullmatch(id):
+        key = id
+    return "".join(key.split())
 
 
 def _names(people: Any) -> str:
+    """Return CSL names as a BibTeX name list."""
     listed = people if isinstance(people, list) else [people]
     return " and ".join(filter(None, map(_name, listed)))
 
 
 def _name(person: Any) -> str:
+    """Return a CSL name in BibTeX's form, or in BibLaTeX's if its particle is cited with it."""
     if not isinstance(person, dict):
         return from_markup(_text(person))
 
@@ -187,7 +203,7 @@ def _name(person: Any) -> str:
         whole = part("given", "dropping-particle", "non-dropping-particle", "family", "suffix")
         return f"{{{whole}}}" if whole else ""
     particle = part("dropping-particle", "non-dropping-particle")
-    if written_in := _PARTICLE.fullmatch(family) if not particle else None:
+    if not particle and (written_in := _PARTICLE.fullmatch(family)):
         particle, family = written_in[1], written_in[2]
     if not particle or part("dropping-particle"):
         return join_parts(Name(given, particle, family, part("suffix")))
@@ -197,12 +213,14 @@ def _name(person: Any) -> str:
 
 
 def _date(value: Any) -> str:
-    """As ISO 8601, where the item gives it so or in parts."""
+    """Return a CSL date as ISO 8601 if it is given in parts, or else as it is written."""
     if not isinstance(value, dict):
         return encode(_text(value))
     ends = value.get("date-parts")
+    if not isinstance(ends, list):
+        ends = [[value.get("year"), value.get("month")]]
     days = []
-    for parts in ends if isinstance(ends, list) else [[value.get("year"), value.get("month")]]:
+    for parts in ends:
         texts = map(_text, parts if isinstance(parts, list) else [parts])
         numbers = [int(text) for text in texts if re.fullmatch(r"[0-9]{1,4}", text) and int(text)]
         days.append("-".join(f"{n:0{width}}" for n, width in zip(numbers, (4, 2, 2), strict=False)))

@@ -64,32 +64,42 @@ _ACCENT = re.compile(r"""\{\\(?:[`'^"~=.]|[uvHckr]\b) ?(?:\{\\?\w\}|\\?\w)\}|\\[
 
 
 class Entry(NamedTuple):
+    """A BibTeX entry."""
+
     type: str
     key: str
     fields: dict[str, str]  # LaTeX, under BibTeX's names where BibLaTeX has others
 
 
 def read_entry(entry: Entry) -> Fields:
-    """With `bibtex`, if the plain fields would not give the same entry back."""
+    """Convert an entry to the fields of a note.
+
+    They include `bibtex` if the plain fields alone would not give the same entry back.
+    """
     fields = _plain_fields(entry)
-    again = _plain_entry(fields).fields
+    rebuilt = _plain_entry(fields).fields
     kept: dict[str, str] = {}
     for name in _KEPT:
         latex = entry.fields.get(name, "")
         if name in _PEOPLE:
-            kept |= {name: odd} if (odd := people.odd_names(latex)) else {}
+            if ambiguous := people.ambiguous_names(latex):
+                kept[name] = ambiguous
         elif name in _VERBATIM:
-            if (address := encode_verbatim(decode_verbatim(latex))) != again.get(name, ""):
+            if (address := encode_verbatim(decode_verbatim(latex))) != rebuilt.get(name, ""):
                 kept[name] = address
-        elif not _cites_alike(latex, again.get(name, "")):
+        elif not _cites_alike(latex, rebuilt.get(name, "")):
             latex = with_signs_escaped(latex)
             if name in ALSO_CITED and not is_harmless(latex):
                 latex = encode(decode(latex))
-            kept |= {name: latex} if is_harmless(latex) else {}
-    return fields | ({BIBTEX_FIELD: kept} if kept else {})
+            if is_harmless(latex):
+                kept[name] = latex
+    if kept:
+        fields[BIBTEX_FIELD] = kept
+    return fields
 
 
 def _cites_alike(latex: str, other: str) -> bool:
+    """Return whether two LaTeX values would print the same in a bibliography."""
     if latex == other:
         return True
     has_markup = re.search(r"[\\{~]", _ACCENT.sub("", latex + other))
@@ -97,6 +107,8 @@ def _cites_alike(latex: str, other: str) -> bool:
 
 
 def _plain_fields(entry: Entry) -> Fields:
+    """Return the plain-text fields that a note gets from an entry."""
+
     def latex(name: str) -> str:
         return entry.fields.get(name, "")
 
@@ -122,8 +134,8 @@ def _plain_fields(entry: Entry) -> Fields:
             for role, field in _PEOPLE.items()
         },
         "year": str(int(year[0]) or "") if year else "",
-        "published": _day(latex("date")),
-        "entry_type": entry.type if entry.type != _usual_type(venue) else "",
+        "published": _iso_date(latex("date")),
+        "entry_type": entry.type if entry.type != _default_type(venue) else "",
         "venue": venue,
         "issue": text("number") or text("issue"),
         **{field: text(name) for name, field in _DETAILS.items()},
@@ -140,7 +152,10 @@ def _plain_fields(entry: Entry) -> Fields:
 
 
 def _title(entry: Entry) -> str:
-    """Some fields cite a paper without its title, and a whole issue has none of its own."""
+    """Return the entry's full title, or a substitute if it has none.
+
+    Some disciplines cite a paper without its title, and a whole issue has none of its own.
+    """
     latex = entry.fields
     parts = (decode(latex.get(name, "")) for name in ("title", "subtitle", "titleaddon"))
     if title := ": ".join(filter(None, parts)):
@@ -150,11 +165,13 @@ def _title(entry: Entry) -> str:
     return decode(other) or (f"Untitled ({entry.key})" if has_people and entry.key else "")
 
 
-def _usual_type(venue: str) -> str:
+def _default_type(venue: str) -> str:
+    """Return the entry type that is assumed when a note gives none."""
     return "article" if venue else "misc"
 
 
-def _day(text: str) -> str:
+def _iso_date(text: str) -> str:
+    """Return a full date as YYYY-MM-DD, or "" if the text is not one."""
     try:
         return date.fromisoformat(text).isoformat()
     except ValueError:
@@ -162,6 +179,7 @@ def _day(text: str) -> str:
 
 
 def write_entry(fields: Fields) -> Entry:
+    """Convert a note's fields to an entry, with the parts of `bibtex` that still agree."""
     plain = _plain_entry(fields)
     kept = {
         name: latex
@@ -169,31 +187,35 @@ def write_entry(fields: Fields) -> Entry:
         if name in _KEPT and name not in _PEOPLE and (name in _VERBATIM or is_harmless(latex))
     }
     kept |= {name: encode_verbatim(kept[name]) for name in _VERBATIM if name in kept}
-    says = _plain_fields(plain._replace(fields=plain.fields | kept)) if kept else {}
-    for names, own in _GROUPS.items() if kept else ():
-        if any(says.get(name, "") != _comparable(fields, name) for name in own):
-            kept = {name: latex for name, latex in kept.items() if name not in names}
+    if kept:
+        implied = _plain_fields(plain._replace(fields=plain.fields | kept))
+        for names, own in _GROUPS.items():
+            if any(implied.get(name, "") != _comparable(fields, name) for name in own):
+                kept = {name: latex for name, latex in kept.items() if name not in names}
     return plain._replace(fields={n: latex for n, latex in (plain.fields | kept).items() if latex})
 
 
 def _comparable(fields: Fields, name: str) -> str:
-    return _day(fields.get(name, "")) if name == "published" else str(fields.get(name, ""))
+    """Return a note's field in the form that `_plain_fields` gives it."""
+    return _iso_date(fields.get(name, "")) if name == "published" else str(fields.get(name, ""))
 
 
 def _plain_entry(fields: Fields) -> Entry:
+    """Build an entry from a note's plain fields. Only the spelling of names comes from `bibtex`."""
+
     def text(name: str) -> str:
         return str(fields.get(name, ""))
 
     year = re.search(r"\d{4}", text("year") or text("published"))
-    day = _day(text("published"))
+    day = _iso_date(text("published"))
     type = text("entry_type").lower()
     if not re.fullmatch(r"(?!string$|comment$|preamble$)[a-z]+", type):
-        type = _usual_type(text("venue"))
-    odd_names = fields.get(BIBTEX_FIELD, {})
+        type = _default_type(text("venue"))
+    kept_latex = fields.get(BIBTEX_FIELD, {})
     entry = {
         "title": f"{{{encode(text('title'))}}}",  # the inner braces keep its capitals
         **{
-            role: people.write_names(fields.get(field, []), odd_names.get(role, ""))
+            role: people.write_names(fields.get(field, []), kept_latex.get(role, ""))
             for role, field in _PEOPLE.items()
         },
         "year": year[0] if year else "",

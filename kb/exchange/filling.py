@@ -1,4 +1,4 @@
-"""What an entry adds to the note that its paper has already, and where the two differ."""
+"""What an entry adds to the existing note of its paper, and where the two differ."""
 
 from typing import Any, NamedTuple
 
@@ -26,6 +26,8 @@ class Difference(Struct, frozen=True):
 
 
 class Comparison(NamedTuple):
+    """The fields that a note lacks, and those in which it differs from an entry."""
+
     lacks: Fields
     differences: list[Difference]
 
@@ -33,7 +35,11 @@ class Comparison(NamedTuple):
 def compare(
     note: Note, offered: Fields, known: Work, new: Work, *, has_comment: bool
 ) -> Comparison:
-    """With a comment in its frontmatter, `bibtex` is not written again, as that might lose it."""
+    """Compare a note with the fields that an entry offers.
+
+    `has_comment` says that the frontmatter has a comment. An existing `bibtex` field is then not
+    rewritten, as that might lose the comment.
+    """
     has = fields_of(note)
     is_only_a_preprint = new.is_preprint and bool(known.venue)
     has_abstract = any(fold(heading.text) == "abstract" for heading in note.parsed.headings)
@@ -62,7 +68,7 @@ def compare(
 
 
 def filled(text: str, lacks: Fields) -> str:
-    """The note's text with those fields. Tags are added to any that it has."""
+    """Return the note's text with the missing fields set. Tags are added to any that it has."""
     for tag in lacks.get("tags", ()):
         text = add_item(text, "tags", tag)
     return set_fields(text, {name: value for name, value in lacks.items() if name != "tags"})

@@ -20,17 +20,24 @@ _DOI = re.compile(r"(?:doi: ?|(?:https?://)?(?:dx\.|www\.)?doi\.org/)?(10\.\d{4,
 
 
 def arxiv_id(text: str) -> str:
-    """From an id, an address, arXiv's DOI or "arXiv preprint arXiv:..."; with no version."""
+    """Return the arXiv id in the text, without its version, or "" if there is none.
+
+    The text may be an id, a URL, arXiv's DOI or "arXiv preprint arXiv:...".
+    """
     match = _ARXIV.fullmatch(text.strip()[:300])
     return match[1] if match else ""
 
 
 def own_arxiv_id(text: str) -> str:
-    """From free text that gives the id and says no more. "Comment on arXiv:..." is another's."""
+    """Return the arXiv id in free text that says nothing else, or else "".
+
+    Text such as "Comment on arXiv:..." gives the id of another paper.
+    """
     match = _ONLY_AN_ARXIV_ID.fullmatch(re.sub(r"\\url|[{}]", "", text).strip()[:300])
     return match[1] if match else ""
 
 
 def bare_doi(text: str) -> str:
+    """Return a DOI without any `doi:` or doi.org prefix, or "" if the text is not a DOI."""
     match = _DOI.fullmatch(unquote(text.strip()) if "doi.org/" in text else text.strip())
     return match[1] if match else ""

@@ -1,4 +1,4 @@
-"""What the arguments of `kb add` are, and the papers that they give."""
+"""Reading papers from the arguments of `kb add`: files, DOIs and arXiv ids."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,10 @@ _MOST_BYTES = 64 << 20
 
 
 def gather(sources: Sequence[str], doi_server: str, arxiv_server: str) -> Iterator[Paper | KbError]:
+    """Yield the papers that the sources give, with an error for each that cannot be read.
+
+    Raise KbError if a source is not a file, a DOI or an arXiv id.
+    """
     files, dois, ids = [], [], []
     for source in sources:
         if os.path.exists(source):
@@ -24,7 +28,8 @@ def gather(sources: Sequence[str], doi_server: str, arxiv_server: str) -> Iterat
             dois.append(doi)
         else:
             raise KbError(
-                f"{source} is no file, DOI or arXiv id", "give refs.bib, 10.1234/abc or 2008.10150"
+                f"{source} is not a file, a DOI or an arXiv id",
+                "give one such as refs.bib, 10.1234/abc or 2008.10150",
             )
     yield from read_files(files)
     if dois or ids:
@@ -35,6 +40,7 @@ def gather(sources: Sequence[str], doi_server: str, arxiv_server: str) -> Iterat
 
 
 def read_files(files: Sequence[Path]) -> Iterator[Paper | KbError]:
+    """Yield the papers in BibTeX and CSL-JSON files, which are told apart by their content."""
     texts = {file: _read(file) for file in files}
     in_json = [file for file, text in texts.items() if text.lstrip().startswith(("[", "{"))]
     yield from read_bibtex({file: text for file, text in texts.items() if file not in in_json})

@@ -21,6 +21,8 @@ _HEADER = "Written by `kb values` from verified evidence. Do not edit it."
 
 
 class Rounded(NamedTuple):
+    """A rounded number: `digits` times ten to the power of `exponent`."""
+
     digits: str
     exponent: int = 0
 
@@ -32,7 +34,10 @@ class Rounded(NamedTuple):
         return self._in_math(r"\ensuremath{", "}")
 
     def as_markdown(self) -> str:
-        """Not in Unicode, since LaTeX's usual fonts lack some of the superscripts."""
+        """Return the number for Markdown, as math if it has a sign or a power of ten.
+
+        Unicode will not do, since LaTeX's usual fonts lack some of the superscripts.
+        """
         return self._in_math("$", "$")
 
     def _in_math(self, opening: str, closing: str) -> str:
@@ -43,7 +48,7 @@ class Rounded(NamedTuple):
 
 
 def rounded(value: Value, digits: int | None = None) -> list[Rounded]:
-    """The value and, for an estimate, the ends of its interval, all to one decimal place."""
+    """Round a value and, for an estimate, the ends of its interval, all to the same place."""
     numbers = [Decimal(repr(n)) for n in (value.value, value.low, value.high) if n is not None]
     if value.decimals is None and type(value.value) is int:  # a count is exact
         return [Rounded(str(value.value))]
@@ -56,13 +61,17 @@ def rounded(value: Value, digits: int | None = None) -> list[Rounded]:
     else:
         has_margin = len(set(numbers)) > 1
         place = _place_for_an_estimate(*numbers) if has_margin else size + 1 - _DIGITS
-        place = place if is_scientific else min(place, 0)
+        if not is_scientific:
+            place = min(place, 0)
     exponent = size if is_scientific else 0
     return [_to_place(number, place, exponent) for number in numbers]
 
 
 def _place_for_an_estimate(value: Decimal, low: Decimal, high: Decimal) -> int:
-    """By its smaller margin, and a little further if an end would otherwise lose its digits."""
+    """Return the power of ten to round an estimate to, judged by its smaller margin.
+
+    It goes a little further if an end of the interval would otherwise lose its digits.
+    """
     margin = min(abs(value - end) for end in (low, high) if end != value)
     place = margin.adjusted() + 1 - _DIGITS_OF_A_MARGIN
     smallest = min((abs(end) for end in (low, high) if end), default=margin)
@@ -72,17 +81,23 @@ def _place_for_an_estimate(value: Decimal, low: Decimal, high: Decimal) -> int:
 
 
 def _to_place(number: Decimal, place: int, exponent: int) -> Rounded:
+    """Round to a multiple of 10**`place`, and express the result with the given exponent."""
     if not number:
         return Rounded("0")
     result = _EXACT.quantize(number, Decimal(1).scaleb(place)).scaleb(-exponent, _EXACT)
-    return Rounded(f"{result if result else abs(result):f}", exponent)
+    if not result:
+        result = abs(result)  # never "-0"
+    return Rounded(f"{result:f}", exponent)
 
 
 def as_level(value: Value) -> str:
-    return f"{100 * (value.level or 0):.10g}"
+    """Return the value's confidence level as a percentage, such as "95"."""
+    level = value.level or 0
+    return f"{100 * level:.10g}"
 
 
 def in_words(value: Value, digits: int | None = None) -> str:
+    """Return the rounded value as plain text, with its confidence interval if it has one."""
     figure, *ends = (number.as_text() for number in rounded(value, digits))
     return f"{figure} ({as_level(value)}% CI {ends[0]} to {ends[1]})" if ends else figure
 
@@ -90,7 +105,7 @@ def in_words(value: Value, digits: int | None = None) -> str:
 def _texts(
     value: Value, digits: int | None, write: Callable[[Rounded], str], per_cent: str
 ) -> dict[str, str]:
-    """By what follows the value's name."""
+    """Return the texts of a value and its interval, keyed by the suffix for the value's name."""
     figure, *ends = map(write, rounded(value, digits))
     if not ends:
         return {"": figure}
@@ -99,14 +114,18 @@ def _texts(
 
 
 def as_latex(values: Sequence[Reported], digits: int | None) -> list[str]:
-    texts = _named(
+    """Return the lines of a LaTeX file that defines macros for the values."""
+    texts = _definitions(
         values, _macro_name, lambda value: _texts(value, digits, Rounded.as_latex, r"\%")
     )
     return [f"% {_HEADER}", *(f"\\newcommand{{{name}}}{{{text}}}" for name, text in texts)]
 
 
 def _macro_name(name: str) -> str:
-    """A macro's name has only letters. The prefix keeps `delta` from becoming LaTeX's \\Delta."""
+    r"""Return the LaTeX macro for a value's name. A macro's name may have only letters.
+
+    The prefix keeps `delta` from becoming LaTeX's \Delta.
+    """
     words = re.findall("[A-Za-z]+|[0-9]", re.sub("_ci$", "_CI", name))
     return "\\kb" + "".join(
         _DIGIT_NAMES[int(w)] if w.isdigit() else w[0].upper() + w[1:] for w in words
@@ -114,16 +133,18 @@ def _macro_name(name: str) -> str:
 
 
 def as_quarto(values: Sequence[Reported], digits: int | None) -> list[str]:
-    texts = _named(values, str, lambda value: _texts(value, digits, Rounded.as_markdown, "%"))
+    """Return the lines of a YAML file that defines Quarto variables for the values."""
+    texts = _definitions(values, str, lambda value: _texts(value, digits, Rounded.as_markdown, "%"))
     lines = [f"{json.dumps(name)}: {json.dumps(text, ensure_ascii=False)}" for name, text in texts]
     return [f"# {_HEADER}", *(lines or ["{}"])]
 
 
-def _named(
+def _definitions(
     values: Sequence[Reported],
     spell: Callable[[str], str],
     texts: Callable[[Value], dict[str, str]],
 ) -> Iterator[tuple[str, str]]:
+    """Yield the name and text of each macro or variable. Raise KbError if two values share one."""
     owners: dict[str, str] = {}
     for note, value, _ in values:
         for ending, text in texts(value).items():

@@ -21,17 +21,21 @@ _INVISIBLE = dict.fromkeys(range(0x2061, 0x2065))  # such as the sign for "times
 
 
 def as_latex(markup: str) -> str | None:
-    """None if it is only a row of symbols, which reads well as text, or if it is malformed."""
+    """Convert a MathML element to LaTeX.
+
+    Return None if it is malformed, or only a row of symbols, which reads well as text.
+    """
     if not _STRUCTURES.search(markup):
         return None
     bare = re.sub(r"<(/?)(?:\w+:)?([\w-]+)[^<>]*?(/?)>", r"<\1\2\3>", markup)
     try:
-        return _latex(ElementTree.fromstring(re.sub(r"&(\w+;)", _numbered, bare)))
+        return _latex(ElementTree.fromstring(re.sub(r"&(\w+;)", _numeric_references, bare)))
     except (ElementTree.ParseError, IndexError, RecursionError):
         return None
 
 
-def _numbered(entity: re.Match[str]) -> str:
+def _numeric_references(entity: re.Match[str]) -> str:
+    """Return a named HTML entity as numeric references, which an XML parser knows."""
     return "".join(f"&#{ord(character)};" for character in html5.get(entity[1], ""))
 
 
@@ -52,12 +56,14 @@ def _latex(element: ElementTree.Element) -> str:
     if name == "mfenced":
         return f"({','.join(parts)})"
     text = re.sub(r"[%&#_${}]", r"\\\g<0>", (element.text or "").translate(_INVISIBLE).strip())
-    if name in ("mi", "mtext") and (len(text) > 1 or name == "mtext") and text:
-        return f"\\text{{{text}}}" if name == "mtext" else f"\\mathrm{{{text}}}"
+    if name == "mtext" and text:
+        return f"\\text{{{text}}}"
+    if name == "mi" and len(text) > 1:
+        return f"\\mathrm{{{text}}}"
     return text + "".join(parts)
 
 
 def _scripts(parts: list[str]) -> str:
-    """A subscript and a superscript by turns, as in the name of an isotope."""
+    """Return alternating subscripts and superscripts as LaTeX, as in the name of an isotope."""
     written = "".join(f"{'_^'[n % 2]}{{{part}}}" for n, part in enumerate(parts) if part)
     return f"{{}}{written}" if written else ""

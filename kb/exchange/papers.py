@@ -13,6 +13,8 @@ from kb.vault.notes import BIBTEX_FIELD
 
 
 class Paper(NamedTuple):
+    """The fields for a paper's note, and the rest of what its record gives."""
+
     fields: Fields
     family_name: str = ""  # of the first author
     abstract: str = ""
@@ -30,6 +32,7 @@ class Paper(NamedTuple):
 
 
 def paper_from(entry: Entry, folder: Path = Path()) -> Paper:
+    """Convert an entry to a paper. Raise KbError if it has nothing to make a title from."""
     latex = dict(entry.fields)
     if uses_prefix(latex.get("author") or latex.get("editor", "")):
         latex.setdefault("options", "useprefix=true")
@@ -52,7 +55,7 @@ def paper_from(entry: Entry, folder: Path = Path()) -> Paper:
 
 
 def fields_of(note: Note) -> Fields:
-    """What a note says of its paper, in the form that `read_entry` gives."""
+    """Return what a note says of its paper, in the form that `read_entry` gives."""
     parsed = note.parsed
     fields: Fields = {name: " ".join(parsed.text(name).split()) for name in parsed.fields}
     authors = parsed.items("authors") or parsed.items("author")

@@ -17,7 +17,7 @@ _SUPPLEMENT = re.compile(r"(?i)supp(?:l|orting|\b)|appendi|[ _-]si\b|moesm|mmc\d
 
 
 def listed_pdfs(paper: Paper) -> Iterator[str]:
-    """The paper's own comes before its supplements."""
+    """Yield the path of each PDF listed for the paper, with supplements last."""
     listed = re.sub(r"\$\\backslash\$|\{\\textbackslash\}", r"\\", paper.files)
     listed = re.sub(r"\{\\[^{}]+(?:\{[^{}]+\})?\}", lambda match: decode_accents(match[0]), listed)
     items = re.split(r"(?<!\\);", listed)
@@ -32,16 +32,22 @@ def listed_pdfs(paper: Paper) -> Iterator[str]:
 
 
 def source_name(paper: Paper, vault: Vault) -> str:
-    """Its path from the vault or from a source folder. No note is given a path on this machine."""
+    """Return the path of the paper's PDF relative to the vault or a source folder, or else "".
+
+    The path is never absolute, since that would tie the note to one machine.
+    """
     for path in listed_pdfs(paper):
-        file = next(filter(os.path.isfile, _places(path, paper.folder, vault)), None)
+        file = next(filter(os.path.isfile, _candidate_paths(path, paper.folder, vault)), None)
         if file and (name := _name_of(Path(os.path.realpath(file)), vault)):
             return name
     return ""
 
 
 def _name_of(file: Path, vault: Vault) -> str:
-    """A name means the first file that has it, so a namesake in an earlier folder takes it."""
+    """Return the relative path by which a note can name the file, or "" if there is none.
+
+    Folders are searched in order, so a file with the same path in an earlier folder hides this one.
+    """
     folders = [vault.root, *source_folders(vault)]
     for number, folder in enumerate(folders):
         if file.is_relative_to(folder):
@@ -52,8 +58,11 @@ def _name_of(file: Path, vault: Vault) -> str:
     return ""
 
 
-def _places(path: str, beside: Path, vault: Vault) -> Iterator[Path]:
-    """Mendeley drops the first slash, and a library may have been exported on another machine."""
+def _candidate_paths(path: str, beside: Path, vault: Vault) -> Iterator[Path]:
+    """Yield each place where a listed file may be.
+
+    Mendeley drops the first slash, and a library may have been exported on another machine.
+    """
     yield from (beside / os.path.expanduser(path), vault.root / path, Path("/", path))
     parts = path.split("/")
     for first in range(len(parts)):

@@ -16,6 +16,8 @@ _EXTENDED = re.compile(r"(?i)\b(?:family|given)\s*=")
 
 
 class Name(NamedTuple):
+    """A person's name in BibTeX's four parts."""
+
     given: str = ""
     particle: str = ""
     family: str = ""  # or the whole name of an organisation
@@ -28,13 +30,13 @@ class Name(NamedTuple):
 
 
 def split_names(latex: str) -> list[str]:
-    """Each in BibTeX's own form, which every program reads."""
+    """Split a name list, and return each name in classic BibTeX form, which every program reads."""
     names = (name.strip() for name in split_name_list(latex))
     return [_from_extended(name) if _EXTENDED.search(name) else name for name in names if name]
 
 
 def _from_extended(latex: str) -> str:
-    """BibLaTeX's `family=Dorp, given=Ilse, prefix=van, useprefix=true`."""
+    """Convert BibLaTeX's `family=Dorp, given=Ilse, prefix=van` to the classic BibTeX form."""
     pairs = (part.strip('" ').partition("=") for part in split_tex_string(latex, ","))
     parts = {key.strip().lower(): value.strip() for key, _, value in pairs}
     return join_parts(
@@ -43,12 +45,15 @@ def _from_extended(latex: str) -> str:
 
 
 def uses_prefix(latex: str) -> bool:
-    """Whether a name says that its "van" is cited with it. BibTeX says that of a whole entry."""
+    """Return whether any name asks to be cited with its prefix, such as "van".
+
+    The classic form of a name cannot say so: there it is an option of the whole entry.
+    """
     return bool(re.search(r"(?i)\buseprefix\s*=\s*true", latex))
 
 
 def join_parts(latex: Name) -> str:
-    """From parts that are LaTeX already."""
+    """Join the parts of a name, which are LaTeX already, as "von Last, Jr, First"."""
     given, particle, family, suffix = (
         f"{{{part}}}" if re.search(r"(?i),|\band\b", part) else part for part in latex
     )
@@ -61,6 +66,7 @@ def join_parts(latex: Name) -> str:
 
 @lru_cache(maxsize=10_000)
 def read_name(latex: str) -> Name:
+    """Parse a BibTeX name into plain-text parts."""
     with errors.capture():  # too many commas cost no word
         person = Person(latex)
     given = person.first_names + person.middle_names
@@ -69,7 +75,7 @@ def read_name(latex: str) -> Name:
 
 
 def write_name(text: str) -> str:
-    """A name that a note has in braces is an organisation's."""
+    """Convert a name in a note to BibTeX. A name in braces is an organisation's."""
     if text == AND_OTHERS:
         return "others"
     if text.startswith("{") and text.endswith("}"):
@@ -78,18 +84,22 @@ def write_name(text: str) -> str:
     return f"{{{encode(text)}}}" if is_one_name else encode(text)
 
 
-def odd_names(latex: str) -> str:
-    """Those whose parts could not be told again from the way in which a note spells them."""
-    return " and ".join(filter(_is_odd, split_names(latex)))
+def ambiguous_names(latex: str) -> str:
+    """Return the names in a list whose parts could not be recovered from a note's plain text."""
+    return " and ".join(filter(_is_ambiguous, split_names(latex)))
 
 
-def _is_odd(latex: str) -> bool:
+def _is_ambiguous(latex: str) -> bool:
+    """Return whether a name's plain text might be split into other parts than it has."""
     name = read_name(latex)
     has_no_case = name.given and name.given.upper() == name.given.lower()  # programs differ on it
     return bool(has_no_case) or read_name(write_name(str(name))) != name
 
 
-def write_names(texts: list[str], odd: str) -> str:
-    """`odd` is what `odd_names` gave when the paper was added."""
-    known = {str(read_name(name)): name for name in split_names(odd) if is_harmless(name)}
+def write_names(texts: list[str], ambiguous: str) -> str:
+    """Convert a note's names to a BibTeX name list.
+
+    `ambiguous` is what `ambiguous_names` returned when the paper was added.
+    """
+    known = {str(read_name(name)): name for name in split_names(ambiguous) if is_harmless(name)}
     return encode_accents(" and ".join(known.get(text) or write_name(text) for text in texts))

@@ -17,24 +17,28 @@ Record = dict[str, Any]
 
 
 def export_prov(vault: Vault, note: Note) -> Record:
-    """Refuses stale evidence: the record would pair today's claim with a verdict on another."""
+    """Return a note's PROV-JSON record. Raise KbError if its evidence is missing or stale.
+
+    With stale evidence, the record would pair today's claim with a verdict on another.
+    """
     assessment = assess(vault, note)
     if assessment.error:
         raise assessment.error
     if assessment.evidence is None or assessment.changes:
-        why = (
-            f"its evidence is stale: {listing(assessment.changes)}"
-            if assessment.changes
-            else "it has no evidence"
-        )
+        why = "it has no evidence"
+        if assessment.changes:
+            why = f"its evidence is stale: {listing(assessment.changes)}"
         help = f"run `kb verify {note.id}`" if assessment.has_checks else "add a check to it"
         raise KbError(f"cannot export {note.id}: {why}", help)
     return prov_record(note, assessment.evidence)
 
 
 def prov_record(note: Note, evidence: Evidence) -> Record:
+    """Build the PROV-JSON document for a note and its evidence."""
     claims = sub_claims(note.parsed)
-    checks = {f"note:evidence-{_local(check.id)}": _evidence(check) for check in evidence.checks}
+    checks = {
+        f"note:evidence-{_local_name(check.id)}": _evidence(check) for check in evidence.checks
+    }
     statement = note.parsed.prose.claim if note.parsed.prose else ""
     verdict = {
         "prov:type": _type("kb:Verdict"),
@@ -52,7 +56,7 @@ def prov_record(note: Note, evidence: Evidence) -> Record:
             "prov:value": statement or note.title,
         },
         **{
-            f"note:claim-{_local(name)}": {
+            f"note:claim-{_local_name(name)}": {
                 "prov:type": _type("kb:SubClaim"),
                 "prov:label": name,
                 "prov:value": text,
@@ -63,7 +67,7 @@ def prov_record(note: Note, evidence: Evidence) -> Record:
         "note:verdict": verdict,
     }
     derivations = [("note:verdict", used) for used in ("note:claim", *checks)]
-    derivations += [(f"note:claim-{_local(name)}", "note:claim") for name in claims]
+    derivations += [(f"note:claim-{_local_name(name)}", "note:claim") for name in claims]
     return {
         "prefix": {
             "kb": "urn:kb:",
@@ -106,18 +110,16 @@ def prov_record(note: Note, evidence: Evidence) -> Record:
 
 
 def _evidence(check: CheckResult) -> Record:
+    """Return the PROV entity for one check's result."""
     total = sum(assertion.count for assertion in check.assertions)
-    result = (
-        f"holds in all {total:,} of its assertions"
-        if check.outcome is Outcome.HOLDS
-        else check.outcome
-    )
-    if check.role is Role.CONTROL:
-        result = (
-            "refuted, as a control should be"
-            if check.as_intended
-            else f"{check.outcome}, though a control should be refuted"
-        )
+    if check.role is Role.CONTROL and check.as_intended:
+        result = "refuted, as a control should be"
+    elif check.role is Role.CONTROL:
+        result = f"{check.outcome}, though a control should be refuted"
+    elif check.outcome is Outcome.HOLDS:
+        result = f"holds in all {total:,} of its assertions"
+    else:
+        result = check.outcome
     return {
         "prov:type": _type("kb:ComputedEvidence"),
         "prov:label": f"{', '.join(check.claims)}: {check.id}" if check.claims else check.id,
@@ -133,5 +135,6 @@ def _type(name: str) -> Record:
     return {"$": name, "type": "prov:QUALIFIED_NAME"}
 
 
-def _local(name: str) -> str:
+def _local_name(name: str) -> str:
+    """Escape a name for use as the local part of a qualified name."""
     return re.sub(r"[^\w.-]", lambda match: quote(match[0], safe=""), name)

@@ -20,6 +20,7 @@ _FAILED = re.compile(r"(?i)\b(?:fail|not (?:found|verified)|unverified|mismatch)
 def import_prov(
     vault: Vault, plan: Plan, choice: KindChoice, file: Path, fields: dict[str, Any]
 ) -> Note:
+    """Plan a note for the claim in a PROV-JSON file. Raise KbError if it was imported before."""
     claim = read_prov(file)
     *always, qualifier, sources = claim  # a record without the last two keeps its earlier digest
     digest = digest_text(*always, *filter(None, (qualifier, sources)))[:16]
@@ -30,7 +31,7 @@ def import_prov(
         ):
             raise KbError(f"{file} was imported before, as {note.path}")
     imported = {
-        "verdict": _qualified(claim),
+        "verdict": _qualified_verdict(claim),
         "by": claim.agent,
         "date": claim.date,
         "digest": digest,
@@ -47,31 +48,32 @@ def import_prov(
     )
 
 
-def _qualified(claim: ImportedClaim) -> str:
+def _qualified_verdict(claim: ImportedClaim) -> str:
+    """Return the verdict with its qualifier, and with a mention of any failed citation checks."""
     qualifier = claim.qualifier
     has_failed = any(_FAILED.search(source.check) for source in claim.sources.values())
     if has_failed and claim.verdict and "citation" not in f"{claim.verdict} {qualifier}".lower():
-        qualifier = " and ".join(filter(None, (qualifier, "failed citation checks")))
+        failed = "failed citation checks"
+        qualifier = f"{qualifier} and {failed}" if qualifier else failed
     if not qualifier or qualifier.lower() in claim.verdict.lower():
         return claim.verdict
     return f"{claim.verdict}, with {qualifier.removeprefix('with ')}"
 
 
 def _body(claim: ImportedClaim) -> Iterator[str]:
+    """Yield the lines of the new note's body."""
     yield from ("## Claim", "", as_text(claim.statement), "", "## Imported record", "")
     when = f" on {as_text(claim.date)}" if claim.date else ""
-    verdict = f"the verdict {as_text(_qualified(claim))}" if claim.verdict else "no verdict"
+    verdict = f"the verdict {as_text(_qualified_verdict(claim))}" if claim.verdict else "no verdict"
     yield f"{as_text(claim.agent) or 'The record'} gave {verdict}{when}."
     yield "That is someone else's word: kb has run none of this."
     if claim.evidence:
         yield from ("", "| Evidence | Says | Method | Result |", "|---|---|---|---|")
         yield from (f"| {' | '.join(map(as_text, row))} |" for row in claim.evidence)
     if claim.sources:
-        yield from (
-            "",
-            "| Evidence | Source | Address | Quotation | Citation check |",
-            "|---" * 5 + "|",
-        )
+        yield ""
+        yield "| Evidence | Source | Address | Quotation | Citation check |"
+        yield "|---|---|---|---|---|"
         for id, (name, address, quotation, check) in claim.sources.items():
             cells = (
                 as_text(id),
@@ -84,7 +86,10 @@ def _body(claim: ImportedClaim) -> Iterator[str]:
 
 
 def _address(text: str) -> str:
-    """The body of a note is published, so of a path on someone's machine it gets only the name."""
+    """Return a source's address as Markdown.
+
+    A local path is cut down to its file name, because the body of a note is published.
+    """
     if re.fullmatch(r"https?://[^\s<>|\\]+", text) and "%%" not in text:
         return f"<{text}>"
     if re.match(r"(?i)file:|[~/\\]|[a-z]:[/\\]", text):

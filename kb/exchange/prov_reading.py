@@ -18,6 +18,8 @@ _SUB_CLAIM = re.compile(r"\b(SC\d+)\b:? *(.*)")
 
 
 class ImportedEvidence(NamedTuple):
+    """One piece of evidence in a record."""
+
     id: str
     label: str
     method: str
@@ -34,6 +36,8 @@ class Source(NamedTuple):
 
 
 class ImportedClaim(NamedTuple):
+    """A record's claim, with its evidence and verdict."""
+
     title: str
     statement: str
     sub_claims: dict[str, str]
@@ -47,6 +51,7 @@ class ImportedClaim(NamedTuple):
 
 
 def read_prov(path: Path) -> ImportedClaim:
+    """Read a PROV-JSON file. Raise KbError unless it holds exactly one claim."""
     document = _load(path)
     entities = _records(document, "entity")
     claims = _of_type(entities, "claim")
@@ -69,18 +74,17 @@ def read_prov(path: Path) -> ImportedClaim:
     verdict = next(iter(_of_type(entities, "verdict")), {})
     agent = next(iter(_records(document, "agent")), {})
     times = [activity.get("endtime", "") for activity in _records(document, "activity")]
-    label = claims[0].get("label", statement)
+    title = claims[0].get("label", statement)
+    if title == statement:
+        title = _title_from_prefix(document, claims[0]) or title
+    doi = verdict.get("doi") or claims[0].get("doi", "")
     return ImportedClaim(
-        title=label if label != statement else _title_from_prefix(document, claims[0]) or label,
+        title=title,
         statement=statement,
         sub_claims=dict(sorted(sub_claims.items())),
         evidence=evidence,
         verdict=verdict.get("value", ""),
-        doi=re.sub(
-            r"(?i)^(https?://(dx\.)?doi\.org/|doi:)",
-            "",
-            verdict.get("doi") or claims[0].get("doi", ""),
-        ),
+        doi=re.sub(r"(?i)^(https?://(dx\.)?doi\.org/|doi:)", "", doi),
         date=max(times, default="").partition("T")[0],
         agent=f"{agent.get('label', agent.get('@id', ''))} {agent.get('version', '')}".strip(),
         qualifier=_in_words(verdict.get("qualifier", "")),
@@ -93,6 +97,7 @@ def _in_words(name: str) -> str:
 
 
 def _sources(document: dict[str, Any], evidence: list[Attributes]) -> dict[str, Source]:
+    """Return the source of each piece of evidence that has one, by the id of the evidence."""
     activities = {activity["@id"]: activity for activity in _records(document, "activity")}
     checks: dict[str, list[str]] = defaultdict(list)
     for link in _records(document, "wasGeneratedBy") + _records(document, "used"):
@@ -113,6 +118,7 @@ def _sources(document: dict[str, Any], evidence: list[Attributes]) -> dict[str, 
 
 
 def _load(path: Path) -> dict[str, Any]:
+    """Return the JSON object in a file, or raise KbError."""
     try:
         if path.stat().st_size > limits.NOTE_BYTES:
             raise KbError(f"{path} is over the limit of {limits.NOTE_BYTES >> 20} MiB")
@@ -129,42 +135,53 @@ def _load(path: Path) -> dict[str, Any]:
 
 
 def _records(document: dict[str, Any], section: str) -> list[Attributes]:
+    """Return the records of a section, each with its "@id" and its attributes by local name."""
     table = document.get(section)
+    if not isinstance(table, dict):
+        return []
     return [
-        {"@id": id} | {_local(key): text for key, value in record.items() if (text := _text(value))}
-        for id, records in (table.items() if isinstance(table, dict) else ())
-        for record in (records if isinstance(records, list) else [records])
+        {"@id": id}
+        | {_local_name(key): text for key, value in record.items() if (text := _text(value))}
+        for id, records in table.items()
+        for record in _as_list(records)
         if isinstance(record, dict)
     ]
 
 
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
 def _text(value: Any) -> str:
-    """A value is plain, a typed literal such as {"$": ...}, or a list of either."""
-    items = [
-        item.get("$") if isinstance(item, dict) else item
-        for item in (value if isinstance(value, list) else [value])
-    ]
+    """Return the text of a plain value, a typed literal such as {"$": ...}, or a list of either."""
+    items = [item.get("$") if isinstance(item, dict) else item for item in _as_list(value)]
     return " ".join(" ".join(str(item) for item in items if item is not None).split())
 
 
-def _local(name: str) -> str:
+def _local_name(name: str) -> str:
+    """Return a qualified name or a URI without its namespace, in lower case."""
     return re.split(r"[:#/]", name)[-1].strip().lower()
 
 
 def _of_type(entities: list[Attributes], name: str, *, suffix: bool = False) -> list[Attributes]:
+    """Return the entities that have the type `name` or, with `suffix`, a type that ends in it."""
+
     def fits(type: str) -> bool:
-        return _local(type).endswith(name) if suffix else _local(type) == name
+        return _local_name(type).endswith(name) if suffix else _local_name(type) == name
 
     return [entity for entity in entities if any(map(fits, entity.get("type", "").split()))]
 
 
 def _title_from_prefix(document: dict[str, Any], claim: Attributes) -> str:
-    """Where the label is the whole statement, the record's own address may hold a short name."""
+    """Return a title made from the address of the claim's namespace, or else "".
+
+    Where the label is the whole of a long statement, that address may end in a short name.
+    """
     prefixes = document.get("prefix")
-    address = (
-        str(prefixes.get(claim["@id"].partition(":")[0], "")) if isinstance(prefixes, dict) else ""
-    )
+    if not isinstance(prefixes, dict):
+        return ""
+    address = str(prefixes.get(claim["@id"].partition(":")[0], ""))
     words = address.rstrip("/#").rpartition("/")[2].split("-")
-    return (
-        " ".join(words).capitalize() if len(words) > 2 and len(claim.get("label", "")) > 120 else ""
-    )
+    if len(words) > 2 and len(claim.get("label", "")) > 120:
+        return " ".join(words).capitalize()
+    return ""

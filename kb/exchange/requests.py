@@ -1,4 +1,4 @@
-"""Asking a web service, no faster than it allows."""
+"""Rate-limited requests to a web service."""
 
 import time
 import urllib.error
@@ -18,7 +18,9 @@ _TRIES = 3
 _LONGEST_WAIT = 60  # seconds
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
+    """An HTTP response."""
+
     status: int
     body: bytes
     retry_after: str = ""
@@ -33,28 +35,36 @@ class UnavailableError(KbError):
 
 
 class Service:
+    """A web service, and the time at which it may next be asked.
+
+    `interval` is the least number of seconds between requests. `throttling` has the status codes by
+    which the service says "try again later".
+    """
+
     def __init__(self, address: str, interval: float, throttling: tuple[int, ...]) -> None:
-        """`interval` is the least time between requests. `throttling` has the codes for "later"."""
+        """Raise KbError if `address` is not an http or https URL."""
         parts = urlsplit(address)
         if parts.scheme not in ("http", "https"):
             raise KbError(f"{address} is not an http or https address")
         self.address, self.host = address, parts.netloc
         self._interval, self._throttling = interval, throttling
-        self._next_turn = 0.0
+        self._next_request_at = 0.0
 
-    def get(self, rest: str, accept: str) -> Answer:
-        """`rest` follows the service's address."""
+    def get(self, rest: str, accept: str) -> Response:
+        """Request the service's address followed by `rest`, and retry if it is throttled.
+
+        Raise UnavailableError if the service cannot be reached, or keeps refusing.
+        """
         for attempt in range(1, _TRIES + 1):
-            time.sleep(max(0.0, self._next_turn - time.monotonic()))
-            answer = self._ask(self.address + rest, accept)
-            is_throttled = answer.status in self._throttling or answer.body.startswith(
-                b"Rate exceeded"
-            )
+            time.sleep(max(0.0, self._next_request_at - time.monotonic()))
+            answer = self._request(self.address + rest, accept)
+            exceeds_rate = answer.body.startswith(b"Rate exceeded")
+            is_throttled = answer.status in self._throttling or exceeds_rate
             wait = self._interval
             if is_throttled:
-                asked = _seconds(answer.retry_after)
+                asked = _seconds_to_wait(answer.retry_after)
                 wait = max(wait, attempt if asked is None else asked)
-            self._next_turn = time.monotonic() + wait
+            self._next_request_at = time.monotonic() + wait
             if not is_throttled:
                 return answer
             if wait > _LONGEST_WAIT:
@@ -66,7 +76,8 @@ class Service:
             asks_to_wait=wait > _LONGEST_WAIT,
         )
 
-    def _ask(self, url: str, accept: str) -> Answer:
+    def _request(self, url: str, accept: str) -> Response:
+        """Make one request. An HTTP error status is returned like any other response."""
         headers = {"Accept": accept, "User-Agent": f"kb/{kb.__version__}"}
         try:
             try:
@@ -77,7 +88,7 @@ class Service:
                 response = refusal
             with response:
                 retry_after = response.headers.get("Retry-After", "")
-                return Answer(response.status, response.read(_MOST_BYTES), retry_after)
+                return Response(response.status, response.read(_MOST_BYTES), retry_after)
         except (OSError, HTTPException, ValueError) as error:
             cause = getattr(error, "reason", error)
             raise UnavailableError(
@@ -85,8 +96,11 @@ class Service:
             ) from None
 
 
-def _seconds(retry_after: str) -> float | None:
-    """The header gives either a number of seconds or a date."""
+def _seconds_to_wait(retry_after: str) -> float | None:
+    """Return the wait that a Retry-After header asks for, or None if it is malformed.
+
+    The header gives either a number of seconds or a date.
+    """
     try:
         if retry_after.strip().isdecimal():
             return float(retry_after)

@@ -1,4 +1,7 @@
-"""Whether two records are of one work. That takes positive evidence, and nothing against it."""
+"""Deciding whether two bibliographic records describe the same work.
+
+A match takes positive evidence, and nothing against it.
+"""
 
 import re
 import unicodedata
@@ -57,7 +60,7 @@ class Work(NamedTuple):
 
 
 def describe(fields: dict[str, Any], family_name: str = "") -> Work:
-    """`fields` are named as a LIT note names them."""
+    """Return what identifies a work, given fields that are named as in a LIT note."""
     title, authors = fields.get("title", ""), fields.get("authors") or fields.get("editors", [])
     written = [fields.get(name, "") for name in ("doi", "arxiv", "url")]
     doi, arxiv = (fold(next(filter(None, map(read, written)), "")) for read in (bare_doi, arxiv_id))
@@ -75,8 +78,8 @@ def describe(fields: dict[str, Any], family_name: str = "") -> Work:
         title=_title_key(title),
         main_title=_title_key(re.split(r":\s|\s[-–—]\s", title)[0]),
         title_words=len(title.split()),
-        authors=[_name(name) for name in authors if words(name) not in ([], ["et", "al"])],
-        family=_name(family_name),
+        authors=[_name_words(name) for name in authors if words(name) not in ([], ["et", "al"])],
+        family=_name_words(family_name),
         year=int(year[0]) if year else 0,
         venue=[] if is_on_server else [w for w in words(venue) if w not in _SMALL_WORDS],
         is_preprint=is_preprint,
@@ -85,12 +88,12 @@ def describe(fields: dict[str, Any], family_name: str = "") -> Work:
         arxiv=arxiv,
         url=fields.get("url", ""),
         citekey=fold(fields.get("citekey", "")),
-        details={name: _detail(name, fields[name]) for name in _DETAILS if fields.get(name)},
+        details={name: _detail_key(name, fields[name]) for name in _DETAILS if fields.get(name)},
     )
 
 
 def words(text: str) -> list[str]:
-    """In lower case and without accents. Other scripts keep their vowel signs."""
+    """Split text into words, in lower case and without accents. Other scripts keep vowel signs."""
     letters = (
         character if unicodedata.category(character)[0] in "LMN" else " "
         for character in unicodedata.normalize("NFKD", fold(text))
@@ -99,19 +102,23 @@ def words(text: str) -> list[str]:
     return "".join(letters).split()
 
 
-def _name(name: str) -> list[str]:
-    """Without particles, which exporters put in either part, and with ö and oe alike."""
+def _name_words(name: str) -> list[str]:
+    """Return the words of a name for comparison, with ö and oe alike.
+
+    Particles are left out, since exporters put them in either the given or the family name.
+    """
     found = [re.sub(r"(?<=[aou])e(?=.)", "", word) for word in words(name)]
     return [word for word in found if word not in _PARTICLES] or found
 
 
 def _title_key(title: str) -> str:
-    """Symbols count: C++ is not C."""
+    """Reduce a title to its letters, digits and meaningful symbols: C++ is not C."""
     parts = re.split(r"([+#<>=≤≥]|(?<=\d)[.,](?=\d))", title)
     return "".join(part if n % 2 else "".join(words(part)) for n, part in enumerate(parts))
 
 
-def _detail(name: str, text: str) -> str:
+def _detail_key(name: str, text: str) -> str:
+    """Normalise a detail, such as an edition or a month, so that its spellings compare equal."""
     found = words(text)
     if name == "edition" and found and found[0] in _ORDINALS:
         return str(_ORDINALS.index(found[0]) + 1)
@@ -127,16 +134,16 @@ def _detail(name: str, text: str) -> str:
 
 
 def says_the_same(field: str, one: Any, other: Any) -> bool:
-    """Whether two values of a field differ only in spelling, or in how fully names are given."""
+    """Return whether two values differ only in spelling, or in how fully names are given."""
     if isinstance(one, list) and isinstance(other, list):
-        pairs = list(zip(map(_name, one), map(_name, other), strict=False))
+        pairs = list(zip(map(_name_words, one), map(_name_words, other), strict=False))
         return len(one) == len(other) and all(a[-1:] == b[-1:] or {*a} == {*b} for a, b in pairs)
     return _spelt_alike(field, str(one), str(other))
 
 
 def _spelt_alike(field: str, one: str, other: str) -> bool:
     if field in ("edition", "month", "isbn"):
-        return _detail(field, one) == _detail(field, other)
+        return _detail_key(field, one) == _detail_key(field, other)
     if field == "published":
         return one.startswith(other) or other.startswith(one)
     read = {"doi": bare_doi, "arxiv": arxiv_id}.get(field, str)
@@ -144,15 +151,16 @@ def _spelt_alike(field: str, one: str, other: str) -> bool:
 
 
 def is_same(known: Work, new: Work) -> bool:
-    if _is_one_slip_apart(known, new):
+    """Return whether a new record describes the same work as a known one."""
+    if _is_one_correction_apart(known, new):
         return True
     if new.arxiv and new.arxiv == known.arxiv:
-        return _is_same_under_one_arxiv_id(known, new)
+        return _is_same_given_shared_arxiv_id(known, new)
     if new.doi and new.doi == known.doi:
-        return _is_same_under_one_doi(known, new)
+        return _is_same_given_shared_doi(known, new)
     if known.main_title != new.main_title or any(_differences(known, new)):
         return False
-    if _have_one_citekey(known, new):
+    if _have_same_citekey(known, new):
         is_elsewhere = _venues_differ(known, new) and new.title_words < _WORDS_IN_A_RARE_TITLE
         return known.title in (new.title, new.main_title) and not is_elsewhere
     if known.title != new.title or _venues_differ(known, new):
@@ -168,11 +176,14 @@ def is_same(known: Work, new: Work) -> bool:
     return not known.authors and new.title_words >= _WORDS_IN_A_RARE_TITLE
 
 
-def _is_one_slip_apart(known: Work, new: Work) -> bool:
-    """One article under one key, of which the note or the library has had a detail corrected."""
+def _is_one_correction_apart(known: Work, new: Work) -> bool:
+    """Return whether the records are one article under one key, with at most one difference.
+
+    That happens when a detail has been corrected in the note or in the library.
+    """
     if not new.citekey or known.citekey != new.citekey or {known.type, new.type} & {*_BOOKS}:
         return False
-    if _both_differ(known.doi, new.doi) or _both_differ(known.arxiv, new.arxiv):
+    if _conflict(known.doi, new.doi) or _conflict(known.arxiv, new.arxiv):
         return False
     if not all({"volume", "pages"} <= work.details.keys() and work.venue for work in (known, new)):
         return False
@@ -180,28 +191,41 @@ def _is_one_slip_apart(known: Work, new: Work) -> bool:
     differing = [name for name in names if known.details[name] != new.details[name]]
     if differing and (differing != ["pages"] or new.title_words < _WORDS_IN_A_RARE_TITLE):
         return False
-    slips = [known.title != new.title, known.year != new.year, not _first_authors_agree(known, new)]
-    return sum(slips) + len(differing) <= 1 and not _venues_differ(known, new)
+    mismatches = [
+        known.title != new.title,
+        known.year != new.year,
+        not _first_authors_agree(known, new),
+    ]
+    return mismatches.count(True) + len(differing) <= 1 and not _venues_differ(known, new)
 
 
-def _have_one_citekey(known: Work, new: Work) -> bool:
-    """kb numbers a key that is taken, so `roe-2` may have come from `roe`."""
+def _have_same_citekey(known: Work, new: Work) -> bool:
+    """Return whether the records have the same citation key and year.
+
+    kb numbers a key that is taken, so `roe-2` may have come from `roe`.
+    """
     keys = (known.citekey, re.sub(r"-\d+$", "", known.citekey))
     is_numbered = known.citekey != new.citekey and known.details != new.details
     return bool(new.citekey) and new.citekey in keys and known.year == new.year and not is_numbered
 
 
-def _is_same_under_one_arxiv_id(known: Work, new: Work) -> bool:
-    """A title may change from version to version, but an erratum often carries its paper's id."""
+def _is_same_given_shared_arxiv_id(known: Work, new: Work) -> bool:
+    """Return whether two records with the same arXiv id are the same work.
+
+    A title may change from version to version, but an erratum often carries its paper's id.
+    """
     if known.title == new.title:
         return True
-    if _both_differ(known.doi, new.doi) or any(_ABOUT_ANOTHER.match(w.title) for w in (known, new)):
+    if _conflict(known.doi, new.doi) or any(_ABOUT_ANOTHER.match(w.title) for w in (known, new)):
         return False
     return _first_authors_agree(known, new) is not False
 
 
-def _is_same_under_one_doi(known: Work, new: Work) -> bool:
-    """Chapters and volumes are often given the DOI of their book."""
+def _is_same_given_shared_doi(known: Work, new: Work) -> bool:
+    """Return whether two records with the same DOI are the same work.
+
+    They may not be, since chapters and volumes are often given the DOI of their book.
+    """
     is_of_a_book = {known.type, new.type} & {*_BOOKS, *_PARTS}
     if is_of_a_book and (_details_differ(known, new) or _first_authors_agree(known, new) is False):
         return False
@@ -210,34 +234,34 @@ def _is_same_under_one_doi(known: Work, new: Work) -> bool:
     if known.title in (new.title, new.main_title, "") or known.main_title == new.title:
         return True
     # The user has retitled the note, or has made it by hand under a title of their own.
-    if known.citekey == new.citekey and _have_one_citekey(known, new) and new.type not in _PARTS:
+    if known.citekey == new.citekey and _have_same_citekey(known, new) and new.type not in _PARTS:
         return _first_authors_agree(known, new) is not False
     return not (is_of_a_book or known.authors or known.citekey)
 
 
 def _differences(known: Work, new: Work) -> Iterator[bool]:
-    """Each way in which two records with one title may show themselves to be different works."""
+    """Yield, for each sign that records with one title are different works, whether it is there."""
     yield _first_authors_agree(known, new) is False
     if len(known.authors) > 1 and len(new.authors) > 1:
         yield not set(new.authors[1][-1:]) <= {word for name in known.authors for word in name}
-    yield _both_differ(known.doi, new.doi) or _both_differ(known.arxiv, new.arxiv)
+    yield _conflict(known.doi, new.doi) or _conflict(known.arxiv, new.arxiv)
     # A preprint and its publication are one work, though their years and volumes differ.
     if known.is_preprint != new.is_preprint:
         yield bool(known.year and new.year) and abs(known.year - new.year) > _YEARS_TO_PUBLICATION
     else:
-        yield _both_differ(known.year, new.year) or _details_differ(known, new)
+        yield _conflict(known.year, new.year) or _details_differ(known, new)
     yield (known.type in _THESES) != (new.type in _THESES) and bool(known.authors)
     yield (known.type in _BOOKS) != (new.type in _BOOKS) and bool(known.venue and new.venue)
     if not (known.venue or new.venue or known.identifiers or new.identifiers):
-        yield _both_differ(known.url, new.url)
+        yield _conflict(known.url, new.url)
 
 
 def _venues_differ(known: Work, new: Work) -> bool:
-    """Exporters abbreviate a venue, or add its place and dates."""
+    """Return whether the venues differ by more than abbreviation or an added place and date."""
     shorter, longer = sorted((known.venue, new.venue), key=len)
     if not shorter:
         return False
-    if len(shorter) == len(longer) and all(map(_may_be_one_word, shorter, longer)):
+    if len(shorter) == len(longer) and all(map(_words_match, shorter, longer)):
         return False
     if new.title_words < _WORDS_IN_A_RARE_TITLE:
         return True
@@ -246,7 +270,11 @@ def _venues_differ(known: Work, new: Work) -> bool:
 
 
 def _is_another_part_of_a_book(known: Work, new: Work) -> bool:
-    """Only one of the two says which volume or edition it is, or neither says which book."""
+    """Return whether the records may be different volumes, editions or parts of books.
+
+    That is so if only one says which volume or edition it is, or if neither says which book a
+    chapter with a common title is in.
+    """
     is_common = new.title_words < _WORDS_IN_A_RARE_TITLE
     if known.type in _PARTS and new.type in _PARTS and is_common and not (known.venue or new.venue):
         return True
@@ -258,15 +286,19 @@ def _is_another_part_of_a_book(known: Work, new: Work) -> bool:
 
 
 def _details_differ(known: Work, new: Work) -> bool:
-    return any(_both_differ(known.details.get(name), new.details.get(name)) for name in _DETAILS)
+    return any(_conflict(known.details.get(name), new.details.get(name)) for name in _DETAILS)
 
 
-def _both_differ(one: object, other: object) -> bool:
+def _conflict(one: object, other: object) -> bool:
+    """Return whether both values are given and they differ."""
     return bool(one and other and one != other)
 
 
 def _first_authors_agree(known: Work, new: Work) -> bool | None:
-    """By the whole family name, and by an initial where both give one. None if either has none."""
+    """Return whether the first authors match, or None if either record has no author.
+
+    The whole family name must match, and so must an initial where both give one.
+    """
     if not (known.authors and new.authors):
         return None
     family = set(new.family or new.authors[0][-1:])
@@ -276,15 +308,17 @@ def _first_authors_agree(known: Work, new: Work) -> bool | None:
     if not all(given):
         return True
     if len(given[0]) == len(given[1]):
-        return all(map(_may_be_one_name, *given))
-    return any(_may_be_one_name(word, given[1][0]) for word in given[0])
+        return all(map(_given_names_match, *given))
+    return any(_given_names_match(word, given[1][0]) for word in given[0])
 
 
-def _may_be_one_name(one: str, other: str) -> bool:
+def _given_names_match(one: str, other: str) -> bool:
+    """Return whether two given names match, allowing for initials and short forms."""
     if min(len(one), len(other)) <= 2:  # initials, as in "JR"
         return one[0] == other[0]
-    return _may_be_one_word(one, other)
+    return _words_match(one, other)
 
 
-def _may_be_one_word(one: str, other: str) -> bool:
+def _words_match(one: str, other: str) -> bool:
+    """Return whether one word is the other, or an abbreviation of it."""
     return one.startswith(other) or other.startswith(one)

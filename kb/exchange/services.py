@@ -28,7 +28,11 @@ _ATOM = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/a
 
 
 def fetch_dois(dois: Sequence[str], server: str) -> Iterator[Paper | KbError]:
-    """Each DOI has its own agency, so it takes two failures in a row for kb to give up."""
+    """Yield the paper for each DOI, or an error.
+
+    Each DOI has its own agency, so kb gives up only after two failures in a row, or when it is
+    asked for a long wait.
+    """
     service, failures = Service(f"{server.rstrip('/')}/", _DOI_INTERVAL, (429, 503)), 0
     for done, doi in enumerate(dois):
         try:
@@ -47,6 +51,7 @@ def _not_fetched(ids: Sequence[str], error: KbError) -> KbError:
 
 
 def _fetch_doi(doi: str, service: Service) -> Paper | KbError:
+    """Look up one DOI, and return its paper or the reason why there is none."""
     status, body, _ = service.get(quote(doi), _CSL)
     if status == 404:
         return KbError(f"the DOI {doi} does not exist", "check it for a stray full stop or bracket")
@@ -68,6 +73,7 @@ def _fetch_doi(doi: str, service: Service) -> Paper | KbError:
 
 
 def fetch_arxiv(ids: Sequence[str], server: str) -> Iterator[Paper | KbError]:
+    """Yield the paper for each arXiv id, or an error. The ids are looked up in batches."""
     service, waiting = Service(server, _ARXIV_INTERVAL, (406, 429, 503)), list(ids)
     while batch := waiting[:_IDS_A_REQUEST]:
         try:
@@ -76,19 +82,26 @@ def fetch_arxiv(ids: Sequence[str], server: str) -> Iterator[Paper | KbError]:
             yield _not_fetched(waiting, error)
             return
         # One malformed id spoils a whole request, and is reported as an entry.
-        faults = [_find(e, "summary") for e in entries if "/api/errors" in _find(e, "id")]
+        faults = [
+            _child_text(e, "summary") for e in entries if "/api/errors" in _child_text(e, "id")
+        ]
         if faults:
             blamed = [id for id in batch if id in faults[0]] or batch
             yield _not_fetched(blamed, KbError(f"arXiv says: {faults[0]}"))
             waiting = [id for id in waiting if id not in blamed]
             continue
-        papers = {arxiv_id(_find(e, "id")): _from_atom(e) for e in entries if _find(e, "title")}
+        papers = {
+            arxiv_id(_child_text(e, "id")): _from_atom(e)
+            for e in entries
+            if _child_text(e, "title")
+        }
         for id in batch:
             yield papers.get(re.sub(r"\.[A-Z]{2}/", "/", id)) or KbError(f"arXiv has no paper {id}")
         del waiting[:_IDS_A_REQUEST]
 
 
 def _feed(ids: list[str], service: Service) -> list[ElementTree.Element]:
+    """Request these ids from arXiv, and return the entries of its Atom feed."""
     query = urlencode({"id_list": ",".join(ids), "max_results": len(ids)})
     status, body, _ = service.get(f"?{query}", "application/atom+xml")
     try:
@@ -100,29 +113,30 @@ def _feed(ids: list[str], service: Service) -> list[ElementTree.Element]:
     return feed.findall("entry", _ATOM)
 
 
-def _find(entry: ElementTree.Element, path: str) -> str:
+def _child_text(entry: ElementTree.Element, path: str) -> str:
+    """Return the text of a child element, with its whitespace collapsed."""
     return " ".join(entry.findtext(path, "", _ATOM).split())
 
 
 def _from_atom(entry: ElementTree.Element) -> Paper:
-    authors = (_find(author, "name") for author in entry.findall("author", _ATOM))
-    day, venue = _find(entry, "published")[:10], _find(entry, "arxiv:journal_ref")
+    authors = (_child_text(author, "name") for author in entry.findall("author", _ATOM))
+    day, venue = _child_text(entry, "published")[:10], _child_text(entry, "arxiv:journal_ref")
     fields = {
-        "title": f"{{{encode(decode_accents(_find(entry, 'title')))}}}",
+        "title": f"{{{encode(decode_accents(_child_text(entry, 'title')))}}}",
         "author": " and ".join(_arxiv_name(name) for name in authors if name != ":"),
         "year": day[:4],
         "date": day,
         "journal": encode(venue),
-        "doi": _find(entry, "arxiv:doi").partition(" ")[0],  # an erratum's may follow
-        "eprint": arxiv_id(_find(entry, "id")),
+        "doi": _child_text(entry, "arxiv:doi").partition(" ")[0],  # an erratum's may follow
+        "eprint": arxiv_id(_child_text(entry, "id")),
         "archiveprefix": "arXiv",
     }
     paper = paper_from(Entry("article" if venue else "misc", "", fields))
-    return paper._replace(abstract=decode_accents(_find(entry, "summary")))
+    return paper._replace(abstract=decode_accents(_child_text(entry, "summary")))
 
 
 def _arxiv_name(name: str) -> str:
-    """arXiv gives each name whole, as its authors typed it."""
+    """Convert an author's name to BibTeX. arXiv gives it whole, as the author typed it."""
     name = decode_accents(name)
     if _ORGANISATION.search(name):
         return write_name(f"{{{name}}}")

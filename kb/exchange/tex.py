@@ -21,7 +21,7 @@ _SPECIAL = {
 _ESCAPES = str.maketrans(_SPECIAL | {character: f"\\{character}" for character in "%&#_$"})
 _COMMAND = re.compile(r"\\([A-Za-z]+|.)", re.DOTALL)
 # Those among the known commands that read a file, define something or leave the entry.
-_ACTING = re.compile(
+_UNSAFE_COMMAND = re.compile(
     r"(?i)(?:input|include\w*|use\w+|document\w+|\w*command|\w*environment|[gex]?def|let|verb"
     r"|set\w*(?:counter|length)|declare\w+|bibliography\w*|label|ref|.*cite\w*|item|par|\[|\]"
     r"|noopsort)"  # which only its own file's preamble defines
@@ -39,7 +39,7 @@ _STYLE_OF_TAG = {
 }
 _BLOCK_TAGS = {"p", "br", "sec", "title", "list", "list-item", "li", "div", "break", "disp-formula"}
 _OTHER_TAGS = {"span", "u", "tt", "a", "underline", "monospace", "inline-formula", "ext-link"}
-_SAYS_NOTHING = re.compile(
+_IGNORED_MARKUP = re.compile(
     r"(?is)<((?:\w+:)?(?:title|h\d))\b[^<>]*>\s*(?:abstract|summary)\W*</\1>"
     r"|<((?:\w+:)?annotation[\w-]*)\b.{0,5000}?</\2>|<!--.{0,5000}?-->|<\?[^<>]*>|<!\[CDATA\[|\]\]>"
 )
@@ -57,7 +57,10 @@ _ACCENTED = re.compile(
 
 
 def decode(latex: str) -> str:
-    """Math stays math. Zotero leaves the HTML of a title in it, which is taken out too."""
+    """Convert LaTeX to plain text, leaving math as it is.
+
+    HTML tags, which Zotero leaves in titles, are removed too.
+    """
     text = _decode(latex)
     return _decode(from_markup(text)) if "</" in text else text
 
@@ -72,12 +75,15 @@ def _decode(latex: str) -> str:
 
 
 def decode_accents(text: str) -> str:
-    """Of text that is not LaTeX but for its accents, such as a path or a title on arXiv."""
+    """Decode only the LaTeX accents in otherwise plain text, such as a path or an arXiv title."""
     return _ACCENTED.sub(lambda match: _decode(match[0]), text)
 
 
 def encode_accents(latex: str) -> str:
-    """BibTeX sorts and abbreviates names byte by byte, so it needs `{\\"u}` for ü."""
+    r"""Write accented letters as LaTeX commands, such as `{\"u}` for ü.
+
+    BibTeX needs this, since it sorts and abbreviates names byte by byte.
+    """
 
     def spelt(match: re.Match[str]) -> str:
         letter, *marks = list(unicodedata.normalize("NFD", match[0]))
@@ -90,22 +96,26 @@ def encode_accents(latex: str) -> str:
 
 
 def with_signs_escaped(latex: str) -> str:
-    """In a bibliography, a bare %, & or # is meant as itself, and so is a $ with no partner."""
+    """Escape each bare %, & and #, and a lone $: in a bibliography they are meant literally."""
     signs = "%&#$" if len(re.findall(r"(?<!\\)\$", latex)) == 1 else "%&#"
     return re.sub(rf"(?<!\\)[{signs}]", r"\\\g<0>", latex)
 
 
 def decode_verbatim(latex: str) -> str:
-    """Of a DOI, an address or a path, in which only some exporters escape anything."""
+    """Remove LaTeX escapes from a DOI, a URL or a path, which only some exporters add."""
     return re.sub(r"\\url|\\(?=[_%&#~$])|[{}]", "", latex.replace(r"\textunderscore ", "_")).strip()
 
 
 def encode(text: str) -> str:
-    """Math that only sets symbols stays math. Anything else is text, and can run nothing."""
+    """Convert plain text to LaTeX that can run nothing.
+
+    Math that only typesets symbols stays math, and everything else is escaped.
+    """
     return _encode(" ".join(text.split()), _escape)
 
 
 def _encode(text: str, escape: Callable[[str], str]) -> str:
+    """Apply `escape` to the text outside math. Keep harmless math, and escape any other."""
     parts = split_math(text)
     parts[::2] = map(escape, parts[::2])
     parts[1::2] = [
@@ -115,15 +125,17 @@ def _encode(text: str, escape: Callable[[str], str]) -> str:
 
 
 def _escape(text: str) -> str:
+    """Escape LaTeX's special characters, and break up ligatures such as `--`."""
     return _LIGATURE.sub("{}", text.translate(_ESCAPES))
 
 
 def encode_verbatim(text: str) -> str:
+    """Percent-encode the characters of a DOI or a URL that could break its BibTeX field."""
     return re.sub(r"[{}\\\s]|\^(?=\^)", lambda match: f"%{ord(match[0]):02X}", text)
 
 
 def is_harmless(latex: str) -> bool:
-    """Whether it stays within its field, and has no command but those known to set text or math."""
+    """Return whether LaTeX stays within its field, and has only known typesetting commands."""
     rest = re.sub(r"\\[^{}]", "", latex)
     if re.search(r"\^\^|[%#]|\\$", rest) or rest.count("$") % 2:
         return False
@@ -132,14 +144,15 @@ def is_harmless(latex: str) -> bool:
         depth += 1 if brace == "{" else -1
         if depth < 0:
             return False
-    return not depth and all(map(_only_sets_type, _COMMAND.findall(latex)))
+    return not depth and all(map(_is_typesetting_command, _COMMAND.findall(latex)))
 
 
 @cache
-def _only_sets_type(command: str) -> bool:
+def _is_typesetting_command(command: str) -> bool:
+    """Return whether a command is known to do nothing but typeset text or math."""
     from math_core import LatexError, LatexToMathML
 
-    if _ACTING.fullmatch(command) or command in ("begin", "end"):
+    if _UNSAFE_COMMAND.fullmatch(command) or command in ("begin", "end"):
         return False
     if _DECODER.knows(command) or not command.isalpha():
         return True
@@ -151,38 +164,36 @@ def _only_sets_type(command: str) -> bool:
 
 
 def from_markup(text: str, *, protects_capitals: bool = False) -> str:
-    """Text with the tags of HTML, CSL or JATS, as LaTeX.
+    """Convert text with HTML, CSL or JATS tags to LaTeX.
 
-    With `protects_capitals`, no style may put a word that has a capital in lower case.
+    With `protects_capitals`, each word that has a capital is put in braces, so that no style can
+    put it in lower case.
     """
     if "&lt;/" in text or "&amp;amp;" in text:  # some publishers escape their markup
         text = html.unescape(text)
     if _TEX_MATH.search(text):
         text = _TEX_MATH.sub(_as_math, _MATHML.sub("", text))
     text = _MATHML.sub(_from_mathml, _BREAK_BEFORE_A_SCRIPT.sub("", text))
-    text = " ".join(_END_OF_A_HEADING.sub(":", _SAYS_NOTHING.sub("", text)).split())
+    text = " ".join(_END_OF_A_HEADING.sub(":", _IGNORED_MARKUP.sub("", text)).split())
     escape = _escape_and_protect if protects_capitals else _escape
     parts, open_tags, position = [], list[str](), 0
     for tag in _TAG.finditer(text):
-        is_end, namespace, name, attributes, is_empty = (
-            tag[1],
-            tag[2],
-            tag[3].lower(),
-            tag[4],
-            tag[5],
-        )
+        is_end, namespace, written_name, attributes, is_empty = tag.groups()
+        name = written_name.lower()
         is_known = name in _STYLE_OF_TAG or name in _BLOCK_TAGS or name in _OTHER_TAGS
-        if not (is_known or namespace or is_end or is_empty or f"</{tag[3]}>" in text):
+        if not (is_known or namespace or is_end or is_empty or f"</{written_name}>" in text):
             continue  # as in `List<T>`
         parts.append(_encode(html.unescape(text[position : tag.start()]), escape))
         position = tag.end()
         if name in _BLOCK_TAGS:
             parts.append(" ")
         elif is_end and open_tags[-1:] == [name]:
-            parts.append("}" * bool(open_tags.pop()))
+            open_tags.pop()
+            parts.append("}")
         elif not (is_end or is_empty) and (name in _STYLE_OF_TAG or name == "span"):
             open_tags.append(name)
-            parts.append(_STYLE_OF_TAG.get(name, "\\textsc" * ("small-caps" in attributes)) + "{")
+            span_style = "\\textsc" if "small-caps" in attributes else ""
+            parts.append(_STYLE_OF_TAG.get(name, span_style) + "{")
     parts += [_encode(html.unescape(text[position:]), escape), "}" * len(open_tags)]
     return " ".join("".join(parts).split())
 
@@ -193,12 +204,16 @@ def _from_mathml(element: re.Match[str]) -> str:
 
 
 def _as_math(element: re.Match[str]) -> str:
-    """Some publishers put a whole LaTeX document around each formula."""
-    latex = _SAYS_NOTHING.sub("", element[2]).rpartition("\\begin{document}")[2]
+    """Return the formula in a <tex-math> element as `$...$`.
+
+    Some publishers put a whole LaTeX document around each formula.
+    """
+    latex = _IGNORED_MARKUP.sub("", element[2]).rpartition("\\begin{document}")[2]
     return "$" + latex.replace("\\end{document}", "").strip().strip("$").strip() + "$"
 
 
 def _escape_and_protect(text: str) -> str:
+    """Escape text, and put braces around each word that has a capital."""
     words = re.split(r"(\w+)", text)
     return "".join(
         f"{{{_escape(word)}}}" if word != word.lower() else _escape(word) for word in words
