@@ -28,6 +28,7 @@ _WAIT_SECONDS = 10
 def run_on_cluster(
     jobs: Sequence[Job], address: str, python: str | None
 ) -> Generator[tuple[int, Run], None, None]:
+    """Run the jobs through the scheduler at `address`, and yield each index and run as it ends."""
     try:
         import distributed
     except ImportError:
@@ -65,7 +66,10 @@ def run_on_cluster(
 
 
 def run_in_copy(encoded: bytes, files: dict[str, bytes], version: str, python: str | None) -> bytes:
-    """Runs on a Dask worker, in the same kind of process as a local check."""
+    """Run an encoded job in a temporary copy of its files, and return the encoded run.
+
+    This is called on a Dask worker, and uses the same kind of process as a local check.
+    """
     if version != kb.__version__:
         raise RuntimeError(f"a Dask worker has kb {kb.__version__}, and this machine has {version}")
     with tempfile.TemporaryDirectory(prefix="kb-") as folder:
@@ -80,16 +84,17 @@ def run_in_copy(encoded: bytes, files: dict[str, bytes], version: str, python: s
         finally:
             worker.stop()
     # A file outside the copy is on a disk that the worker may share with the vault's machine.
-    moved = {
-        path_from(os.path.normpath(root / path) + "/" * path.endswith("/"), job.root): digest
-        for path, digest in run.files.items()
-        if path.startswith("../")
-    }
+    moved = {}
+    for path, digest in run.files.items():
+        if path.startswith("../"):
+            final_slash = "/" if path.endswith("/") else ""
+            moved[path_from(os.path.normpath(root / path) + final_slash, job.root)] = digest
     inside = {path: digest for path, digest in run.files.items() if not path.startswith("../")}
     return msgspec.json.encode(replace(run, files=inside | moved))
 
 
 def _result(future: Any, job: Job) -> Run:
+    """Return a finished job's run, or a failure if its files on the cluster differed from ours."""
     try:
         run = msgspec.json.decode(future.result(), type=Run)
     except Exception as error:
@@ -103,14 +108,15 @@ def _result(future: Any, job: Job) -> Run:
     ]
     if not unsent:
         return run
-    message = (
-        f"{unsent[0]} was not sent to the cluster whole: name what the check needs with reads="
-    )
+    message = f"{unsent[0]} was not sent to the cluster in full: name the check's files with reads="
     return Run(failure=Failure("missing input", message, job.line))
 
 
 def _files_for(job: Job) -> set[Path]:
-    """lib/ and data/, what `reads=` names, and whatever a string in the code names."""
+    """Return the files to send with a job.
+
+    They are lib/ and data/, what `reads=` names, and whatever a string in the code names.
+    """
     root = Path(job.root)
     modules = [path for path in _files_at(root / LIBRARY) if path.suffix == ".py"]
     code = [code for _, code in job.blocks] + [m.read_text("utf-8", "replace") for m in modules]
@@ -122,15 +128,18 @@ def _files_for(job: Job) -> set[Path]:
 
 
 def _is_inside(name: str) -> bool:
+    """Return whether a name is a relative path within the vault that may be sent."""
     path = Path(name)
     return bool(path.parts) and not path.anchor and _is_shareable(path)
 
 
 def _is_shareable(path: Path) -> bool:
+    """Return whether no part of the path is hidden, `..` or `__pycache__`."""
     return not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
 
 
 def _files_at(path: Path) -> Iterator[Path]:
+    """Yield the file at this path, or each shareable file under it if it is a folder."""
     if os.path.exists(path):
         found = [path] if path.is_file() else path.rglob("*")
         yield from (

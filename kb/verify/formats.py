@@ -1,4 +1,4 @@
-"""Reports for programs to read, and an assertion in words."""
+"""The JUnit report of a run, and descriptions of assertions."""
 
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
@@ -19,7 +19,7 @@ _SIDES = {
 
 
 def particulars(assertion: Assertion) -> Iterator[tuple[str, str]]:
-    """What was compared, as named rows."""
+    """Yield a label and a value for each detail of what an assertion compared."""
     names = _SIDES.get(assertion.call, ("left", "right"))
     for name, side in zip(names, (assertion.left, assertion.right), strict=True):
         if side:
@@ -35,16 +35,20 @@ def particulars(assertion: Assertion) -> Iterator[tuple[str, str]]:
 
 
 def title(assertion: Assertion) -> str:
+    """Return the assertion's call and label, as in "expect.close: the mean"."""
     call = assertion.call if assertion.call == "assert" else f"expect.{assertion.call}"
     return f"{call}: {assertion.label}" if assertion.label else call
 
 
 def as_junit(reports: Sequence[NoteReport], *, strict: bool) -> str:
-    """A suite for each note and a case for each check. What does not fail the run is skipped."""
+    """Return JUnit XML with a suite for each note and a case for each check.
+
+    A problem that does not fail the run is marked as skipped.
+    """
     suites = ElementTree.Element("testsuites", name="kb verify")
     for report in reports:
         suite = _element(suites, "testsuite", name=report.note.id, file=report.note.path)
-        setback = "failure" if report.fails(strict=strict) else "skipped"
+        problem_tag = "failure" if report.fails(strict=strict) else "skipped"
         for check in report.checks:
             result = check.result
             case = _element(
@@ -56,14 +60,11 @@ def as_junit(reports: Sequence[NoteReport], *, strict: bool) -> str:
                 time=f"{check.run.seconds:.3f}",
             )
             if not result.as_intended:
-                tag = "error" if result.outcome is Outcome.ERROR else setback
+                tag = "error" if result.outcome is Outcome.ERROR else problem_tag
                 _element(case, tag, _explanation(report, check), message=_message(check))
         for name, problem in _note_problems(report):
-            _element(
-                _element(suite, "testcase", classname=report.note.id, name=name),
-                setback,
-                message=problem,
-            )
+            case = _element(suite, "testcase", classname=report.note.id, name=name)
+            _element(case, problem_tag, message=problem)
     for parent in *suites, suites:
         for total, tag in (
             ("tests", "testcase"),
@@ -78,19 +79,19 @@ def as_junit(reports: Sequence[NoteReport], *, strict: bool) -> str:
 
 
 def _message(check: CheckReport) -> str:
+    """Return a short reason why a check did not end as intended."""
     if check.result.outcome is Outcome.ERROR and check.run.failure:
         return check.run.failure.message
-    return (
-        "the control was not refuted" if check.result.role is Role.CONTROL else check.result.outcome
-    )
+    if check.result.role is Role.CONTROL:
+        return "the control was not refuted"
+    return check.result.outcome
 
 
 def _explanation(report: NoteReport, check: CheckReport) -> str:
-    lines = (
-        [f"{report.note.path}:{failure.line}: {failure.message}"]
-        if (failure := check.run.failure)
-        else []
-    )
+    """Return a check's error, the assertions that did not hold, its caveats and its seed."""
+    lines = []
+    if failure := check.run.failure:
+        lines.append(f"{report.note.path}:{failure.line}: {failure.message}")
     for assertion in check.result.assertions:
         if assertion.outcome is not Outcome.HOLDS:
             lines.append(
@@ -101,6 +102,7 @@ def _explanation(report: NoteReport, check: CheckReport) -> str:
 
 
 def _note_problems(report: NoteReport) -> Iterator[tuple[str, str]]:
+    """Yield a name and a message for each problem that belongs to no single check."""
     if report.verdict is Verdict.PARTIAL and report.unchecked_claims:
         yield "claims", f"no check for {listing(report.unchecked_claims)}"
     if report.storage is Storage.OUTDATED:
@@ -110,6 +112,7 @@ def _note_problems(report: NoteReport) -> Iterator[tuple[str, str]]:
 def _element(
     parent: ElementTree.Element, tag: str, text: str = "", **attributes: object
 ) -> ElementTree.Element:
+    """Add a child element and return it, with its text and attributes made valid for XML."""
     element = ElementTree.SubElement(
         parent, tag, {k: in_xml(str(v)) for k, v in attributes.items()}
     )

@@ -1,4 +1,4 @@
-"""A note's results as evidence, and when that replaces what is stored."""
+"""Turning a note's results into evidence, and deciding when that replaces what is stored."""
 
 import math
 from dataclasses import replace
@@ -22,18 +22,22 @@ def record(
     write: bool,
     stores_versions: bool,
 ) -> Storage:
+    """Store a note's results if they should replace its evidence, and return what was done.
+
+    Without `write`, only compare. With `stores_versions`, a change in the versions of Python or of
+    libraries is by itself a reason to write.
+    """
     assessment = assess(vault, note)
-    stored = assessment.evidence
+    fresh = assessment.evidence if assessment.fresh else None
     # A check that now finds its result in a cache still depends on what filled that cache.
-    known_files = stored.fingerprint.files if stored and assessment.fresh else {}
+    known_files = fresh.fingerprint.files if fresh else {}
     new = _evidence(note, verdict, checks, known_files)
     if verdict is not Verdict.REFUTED and any(c.error == MISSING_MODULE for c in new.checks):
         return Storage.MODULE_MISSING
-    if stored and assessment.fresh and _gist(stored) == _gist(new) and _same_values(stored, new):
-        has_news = _inputs(stored) != _inputs(new) or (
-            stores_versions and stored.versions != new.versions
-        )
-        if not (write and has_news):
+    if fresh and _outcomes(fresh) == _outcomes(new) and _same_values(fresh, new):
+        has_new_versions = stores_versions and fresh.versions != new.versions
+        is_worth_writing = _inputs(fresh) != _inputs(new) or has_new_versions
+        if not (write and is_worth_writing):
             return Storage.UNCHANGED
     if verdict in (Verdict.ERROR, Verdict.UNCHECKED) and assessment.verdict is Verdict.REFUTED:
         return Storage.REFUTATION_KEPT
@@ -49,6 +53,7 @@ def record(
 def _evidence(
     note: Note, verdict: Verdict, checks: list[CheckReport], known_files: dict[str, str]
 ) -> Evidence:
+    """Build the evidence for a run. `known_files` are inputs to carry over from earlier runs."""
     runs = [check.run for check in checks]
     stated = {phrase: there for run in runs for phrase, there in run.stated.items()}
     files = known_files | {path: digest for run in runs for path, digest in run.files.items()}
@@ -66,14 +71,20 @@ def _evidence(
     )
 
 
-def _gist(evidence: Evidence) -> object:
-    """Dates, and the last digits of floats on another machine, are no reason to touch the file."""
+def _outcomes(evidence: Evidence) -> object:
+    """Return the verdict and outcomes, for comparing new evidence with what is stored.
+
+    Dates, and the last digits of floats on another machine, are no reason to touch the file.
+    """
     outcomes = [(check.id, check.outcome, check.proof, check.assumes) for check in evidence.checks]
     return evidence.note, evidence.verdict, outcomes
 
 
 def _same_values(stored: Evidence, new: Evidence) -> bool:
-    """Another version of a library may give other numbers from the same code and data."""
+    """Return whether the reported values are the same, apart from floating-point noise.
+
+    Another version of a library may give other numbers from the same code and data.
+    """
     before, now = (
         [n or 0 for check in each.checks for v in check.values for n in (v.value, v.low, v.high)]
         for each in (stored, new)
@@ -85,6 +96,7 @@ def _same_values(stored: Evidence, new: Evidence) -> bool:
 
 
 def _inputs(evidence: Evidence) -> object:
+    """Return what the evidence depends on, both tracked and untracked."""
     return evidence.fingerprint, [check.unseen for check in evidence.checks]
 
 

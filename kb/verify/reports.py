@@ -21,12 +21,16 @@ class Storage(StrEnum):
 
 
 class CheckReport(Struct, frozen=True):
+    """One check's result, the run that gave it, and its line in the note."""
+
     result: CheckResult
     run: Run
     line: int
 
 
 class NoteReport(Struct, frozen=True):
+    """One note's verdict, and the results of its checks."""
+
     note: Note
     verdict: Verdict
     checks: list[CheckReport]
@@ -35,14 +39,16 @@ class NoteReport(Struct, frozen=True):
     storage: Storage
 
     def fails(self, *, strict: bool) -> bool:
-        if self.storage is Storage.OUTDATED or any(
-            check.result.outcome == "error" for check in self.checks
-        ):
+        """Return whether this note makes the run fail.
+
+        An undetermined or partial verdict fails only a note in force, unless `strict` is set.
+        """
+        has_error = any(check.result.outcome == "error" for check in self.checks)
+        if self.storage is Storage.OUTDATED or has_error:
             return True
         if self.verdict is Verdict.REFUTED:
             return not self.note.retired
         if self.verdict is Verdict.PARTIAL and not self.whole:
             return False
-        return self.verdict in (Verdict.UNDETERMINED, Verdict.PARTIAL) and (
-            self.note.in_force or strict
-        )
+        is_inconclusive = self.verdict in (Verdict.UNDETERMINED, Verdict.PARTIAL)
+        return is_inconclusive and (self.note.in_force or strict)

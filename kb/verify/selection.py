@@ -15,20 +15,28 @@ from kb.verify.versions import Installation
 
 
 class Shard(NamedTuple):
+    """One of `total` parts into which the notes are split, numbered from 1."""
+
     number: int
     total: int
 
     def holds(self, note: Note) -> bool:
-        """By the note's id alone, so that shards agree whatever else they select."""
+        """Return whether the note is in this shard.
+
+        Only its id counts, so that shards agree whatever else they select.
+        """
         return zlib.crc32(note.id.encode()) % self.total == self.number - 1
 
 
 class Selected(NamedTuple):
+    """A note, and those of its checks and controls that are to be run."""
+
     note: Note
     blocks: list[Block]
 
     @property
     def whole(self) -> bool:
+        """Return whether every check and control of the note is selected."""
         return len(self.blocks) == len(_runnable(self.note))
 
 
@@ -40,15 +48,17 @@ def select(
     shard: Shard | None = None,
     interpreter: Interpreter | None = None,
 ) -> list[Selected]:
-    """A name is a note, or one of its checks: THEORY-319:lemma-1. No names means every note.
+    """Return the notes to verify, each with the checks to run.
 
-    With `stale`, evidence from other versions than those of `interpreter` counts as stale too.
+    A name is a note, or one of its checks: THEORY-319:lemma-1. No names means every note. With
+    `stale`, only notes that need another run are kept, including those whose evidence came from
+    other versions than those of `interpreter`.
     """
     facts = interpreter.probe() if stale and interpreter else None
     installation = Installation(facts.version, facts.search_path) if facts else None
     wanted: dict[Note, set[str]] = {}
     for name in names:
-        note, ids = _named(vault, name)
+        note, ids = _resolve_name(vault, name)
         wanted.setdefault(note, set()).update(ids)
     if not names:
         wanted = {
@@ -65,10 +75,12 @@ def select(
 
 
 def _runnable(note: Note) -> list[Block]:
+    """Return the note's checks and controls, without its setup blocks."""
     return [block for block in note.parsed.blocks if block.role is not Role.SETUP]
 
 
-def _named(vault: Vault, name: str) -> tuple[Note, list[str]]:
+def _resolve_name(vault: Vault, name: str) -> tuple[Note, list[str]]:
+    """Return the note that a name refers to, and the ids of the checks that it selects."""
     note_name, colon, id = name.rpartition(":")
     whole = not colon or vault.find(name) is not None
     note = vault.require(name if whole else note_name)
@@ -79,7 +91,10 @@ def _named(vault: Vault, name: str) -> tuple[Note, list[str]]:
 
 
 def _is_verifiable(vault: Vault, note: Note) -> bool:
-    """A note whose checks cannot be read is not passed over in silence."""
+    """Return whether a run over the whole vault includes this note.
+
+    A note whose checks cannot be read is included, so that it is not skipped in silence.
+    """
     faults = barring_faults(note)
     if _runnable(note) or any(fault.flaw is Flaw.CHECK for fault in faults):
         return True
@@ -87,13 +102,13 @@ def _is_verifiable(vault: Vault, note: Note) -> bool:
 
 
 def _needs_a_run(vault: Vault, note: Note, installation: Installation | None) -> bool:
-    """A check that ended in an error may not have got as far as reading what has since changed."""
+    """Return whether the note's evidence is missing or stale, or the note has errors.
+
+    A check that ended in an error may not have got as far as reading what has since changed.
+    """
     assessment = assess(vault, note)
-    if (
-        installation
-        and assessment.evidence
-        and installation.differs_from(assessment.evidence.versions)
-    ):
+    evidence = assessment.evidence
+    if installation and evidence and installation.differs_from(evidence.versions):
         return True
     is_broken = bool(barring_faults(note)) or assessment.verdict is Verdict.ERROR
     return is_broken or (has_checks(note) and not assessment.fresh)

@@ -24,16 +24,18 @@ from kb.verify.selection import Selected
 
 @dataclass(frozen=True)
 class Options:
-    seed: int | None = None  # other draws than the usual ones; nothing is stored
+    """The settings of one run."""
+
+    seed: int | None = None  # gives other random draws than usual, so nothing is stored
     write: bool = True
     jobs: int | None = None
     scheduler: str | None = None
     python: str | None = None  # as --python gives it
-    stores_versions: bool = False  # other versions alone are a reason to write evidence
+    stores_versions: bool = False  # write evidence even if only library versions changed
 
 
 def interpreter_for(vault: Vault, options: Options) -> Interpreter | None:
-    """None on a cluster, where each worker has its own."""
+    """Return the Python to run checks in, or None on a cluster, where each worker has its own."""
     if options.scheduler:
         return None
     return choose(vault.root, options.python, vault.config.verify.python)
@@ -46,7 +48,10 @@ def verify(
     interpreter: Interpreter | None,
     on_check: Callable[[], object] = lambda: None,
 ) -> Generator[NoteReport, None, None]:
-    """Reports come in the order of `selection`, each as soon as its checks have ended."""
+    """Run the selected checks, store their evidence, and yield a report on each note.
+
+    Reports come in the order of `selection`, each as soon as its checks have ended.
+    """
     for selected in selection:
         if (error := assess(vault, selected.note).error) and error.newer:
             raise error
@@ -64,17 +69,21 @@ def verify(
                 for block in selected.blocks
             ]
             yield _note_report(
-                vault, selected, checks + list(_obstacles(vault, selected.note)), options
+                vault, selected, checks + list(_faults_as_errors(vault, selected.note)), options
             )
 
 
 def seed_for(check_id: str, other: int | None = None) -> int:
-    """From the check's own name, so that moving or renaming its note changes no draw."""
+    """Return a check's random seed. `other` is the user's own seed, if any.
+
+    It comes from the check's id, so that moving or renaming its note changes no draw.
+    """
     key = check_id if other is None else f"{check_id} {other}"
     return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4])
 
 
 def _job(vault: Vault, note: Note, block: Block, seed: int | None) -> Job:
+    """Build the job that runs one block after the note's setup blocks."""
     limits = vault.config.verify
     setup = [other for other in note.parsed.blocks if other.role is Role.SETUP]
     return Job(
@@ -96,6 +105,7 @@ def _job(vault: Vault, note: Note, block: Block, seed: int | None) -> Job:
 def _run(
     jobs: Sequence[Job], options: Options, interpreter: Interpreter | None
 ) -> Generator[tuple[int, Run], None, None]:
+    """Run the jobs locally, or on the cluster if there is no interpreter."""
     if interpreter is None:
         from kb.verify.cluster import run_on_cluster
 
@@ -106,6 +116,7 @@ def _run(
 
 
 def _in_order(finished: Iterator[tuple[int, Run]], on_check: Callable[[], object]) -> Iterator[Run]:
+    """Yield the runs in the order of their jobs, and call `on_check` as each one ends."""
     early: dict[int, Run] = {}
     due = 0
     for index, run in finished:
@@ -117,6 +128,7 @@ def _in_order(finished: Iterator[tuple[int, Run]], on_check: Callable[[], object
 
 
 def _check_report(note: Note, block: Block, job: Job, run: Run) -> CheckReport:
+    """Work out a check's result from its run."""
     outcome = outcome_of(block.role, run.assertions, failed=run.failure is not None)
     covers_every_case = block.exhaustive or are_all_theorems(run.assertions)
     values = run.values if block.role is Role.CHECK else []  # a control is false on purpose
@@ -139,8 +151,8 @@ def _check_report(note: Note, block: Block, job: Job, run: Run) -> CheckReport:
     return CheckReport(result, run, block.line)
 
 
-def _obstacles(vault: Vault, note: Note) -> Iterator[CheckReport]:
-    """Faults outside the checks that bar a verdict, each as a check that ended in error."""
+def _faults_as_errors(vault: Vault, note: Note) -> Iterator[CheckReport]:
+    """Yield each fault outside the checks that prevents a verdict, as a check that had an error."""
     parsed = note.parsed
     in_code = {
         line for b in parsed.blocks for line in range(b.line + 1, b.line + b.code.count("\n") + 2)
@@ -154,7 +166,7 @@ def _obstacles(vault: Vault, note: Note) -> Iterator[CheckReport]:
         Failure("bad-check", message, block.line) for block, message, _ in unknown_claims(parsed)
     ]
     if original := vault.names.original_of(note):
-        found.append(Failure("duplicate-id", f"{original.path} is {note.id} too", 1))
+        found.append(Failure("duplicate-id", f"{original.path} also has the id {note.id}", 1))
     for failure in found:
         result = CheckResult(failure.kind, Role.CHECK, Outcome.ERROR, [], error=failure.kind)
         yield CheckReport(result, Run(failure=failure), failure.line)
@@ -163,6 +175,7 @@ def _obstacles(vault: Vault, note: Note) -> Iterator[CheckReport]:
 def _note_report(
     vault: Vault, selected: Selected, checks: list[CheckReport], options: Options
 ) -> NoteReport:
+    """Work out a note's verdict, and store its evidence if the run was a full and usual one."""
     note, results = selected.note, [check.result for check in checks]
     claims = sub_claims(note.parsed)
     found = verdict(results, claims)

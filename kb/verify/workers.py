@@ -26,12 +26,14 @@ START_METHOD = "spawn" if sys.platform in ("darwin", "win32") else "fork"
 
 
 class _Greeting(msgspec.Struct):
+    """The first message from a worker process: its Python's version and search path."""
+
     version: str
     path: list[str]
 
 
 class Worker:
-    """kb's end of a `server` process."""
+    """A handle on one `kb.runner.server` process, which runs jobs one at a time."""
 
     def __init__(self, interpreter: Interpreter) -> None:
         self._interpreter = interpreter
@@ -49,6 +51,7 @@ class Worker:
 
     @cached_property
     def _installation(self) -> Installation:
+        """Wait for the process's greeting, and return its installation, or raise KbError."""
         assert self._process.stdout
         for line in self._process.stdout:  # an environment may print something as it starts
             with contextlib.suppress(msgspec.DecodeError):
@@ -57,11 +60,12 @@ class Worker:
         self._errors.seek(0)
         cause = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         raise KbError(
-            f"{self._interpreter.path} cannot run checks: {shorten(cause, 300) or 'it ended'}",
-            "see that it can import numpy, or choose another with --python",
+            f"{self._interpreter.path} cannot run checks: {shorten(cause, 300) or 'it exited'}",
+            "check that it can import numpy, or choose another Python with --python",
         )
 
     def run(self, job: Job) -> Run:
+        """Run one job. If the process dies, set `lost` and return a failed run."""
         assert self._process.stdin and self._process.stdout
         installation = self._installation
         try:
@@ -75,12 +79,13 @@ class Worker:
             )
         return replace(
             run,
-            failure=run.failure and self._with_remedy(run.failure),
+            failure=self._with_remedy(run.failure) if run.failure else None,
             files={path_from(path, job.root): digest for path, digest in run.files.items()},
             versions=installation.versions_of(run.modules),
         )
 
     def _with_remedy(self, failure: Failure) -> Failure:
+        """Add advice on installing the module to a failure that is about a missing one."""
         if failure.kind != MISSING_MODULE:
             return failure
         message = f"{failure.message}, in {self._interpreter.path}"
@@ -96,7 +101,10 @@ class Worker:
 
 
 def path_from(path: str, root: str) -> str:
-    """Evidence holds no absolute path, unless the file is on another drive."""
+    """Return `path` relative to `root`, keeping any final slash.
+
+    Evidence holds no absolute path, unless the file is on another drive.
+    """
     with contextlib.suppress(ValueError):
         return Path(os.path.relpath(path, root)).as_posix() + ("/" if path.endswith("/") else "")
     return path
@@ -105,7 +113,10 @@ def path_from(path: str, root: str) -> str:
 def run_locally(
     jobs: Sequence[Job], interpreter: Interpreter, cores: int
 ) -> Generator[tuple[int, Run], None, None]:
-    """Each job's index and run, as it ends. Closing the generator ends every process."""
+    """Run the jobs in up to `cores` processes, and yield each index and run as it ends.
+
+    Closing the generator ends every process.
+    """
     idle: list[Worker] = []
     started: list[Worker] = []
     lock, stopping = threading.Lock(), threading.Event()
