@@ -12,7 +12,7 @@ _WORDED_FIELDS = ("title", *_CLAIM_FIELDS, "status_note")
 
 
 def sub_claims(parsed: ParsedNote) -> dict[str, str]:
-    """The `claims` field, written as one mapping or as a list of them."""
+    """Return the `claims` field by name, whether it is one mapping or a list of them."""
     return {
         name: " ".join(str(text or "").split())
         for item in parsed.items("claims")
@@ -22,33 +22,35 @@ def sub_claims(parsed: ParsedNote) -> dict[str, str]:
 
 
 def claim_digest(note: Note) -> str:
-    """Of its title, summary, statement and sub-claims, and of the prose that is its claim."""
+    """Return a digest of the note's title, summary, statement, sub-claims and claim prose."""
     parsed = note.parsed
     fields = [" ".join(str(item).split()) for name in _CLAIM_FIELDS for item in parsed.items(name)]
     return digest_text(sections_digest(note), parsed.claimed_prose_digest, *fields)
 
 
 def sections_digest(note: Note) -> str:
-    """Of its title, sub-claims and claim sections alone, as evidence of format 1 holds it."""
+    """Return a digest of the title, sub-claims and claim sections, as evidence format 1 has it."""
     named = [f"{name}: {text}" for name, text in sorted(sub_claims(note.parsed).items())]
     # The first heading counts whether or not it is the title, as it does in stored digests.
     return digest_text(note.title_or_first_heading, note.parsed.claim_digest, *named)
 
 
 def claim_digests(note: Note) -> tuple[str, str]:
-    """What stored evidence holds if the claim is as it was. The two are never the same."""
+    """Return both digests that stored evidence may hold for this claim. They are never equal."""
     return claim_digest(note), sections_digest(note)
 
 
 def claims_of(block: Block, parsed: ParsedNote) -> list[str]:
-    """The sub-claims that a block tests, spelt as the frontmatter spells them."""
+    """Return the sub-claims that a block tests, spelt as the frontmatter spells them."""
     spellings = {name.casefold(): name for name in sub_claims(parsed)}
     return [spellings.get(name.casefold(), name) for name in block.claim.replace(",", " ").split()]
 
 
 def unknown_claims(parsed: ParsedNote) -> Iterator[tuple[Block, str, str]]:
-    """Each block that names a sub-claim that the note does not have, with a message and help."""
-    for block in parsed.blocks if not parsed.damaged else ():
+    """Yield the block, a message and help for each sub-claim that is named but does not exist."""
+    if parsed.damaged:
+        return
+    for block in parsed.blocks:
         known = sub_claims(parsed)
         for name in claims_of(block, parsed):
             if name not in known:
@@ -57,7 +59,7 @@ def unknown_claims(parsed: ParsedNote) -> Iterator[tuple[Block, str, str]]:
 
 
 def prose_of(note: Note) -> str:
-    """Where a figure may be stated. Code is no part of it."""
+    """Return all the text in which a note may state a figure. Code is left out."""
     parsed = note.parsed
     fields = [*map(parsed.text, _WORDED_FIELDS), *sub_claims(parsed).values()]
     return " ¶ ".join([*fields, parsed.prose.text if parsed.prose else ""])

@@ -14,13 +14,17 @@ from kb.wording import listing
 
 
 def fingerprint(note: Note, stated: dict[str, bool], files: dict[str, str]) -> Fingerprint:
+    """Return the fingerprint of a note's claim and code, and of the phrases and files it used."""
     return Fingerprint(
-        claim_digest(note), _code(note), dict(sorted(stated.items())), dict(sorted(files.items()))
+        claim_digest(note),
+        _code_digest(note),
+        dict(sorted(stated.items())),
+        dict(sorted(files.items())),
     )
 
 
 def alpha_of(block: Block, note: Note, config: Config) -> float:
-    """Its own, else that of the note's setup, else the vault's."""
+    """Return a block's significance level: its own, else its note's setup's, else the vault's."""
     setups = (other.alpha for other in note.parsed.blocks if other.role is Role.SETUP)
     return next(filter(None, (block.alpha, *setups, config.verify.alpha)), ALPHA)
 
@@ -28,14 +32,14 @@ def alpha_of(block: Block, note: Note, config: Config) -> float:
 def changes(
     note: Note, evidence: Evidence, digest: Callable[[str], str], config: Config
 ) -> Iterator[str]:
-    """Each input that is not what it was, in words."""
+    """Yield a description of each input that has changed since the evidence was stored."""
     if not note.parsed.blocks:
         yield "its checks are gone"
         return
     stored = evidence.fingerprint
     if stored.claim not in claim_digests(note):
         yield "the claim changed"
-    if stored.code != _code(note):
+    if stored.code != _code_digest(note):
         yield "the code changed"
     elif missing := _checks_without_a_result(note, evidence):
         yield f"it has no result for {listing(missing)}"
@@ -60,7 +64,8 @@ def _checks_without_a_result(note: Note, evidence: Evidence) -> list[str]:
     return [block.id for block in blocks if (block.id, block.role) not in stored]
 
 
-def _code(note: Note) -> str:
+def _code_digest(note: Note) -> str:
+    """Return a digest of the note's blocks and of how many faults they have."""
     parts = [
         part
         for b in note.parsed.blocks

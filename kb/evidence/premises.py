@@ -8,7 +8,10 @@ from kb.vault.relations import standing_matters
 
 
 def refuted_premises(vault: Vault, note: Note) -> list[Citation]:
-    """Retired ones are left out, since resting on them is a fault already."""
+    """Return the note's citations of premises that their own evidence refutes.
+
+    Retired premises are left out, since resting on one is a fault already.
+    """
     return [
         citation
         for citation in vault.premises(note)

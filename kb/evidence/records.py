@@ -1,4 +1,7 @@
-"""The evidence file. docs/evidence.md describes it; a change that old kb misreads raises FORMAT."""
+"""The records in an evidence file, which docs/evidence.md describes.
+
+Increase FORMAT with any change that an older kb would misread.
+"""
 
 import datetime
 from dataclasses import dataclass, field
@@ -11,6 +14,8 @@ FORMAT = 2
 
 
 class Verdict(StrEnum):
+    """What a note's checks, taken together, say of its claim."""
+
     UNCHECKED = "unchecked"
     REFUTED = "refuted"
     ERROR = "error"
@@ -22,6 +27,8 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class CheckResult:
+    """The stored result of one check or control."""
+
     id: str
     role: Role
     outcome: Outcome
@@ -39,7 +46,7 @@ class CheckResult:
 
     @property
     def caveats(self) -> list[str]:
-        """What its outcome takes for granted, to be shown beside it."""
+        """Return what the outcome takes for granted, to be shown beside it."""
         alpha = [] if self.alpha == ALPHA else [f"α = {self.alpha:g}"]
         return [*alpha, *(f"assumes: {assumption}" for assumption in self.assumes)]
 
@@ -49,22 +56,26 @@ class CheckResult:
 
     @property
     def as_intended(self) -> bool:
-        """A check should hold, and a control should be refuted."""
+        """Return whether a check held, or a control was refuted."""
         return self.outcome is (Outcome.REFUTED if self.role is Role.CONTROL else Outcome.HOLDS)
 
 
 def are_all_theorems(assertions: list[Assertion]) -> bool:
-    """Whether they cover every case by their nature, with no word from their author."""
+    """Return whether every assertion is a `forall`, which covers every case by its nature.
+
+    The author then need not declare the check exhaustive.
+    """
     return all(assertion.call == "forall" for assertion in assertions)
 
 
 def uses_alpha(assertions: list[Assertion], values: list[Value]) -> bool:
+    """Return whether any assertion or value is statistical, and so depends on α."""
     return any(each.confidence for each in assertions) or any(value.level for value in values)
 
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """What the result depends on."""
+    """The inputs that a note's results depend on."""
 
     claim: str
     code: str
@@ -74,6 +85,8 @@ class Fingerprint:
 
 @dataclass(frozen=True)
 class Evidence:
+    """The contents of one note's evidence file."""
+
     format: int
     note: str
     verdict: Verdict

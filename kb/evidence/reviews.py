@@ -12,6 +12,8 @@ _LENGTH = 16
 
 
 class Review(NamedTuple):
+    """One review stamp. `text` and the values of `premises` are digests."""
+
     by: str
     passed: bool
     text: str
@@ -20,13 +22,14 @@ class Review(NamedTuple):
 
 
 class Digests(NamedTuple):
-    """Of one note. A stamp that holds either is of the note as it is now."""
+    """Two digests of one note. A stamp that holds either matches the note as it is now."""
 
     current: str
     narrow: str  # as kb 0.1 stamped it, without `statement` or the prose around an Example
 
 
 def text_digests(note: Note) -> Digests:
+    """Return the digests of a note's own text, for a review of that note."""
     body, summary = note.parsed.body_digest, note.parsed.text("summary").split()
     return Digests(
         digest_text(claim_digest(note), body + note.parsed.formula_digest)[:_LENGTH],
@@ -35,16 +38,18 @@ def text_digests(note: Note) -> Digests:
 
 
 def premise_digests(note: Note) -> Digests:
-    """Of what others rest on."""
+    """Return the digests of a note's claim, for reviews of the notes that rest on it."""
     narrow = sections_digest(note) if note.parsed.claim_digest else text_digests(note).narrow
     return Digests(claim_digest(note)[:_LENGTH], narrow[:_LENGTH])
 
 
 def digests_of_premises(vault: Vault, note: Note) -> dict[str, Digests]:
+    """Return the digests of each of the note's premises, by id."""
     return {c.target.id: premise_digests(c.target) for c in vault.premises(note)}
 
 
 def is_stamp(item: object) -> bool:
+    """Return whether an item of the `review` field is a stamp, with a digest under `text`."""
     return isinstance(item, dict) and isinstance(item.get("text"), str)
 
 
@@ -61,10 +66,12 @@ def latest_review(note: Note) -> Review | None:
 
 
 def review_changes(vault: Vault, note: Note) -> list[str]:
-    """Why the latest review, if there is one, is no longer of this note."""
+    """Return the reasons why the note's latest review, if it has one, is out of date."""
     if (review := latest_review(note)) is None:
         return []
-    found = ["its own text changed"] * (review.text not in text_digests(note))
+    found = []
+    if review.text not in text_digests(note):
+        found.append("its own text changed")
     then = {
         (known.id if (known := vault.find(name)) else name): digest
         for name, digest in review.premises.items()
@@ -79,13 +86,15 @@ def review_changes(vault: Vault, note: Note) -> list[str]:
 
 
 def standing_failure(vault: Vault, note: Note) -> str:
-    """In words, if the latest review failed the note as it is now."""
+    """Return a message if the latest review failed the note as it is now, or else ""."""
     review = latest_review(note)
     if review is None or review.passed or review_changes(vault, note):
         return ""
-    return f"{review.by} failed it in review" + f": {review.remark}" * bool(review.remark)
+    message = f"{review.by} failed it in review"
+    return f"{message}: {review.remark}" if review.remark else message
 
 
 def is_reviewed(vault: Vault, note: Note) -> bool:
+    """Return whether the latest review passed the note as it is now."""
     review = latest_review(note)
     return review is not None and review.passed and not review_changes(vault, note)

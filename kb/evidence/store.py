@@ -19,11 +19,13 @@ from kb.vault.atomic import write_atomically
 
 FOLDER = "evidence"
 
-_ONLY_OF_PROSE = (Flaw.UNCLOSED_COMMENT, Flaw.LONG_ROW)
+_PROSE_ONLY_FLAWS = (Flaw.UNCLOSED_COMMENT, Flaw.LONG_ROW)
 _DEVICES = ("/proc/", "/sys/")
 
 
 class UnreadableEvidenceError(KbError):
+    """An evidence file is damaged or, if `newer` is set, has a format too new for this kb."""
+
     def __init__(self, message: str, help: str, *, newer: bool = False) -> None:
         super().__init__(message, help)
         self.newer = newer
@@ -39,7 +41,10 @@ class Assessment(msgspec.Struct, frozen=True):
 
     @property
     def verdict(self) -> Verdict | None:
-        """None if there are checks that have not been run. A stale refutation stands."""
+        """Return the stored verdict, or None if there are checks that have not been run.
+
+        A note without checks is unchecked, except that a stale refutation stands.
+        """
         stored = self.evidence.verdict if self.evidence else None
         return stored if self.has_checks or stored is Verdict.REFUTED else Verdict.UNCHECKED
 
@@ -49,12 +54,12 @@ class Assessment(msgspec.Struct, frozen=True):
 
     @property
     def caveats(self) -> list[str]:
-        """What the verdict takes for granted."""
+        """Return what the verdict takes for granted."""
         return list(dict.fromkeys(c for check in self.results.values() for c in check.caveats))
 
     @property
     def results(self) -> dict[str, CheckResult]:
-        """By the id of their check, fresh or not."""
+        """Return the stored results, fresh or not, by the id of their check."""
         return {check.id: check for check in self.evidence.checks} if self.evidence else {}
 
 
@@ -70,8 +75,8 @@ def has_checks(note: Note) -> bool:
 
 
 def barring_faults(note: Note) -> list[Fault]:
-    """Those that leave in doubt what its checks or its claims are."""
-    return [fault for fault in note.parsed.faults if fault.flaw not in _ONLY_OF_PROSE]
+    """Return the faults that prevent a verdict, as they leave the checks or claims in doubt."""
+    return [fault for fault in note.parsed.faults if fault.flaw not in _PROSE_ONLY_FLAWS]
 
 
 class _Version(msgspec.Struct):
@@ -79,6 +84,10 @@ class _Version(msgspec.Struct):
 
 
 def read_evidence(root: Path, note: Note) -> Evidence | None:
+    """Return the note's stored evidence, or None if it has none.
+
+    Raise UnreadableEvidenceError if the file is damaged, or its format is too new.
+    """
     path = evidence_path(note)
     try:
         text = (root / path).read_text(encoding="utf-8-sig")
@@ -87,7 +96,7 @@ def read_evidence(root: Path, note: Note) -> Evidence | None:
                 f"{path} has evidence format {format}, and this kb reads up to format {FORMAT}"
             )
             raise UnreadableEvidenceError(message, "upgrade kb", newer=True)
-        return _derived(msgspec.json.decode(text, type=Evidence), note)
+        return _recomputed(msgspec.json.decode(text, type=Evidence), note)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
@@ -97,8 +106,11 @@ def read_evidence(root: Path, note: Note) -> Evidence | None:
         ) from None
 
 
-def _derived(stored: Evidence, note: Note) -> Evidence:
-    """Outcomes and the verdict follow from the assertions, whatever a merge or an edit left."""
+def _recomputed(stored: Evidence, note: Note) -> Evidence:
+    """Return the evidence with its outcomes and verdict worked out again from its assertions.
+
+    The stored ones are not trusted, since a merge or an edit may have changed them.
+    """
     not_exhaustive = {block.id for block in note.parsed.blocks if not block.exhaustive}
     checks = [
         replace(
@@ -124,14 +136,17 @@ def write_evidence(root: Path, note: Note, evidence: Evidence) -> None:
 
 
 def assess(vault: Vault, note: Note) -> Assessment:
+    """Return the note's stored evidence, and whether it is still fresh."""
     return vault.analysis(_Assessor).assess(note) if may_have_evidence(vault, note) else _NOTHING
 
 
 def may_have_evidence(vault: Vault, note: Note) -> bool:
+    """Return whether the note has any blocks or an evidence file, without reading that file."""
     return bool(note.parsed.blocks) or note.id in vault.analysis(stored_ids)
 
 
 def stored_ids(vault: Vault) -> set[str]:
+    """Return the ids of the notes that have an evidence file."""
     top = vault.root / FOLDER
     return {
         Path(folder, name).relative_to(top).as_posix().removesuffix(".json")
@@ -141,6 +156,8 @@ def stored_ids(vault: Vault) -> set[str]:
 
 
 class _Assessor:
+    """Assesses the notes of one vault, and digests each of their inputs only once."""
+
     def __init__(self, vault: Vault) -> None:
         self._root, self._names = vault.root, vault.names
         self._config = vault.config
@@ -166,6 +183,9 @@ class _Assessor:
 
 
 def _digest_input(root: Path, path: str) -> str:
-    """An evidence file is a vault's word, and may not send kb to read from the system's devices."""
+    """Return the digest of an input, or ABSENT if its path is absolute or under /proc or /sys.
+
+    An evidence file is untrusted, and must not make kb read from the system's devices.
+    """
     is_device = os.path.realpath(root / path.replace("\0", "")).startswith(_DEVICES)
     return ABSENT if is_device or path.startswith(("/", "\\")) else digest_path(root, path)

@@ -11,18 +11,22 @@ from kb.wording import listing
 
 
 class Reported(NamedTuple):
+    """A value that a check reported, with its note."""
+
     note: Note
     value: Value
     caveats: list[str]  # what its check assumes
 
 
 class Values(NamedTuple):
+    """The values that can be relied on, and why any others cannot."""
+
     values: list[Reported]
     problems: list[str]  # each note whose values are withheld, with the reason
 
 
 def reported_values(vault: Vault, named: Sequence[Note] = ()) -> Values:
-    """Of these notes, or else of all that report any and are not retired."""
+    """Return the values of the `named` notes, or else of all notes that are not retired."""
     found = Values([], [])
     for note in dict.fromkeys(named) or (n for n in vault.notes if _may_report(vault, n)):
         assessment = assess(vault, note)
@@ -30,7 +34,7 @@ def reported_values(vault: Vault, named: Sequence[Note] = ()) -> Values:
         values = [
             Reported(note, value, check.caveats) for check in checks for value in check.values
         ]
-        if doubt := _doubt(note, assessment) or _conflict(values):
+        if doubt := _why_unreliable(note, assessment) or _conflict(values):
             found.problems.append(f"{note.id}: {doubt}")
         elif named and not values:
             found.problems.append(f"{note.id}: its checks report no value: call expect.report")
@@ -40,7 +44,10 @@ def reported_values(vault: Vault, named: Sequence[Note] = ()) -> Values:
 
 
 def _may_report(vault: Vault, note: Note) -> bool:
-    """A check that has not been run, or that failed early, has stored no value yet."""
+    """Return whether a note that is not retired has stored values, or code that reports one.
+
+    A check that has not been run, or that failed early, has stored no value yet.
+    """
     if note.retired:
         return False
     assessment = assess(vault, note)
@@ -48,7 +55,8 @@ def _may_report(vault: Vault, note: Note) -> bool:
     return is_stored or any("expect.report" in block.code for block in note.parsed.blocks)
 
 
-def _doubt(note: Note, assessment: Assessment) -> str:
+def _why_unreliable(note: Note, assessment: Assessment) -> str:
+    """Return why the note's values cannot be relied on, or "" if they can."""
     verify = f"run `kb verify {note.id}`"
     if assessment.error:
         return f"{assessment.error}: {assessment.error.help}"
@@ -67,6 +75,7 @@ def _doubt(note: Note, assessment: Assessment) -> str:
 
 
 def _conflict(values: list[Reported]) -> str:
+    """Return a message if two different values have the same name, or else ""."""
     first: dict[str, Value] = {}
     for _, value, _ in values:
         if first.setdefault(value.name, value) != value:

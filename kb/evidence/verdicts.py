@@ -8,19 +8,27 @@ from kb.parse.records import Role
 
 
 def outcome_of(role: Role, assertions: Collection[Assertion], *, failed: bool) -> Outcome:
-    """A counterexample stands whatever happens after it. A control must fail cleanly."""
+    """Return a block's outcome: the worst among its assertions and any error.
+
+    A check's counterexample stands whatever happens after it. A control counts as refuted only if
+    it ends without an error.
+    """
     outcomes = [assertion.outcome for assertion in assertions]
     if failed or not outcomes:
-        outcomes = [Outcome.ERROR, *(outcomes if role is Role.CHECK else ())]
+        if role is not Role.CHECK:
+            return Outcome.ERROR
+        outcomes.append(Outcome.ERROR)
     return max(outcomes, key=lambda outcome: outcome.rank)
 
 
 def unchecked_claims(results: Collection[CheckResult], claims: Collection[str]) -> list[str]:
+    """Return the sub-claims that no check tests. Controls do not count."""
     checked = {name for result in results if result.role is Role.CHECK for name in result.claims}
     return [name for name in claims if name not in checked]
 
 
 def verdict(results: Collection[CheckResult], claims: Collection[str]) -> Verdict:
+    """Return the verdict that these results give a note with these sub-claims."""
     checks = [result for result in results if result.role is Role.CHECK]
     if not checks:
         return Verdict.UNCHECKED

@@ -18,6 +18,7 @@ _CLOSE_ENOUGH = 60
 
 
 def _letters(word: str) -> str:
+    """Return a word without capitals, accents or ligatures."""
     if word == "−":
         return "-"
     if word.isascii():
@@ -28,7 +29,11 @@ def _letters(word: str) -> str:
 
 
 class SourceText(Struct):
-    """`letters` has no spaces, punctuation, accents or capitals. Offsets are into it."""
+    """A source's text, indexed for finding quotations.
+
+    `letters` is the text without spaces, punctuation, accents or capitals. The `*_starts` lists
+    hold offsets into it.
+    """
 
     text: str
     letters: str
@@ -39,6 +44,7 @@ class SourceText(Struct):
 
     @classmethod
     def of(cls, text: str) -> "SourceText":
+        """Index a text."""
         source, words, length, last = cls(text, "", [], [], [], []), [], 0, 0
         for word in _WORD.finditer(text):
             between, last = text[last : word.start()], word.end()
@@ -56,9 +62,9 @@ class SourceText(Struct):
         return source
 
     def has(self, quotation: str) -> bool:
-        """Whether each stretch between gaps is there, in order, as whole words."""
+        """Return whether the quotation's parts between gaps occur in order, as whole words."""
         position = 0
-        for letters, starts_word, ends_word in _stretches(quotation):
+        for letters, starts_word, ends_word in _segments(quotation):
             ends = (
                 end
                 for start, end in self._occurrences(letters, position)
@@ -70,15 +76,13 @@ class SourceText(Struct):
         return True
 
     def nearest(self, quotation: str) -> str:
-        """The passage most like the first stretch that is missing, if any is much like it."""
+        """Return the passage most like the first part that is missing, or "" if none is close."""
         from rapidfuzz import fuzz
 
-        stretches = [letters for letters, _, _ in _stretches(quotation)]
-        missing = next(
-            (s for s in stretches if not any(self._occurrences(s, 0))), "".join(stretches)
-        )
+        segments = [letters for letters, _, _ in _segments(quotation)]
+        missing = next((s for s in segments if not any(self._occurrences(s, 0))), "".join(segments))
         found = fuzz.partial_ratio_alignment(
-            missing if len(missing) > 20 else "".join(stretches),
+            missing if len(missing) > 20 else "".join(segments),
             self.letters,
             score_cutoff=_CLOSE_ENOUGH,
         )
@@ -93,6 +97,10 @@ class SourceText(Struct):
         return self.word_starts[bisect_left(self.word_starts, offset)] == offset
 
     def _occurrences(self, letters: str, position: int) -> Iterator[tuple[int, int]]:
+        """Yield the start and end of each match of `letters` from `position` on.
+
+        Plain matches come first, then those that skip the footer and header at a page break.
+        """
         start = position - 1
         while (start := self.letters.find(letters, start + 1)) >= 0:
             yield start, start + len(letters)
@@ -101,19 +109,20 @@ class SourceText(Struct):
             for below in self.line_starts[max(line - _LINES_BELOW, 0) : line + 1]:
                 head = self.letters[max(below - len(letters) + 1, position) : below]
                 for above in self.line_starts[line : line + _LINES_ABOVE + 1]:
-                    if (
-                        at := (head + self.letters[above : above + len(letters) - 1]).find(letters)
-                    ) >= 0:
+                    joined = head + self.letters[above : above + len(letters) - 1]
+                    if (at := joined.find(letters)) >= 0:
                         yield below - len(head) + at, above + at + len(letters) - len(head)
 
 
-def _stretches(quotation: str) -> Iterator[tuple[str, bool, bool]]:
-    """Each with whether it must start and end at a word's edge: not so in "[t]he"."""
+def _segments(quotation: str) -> Iterator[tuple[str, bool, bool]]:
+    """Yield the letters of each part of a quotation between gaps.
+
+    Each comes with whether it must start, and whether it must end, at a word boundary. The "he" of
+    "[t]he" need not start at one.
+    """
     parts = _GAP.split(quotation)
     for index, part in enumerate(parts):
         if letters := "".join(map(_letters, _WORD.findall(part))):
-            yield (
-                letters,
-                index == 0 or not part[0].isalnum(),
-                index == len(parts) - 1 or not part[-1].isalnum(),
-            )
+            starts_word = index == 0 or not part[0].isalnum()
+            ends_word = index == len(parts) - 1 or not part[-1].isalnum()
+            yield letters, starts_word, ends_word

@@ -17,7 +17,7 @@ _MOST_TEXT = 16 << 20
 
 
 def source_text(vault: Vault, note: Note) -> SourceText | KbError | None:
-    """None if the note names no source text."""
+    """Return the note's source text, the error from reading it, or None if it names none."""
     known = vault.analysis(_texts)
     if note not in known:
         try:
@@ -28,11 +28,15 @@ def source_text(vault: Vault, note: Note) -> SourceText | KbError | None:
 
 
 def _texts(vault: Vault) -> dict[Note, SourceText | KbError | None]:
+    """Return an empty table, in which `vault.analysis` keeps the texts that have been read."""
     return {}
 
 
 def _find(vault: Vault, note: Note) -> Path:
-    """Only a PDF is read from outside the vault, since a finding quotes what kb has read."""
+    """Return the file that a note names as its source text, or raise KbError.
+
+    Only a PDF is read from outside the vault, since a finding quotes what kb has read.
+    """
     name, inside = note.source_name, source_path(vault, note)
     places = [(vault.root, inside)] if inside else []
     places += [(folder, name) for folder in source_folders(vault)]
@@ -42,11 +46,12 @@ def _find(vault: Vault, note: Note) -> Path:
         if is_allowed and os.path.isfile(file) and file.is_relative_to(folder):
             return file
     if source_folders(vault):
-        raise KbError(f"{name} is no file in the vault, and no PDF in its `source_folders`")
-    raise KbError(f"{name} is no file in the vault")
+        raise KbError(f"{name} is not a file in the vault, or a PDF in its `source_folders`")
+    raise KbError(f"{name} is not a file in the vault")
 
 
 def _read(vault: Vault, note: Note) -> SourceText:
+    """Read and index a note's source text, or take it from the cache."""
     file, path = _find(vault, note), source_path(vault, note) or note.source_name
     try:
         if file.stat().st_size > (limit := _MOST_BYTES.get(file.suffix.lower(), _MOST_TEXT)):
@@ -67,6 +72,7 @@ def _read(vault: Vault, note: Note) -> SourceText:
 
 
 def _extract(path: str, data: bytes) -> str:
+    """Return the plain text of a PDF, Markdown or text file."""
     if path.lower().endswith(".pdf"):
         return _from_pdf(path, data)
     try:
@@ -81,6 +87,7 @@ def _extract(path: str, data: bytes) -> str:
 
 
 def _from_pdf(path: str, data: bytes) -> str:
+    """Return the text of a PDF, with PAGE_BREAK between its pages."""
     try:
         import pypdfium2
     except ImportError:
@@ -93,6 +100,5 @@ def _from_pdf(path: str, data: bytes) -> str:
             text = PAGE_BREAK.join(page.get_textpage().get_text_range() for page in document)
     except pypdfium2.PdfiumError as error:
         raise KbError(f"cannot read {path}: {error}") from None
-    return text.replace("\r\n", "\n").replace(
-        "\ufffe", "-\n"
-    )  # its mark for a hyphen at a line's end
+    # PDFium writes U+FFFE for a hyphen at the end of a line.
+    return text.replace("\r\n", "\n").replace("\ufffe", "-\n")
