@@ -10,9 +10,9 @@ _MOST_TRIED = 100
 
 
 def premise_cycles(vault: Vault) -> list[list[Note]]:
-    """One short cycle for each strongly connected component of notes that rest on each other.
+    """Return a short cycle for each strongly connected component of the premise graph.
 
-    It starts with an edge whose removal undoes the whole component, if there is one.
+    A cycle starts with an edge whose removal makes its whole component acyclic, if there is one.
     """
     premises = _premises(vault)
     # Only a note that has premises and is one can lie on a cycle.
@@ -22,11 +22,12 @@ def premise_cycles(vault: Vault) -> list[list[Note]]:
 
 
 def premise_heights(vault: Vault) -> dict[Note, int] | None:
-    """The length of the longest chain of premises below each note; None if there is a cycle."""
+    """Return the length of the longest chain of premises below each note, or None for a cycle."""
     return _heights(_premises(vault))
 
 
 def _premises(vault: Vault) -> Premises:
+    """Return the premises of each note that has any."""
     return {
         note: found
         for note in vault.notes
@@ -35,6 +36,7 @@ def _premises(vault: Vault) -> Premises:
 
 
 def _heights(premises: Premises) -> dict[Note, int] | None:
+    """Return each note's level in a topological sort, or None if there is a cycle."""
     heights: dict[Note, int] = {}
     sorter = TopologicalSorter(premises)
     try:
@@ -50,6 +52,7 @@ def _heights(premises: Premises) -> dict[Note, int] | None:
 
 
 def _cycles(premises: Premises) -> list[list[Note]]:
+    """Return a cycle in each strongly connected component, as `premise_cycles` describes."""
     import networkx as nx
 
     cycles = []
@@ -62,11 +65,11 @@ def _cycles(premises: Premises) -> list[list[Note]]:
         graph: nx.DiGraph[Note] = nx.DiGraph([(a, b) for a in component for b in component[a]])
         # A single wrong edge lies on every cycle, so any one cycle holds all the suspects.
         suspects = [(edge[0], edge[1]) for edge in nx.find_cycle(graph, ordered[0])]
-        mending = (
+        cycle_breakers = (
             (source, target)
             for source, target in suspects[:_MOST_TRIED]
             if _heights(component | {source: [p for p in component[source] if p is not target]})
         )
-        source, target = next(mending, suspects[0])
+        source, target = next(cycle_breakers, suspects[0])
         cycles.append([source, *nx.shortest_path(graph, target, source)[:-1]])
     return cycles

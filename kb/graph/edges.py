@@ -11,6 +11,7 @@ class Direction(StrEnum):
     IN = "in"  # to what cites it
 
     def far_end(self, citation: Citation) -> Note:
+        """Return the note that a citation leads to when it is followed in this direction."""
         return citation.target if self is Direction.OUT else citation.source
 
 

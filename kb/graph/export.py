@@ -17,6 +17,8 @@ Graph: TypeAlias = "nx.MultiDiGraph[str]"
 
 
 class Node(Struct, gc=False):
+    """A note, as exported graphs describe it."""
+
     id: str
     path: str
     kind: str | None
@@ -31,7 +33,7 @@ class Node(Struct, gc=False):
 
 
 class Edge(Struct, gc=False):
-    """It runs from the note that cites. `key` repeats the relation, as networkx wants."""
+    """A citation, from the note that cites. `key` repeats the relation, as networkx wants."""
 
     source: str
     target: str
@@ -43,6 +45,7 @@ class Edge(Struct, gc=False):
 def nodes_and_edges(
     vault: Vault, notes: Iterable[Note], citations: Iterable[Citation]
 ) -> tuple[list[Node], list[Edge]]:
+    """Return a node for each note, and an edge for each citation among them."""
     # A second file with a note's id must not merge into that note.
     ids = {note: note.path if vault.names.original_of(note) else note.id for note in notes}
     edges = [
@@ -83,7 +86,7 @@ def to_networkx(nodes: list[Node], edges: list[Edge]) -> Graph:
 
 
 def kind_and_status(id: str, node: dict[str, Any]) -> list[str]:
-    """What a label says beside the id. A code says its kind itself."""
+    """Return the kind and the status for a node's label, but no kind that its id starts with."""
     return [
         word for word in (node["kind"], node["status"]) if word and not id.startswith(f"{word}-")
     ]

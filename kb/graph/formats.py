@@ -28,12 +28,14 @@ FORMATS = {
 def render(
     graph: Graph, name: str, subject: str | None, base: str, *, show_all: bool
 ) -> Iterable[str]:
-    """The lines of the file. `base` is the vault's root, seen from where that will be."""
+    """Return the lines of a graph in the named format.
+
+    `base` is the path to the vault's root from the folder that the file will be in.
+    """
     module, _, function = FORMATS[name].writer.rpartition(".")
     write = getattr(import_module(f"kb.graph.{module}"), function)
-    lines: Iterable[str] = (
-        write(graph, subject, base, show_all=show_all).split("\n")
-        if FORMATS[name].is_picture
-        else write(graph, subject)
-    )
+    if FORMATS[name].is_picture:
+        picture: str = write(graph, subject, base, show_all=show_all)
+        return picture.split("\n")
+    lines: Iterable[str] = write(graph, subject)
     return lines

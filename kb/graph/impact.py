@@ -19,7 +19,10 @@ class Dependent(NamedTuple):
 def impact(
     vault: Vault, notes: Collection[Note], orphaned: Collection[Dependent] = ()
 ) -> list[Dependent]:
-    """By distance, and in force first. `orphaned` are those that rest on a note that is gone."""
+    """Return all that rests on the notes, nearest first, and at each distance in force first.
+
+    `orphaned` holds the notes that rest on a deleted note. They and their dependents are included.
+    """
     dependents = vault.dependents
     found = {
         first.note: first for first in (*orphaned, *(Dependent(note, 0, "") for note in notes))
@@ -38,9 +41,10 @@ def impact(
 
 
 def chain(vault: Vault, a: Note, b: Note) -> list[Citation]:
-    """The shortest chain of premises between two notes, whichever rests on the other.
+    """Return the shortest chain of premises between two notes, whichever rests on the other.
 
-    Else of any links; else of links that may point either way; else nothing.
+    Failing that, return a chain of any links in one direction, then one of links in either
+    direction, and last an empty list.
     """
     for edges_of in vault.premises, vault.edges_from:
         for start, end in (a, b), (b, a):

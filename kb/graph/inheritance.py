@@ -13,6 +13,8 @@ from kb.vault.relations import standing_matters
 
 
 class Weakness(StrEnum):
+    """A state of a note that also weakens every note that rests on it."""
+
     UNPROVED = "unproved"
     PENDING = "pending"
     RETIRED = "retired"
@@ -20,12 +22,13 @@ class Weakness(StrEnum):
 
 
 def is_unproved(note: Note, vault: Vault) -> bool:
+    """Return whether the note meets its kind's `unproved_when` condition."""
     return (
         note.kind is not None and value_that_meets(vault, note, note.kind.unproved_when) is not None
     )
 
 
-_HAS: dict[Weakness, Callable[[Note, Vault], bool]] = {
+_WEAKNESS_TESTS: dict[Weakness, Callable[[Note, Vault], bool]] = {
     Weakness.UNPROVED: is_unproved,
     Weakness.PENDING: lambda note, _: note.pending,
     Weakness.RETIRED: lambda note, _: note.retired,
@@ -34,7 +37,7 @@ _HAS: dict[Weakness, Callable[[Note, Vault], bool]] = {
 
 
 def inherited(vault: Vault, note: Note) -> dict[Weakness, Note]:
-    """Each weakness that lies below the note, with the nearest note that has it."""
+    """Return each weakness among the note's premises, however deep, and its nearest source."""
     return {
         weakness: origins[note]
         for weakness, origins in vault.analysis(_origins).items()
@@ -43,9 +46,10 @@ def inherited(vault: Vault, note: Note) -> dict[Weakness, Note]:
 
 
 def _origins(vault: Vault) -> dict[Weakness, dict[Note, Note]]:
+    """Return, for each weakness, the notes that inherit it and the nearest note that has it."""
     dependents = vault.dependents
     found: dict[Weakness, dict[Note, Note]] = {}
-    for weakness, has in _HAS.items():
+    for weakness, has in _WEAKNESS_TESTS.items():
         origins = found[weakness] = {}
         waiting = deque(
             (note, note) for note in vault.notes if dependents(note) and has(note, vault)
@@ -60,7 +64,10 @@ def _origins(vault: Vault) -> dict[Weakness, dict[Note, Note]]:
 
 
 def rests_on(vault: Vault, note: Note, other: Note) -> bool:
-    """However far. Only a note higher than `other` can lead to it, which keeps this short."""
+    """Return whether `note` rests on `other`, directly or through any chain of premises.
+
+    Only a note higher than `other` (see `premise_heights`) can lead to it, which prunes the search.
+    """
     heights = vault.analysis(premise_heights)
     seen, waiting = {note}, [note]
     while waiting:

@@ -26,14 +26,18 @@ class Walk:
 
     @property
     def shown(self) -> list[Note]:
+        """Return the notes within the walk's depth, the subject included."""
         return [note for note, distance in self.distances.items() if distance <= self.depth]
 
     def count(self, steps: float) -> int:
+        """Return how many notes are within `steps` of the subject, not counting the subject."""
         return sum(0 < distance <= steps for distance in self.distances.values())
 
 
 @dataclass(frozen=True)
 class Neighbourhood:
+    """A note, the walks from it, and its other edges."""
+
     subject: Note
     walks: list[Walk]
     others: dict[Direction, list[Citation]]  # the subject's own edges that no walk follows
@@ -50,6 +54,7 @@ class Neighbourhood:
 
     @property
     def edges(self) -> list[Citation]:
+        """Return the edges to show, one for each source, target and relation."""
         edges = [citation for citations in self.others.values() for citation in citations]
         for walk in self.walks:
             shown = dict.fromkeys(walk.shown)
@@ -62,7 +67,7 @@ class Neighbourhood:
         return list({(c.source, c.target, c.relation): c for c in edges}.values())
 
     def reduced(self) -> "Neighbourhood":
-        """The same notes, each at its distance along the edges that are left."""
+        """Return the same notes without implied edges, at their distances along those left."""
         kept, walks = set(reduced(self.edges)), []
         for old in self.walks:
             edges = {note: [c for c in old.edges_of(note) if c in kept] for note in old.shown}
@@ -75,12 +80,15 @@ class Neighbourhood:
 
 
 def reduced(edges: list[Citation]) -> list[Citation]:
-    """The transitive reduction of the premises, or of all edges if none is one. Cycles stay."""
+    """Return the edges without those that a longer chain implies: the transitive reduction.
+
+    Only premises are reduced, or all edges if none is a premise. Cycles stay.
+    """
     import networkx as nx
 
-    pairs = {(c.source, c.target) for c in edges if c.premise} or {
-        (c.source, c.target) for c in edges
-    }
+    pairs = {(c.source, c.target) for c in edges if c.premise}
+    if not pairs:
+        pairs = {(c.source, c.target) for c in edges}
     condensed = nx.condensation(nx.DiGraph(pairs))
     # What lies two steps or more below each note, as bits: nx.transitive_reduction walks anew from
     # every note, which takes seconds on a long chain.
@@ -99,7 +107,10 @@ def neighbourhood(
     depth: float | None = None,
     relations: Collection[str] | None = None,
 ) -> Neighbourhood:
-    """Follows premises, and adds the subject's other edges; or follows only `relations`."""
+    """Return the notes that premises lead to from `subject`, and the subject's other edges.
+
+    If `relations` is given, follow only those, and add no other edges.
+    """
     walks, others = [], {}
     for way in directions:
         steps = depth if depth is not None else _USUAL_DEPTH[way]
@@ -111,6 +122,7 @@ def neighbourhood(
 
 
 def walk(subject: Note, direction: Direction, depth: float, edges_of: Follow) -> Walk:
+    """Visit every note in reach, breadth first. `depth` limits only which ones are shown."""
     distances, reached_by = {subject: 0}, {}
     waiting = deque([subject])
     while waiting:

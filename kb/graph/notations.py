@@ -1,4 +1,4 @@
-"""A graph in other programs' languages. Arrows run from what is cited to what uses it."""
+"""A graph as DOT, Mermaid or GraphML. In the first two, arrows run from the cited note."""
 
 import io
 import re
@@ -15,6 +15,7 @@ _DOT_STYLES = {Standing.PENDING: "rounded,dashed", Standing.RETIRED: "rounded,do
 
 
 def _label(graph: Graph, id: str) -> list[str]:
+    """Return the lines of a node's label: its id, its wrapped title, and its kind and status."""
     node = graph.nodes[id]
     about = " · ".join(kind_and_status(id, node))
     title = textwrap.wrap(shorten(node["title"], 120), 40) if node["title"] != id else []
@@ -22,6 +23,8 @@ def _label(graph: Graph, id: str) -> list[str]:
 
 
 def as_dot(graph: Graph, subject: str | None) -> Iterator[str]:
+    """Yield the lines of a Graphviz file, with a thick outline around the subject."""
+
     def quoted(*lines: str) -> str:
         escaped = (
             in_xml(line).replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ")
@@ -38,36 +41,36 @@ def as_dot(graph: Graph, subject: str | None) -> Iterator[str]:
     for id, node in graph.nodes(data=True):
         label = quoted(*(line.replace("&", "&amp;") for line in _label(graph, id)))
         outline = f'style="{_DOT_STYLES.get(node["standing"], "rounded")}"'
-        yield f"  {quoted(id)} [label={label}, {outline}{', penwidth=3' * (id == subject)}];"
+        if id == subject:
+            outline += ", penwidth=3"
+        yield f"  {quoted(id)} [label={label}, {outline}];"
     for source, target, edge in graph.edges(data=True):
-        style = (
-            ""
-            if edge["premise"]
-            else f" [style=dashed, label={quoted(edge['relation'].replace('&', '&amp;'))}]"
-        )
+        style = ""
+        if not edge["premise"]:
+            style = f" [style=dashed, label={quoted(edge['relation'].replace('&', '&amp;'))}]"
         yield f"  {quoted(target)} -> {quoted(source)}{style};"
     yield "}"
 
 
 def as_mermaid(graph: Graph, subject: str | None) -> Iterator[str]:
+    """Yield the lines of a Mermaid flowchart, with a thick outline around the subject."""
+
     def quoted(*lines: str) -> str:
-        """Mermaid reads Markdown, HTML and math in a label, but not in numbered characters."""
-        return (
-            '"'
-            + "<br>".join(
-                re.sub(r"[!-,/:-@\[-`{-~\n]|^[-\d]", lambda c: f"#{ord(c[0])};", line)
-                for line in lines
-            )
-            + '"'
+        """Return a label with its punctuation as numeric character codes.
+
+        Mermaid would otherwise read Markdown, HTML and math in it.
+        """
+        escaped = (
+            re.sub(r"[!-,/:-@\[-`{-~\n]|^[-\d]", lambda c: f"#{ord(c[0])};", line) for line in lines
         )
+        return '"' + "<br>".join(escaped) + '"'
 
     names = {id: f"n{number}" for number, id in enumerate(graph)}
     yield "flowchart LR"
     for id, node in graph.nodes(data=True):
         standing = node["standing"]
-        yield f"  {names[id]}[{quoted(*_label(graph, id))}]" + f":::{standing}" * (
-            standing in _DOT_STYLES
-        )
+        style = f":::{standing}" if standing in _DOT_STYLES else ""
+        yield f"  {names[id]}[{quoted(*_label(graph, id))}]{style}"
     for source, target, edge in graph.edges(data=True):
         arrow = "-->" if edge["premise"] else f"-.->|{quoted(in_xml(edge['relation']))}|"
         yield f"  {names[target]} {arrow} {names[source]}"
@@ -80,16 +83,18 @@ def as_mermaid(graph: Graph, subject: str | None) -> Iterator[str]:
 
 
 def as_graphml(graph: Graph, subject: str | None) -> Iterator[str]:
-    """Data rather than a picture, so an edge runs from the note that cites, as in JSON."""
+    """Yield the lines of a GraphML file.
+
+    It is data rather than a picture, so an edge runs from the note that cites, as in JSON.
+    """
+
+    def scalar(value: object) -> bool | str:
+        if isinstance(value, bool):
+            return value
+        return in_xml(", ".join(value) if isinstance(value, list | dict) else f"{value}")
 
     def flat(attributes: dict[str, object]) -> dict[str, object]:
-        return {
-            name: value
-            if isinstance(value, bool)
-            else in_xml(", ".join(value) if isinstance(value, list | dict) else f"{value}")
-            for name, value in attributes.items()
-            if value is not None
-        }
+        return {name: scalar(value) for name, value in attributes.items() if value is not None}
 
     plain: Graph = nx.MultiDiGraph()
     plain.add_nodes_from((in_xml(id), flat(node)) for id, node in graph.nodes(data=True))

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import combinations
 from statistics import fmean
+from typing import Any
 
 import networkx as nx
 
@@ -24,27 +25,27 @@ _MOST_EDGES_COMPARED = 600
 
 @dataclass
 class Columns:
-    """Left to right. What a note cites stands to its left."""
+    """The ids in each column, from left to right. What a note cites stands to its left."""
 
     columns: list[list[str]]
-    left_out: list[list[str]]  # of each column
+    left_out: list[list[str]]  # for each column, the notes that do not fit in it
     not_drawn: Counter[str] = field(default_factory=Counter)  # other notes, by the reason
 
 
 def arrange(graph: Graph, subject: str | None, *, show_all: bool) -> Columns:
+    """Return the columns of a picture around `subject`, or of the whole vault without one."""
     not_drawn: Counter[str] = Counter()
-    ranked = (
-        _around(graph, subject, show_all, not_drawn)
-        if subject
-        else _of_a_vault(graph, show_all, not_drawn)
-    )
+    if subject:
+        ranked = _subject_columns(graph, subject, show_all, not_drawn)
+    else:
+        ranked = _vault_columns(graph, show_all, not_drawn)
     found = Columns([shown for shown, _ in ranked], [hidden for _, hidden in ranked], +not_drawn)
-    _untangle(graph, found.columns)
+    _reduce_crossings(graph, found.columns)
     return found
 
 
 def _split(graph: Graph, ids: list[str], show_all: bool) -> tuple[list[str], list[str]]:
-    """Those in force and best connected are shown."""
+    """Return the notes to show and to leave out. Those in force and best connected are shown."""
     if show_all or len(ids) <= TALLEST + 1:
         return ids, []
     ordered = sorted(
@@ -58,9 +59,10 @@ def _split(graph: Graph, ids: list[str], show_all: bool) -> tuple[list[str], lis
     return ordered[:TALLEST], ordered[TALLEST:]
 
 
-def _around(
+def _subject_columns(
     graph: Graph, subject: str, show_all: bool, not_drawn: Counter[str]
 ) -> list[tuple[list[str], list[str]]]:
+    """Return the shown and the left-out notes of each column, and count others in `not_drawn`."""
     stated = {
         end for *ends, relation in graph.edges(keys=True) if relation != MENTIONS for end in ends
     }
@@ -84,10 +86,19 @@ def _around(
     return [ranked[column] for column in sorted(ranked)]
 
 
+def _strength(edge: dict[str, Any]) -> int:
+    """Return 2 for a premise, 1 for any other field, and 0 for a mention in prose."""
+    strength = 0 if edge["relation"] == MENTIONS else 1
+    return strength + 1 if edge["premise"] else strength
+
+
 def _by_distance(graph: Graph, subject: str, skipped: set[str]) -> dict[int, list[str]]:
-    """A note may lie on both sides. Its firmest relation decides: a premise, then any field."""
+    """Return the notes at each distance from the subject, which is negative for what it cites.
+
+    A note may lie on both sides. Its strongest relation decides: a premise, then any field.
+    """
     placed, by_column = {subject, *skipped}, {0: [subject]}
-    for firmness in 2, 1, 0:
+    for strength in 2, 1, 0:
         for step, neighbours in (-1, graph.succ), (1, graph.pred):
             frontier, column = [subject], 0
             while frontier:
@@ -95,28 +106,23 @@ def _by_distance(graph: Graph, subject: str, skipped: set[str]) -> dict[int, lis
                     other
                     for id in frontier
                     for other, edges in neighbours[id].items()
-                    if any(
-                        e["premise"] + (e["relation"] != MENTIONS) >= firmness
-                        for e in edges.values()
-                    )
+                    if any(_strength(edge) >= strength for edge in edges.values())
                 )
-                frontier, column = (
-                    [id for id in dict.fromkeys(reached) if id not in placed],
-                    column + step,
-                )
+                frontier = [id for id in dict.fromkeys(reached) if id not in placed]
+                column += step
                 placed.update(frontier)
                 if frontier:
                     by_column.setdefault(column, []).extend(frontier)
     return by_column
 
 
-def _of_a_vault(
+def _vault_columns(
     graph: Graph, show_all: bool, not_drawn: Counter[str]
 ) -> list[tuple[list[str], list[str]]]:
-    """With no subject, each note stands to the right of all that it rests on."""
-    kept = sorted(graph, key=lambda id: (-graph.degree(id), id))[
-        : None if show_all else _MOST_OF_A_VAULT
-    ]
+    """Return columns in which each note stands to the right of all that it rests on."""
+    kept = sorted(graph, key=lambda id: (-graph.degree(id), id))
+    if not show_all:
+        kept = kept[:_MOST_OF_A_VAULT]
     not_drawn["less connected"] = len(graph) - len(kept)
     among = [(a, b, edge["premise"]) for a, b, edge in graph.subgraph(kept).edges(data=True)]
     order: nx.DiGraph[str] = nx.DiGraph()
@@ -126,14 +132,17 @@ def _of_a_vault(
     )
     condensed = nx.condensation(order)
     layers = (
-        [id for tangle in layer for id in sorted(condensed.nodes[tangle]["members"])]
+        [id for component in layer for id in sorted(condensed.nodes[component]["members"])]
         for layer in nx.topological_generations(condensed)
     )
     return [_split(graph, layer, show_all) for layer in layers]
 
 
-def _untangle(graph: Graph, columns: list[list[str]]) -> None:
-    """Sweeps to and fro, moving each note to its neighbours' mean height, and keeps the best."""
+def _reduce_crossings(graph: Graph, columns: list[list[str]]) -> None:
+    """Reorder each column in place so that fewer edges cross, by the barycentre method.
+
+    It sweeps to and fro, moves each note to its neighbours' mean height, and keeps the best order.
+    """
     column_of = {id: index for index, column in enumerate(columns) for id in column}
     neighbours = {
         id: [
@@ -162,9 +171,12 @@ def _untangle(graph: Graph, columns: list[list[str]]) -> None:
         )
 
     best, fewest = [list(column) for column in columns], crossings()
-    for sweep in range(_SWEEPS if fewest else 0):
+    if not fewest:
+        return
+    for sweep in range(_SWEEPS):
         y = heights()
-        for column in columns if sweep % 2 else reversed(columns):
+        in_sweep_order = columns if sweep % 2 else columns[::-1]
+        for column in in_sweep_order:
             column.sort(key=lambda id: fmean([y[other] for other in neighbours[id]] or [y[id]]))
             y |= {id: row - len(column) / 2 for row, id in enumerate(column)}
         if (count := crossings()) < fewest:

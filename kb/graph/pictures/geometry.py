@@ -23,13 +23,14 @@ Boxes = dict[str | int, Box]  # a column's number stands for the notes that it l
 
 
 def place(columns: Columns, titles: dict[str, list[str]]) -> tuple[Boxes, float]:
-    """Centres the columns on each other, and also gives the lowest edge."""
+    """Return the boxes, with the columns centred on each other, and the y of the lowest edge."""
     boxes: Boxes = {}
     heights: list[dict[str | int, float]] = [
         {id: 2 * PAD + 22 + LINE * len(titles[id]) for id in column} for column in columns.columns
     ]
     for index, hidden in enumerate(columns.left_out):
-        heights[index] |= {index: 2 * PAD + 38} if hidden else {}
+        if hidden:
+            heights[index][index] = 2 * PAD + 38
     tallest = max(
         (sum(column.values()) + _SPACING * (len(column) - 1) for column in heights), default=0
     )
@@ -46,7 +47,10 @@ def place(columns: Columns, titles: dict[str, list[str]]) -> tuple[Boxes, float]
 
 
 def ports(boxes: Boxes, across: list[tuple[Any, Any]]) -> dict[tuple[Any, Any, int], float]:
-    """Edges meet a box in the order of their other ends, so they do not cross beside it."""
+    """Return the y at which each edge meets a box, by its two ends and the side (0 or 1).
+
+    Edges meet a box in the order of their other ends, so that they do not cross beside it.
+    """
     sides, heights = defaultdict(list), {}
     for ends in across:
         sides[ends[0], 0].append(ends)
@@ -65,12 +69,16 @@ def _bezier(*points: tuple[float, float]) -> str:
 
 
 def curve(x1: float, y1: float, x2: float, y2: float) -> str:
+    """Return the SVG path of an arrow from one column to a later one."""
     bend = min((x2 - x1) / 2, GAP)
     return _bezier((x1, y1), (x1 + bend, y1), (x2 - bend, y2), (x2 - 8, y2)) + " h7"
 
 
 def detour(cited: Box, citing: Box, is_last: bool) -> str:
-    """Within a column, an arc beside it; back to an earlier column, a curve through the gap."""
+    """Return the SVG path of an arrow that does not run to a later column.
+
+    Within a column it is an arc beside it. Back to an earlier column, it curves through the gap.
+    """
     x1, y1, y2 = cited.x, cited.y + cited.height - 9, citing.y + 9
     if cited.column == citing.column:
         x1, outward = (x1 + WIDTH, 1) if is_last else (x1, -1)

@@ -20,7 +20,7 @@ _DECODER = Decoder(strict_latex_spaces="based-on-source")
 
 @cache
 def readable(title: str) -> str:
-    """With its math as the nearest Unicode."""
+    """Return a title on one line, with its math as the nearest Unicode."""
     parts = split_math(title[:600])
     parts[1::2] = map(_as_unicode, parts[1::2])
     return " ".join("".join(parts).split())
@@ -34,7 +34,7 @@ def _as_unicode(latex: str) -> str:
 
 @cache
 def _ems(character: str) -> float:
-    """Near enough for any sans-serif font, since SVG cannot be asked."""
+    """Estimate a character's width in ems in any sans-serif font, since SVG cannot measure text."""
     if unicodedata.east_asian_width(character) in "WF":
         return 1
     if character in " .,:;'|()fijlrt-":
@@ -45,6 +45,7 @@ def _ems(character: str) -> float:
 
 
 def wrapped(text: str, ems: float, most: int) -> list[str]:
+    """Wrap text into at most `most` lines of `ems` each, ending in "…" if it is cut short."""
     lines: list[str] = []
     while text and len(lines) < most:
         end = max(bisect_right(list(accumulate(map(_ems, text[: int(ems * 4)]))), ems), 1)

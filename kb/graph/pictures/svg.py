@@ -21,6 +21,7 @@ _TITLE_EMS, _SMALL_EMS = (WIDTH - 2 * PAD) / 12, (WIDTH - 2 * PAD) / 10
 def _add(
     parent: Element, tag: str, text: str = "", style: str = "", **attributes: object
 ) -> Element:
+    """Append a child element and return it. `style` is its class, and `_` in a name becomes `-`."""
     named = {
         name.replace("_", "-"): f"{value:.1f}" if isinstance(value, float) else str(value)
         for name, value in attributes.items()
@@ -33,9 +34,10 @@ def _add(
 def as_svg(
     graph: Graph, subject: str | None, base: str, *, show_all: bool = False, styled: bool = True
 ) -> str:
-    """`base` is the vault's root, seen from where the picture will be: nodes link to notes.
+    """Return the picture as SVG, in which each node links to its note.
 
-    A node's `href` takes the place of that. Unless `styled`, the page around it gives its look.
+    `base` is the path to the vault's root from where the picture will be. A node's `href` attribute
+    overrides its link. Unless `styled`, the page around the picture must supply the CSS.
     """
     svg = _Drawing(graph, subject, arrange(graph, subject, show_all=show_all), base).svg
     if styled:
@@ -45,32 +47,28 @@ def as_svg(
 
 
 def as_html(graph: Graph, subject: str | None, base: str, *, show_all: bool = False) -> str:
+    """Return the picture as a page on which it can be panned and zoomed."""
     from html import escape
 
-    head, _, tail = (
-        (files(__package__) / "viewer.html").read_text("utf-8").partition("<!-- picture -->")
-    )
+    template = (files(__package__) / "viewer.html").read_text("utf-8")
+    head, _, tail = template.partition("<!-- picture -->")
     title = escape(in_xml(subject or "The vault"))
-    return (
-        head.replace("<title>", f"<title>{title}")
-        + as_svg(graph, subject, base, show_all=show_all)
-        + tail.rstrip()
-    )
+    picture = as_svg(graph, subject, base, show_all=show_all)
+    return head.replace("<title>", f"<title>{title}") + picture + tail.rstrip()
 
 
 class _Drawing:
+    """Builds the picture's elements, and leaves their root in `svg`."""
+
     def __init__(self, graph: Graph, subject: str | None, columns: Columns, base: str) -> None:
         self._graph, self._subject, self._base = graph, subject, base
         shown = [id for column in columns.columns for id in column]
         self._numbers = {id: number for number, id in enumerate(shown)}
-        self._titles = {
-            id: wrapped(
-                readable(graph.nodes[id]["title"]),
-                _TITLE_EMS,
-                4 if id == subject else 2 if len(shown) > 12 else 3,
-            )
-            for id in shown
-        }
+        usual_lines = 2 if len(shown) > 12 else 3
+        self._titles = {}
+        for id in shown:
+            most_lines = 4 if id == subject else usual_lines
+            self._titles[id] = wrapped(readable(graph.nodes[id]["title"]), _TITLE_EMS, most_lines)
         self._boxes, bottom = geometry.place(columns, self._titles)
         width = max(2 * MARGIN + len(columns.columns) * (WIDTH + GAP) - GAP + 40, 640)
         self.svg = Element("svg", xmlns="http://www.w3.org/2000/svg")
@@ -109,32 +107,25 @@ class _Drawing:
         }
 
     def _draw_edges(self, columns: Columns) -> list[str]:
-        """Gives the caption, which says what was not drawn."""
+        """Draw the arrows, and return the captions that explain them and say what is not drawn."""
         boxes, edges = self._boxes, {}
         stands_for: dict[str, str | int] = {
             id: index for index, hidden in enumerate(columns.left_out) for id in hidden
         }
-        for source, target, edge in sorted(
+        weakest_first = sorted(
             self._graph.edges(data=True),
             key=lambda e: (e[2]["premise"], e[2]["relation"] != MENTIONS),
-        ):
+        )
+        for source, target, edge in weakest_first:
             ends = stands_for.get(target, target), stands_for.get(source, source)
             if all(end in boxes for end in ends) and ends[0] != ends[1]:
-                edges[ends] = edge  # the firmest relation stands for the pair
+                edges[ends] = edge  # the strongest relation stands for the pair
         across = [ends for ends in edges if boxes[ends[0]].column < boxes[ends[1]].column]
         ports = geometry.ports(boxes, across)
         for cited, citing in across:
-            self._draw_edge(
-                cited,
-                citing,
-                edges[cited, citing],
-                geometry.curve(
-                    boxes[cited].x + WIDTH,
-                    ports[cited, citing, 0],
-                    boxes[citing].x,
-                    ports[cited, citing, 1],
-                ),
-            )
+            start = boxes[cited].x + WIDTH, ports[cited, citing, 0]
+            end = boxes[citing].x, ports[cited, citing, 1]
+            self._draw_edge(cited, citing, edges[cited, citing], geometry.curve(*start, *end))
         others = [
             ends
             for ends, edge in edges.items()
@@ -143,52 +134,44 @@ class _Drawing:
             and all(isinstance(end, str) for end in ends)
         ]
         for cited, citing in others:
-            self._draw_edge(
-                cited,
-                citing,
-                edges[cited, citing],
-                geometry.detour(
-                    boxes[cited], boxes[citing], boxes[cited].column == len(columns.columns) - 1
-                ),
-                "aside",
-            )
-        legend = (
-            "An arrow runs from a premise to what uses it."
-            + " Dashed arrows are other relations."
-            * any(not e["premise"] for e in map(edges.get, across + others) if e)
-        )
-        legend += " Faint ones run within a column, or back." * bool(others)
+            is_last = boxes[cited].column == len(columns.columns) - 1
+            path = geometry.detour(boxes[cited], boxes[citing], is_last)
+            self._draw_edge(cited, citing, edges[cited, citing], path, "aside")
+        legend = "An arrow runs from a premise to what uses it."
+        if any(not edges[ends]["premise"] for ends in across + others):
+            legend += " Dashed arrows are other relations."
+        if others:
+            legend += " Faint ones run within a column, or back."
         missing = [f"{count(total, 'note')} {why}" for why, total in columns.not_drawn.items()]
-        return [legend] + [f"Not drawn: {listing(missing)}."] * bool(missing)
+        if not missing:
+            return [legend]
+        return [legend, f"Not drawn: {listing(missing)}."]
 
     def _draw_edge(
         self, cited: Any, citing: Any, edge: dict[str, Any], path: str, style: str = ""
     ) -> None:
-        styles = " ".join(filter(None, ("edge", style, "loose" * (not edge["premise"]))))
+        """Draw one arrow. Label it if it runs to a later column for a field that is no premise."""
+        styles = f"edge {style}" if style else "edge"
+        if not edge["premise"]:
+            styles += " loose"
         ends = f"{self._numbers.get(cited, -1)} {self._numbers.get(citing, -1)}"
         _add(_add(self.svg, "path", "", styles, d=path, data_ends=ends), "title", edge["relation"])
         if not (style or edge["premise"]) and edge["relation"] != MENTIONS:
             is_left = citing == self._subject or cited != self._subject
             box = self._boxes[cited if is_left else citing]
             x = box.x + WIDTH + 6 if is_left else box.x - 12
-            _add(
-                self.svg,
-                "text",
-                edge["relation"][:16],
-                "relation",
-                x=x,
-                y=box.middle - 6,
-                text_anchor="start" if is_left else "end",
-            )
+            label, anchor = edge["relation"][:16], "start" if is_left else "end"
+            _add(self.svg, "text", label, "relation", x=x, y=box.middle - 6, text_anchor=anchor)
 
     def _draw_note(self, id: str) -> None:
         node, box = self._graph.nodes[id], self._boxes[id]
-        styles = " ".join(
-            filter(None, ("note", node["standing"], "subject" * (id == self._subject)))
-        )
-        address = node.get("href") or quote(
-            posixpath.normpath(posixpath.join(self._base, node["path"]))
-        )
+        styles = "note"
+        if node["standing"]:
+            styles += f" {node['standing']}"
+        if id == self._subject:
+            styles += " subject"
+        path = posixpath.normpath(posixpath.join(self._base, node["path"]))
+        address = node.get("href") or quote(path)
         link = _add(self.svg, "a", "", styles, href=address, data_number=self._numbers[id])
         _add(link, "title", f"{id}: {node['title']}")
         _add(link, "rect", x=box.x, y=box.y, width=WIDTH, height=box.height, rx=7)
@@ -196,36 +179,30 @@ class _Drawing:
         _add(link, "text", "".join(wrapped(id, _SMALL_EMS * 0.93, 1)), "id", x=x, y=y)
         for number, line in enumerate(self._titles[id], 1):
             _add(link, "text", line, "title", x=x, y=y + number * LINE)
-        verdict = node["verdict"] if node["verdict"] != "unchecked" else None
-        marks = (
-            *(kind_and_status(id, node) or ["plain"]),
-            verdict,
-            "stale" * node["stale"],
-            "unproved" * node["unproved"],
-            "rests on unproved" * ("unproved" in node["rests_on"]),
-        )
-        _add(
-            link,
-            "text",
-            "".join(wrapped(" · ".join(filter(None, marks)), _SMALL_EMS, 1)),
-            "about",
-            x=x,
-            y=box.y + box.height - PAD + 1,
-        )
+        about = "".join(wrapped(" · ".join(_marks(id, node)), _SMALL_EMS, 1))
+        _add(link, "text", about, "about", x=x, y=box.y + box.height - PAD + 1)
 
     def _draw_summary(self, index: int, hidden: list[str]) -> None:
+        """Draw the box that stands for the notes left out of a column."""
         box, group = self._boxes[index], _add(self.svg, "g", style="summary")
         kinds = Counter(self._graph.nodes[id]["kind"] or "plain" for id in hidden)
         _add(group, "rect", x=box.x, y=box.y, width=WIDTH, height=box.height, rx=7)
-        _add(
-            group,
-            "text",
-            f"… and {len(hidden):,} more, not drawn",
-            "title",
-            x=box.x + PAD,
-            y=box.y + PAD + 9,
-        )
-        for number, line in enumerate(
-            wrapped(", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common()), _SMALL_EMS, 2), 1
-        ):
-            _add(group, "text", line, "about", x=box.x + PAD, y=box.y + PAD + 11 + number * 13)
+        x, y = box.x + PAD, box.y + PAD
+        _add(group, "text", f"… and {len(hidden):,} more, not drawn", "title", x=x, y=y + 9)
+        tally = ", ".join(f"{n:,} {kind}" for kind, n in kinds.most_common())
+        for number, line in enumerate(wrapped(tally, _SMALL_EMS, 2), 1):
+            _add(group, "text", line, "about", x=x, y=y + 11 + number * 13)
+
+
+def _marks(id: str, node: dict[str, Any]) -> list[str]:
+    """Return the words at the foot of a note's box: its kind, status, verdict and weaknesses."""
+    marks = kind_and_status(id, node) or ["plain"]
+    if node["verdict"] and node["verdict"] != "unchecked":
+        marks.append(node["verdict"])
+    if node["stale"]:
+        marks.append("stale")
+    if node["unproved"]:
+        marks.append("unproved")
+    if "unproved" in node["rests_on"]:
+        marks.append("rests on unproved")
+    return marks
