@@ -1,4 +1,4 @@
-"""What can be done about the findings under the cursor."""
+"""Code actions: quick fixes for the findings under the cursor."""
 
 import contextlib
 import posixpath
@@ -24,31 +24,32 @@ FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.kb"
 _MOST_FINDINGS = 10  # in one selection
 _REASON = "TODO: say why"
 
-Offer = tuple[str, Plan]
+Offer = tuple[str, Plan]  # an action's title, and its edits
 
 
 def code_actions(
     document: Document, chosen: types.Range, only: list[str]
 ) -> list[types.CodeAction]:
+    """Return the actions for the findings in a range, of the kinds in `only` if it has any."""
+
     def is_wanted(kind: str) -> bool:
         return not only or any(f"{kind}.".startswith(f"{wanted}.") for wanted in only)
 
     path, actions = document.note.path, []
     findings = [f for f in document.vault.analysis(open_findings) if f.path == path]
-    here = [
-        finding
-        for finding in (findings if is_wanted(types.CodeActionKind.QuickFix.value) else ())
-        if finding.span.line <= chosen.end.line + 1 and chosen.start.line < finding.span.end_line
-    ]
+    here = []
+    if is_wanted(types.CodeActionKind.QuickFix.value):
+        first_line, last_line = chosen.start.line + 1, chosen.end.line + 1
+        here = [f for f in findings if f.span.line <= last_line and first_line <= f.span.end_line]
     for finding in here[:_MOST_FINDINGS]:
-        for propose in _mend, _create, _acknowledge:
+        for propose in _offer_fix, _offer_new_note, _offer_acknowledgement:
             with contextlib.suppress(KbError):  # what cannot be done safely is not offered
                 actions += [
                     types.CodeAction(
                         title,
                         types.CodeActionKind.QuickFix,
                         [as_diagnostic(document, finding)],
-                        is_preferred=propose is _mend,
+                        is_preferred=propose is _offer_fix,
                         edit=workspace_edit(document, plan),
                     )
                     for title, plan in propose(document, finding)
@@ -61,14 +62,16 @@ def code_actions(
     return actions
 
 
-def _mend(document: Document, finding: Finding) -> Iterator[Offer]:
+def _offer_fix(document: Document, finding: Finding) -> Iterator[Offer]:
+    """Yield the finding's safe fix, if it has one."""
     if finding.fix:
         proposal = fix_findings(document.vault, [finding])
         if proposal.result.fixed:
             yield f"Fix: {finding.message}", proposal.plan
 
 
-def _create(document: Document, finding: Finding) -> Iterator[Offer]:
+def _offer_new_note(document: Document, finding: Finding) -> Iterator[Offer]:
+    """Yield an action that creates the missing note that the finding is about, if any."""
     vault, note = document.vault, document.note
     for miss in vault.links(note).misses + vault.references(note).misses:
         place, name = miss.span, miss.written
@@ -80,14 +83,14 @@ def _create(document: Document, finding: Finding) -> Iterator[Offer]:
             return
         is_relative = style is LinkStyle.MARKDOWN or name.startswith(("./", "../"))
         plan = Plan(vault)
-        created = Creator(plan).missing(
-            join(vault.config.link_folder(note.path) * is_relative, name)
-        )
+        folder = vault.config.link_folder(note.path) if is_relative else ""
+        created = Creator(plan).missing(join(folder, name))
         yield f"Create {created.path}", plan
         return
 
 
-def _acknowledge(document: Document, finding: Finding) -> Iterator[Offer]:
+def _offer_acknowledgement(document: Document, finding: Finding) -> Iterator[Offer]:
+    """Yield an action that acknowledges the finding, with a placeholder for the reason."""
     if finding.rule.endswith("-acknowledgement") or document.note.parsed.damaged:
         return
     plan = Plan(document.vault)

@@ -18,6 +18,7 @@ from kb.wording import count, listing, shorten
 
 
 def hover(document: Document, position: types.Position) -> types.Hover | None:
+    """Return a summary of the note cited at the cursor, or the text of the fact or step named."""
     cursor = document.cursor(position)
     if citation := document.citation_at(cursor):
         text = "\n\n".join(filter(None, _card(document, citation)))
@@ -34,6 +35,11 @@ def _markdown(text: str) -> types.MarkupContent:
 
 
 def _card(document: Document, citation: Citation) -> Iterator[str]:
+    """Yield the paragraphs of a hover: the cited note's title, standing and summary.
+
+    For a link to a heading, the section's opening words take the place of the summary.
+    """
+
     def text(words: str) -> str:
         return as_text(shorten(words, 500), keep_codes=True)
 
@@ -45,39 +51,42 @@ def _card(document: Document, citation: Citation) -> Iterator[str]:
         standing.append(f"see {listing(successor.id for successor in successors)}")
     yield text(" · ".join(standing))
     if heading := heading_named(citation, vault):
-        section = document.sources.body(note).split("\n")[
-            heading.line - note.parsed.body_line + 1 :
-        ]
+        body = document.sources.body(note).split("\n")
+        section = body[heading.line - note.parsed.body_line + 1 :]
         yield text(f"§ {heading.text}: {opening_words(section)}")
     else:
         yield text(summary_of(note, document.sources))
 
 
 def inlay_hints(document: Document, shown: types.Range) -> list[types.InlayHint]:
-    """After a bare code, in prose or in a field."""
+    """Return a hint with the note's title after each bare code, in prose or in a field."""
     hints = []
     for citation in document.citations():
         span, note = citation.span, citation.named
         is_bare = not isinstance(span, Link) or span.style is LinkStyle.CODE
-        if (
-            is_bare
-            and note is not document.note
-            and shown.start.line < span.line <= shown.end.line + 1
-        ):
-            words = [f"[{note.status}]"] * note.retired + [shorten(note.stated_title, 48)]
+        is_visible = shown.start.line < span.line <= shown.end.line + 1
+        if is_bare and is_visible and note is not document.note:
+            words = [shorten(note.stated_title, 48)]
+            if note.retired:
+                words.insert(0, f"[{note.status}]")
             if label := " ".join(words).strip():
                 hints.append(types.InlayHint(document.range(span).end, label, padding_left=True))
     return hints
 
 
 def code_lenses(document: Document) -> list[types.CodeLens]:
-    """Outcomes are those of the stored evidence: the server runs no check."""
+    """Return a lens that counts the note's backlinks, and one with each check's outcome.
+
+    Outcomes are those of the stored evidence: the server runs no check.
+    """
     note, vault = document.note, document.vault
     citations = vault.edges_to(note)
     resting = len({citation.source for citation in citations if citation.premise})
     top = [count(len({citation.source for citation in citations}), "backlink")]
-    top += [f"{resting:,} resting on it"] * bool(resting)
-    lenses = {next((h.line for h in note.parsed.headings[:1]), 1): " · ".join(top)}
+    if resting:
+        top.append(f"{resting:,} resting on it")
+    top_line = note.parsed.headings[0].line if note.parsed.headings else 1
+    lenses = {top_line: " · ".join(top)}
     assessment = assess(vault, note)
     results = assessment.results
     for block in note.parsed.blocks:
@@ -86,7 +95,7 @@ def code_lenses(document: Document) -> list[types.CodeLens]:
         if (result := results.get(block.id)) is None:
             lenses[block.line] = f"not run yet: kb verify {note.id}"
         else:
-            stale = f" · stale: {listing(assessment.changes)}" * bool(assessment.changes)
+            stale = f" · stale: {listing(assessment.changes)}" if assessment.changes else ""
             outcome = f"{'✓' if result.as_intended else '✗'} {result.outcome}{stale}"
             lenses[block.line] = " · ".join([outcome, *result.caveats])
     return [

@@ -13,14 +13,21 @@ MOST = 50
 
 
 class Catalogue:
-    """An edit leaves all other notes the objects that they were, so their words are kept."""
+    """A search over notes and tags, which caches each note's words.
+
+    An edit replaces only the edited note's object, so the cache stays valid for all the others.
+    """
 
     def __init__(self) -> None:
         self._words = cache(_words)
         self._tags = cache(_tags)
 
     def find(self, typed: str, notes: Iterable[Note]) -> list[Note]:
-        """Those with every typed word in their names or title; by name first, and retired last."""
+        """Return the best `MOST` notes that have every typed word in their names or title.
+
+        Notes whose name starts with the text come first, then those with a word that does. Among
+        equals, retired notes come last.
+        """
         whole, found, words_of = fold(typed.strip()), list(notes), self._words
         for word in whole.split():
             found = [note for note in found if word in words_of(note)]
@@ -37,10 +44,12 @@ class Catalogue:
         )
 
     def tags(self, vault: Vault) -> Counter[str]:
+        """Return how many notes have each tag."""
         return Counter(tag for note in vault.notes for tag in self._tags(note))
 
 
 def _words(note: Note) -> str:
+    """Return a note's names and title as one folded string, each with a space before it."""
     name = note.id.rpartition("/")[2]
     return fold(" ".join(("", name, note.title, *other_names(note), note.id)))
 

@@ -15,11 +15,12 @@ _SEVERITIES = {
 
 
 def open_findings(vault: Vault) -> list[Finding]:
+    """Return lint's findings in the notes that are open in the editor."""
     return findings_in(vault, [vault.at(path) for path in vault.files.unsaved])
 
 
 def diagnostics(view: View) -> dict[str, list[types.Diagnostic]]:
-    """By the URI of each open file."""
+    """Return the diagnostics of each open file, by its URI."""
     uris = view.workspace.uris
     found: dict[str, list[types.Diagnostic]] = {uri: [] for uri in uris.values()}
     for finding in view.vault.analysis(open_findings):
@@ -29,13 +30,12 @@ def diagnostics(view: View) -> dict[str, list[types.Diagnostic]]:
 
 
 def as_diagnostic(view: View, finding: Finding) -> types.Diagnostic:
+    is_unused = finding.rule == unused_acknowledgement.name
     return types.Diagnostic(
         view.range_in(finding.path, finding.span),
         finding.with_help,
         _SEVERITIES[finding.severity],
         code=finding.rule,
         source="kb",
-        tags=[types.DiagnosticTag.Unnecessary]
-        if finding.rule == unused_acknowledgement.name
-        else None,
+        tags=[types.DiagnosticTag.Unnecessary] if is_unused else None,
     )

@@ -15,6 +15,7 @@ from kb.lsp.document import View
 def workspace_edit(
     view: View, plan: Plan, moved_already: Collection[str] = ()
 ) -> types.WorkspaceEdit:
+    """Check a plan and return it as an edit, without moving the paths in `moved_already`."""
     check_plan(plan)
     uri = view.workspace.uri
     texts = {
@@ -37,16 +38,16 @@ def workspace_edit(
 
 
 def _text_edits(view: View, before: bytes, after: bytes) -> Iterator[types.TextEdit]:
-    """Only what differs, so that the cursor and the marks stay where they are."""
+    """Yield edits of only what differs, so that the cursor and the marks stay where they are."""
     old, new = (io.StringIO(d.decode("utf-8-sig"), newline="").readlines() for d in (before, after))
 
     def position(line: int, text: str) -> types.Position:
+        """Return the position at the end of `text`, which starts at the beginning of `line`."""
         *above, last = io.StringIO(f"{text}.", newline="").readlines()
         return types.Position(line + len(above), view.codec.client_num_units(last[:-1]))
 
-    for kind, first, last, new_first, new_last in difflib.SequenceMatcher(
-        None, old, new
-    ).get_opcodes():
+    opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
+    for kind, first, last, new_first, new_last in opcodes:
         if kind != "equal":
             was, now = "".join(old[first:last]), "".join(new[new_first:new_last])
             head = was[: Prefix.similarity(was, now)].removesuffix("\r")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from kb.lsp.document import Cursor, Document, View, holds, start_of
+from kb.lsp.document import Cursor, Document, View, contains, start_of
 from kb.parse.records import TOP, Heading, Link, LinkStyle, Span, Text
 from kb.vault import Citation, Note, Vault
 from kb.vault.anchors import anchors_of
@@ -15,6 +15,7 @@ _LABEL = re.compile(r"\[?\b([A-Z][0-9]{1,3})\b\]?|(?:\b[Ss]teps? )?\b([0-9]{1,3}
 
 
 def definition(document: Document, position: types.Position) -> types.Location | None:
+    """Return the place of the note, heading, fact, step or file named under the cursor."""
     cursor, vault = document.cursor(position), document.vault
     if citation := document.citation_at(cursor):
         return document.location(citation.named.path, _place_named(citation, vault))
@@ -22,7 +23,7 @@ def definition(document: Document, position: types.Position) -> types.Location |
         return document.location(document.note.path, label)
     folder = vault.config.link_folder(document.note.path)
     for link in document.note.parsed.links:
-        if holds(link, cursor) and link.style in (LinkStyle.WIKI, LinkStyle.MARKDOWN):
+        if contains(link, cursor) and link.style in (LinkStyle.WIKI, LinkStyle.MARKDOWN):
             follow = vault.names.wikilink if link.style is LinkStyle.WIKI else vault.names.markdown
             if (match := follow(link.target, folder)) and (vault.root / match.path).is_file():
                 return document.location(match.path, TOP)
@@ -30,6 +31,7 @@ def definition(document: Document, position: types.Position) -> types.Location |
 
 
 def _place_named(citation: Citation, vault: Vault) -> Span:
+    """Return the block or the heading that a citation points to, or else the top of its note."""
     if not isinstance(link := citation.span, Link):
         return TOP
     anchors = anchors_of(citation.named, vault)
@@ -38,17 +40,23 @@ def _place_named(citation: Citation, vault: Vault) -> Span:
 
 
 def heading_named(citation: Citation, vault: Vault) -> Heading | None:
+    """Return the heading that a citation links to, if it links to one."""
     link = citation.span
-    return (
-        anchors_of(citation.named, vault).heading(link.fragment) if isinstance(link, Link) else None
-    )
+    if not isinstance(link, Link):
+        return None
+    return anchors_of(citation.named, vault).heading(link.fragment)
 
 
 def label_at(document: Document, cursor: Cursor) -> Text | None:
-    """The fact or the step that the cursor names. Of steps with one number, the last above it."""
+    """Return the label of the proof's fact or step that is named under the cursor.
+
+    If several steps have that number, return the last one above the cursor.
+    """
     proof = document.note.parsed.proof
-    for match in _LABEL.finditer(document.line(cursor[0])) if proof else ():
-        if proof and match.start() < cursor[1] <= match.end() + 1:
+    if not proof:
+        return None
+    for match in _LABEL.finditer(document.line(cursor[0])):
+        if match.start() < cursor[1] <= match.end() + 1:
             labels = [*proof.facts, *proof.steps]
             named = [label for label in labels if label.text == (match[1] or match[2])]
             above = [label for label in named if label.line <= cursor[0]]
@@ -59,21 +67,29 @@ def label_at(document: Document, cursor: Cursor) -> Text | None:
 def references(
     document: Document, position: types.Position, with_declaration: bool
 ) -> list[types.Location]:
-    """To the fact, step, note or section under the cursor; elsewhere, to this note."""
+    """Return the references to the fact, step, note or section under the cursor.
+
+    Anywhere else, return the references to this note.
+    """
     cursor, vault, note = document.cursor(position), document.vault, document.note
     citation = document.citation_at(cursor)
     if not citation and note.parsed.proof and (label := label_at(document, cursor)):
         steps = note.parsed.proof.steps
         uses = [use for step in steps for use in step.facts + step.steps if use.text == label.text]
-        return [document.location(note.path, span) for span in [label] * with_declaration + uses]
+        spans = [label, *uses] if with_declaration else uses
+        return [document.location(note.path, span) for span in spans]
     subject, heading = (citation.named, None) if citation else (note, document.heading_at(cursor))
     section = heading if heading and heading.level > 1 else None
-    own = document.location(subject.path, start_of(section.line if section else 1))
-    return [own] * with_declaration + [
-        document.location(found.written_in.path, found.span)
-        for found in _citations_of(subject, vault)
-        if (heading_named(found, vault) is section if section else found.written_in is not subject)
-    ]
+    citations = _citations_of(subject, vault)
+    if section:
+        found = [c for c in citations if heading_named(c, vault) is section]
+    else:
+        found = [c for c in citations if c.written_in is not subject]
+    locations = [document.location(c.written_in.path, c.span) for c in found]
+    if with_declaration:
+        line = section.line if section else 1
+        locations.insert(0, document.location(subject.path, start_of(line)))
+    return locations
 
 
 def _citations_of(note: Note, vault: Vault) -> Iterator[Citation]:
@@ -87,8 +103,9 @@ def _citations_of(note: Note, vault: Vault) -> Iterator[Citation]:
 
 
 def document_symbols(document: Document) -> list[types.DocumentSymbol]:
-    """The outline, with facts, steps and checks under their headings."""
-    parsed, leaf = document.note.parsed, 7
+    """Return the note's outline, with facts, steps and checks under their headings."""
+    parsed = document.note.parsed
+    leaf = 7  # a level below that of any heading
     entries = [(h.line, h.level, h.text, types.SymbolKind.String) for h in parsed.headings]
     entries += [
         (b.line, leaf, f"{b.role} {b.id}", types.SymbolKind.Function) for b in parsed.blocks
@@ -98,21 +115,24 @@ def document_symbols(document: Document) -> list[types.DocumentSymbol]:
         entries += [(s.line, leaf, f"step {s.text}", types.SymbolKind.Number) for s in proof.steps]
     last = document.range(document.whole_line(document.sources.length(document.note.path))).end
     outline: list[types.DocumentSymbol] = []
-    around: list[tuple[int, types.DocumentSymbol, list[types.DocumentSymbol]]] = []
+    # The symbols that are still open, outermost first, each with its level and its children.
+    enclosing: list[tuple[int, types.DocumentSymbol, list[types.DocumentSymbol]]] = []
     for line, level, name, kind in sorted(entries):
         own = document.range(document.whole_line(line))
-        while around and around[-1][0] >= level:
-            closed = around.pop()[1]
+        while enclosing and enclosing[-1][0] >= level:
+            closed = enclosing.pop()[1]
             closed.range.end = max(own.start, closed.selection_range.end)
         children: list[types.DocumentSymbol] = []
         whole = types.Range(own.start, last)
         symbol = types.DocumentSymbol(name.strip() or "#", kind, whole, own, children=children)
-        (around[-1][2] if around else outline).append(symbol)
-        around.append((level, symbol, children))
+        siblings = enclosing[-1][2] if enclosing else outline
+        siblings.append(symbol)
+        enclosing.append((level, symbol, children))
     return outline
 
 
 def workspace_symbols(view: View, query: str) -> list[types.SymbolInformation]:
+    """Return a symbol for each note whose names or title match the query."""
     return [
         types.SymbolInformation(
             name=shorten(f"{note.id}: {note.title}" if note.kind else note.title, 200),

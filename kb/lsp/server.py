@@ -1,4 +1,4 @@
-"""The table of the protocol's methods."""
+"""The language server's entry point, and the handler of each method of the protocol."""
 
 import os
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from kb.errors import KbError
 from kb.lsp import actions, annotations, completion, navigation, renaming
 from kb.lsp.document import Document
 from kb.lsp.edits import workspace_edit
-from kb.lsp.session import Session, in_words
+from kb.lsp.session import Session, error_text
 
 # Requests about one note: what answers each, given the note and the parameters.
 _REQUESTS: dict[str, Callable[[Document, Any], object]] = {
@@ -43,10 +43,11 @@ _OPTIONS = {
 
 
 def serve(named_root: Path | None) -> None:
+    """Run the server on standard input and output, and exit when the editor is done."""
     session = Session(named_root)
     handlers: dict[str, Callable[..., object]] = {
-        **{method: _about_a_note(answer) for method, answer in _REQUESTS.items()},
-        types.TEXT_DOCUMENT_RENAME: _about_a_note(partial(_rename, session)),
+        **{method: _note_handler(answer) for method, answer in _REQUESTS.items()},
+        types.TEXT_DOCUMENT_RENAME: _note_handler(partial(_rename, session)),
         types.TEXT_DOCUMENT_DID_OPEN: _opened,
         types.TEXT_DOCUMENT_DID_CHANGE: _changed,
         types.TEXT_DOCUMENT_DID_CLOSE: _closed,
@@ -66,18 +67,20 @@ def _shut_down(session: Session, _: None) -> None:
 
 
 def _exit(session: Session, _: None = None) -> NoReturn:
-    """Nothing is left to save, and the threads that wait on files need not be waited for."""
+    """End the process at once: nothing is left to save, and the file watchers need no waiting."""
     os._exit(0 if session.is_shut_down else 1)
 
 
-def _about_a_note(answer: Callable[[Document, Any], object]) -> Callable[[Session, Any], object]:
+def _note_handler(answer: Callable[[Document, Any], object]) -> Callable[[Session, Any], object]:
+    """Return a handler that calls `answer` with the request's note, and reports a KbError."""
+
     def handle(session: Session, params: Any) -> object:
         document = session.document(params.text_document.uri)
         try:
             return document and answer(document, params)
         except KbError as error:
             raise JsonRpcException(
-                in_words(error), types.LSPErrorCodes.RequestFailed.value
+                error_text(error), types.LSPErrorCodes.RequestFailed.value
             ) from None
 
     return handle
@@ -88,8 +91,8 @@ def _opened(session: Session, params: types.DidOpenTextDocumentParams) -> None:
 
 
 def _changed(session: Session, params: types.DidChangeTextDocumentParams) -> None:
-    for change in params.content_changes[-1:]:
-        session.edited(params.text_document.uri, change.text)
+    if params.content_changes:  # each holds the whole text, so only the last counts
+        session.edited(params.text_document.uri, params.content_changes[-1].text)
 
 
 def _closed(session: Session, params: types.DidCloseTextDocumentParams) -> None:
@@ -103,12 +106,15 @@ def _workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) ->
 def _rename(session: Session, document: Document, params: types.RenameParams) -> object:
     plan = renaming.plan_rename(document, params.position, params.new_name)
     edit = workspace_edit(document, plan)
-    session.tell(plan.notices)
+    session.show_notices(plan.notices)
     return edit
 
 
 def _will_rename_files(session: Session, params: types.RenameFilesParams) -> object:
-    """The editor moves the files whatever the answer, so a refusal is shown as a message."""
+    """Return the edits that keep links right when the editor moves files.
+
+    The editor moves the files whatever the answer, so a refusal is shown as a message.
+    """
     for view in session.views():
         places = (
             (view.workspace.path(f.old_uri), view.workspace.path(f.new_uri)) for f in params.files
@@ -117,8 +123,8 @@ def _will_rename_files(session: Session, params: types.RenameFilesParams) -> obj
             try:
                 plan = move_files(view.vault, moves).plan
                 edit = workspace_edit(view, plan, moved_already=moves)
-                session.tell(plan.notices)
+                session.show_notices(plan.notices)
                 return edit
             except KbError as error:
-                session.complain(KbError(f"no link was updated: {error}", error.help))
+                session.show_error(KbError(f"no link was updated: {error}", error.help))
     return None

@@ -21,7 +21,7 @@ from kb.wording import listing
 
 
 def _has_note_extension(file: Path, root: Path) -> bool:
-    """Opening any other file must not make kb read the folder around it."""
+    """Return whether the file is named like a note. Opening any other must not load a vault."""
     try:
         return file.suffix.lower() == ".md" or load_config(root).is_note_name(file.name)
     except KbError:
@@ -29,6 +29,8 @@ def _has_note_extension(file: Path, root: Path) -> bool:
 
 
 class Session(LanguageServer):
+    """The language server's state: a workspace for each vault, and the open files."""
+
     def __init__(self, named_root: Path | None) -> None:
         # pygls would apply a partial change by Python's line breaks, not the protocol's.
         super().__init__("kb", kb.__version__, types.TextDocumentSyncKind.Full)
@@ -36,12 +38,12 @@ class Session(LanguageServer):
         self.is_shut_down = False
         self._workspaces: dict[Path, Workspace] = {}
         self._open: dict[str, tuple[Workspace, str]] = {}
-        self._typed: dict[str, str] = {}  # the latest text of each URI, until it is taken in
+        self._pending: dict[str, str] = {}  # the latest text of each URI, until it is applied
         self._published: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
-        self._complaints: dict[Workspace, str] = {}
+        self._shown_errors: dict[Workspace, str] = {}
 
     def locate(self, uri: str, *, only_notes: bool = False) -> tuple[Workspace, str] | None:
-        """The workspace of a file, and its path there."""
+        """Return a file's workspace and its path there, loading the workspace if need be."""
         if uri in self._open or (name := to_fs_path(uri)) is None:
             return self._open.get(uri)
         file, named = Path(name), self._named_root
@@ -52,10 +54,14 @@ class Session(LanguageServer):
         return self._workspace_at(root), file.relative_to(root).as_posix()
 
     def folders(self) -> list[Path]:
-        uris = [*self.workspace.folders, *filter(None, [self.workspace.root_uri])]
+        """Return the folders that the editor has open."""
+        uris = list(self.workspace.folders)
+        if self.workspace.root_uri:
+            uris.append(self.workspace.root_uri)
         return [Path(name) for name in map(to_fs_path, uris) if name]
 
     def _workspace_at(self, root: Path) -> Workspace:
+        """Return the workspace at `root`, loading it on first use."""
         if root not in self._workspaces:
             gc.disable()
             self._workspaces[root] = Workspace(root, self._reloaded)
@@ -64,55 +70,66 @@ class Session(LanguageServer):
         return self._workspaces[root]
 
     def edited(self, uri: str, text: str) -> None:
-        """Of several changes that arrive together, only the last is parsed."""
+        """Queue a file's new text, so that only the last of a burst of changes is parsed."""
         if found := self.locate(uri, only_notes=True):
-            self._open[uri], self._typed[uri] = found, text
-            asyncio.get_running_loop().call_later(0.002, self._take_in)
+            self._open[uri], self._pending[uri] = found, text
+            asyncio.get_running_loop().call_later(0.002, self._apply_pending)
 
-    def _take_in(self) -> None:
-        typed, self._typed = self._typed, {}
-        for uri, text in typed.items():
+    def _apply_pending(self) -> None:
+        """Apply the queued texts, and publish the diagnostics of their workspaces."""
+        pending, self._pending = self._pending, {}
+        for uri, text in pending.items():
             workspace, path = self._open[uri]
             workspace.edit(path, uri, text)
-        for workspace in {self._open[uri][0] for uri in typed}:
+        for workspace in {self._open[uri][0] for uri in pending}:
             self._publish(workspace)
 
     def closed(self, uri: str) -> None:
-        self._typed.pop(uri, None)
+        """Forget a file's unsaved text, and clear its diagnostics."""
+        self._pending.pop(uri, None)
         if found := self._open.pop(uri, None):
-            found[0].close(found[1])
+            workspace, path = found
+            workspace.close(path)
             self._published.pop(uri, None)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
-            self._publish(found[0])
+            self._publish(workspace)
 
     def view(self, workspace: Workspace) -> View | None:
-        self._take_in()
+        """Return the workspace with all edits applied, or None if its vault could not be read."""
+        self._apply_pending()
         vault = workspace.vault
         return View(workspace, vault, self.workspace.position_codec) if vault else None
 
     def views(self) -> list[View]:
-        for folder in () if self._workspaces else filter(Path.is_dir, self.folders()):
-            self._workspace_at(self._named_root or folder)
+        """Return a view of each workspace. If there is none yet, load the editor's folders."""
+        if not self._workspaces:
+            for folder in filter(Path.is_dir, self.folders()):
+                self._workspace_at(self._named_root or folder)
         return [view for workspace in self._workspaces.values() if (view := self.view(workspace))]
 
     def document(self, uri: str) -> Document | None:
+        """Return the note at a URI, or None if that is not a note of a readable vault."""
         found = self.locate(uri, only_notes=True)
-        view = found and self.view(found[0])
-        if found and view and (note := view.vault.get(found[1])):
+        if not found:
+            return None
+        workspace, path = found
+        view = self.view(workspace)
+        if view and (note := view.vault.get(path)):
             return Document(view.workspace, view.vault, view.codec, note)
         return None
 
-    def complain(self, error: KbError) -> None:
+    def show_error(self, error: KbError) -> None:
         self.window_show_message(
-            types.ShowMessageParams(types.MessageType.Error, f"kb: {in_words(error)}")
+            types.ShowMessageParams(types.MessageType.Error, f"kb: {error_text(error)}")
         )
 
-    def tell(self, notices: list[Notice]) -> None:
+    def show_notices(self, notices: list[Notice]) -> None:
         for text, lines in map(astuple, notices):
             message = f"kb: {text} {listing(lines, limit=10)}".strip()
             self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
 
     def _reloaded(self, workspace: Workspace) -> None:
+        """Publish diagnostics, and ask the editor to refresh its code lenses and inlay hints."""
         self._publish(workspace)
         abilities = self.client_capabilities.workspace
         if abilities and abilities.code_lens and abilities.code_lens.refresh_support:
@@ -121,14 +138,15 @@ class Session(LanguageServer):
             self.workspace_inlay_hint_refresh(None)
 
     def _publish(self, workspace: Workspace) -> None:
+        """Send the diagnostics that have changed, and show an error that is new."""
         view, error = self.view(workspace), workspace.error
         try:
             by_uri = diagnostics(view) if view else {}
         except KbError as failure:
             by_uri, error = {}, failure
-        if error and self._complaints.get(workspace) != str(error):
-            self.complain(error)
-        self._complaints[workspace] = str(error)
+        if error and self._shown_errors.get(workspace) != str(error):
+            self.show_error(error)
+        self._shown_errors[workspace] = str(error)
         for uri, found in by_uri.items():
             version = self.workspace.get_text_document(uri).version
             if self._published.get(uri) != (version, found):
@@ -138,5 +156,6 @@ class Session(LanguageServer):
                 )
 
 
-def in_words(error: KbError) -> str:
+def error_text(error: KbError) -> str:
+    """Return an error's message and its help, on one line."""
     return f"{error}; {error.help}" if error.help else str(error)

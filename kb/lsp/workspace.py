@@ -18,7 +18,10 @@ from kb.vault.watching import changes, matters
 
 
 class Workspace:
-    """It is changed only on the event loop. Files are watched and read in threads of their own."""
+    """One vault, kept up to date with the files on disk and the editor's unsaved texts.
+
+    It is changed only on the event loop. Files are watched and read in threads of their own.
+    """
 
     def __init__(self, folder: Path, on_reload: Callable[["Workspace"], None]) -> None:
         self.folder = folder  # as the editor spells it, which may be through a symlink
@@ -40,23 +43,26 @@ class Workspace:
         return self.uris.get(path) or (self.folder / path).as_uri()
 
     def path(self, uri: str) -> str | None:
+        """Return the path in the vault that a URI names, or None if it is outside."""
         file = Path(to_fs_path(uri) or "")
-        return (
-            file.relative_to(self.folder).as_posix() if file.is_relative_to(self.folder) else None
-        )
+        if not file.is_relative_to(self.folder):
+            return None
+        return file.relative_to(self.folder).as_posix()
 
     def edit(self, path: str, uri: str, text: str) -> None:
+        """Use the editor's text for a file, in place of what is on disk."""
         self.uris[path], self._texts[path] = uri, text
         self._deleted.discard(path)
         if self.vault and self._is_note(path, self.vault):
             self.vault = with_unsaved(self.vault, {path: text})
 
     def close(self, path: str) -> None:
+        """Drop the editor's text for a file, and go back to what is on disk."""
         self.uris.pop(path, None)
         self._texts.pop(path, None)
         if self._saved and self._stat(path) == self._saved.files.notes.get(path):
-            self._lay_over(self._saved)
-        else:  # it was saved while open, which asks for no reading
+            self._overlay_unsaved(self._saved)
+        else:  # it was saved while open, and saving an open note triggers no reload
             self._reader.submit(self._reload)
 
     def _stat(self, path: str) -> object:
@@ -66,15 +72,18 @@ class Workspace:
             return None
 
     def _is_note(self, path: str, vault: Vault) -> bool:
+        """Return whether an open file is a note of the vault, or would be once it is saved."""
         if path in vault:
             return True
         return path not in self._deleted and would_list(vault.root, vault.config, path)
 
-    def _lay_over(self, saved: Vault) -> None:
+    def _overlay_unsaved(self, saved: Vault) -> None:
+        """Set `vault` to the saved one, with the open notes' texts in place of their files."""
         texts = {path: text for path, text in self._texts.items() if self._is_note(path, saved)}
         self.vault = with_unsaved(saved, texts)
 
     def _watch(self, is_watching: threading.Event) -> None:
+        """Pass each batch of changed paths to the event loop. This runs in its own thread."""
         try:
             for paths in changes(self._root):
                 is_watching.set()
@@ -87,6 +96,7 @@ class Workspace:
             is_watching.set()
 
     def _changed(self, paths: set[str]) -> None:
+        """Start a reload, unless the changes are irrelevant or only saves of open notes."""
         saved = self._saved
         if saved is None or any(
             matters(saved, path)
@@ -102,6 +112,7 @@ class Workspace:
             return error
 
     def _reload(self) -> None:
+        """Read the vault and hand it to the event loop. This runs in the reader's thread."""
         found = self._read()
         if isinstance(found, Vault):
             for note in found.notes:  # resolved here, where nobody is waiting
@@ -114,6 +125,7 @@ class Workspace:
         self._on_reload(self)
 
     def _adopt(self, found: Vault | KbError) -> None:
+        """Make a newly read vault the current one, or keep the error from reading it."""
         if isinstance(found, KbError):
             self.error = found
             return
@@ -122,4 +134,4 @@ class Workspace:
                 self._saved.files.notes.keys() - found.files.notes.keys()
             )
         self._saved, self.catalogue = found, Catalogue()
-        self._lay_over(found)
+        self._overlay_unsaved(found)
