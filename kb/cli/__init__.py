@@ -10,7 +10,10 @@ import sys
 
 
 def main() -> None:
-    """Exit with 0 if all is well, 1 if something was found, and 2 if kb could not run."""
+    """Run the command that the arguments name.
+
+    Exit with 0 if all is well, 1 if something was found, and 2 if kb could not run.
+    """
     gc.disable()  # a run builds one large structure without cycles, and then exits
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
@@ -32,8 +35,8 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("KB_DEBUG"):
             raise
-        is_ours = not isinstance(error, OSError | MemoryError)
-        help = "this is a bug in kb: KB_DEBUG=1 shows where, for a report" if is_ours else ""
+        is_bug = not isinstance(error, OSError | MemoryError)
+        help = "this is a bug in kb: KB_DEBUG=1 shows where, for a report" if is_bug else ""
         print_failure(KbError(f"{type(error).__name__}: {error}", help), as_json=as_json)
     finally:
         gc.freeze()  # Python would otherwise search the whole vault for garbage as it exits

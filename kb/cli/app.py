@@ -17,7 +17,9 @@ _LISTED_FIRST = ("lint", "graph", "verify")
 def command_names() -> list[str]:
     """Return the name of each module in `kb.cli.commands`, in the order that --help lists them."""
     files = os.listdir(os.path.dirname(commands.__file__))
-    names = {file.removesuffix(".py") for file in files if file[0].isalpha() and file[-3:] == ".py"}
+    names = {
+        file.removesuffix(".py") for file in files if file[0].isalpha() and file.endswith(".py")
+    }
     return [*_LISTED_FIRST, *sorted(names.difference(_LISTED_FIRST))]
 
 

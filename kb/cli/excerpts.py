@@ -13,14 +13,17 @@ _WIDTH = 110
 
 
 class Excerpts:
+    """Shows the paths and the source lines of a vault's files."""
+
     def __init__(self, root: Path, *, from_here: bool) -> None:
-        """With `from_here`, paths start at the current folder, so that a terminal can open them."""
+        """Start paths at the current folder if `from_here`, so that a terminal can open them."""
         here = Path.cwd()
         self._from_here = from_here and (root.is_relative_to(here) or here.is_relative_to(root))
         self._sources = FileLines(root)
         self._folder = cache(lambda folder: os.path.relpath(root / folder, here))
 
     def path(self, path: str) -> str:
+        """Return a path in the vault as it should be printed."""
         if not self._from_here:
             return path
         folder, _, name = path.rpartition("/")
@@ -30,13 +33,15 @@ class Excerpts:
         return self._sources.line(path, number)
 
     def marked(self, path: str, span: Span, colour: str) -> Iterator[str]:
+        """Yield the span's first line, cut to fit, and then a line of carets under the span."""
         text = self.line(path, span.line)
         start = span.column - 1
         end = span.end_column - 1 if span.end_line == span.line else len(text)
         if not text.strip() or (end <= start and span.line == 1):
             return
         cut = max(0, start - _WIDTH // 3) if min(end, start + _WIDTH // 2) > _WIDTH else 0
-        lead, tail = "…" * bool(cut), "…" * (len(text) > cut + _WIDTH)
+        lead = "…" if cut else ""
+        tail = "…" if len(text) > cut + _WIDTH else ""
         shown = safe(text[cut : cut + _WIDTH])
         before, marked = lead + shown[: start - cut], shown[start - cut : end - cut]
         number, blank = _gutters(span.line)
@@ -47,4 +52,5 @@ class Excerpts:
 
 @cache
 def _gutters(line: int) -> tuple[str, str]:
+    """Return the left margin with a line's number, and a blank margin of the same width."""
     return paint(f"  {line} |", "blue"), paint(f"  {' ' * len(str(line))} |", "blue")

@@ -13,18 +13,21 @@ if TYPE_CHECKING:
     from kb.query.listing import Filters
 
 Where = Annotated[
-    str | None, typer.Option(metavar="EXPR", help="Only notes for which this is true.")
+    str | None, typer.Option(metavar="EXPR", help="Only notes for which this expression is true.")
 ]
 Kinds = Annotated[
     list[str] | None,
-    typer.Option("--kind", metavar="KINDS", help="Only notes of one of these kinds, or `plain`."),
+    typer.Option(
+        "--kind", metavar="KINDS", help="Only notes of one of these kinds. `plain` means no kind."
+    ),
 ]
 Statuses = Annotated[
     list[str] | None,
-    typer.Option("--status", metavar="STATUSES", help="Only notes with one of these."),
+    typer.Option("--status", metavar="STATUSES", help="Only notes with one of these statuses."),
 ]
 Tags = Annotated[
-    list[str] | None, typer.Option("--tag", metavar="TAGS", help="Only notes with all of these.")
+    list[str] | None,
+    typer.Option("--tag", metavar="TAGS", help="Only notes with all of these tags."),
 ]
 Orphans = Annotated[bool, typer.Option("--orphans", help="Only notes that no other note cites.")]
 
@@ -38,6 +41,7 @@ def read_filters(
     tags: list[str] | None,
     orphans: bool,
 ) -> Filters:
+    """Return the filters that the options give, with comma-separated lists split."""
     from kb.query.listing import Filters
 
     return Filters(
@@ -46,6 +50,7 @@ def read_filters(
 
 
 def print_problems(problems: list[str]) -> None:
+    """Print the first few errors from evaluating an expression, and count the rest."""
     for problem in problems[:_PROBLEMS_SHOWN]:
         print_error(problem)
     if len(problems) > _PROBLEMS_SHOWN:

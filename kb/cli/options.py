@@ -25,7 +25,7 @@ VaultOption = Annotated[
         "--vault",
         "-C",
         metavar="DIR",
-        help="The vault. By default KB_VAULT, or the one around the current folder.",
+        help="The vault. By default $KB_VAULT, or the one you are in.",
     ),
 ]
 
@@ -37,12 +37,13 @@ _NEVER_FREED.append(_NEVER_FREED)
 
 
 def named_vault(context: typer.Context, option: Path | None) -> Path | None:
-    """--vault may come before the command or after it."""
+    """Return the folder that --vault names, before or after the command, or else KB_VAULT."""
     named = option or context.find_root().obj or os.environ.get("KB_VAULT")
     return Path(named) if named else None
 
 
 def vault_root(context: typer.Context, option: Path | None) -> Path:
+    """Return the root of the named vault, or else of the one around the current folder."""
     from kb.vault import find_root
 
     return find_root(named_vault(context, option))
@@ -53,34 +54,38 @@ def open_vault(context: typer.Context, option: Path | None) -> Vault:
 
 
 def load(root: Path) -> Vault:
+    """Read the vault at `root`, and keep it in memory until the process exits."""
     from kb.api.opening import read_vault
 
     return never_freed(read_vault(root, print_note))
 
 
 def never_freed(value: T) -> T:
+    """Return `value`, and keep it alive so that no time goes into freeing it at exit."""
     _NEVER_FREED.append(value)
     return value
 
 
 def require_format(name: str, known: list[str]) -> None:
-    """Raise KbError unless a format is in a table, which Typer cannot check by itself."""
+    """Raise KbError unless `name` is a known format. Typer cannot check a table by itself."""
     if name not in known:
         raise KbError(f"there is no format {name}", suggest_or_list(name, known))
 
 
 def shown_path(root: Path, path: str) -> str:
-    """A path that works from the current folder."""
+    """Return a path in the vault as one that works from the current folder."""
     here = Path.cwd()
     is_near = root.is_relative_to(here) or here.is_relative_to(root)
     return os.path.relpath(root / path) if is_near else str(root / path)
 
 
 def comma_separated(values: Iterable[str] | None) -> list[str]:
+    """Return the items of an option that may be repeated, or hold several between commas."""
     return [item for value in values or () for item in map(str.strip, value.split(",")) if item]
 
 
 def complete_note(context: typer.Context, incomplete: str) -> list[str]:
+    """Return the note ids that start with `incomplete`, for shell completion."""
     from kb.vault import find_root, load_vault
 
     named = context.params.get("vault") or context.find_root().params.get("vault")
@@ -99,6 +104,7 @@ NoteId = Annotated[
 
 
 def complete_rule(incomplete: str) -> list[str]:
+    """Return the rule names that start with `incomplete`, for shell completion."""
     from kb.lint.registry import all_rules
 
     return [name for name in all_rules() if name.startswith(incomplete)]

@@ -7,11 +7,14 @@ from typing import Any, Self
 
 
 class Progress:
-    """The bar appears at the first call of `show`, and goes when the `with` block ends."""
+    """A bar that appears at the first call of `show`, and goes when the `with` block ends."""
 
-    def __init__(self, description: str, *, ticking: bool = True) -> None:
-        """Ticking takes a thread, which a process that will fork must not have."""
-        self._description, self._ticking = description, ticking
+    def __init__(self, description: str, *, auto_refresh: bool = True) -> None:
+        """Set up the bar. With `auto_refresh`, a thread redraws it.
+
+        A process that will fork must not have such a thread.
+        """
+        self._description, self._auto_refresh = description, auto_refresh
         self._bar: Any = None
 
     def __enter__(self) -> Self:
@@ -26,7 +29,7 @@ class Progress:
             return
         if self._bar is None:
             self._start(total)
-        self._bar.update(self._task, completed=done, refresh=not self._ticking)
+        self._bar.update(self._task, completed=done, refresh=not self._auto_refresh)
 
     def _start(self, total: int) -> None:
         from rich import console, progress
@@ -38,7 +41,7 @@ class Progress:
             progress.TimeElapsedColumn(),
             console=console.Console(stderr=True),
             transient=True,
-            auto_refresh=self._ticking,
+            auto_refresh=self._auto_refresh,
             redirect_stdout=False,
         )
         self._task = self._bar.add_task(self._description, total=total)

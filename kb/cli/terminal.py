@@ -37,24 +37,27 @@ def uses_colour(stream: TextIO) -> bool:
 
 
 def safe(text: str) -> str:
-    """One character for one, so that columns stay where they are."""
+    """Replace each unsafe character by one harmless one, so that columns stay where they are."""
     if text.isprintable() or isinstance(text, Styled):
         return text
     return _UNSAFE.sub("\ufffd", text.replace("\t", " "))
 
 
 def paint(text: str, *styles: str, stream: TextIO | None = None) -> Styled:
+    """Return the text made safe, and styled if the stream (by default stdout) uses colour."""
     if not (styles and text and uses_colour(stream or sys.stdout)):
         return Styled(safe(text))
     return Styled(f"\x1b[{';'.join(str(_STYLES[style]) for style in styles)}m{safe(text)}\x1b[0m")
 
 
 def join(*parts: str) -> Styled:
+    """Concatenate the parts, making safe each one that is not already `Styled`."""
     text = "".join(parts)
     return Styled(text if text.isprintable() else "".join(map(safe, parts)))
 
 
 def width_of(text: str) -> int:
+    """Return how many terminal columns the text takes."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len
@@ -63,13 +66,14 @@ def width_of(text: str) -> int:
 
 
 def columns() -> int | None:
-    """How wide the terminal is; None if the output goes elsewhere, where nothing is cut."""
+    """Return the terminal's width, or None if the output goes elsewhere, where nothing is cut."""
     import shutil
 
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def print_lines(lines: Iterable[str], *, trim: bool = True) -> None:
+    """Print each line made safe, and without trailing spaces if `trim`."""
     _write("".join(f"{safe(line).rstrip() if trim else safe(line)}\n" for line in lines))
 
 
@@ -100,6 +104,7 @@ def print_error(message: str, help: str = "") -> None:
 
 
 def print_note(message: str, details: Iterable[str] = ()) -> None:
+    """Print a remark, and any indented details, on standard error."""
     print(join(paint("note", "bold", "yellow", stream=sys.stderr), ": ", message), file=sys.stderr)
     for line in details:
         print(join("  ", line), file=sys.stderr)
@@ -107,11 +112,19 @@ def print_note(message: str, details: Iterable[str] = ()) -> None:
 
 def more_line(hidden: int, indent: str = "") -> Styled:
     """Return the line that ends a list which is cut short."""
-    return paint(f"{indent}… and {hidden:,} more (--all shows them)", "dim")
+    return paint(indent + more_text(hidden), "dim")
+
+
+def more_text(hidden: int) -> str:
+    """Return the words of `more_line`, for a caller that styles the line itself."""
+    return f"… and {hidden:,} more (--all shows them)"
 
 
 def _write(text: str) -> None:
-    """A reader that has had enough, such as `head`, changes neither the work nor the exit code."""
+    """Write to standard output, and ignore a closed pipe.
+
+    A reader that stops early, such as `head`, must change neither the work nor the exit code.
+    """
     try:
         sys.stdout.write(text)
         sys.stdout.flush()

@@ -16,6 +16,7 @@ _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
 def keep_running(root: Path, work: Callable[[Vault], object], format: str) -> None:
+    """Call `work` on the vault now and after each change to it, until Ctrl-C."""
     vault = None
     with contextlib.suppress(KeyboardInterrupt):
         for paths in changes(root):

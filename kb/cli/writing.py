@@ -18,14 +18,18 @@ if TYPE_CHECKING:
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the diff, and write nothing.")]
 Assignments = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give a field a value.")
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Set a frontmatter field. May be repeated."),
 ]
-Because = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes into the note's history.")]
+Because = Annotated[
+    str, typer.Option(metavar="TEXT", help="The reason, which goes into the note's history.")
+]
 Temporary = Annotated[
     bool,
     typer.Option(
         "--temporary",
-        help="On a branch: give a code that `kb mv --number` replaces after the merge.",
+        help="Use a temporary code, for work on a branch. `kb mv --number` replaces it "
+        "after the merge.",
     ),
 ]
 
@@ -35,6 +39,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
 
 
 def run_write(root: Path, propose: Callable[[Vault], Proposal[R]], dry_run: bool) -> R:
+    """Plan a change with `propose`, write it unless `dry_run`, and return its result."""
     from kb.api.writing import write
 
     return never_freed(write(root, propose, dry_run=dry_run, tell=print_note))
@@ -52,10 +57,12 @@ def print_write(result: WriteResult, format: str, lines: Iterable[str]) -> None:
 
 
 def print_diff(diff: str) -> None:
-    lines = diff.split("\n")[:-1]
-    print_lines(
-        (paint(line, *_DIFF_COLOURS.get(line[0], "").split()) for line in lines), trim=False
-    )
+    """Print a unified diff in colour, keeping its trailing spaces."""
+    lines = []
+    for line in diff.split("\n")[:-1]:
+        style = _DIFF_COLOURS.get(line[0])
+        lines.append(paint(line, style) if style else paint(line))
+    print_lines(lines, trim=False)
 
 
 def print_remarks(result: WriteResult) -> None:
@@ -73,6 +80,7 @@ def print_remarks(result: WriteResult) -> None:
 
 
 def _cut_short(lines: list[str], most: int) -> list[str]:
+    """Return the first `most` lines, and then one that counts any others."""
     if len(lines) <= most:
         return lines
     return [*lines[:most], f"… and {len(lines) - most:,} more, which --format json lists"]

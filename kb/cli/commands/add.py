@@ -32,23 +32,23 @@ def command(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="SOURCES", help="BibTeX or CSL-JSON files, DOIs, and arXiv ids or addresses."
+            metavar="SOURCES", help="BibTeX or CSL-JSON files, DOIs, and arXiv ids or URLs."
         ),
     ],
     assignments: Assignments = None,
-    kind: Annotated[str, typer.Option(help="The kind of note that a paper is.")] = "LIT",
+    kind: Annotated[str, typer.Option(help="The kind of note to make for each paper.")] = "LIT",
     temporary: Temporary = False,
     doi_server: Annotated[
-        str, typer.Option(metavar="URL", help="Where DOIs are looked up.")
+        str, typer.Option(metavar="URL", help="The server that looks up DOIs.")
     ] = DOI_SERVER,
     arxiv_server: Annotated[
-        str, typer.Option(metavar="URL", help="Where arXiv ids are looked up.")
+        str, typer.Option(metavar="URL", help="The server that looks up arXiv ids.")
     ] = ARXIV_SERVER,
     dry_run: DryRun = False,
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Make a note for each paper that the vault does not have yet, and fill in the others."""
+    """Make a note for each new paper, and fill in missing fields of papers already there."""
     from kb.api.add import add, look_up
 
     root, lookup = vault_root(context, vault), look_up(sources, doi_server, arxiv_server)
@@ -56,7 +56,7 @@ def command(
         add, lookup=lookup, kind=kind, assignments=assignments or [], temporary=temporary
     )
     result = run_write(root, propose, dry_run)
-    print_write(result, format, (_line(paper, root) for paper in result.notes))
+    print_write(result, format, (_paper_line(paper, root) for paper in result.notes))
     waiting = [paper for paper in result.notes if paper.new and paper.note.pending]
     if waiting and result.written:
         print_note(f"a new paper is {waiting[0].status} until `kb promote IDS` puts it in force")
@@ -65,7 +65,8 @@ def command(
     raise typer.Exit(bool(result.errors))
 
 
-def _line(paper: "PaperRow", root: Path) -> str:
+def _paper_line(paper: "PaperRow", root: Path) -> str:
+    """Return a line that says whether a paper was added, filled in or left as it was."""
     if paper.new:
         outcome = paint("added", "green")
     elif paper.filled:

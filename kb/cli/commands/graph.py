@@ -31,7 +31,7 @@ def command(
         typer.Argument(
             metavar="[ID]",
             autocompletion=complete_note,
-            help="A note. Without one, the whole vault.",
+            help="The note to start from. By default the whole vault is shown.",
         ),
     ] = None,
     depth: Annotated[
@@ -44,7 +44,7 @@ def command(
     ] = "both",
     relation: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAMES", help="Follow only these relations, in place of premises."),
+        typer.Option(metavar="NAMES", help="Follow only these relations. By default premises."),
     ] = None,
     reduce: Annotated[
         bool, typer.Option("--reduce", help="Leave out each premise that a longer chain implies.")
@@ -54,17 +54,25 @@ def command(
     ] = False,
     format: Annotated[
         str | None,
-        typer.Option(metavar=f"<{'|'.join(_NAMES)}>", help="By default text, or what -o ends in."),
+        typer.Option(
+            metavar=f"<{'|'.join(_NAMES)}>",
+            help="By default text; with -o, the format of the file's extension.",
+        ),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to this file.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write the graph to this file."),
     ] = None,
     vault: VaultOption = None,
 ) -> None:
     """Show or draw what a note rests on, and what cites it."""
     from kb.api.graph import graph
 
-    steps, form, opened = _steps(depth), _format(format, output), open_vault(context, vault)
+    steps, form, opened = (
+        _parse_depth(depth),
+        _choose_format(format, output),
+        open_vault(context, vault),
+    )
     relations = [name.lower() for name in comma_separated(relation)]
     result = graph(opened, id, depth=steps, direction=direction, relations=relations, reduce=reduce)
     lines: Iterable[str]
@@ -93,7 +101,8 @@ def command(
         raise KbError(f"cannot write {output}: {error.strerror}") from None
 
 
-def _steps(depth: str | None) -> float | None:
+def _parse_depth(depth: str | None) -> float | None:
+    """Return --depth as a number of steps: infinity for `all`, and None if it is not given."""
     if depth is None or depth.isdecimal():
         return float(depth) if depth else None
     if depth.lower() != "all":
@@ -101,13 +110,17 @@ def _steps(depth: str | None) -> float | None:
     return math.inf
 
 
-def _format(format: str | None, output: Path | None) -> str:
+def _choose_format(format: str | None, output: Path | None) -> str:
+    """Return the format that --format or the output file's extension names.
+
+    Raise KbError if a file would get the text view, or if it is an existing Markdown file.
+    """
     require_format(format or "text", _NAMES)
     if output is None:
         return format or "text"
     extension = output.suffix.lower().lstrip(".")
     if extension == "md" and output.exists():
-        raise KbError(f"{output} may be a note, and kb overwrites none")
+        raise KbError(f"{output} exists and may be a note, so kb will not overwrite it")
     if (found := format or _BY_EXTENSION.get(extension, "text")) == "text":
         raise KbError(
             f"cannot tell a format from {output.name}",

@@ -19,7 +19,10 @@ def command(
     ] = None,
     since: Annotated[
         str | None,
-        typer.Option(metavar="GIT_REF", help="For every note changed since the branch left this."),
+        typer.Option(
+            metavar="GIT_REF",
+            help="Start from every note changed since the branch diverged from this ref.",
+        ),
     ] = None,
     show_all: Annotated[bool, typer.Option("--all", help="Do not cut long lists short.")] = False,
     format: Annotated[
@@ -28,7 +31,7 @@ def command(
     ] = None,
     vault: VaultOption = None,
 ) -> None:
-    """List all that rests on a note, or on a branch's changes."""
+    """List every note that rests on a note, or on the notes that a branch changed."""
     from kb.api.impact import impact
     from kb.cli.text.impact import as_markdown, as_text
 

@@ -19,10 +19,11 @@ from kb.cli.writing import (
 def command(
     context: typer.Context,
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="By default the current folder.")
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="The vault's folder. By default the current one."),
     ] = None,
     example: Annotated[
-        bool, typer.Option("--example", help="Write the example vault there.")
+        bool, typer.Option("--example", help="Write the example vault into the folder.")
     ] = False,
     dry_run: DryRun = False,
     format: Format = "text",

@@ -45,11 +45,11 @@ def command(
     ] = None,
     ignore: Annotated[
         list[str] | None,
-        typer.Option(metavar="RULES", autocompletion=complete_rule, help="Leave out these rules."),
+        typer.Option(metavar="RULES", autocompletion=complete_rule, help="Do not run these rules."),
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     show_all: Annotated[
-        bool, typer.Option("--all", help="Show every warning, not ten for each rule.")
+        bool, typer.Option("--all", help="Show every warning, not just ten for each rule.")
     ] = False,
     statistics: Annotated[
         bool, typer.Option("--statistics", help="Only count the findings of each rule.")
@@ -57,17 +57,21 @@ def command(
     write_baseline: Annotated[
         bool,
         typer.Option(
-            "--write-baseline", help="Record today's findings, and from now on show only new ones."
+            "--write-baseline",
+            help="Record the current findings, so that later runs show only new ones.",
         ),
     ] = False,
     no_baseline: Annotated[
         bool, typer.Option("--no-baseline", help="Show the findings in the baseline too.")
     ] = False,
     fix: Annotated[
-        bool, typer.Option("--fix", help="Make the fixes that cannot change meaning.")
+        bool, typer.Option("--fix", help="Apply the safe fixes, which cannot change meaning.")
     ] = False,
     diff: Annotated[
-        bool, typer.Option("--diff", "--dry-run", help="Print those fixes, and write nothing.")
+        bool,
+        typer.Option(
+            "--diff", "--dry-run", help="Print the safe fixes as a diff, and write nothing."
+        ),
     ] = False,
     watch: Annotated[
         bool, typer.Option("--watch", "-w", help="Lint again whenever a file changes.")
@@ -81,7 +85,10 @@ def command(
 
     require_format(format, _FORMATS)
     if watch and (fix or diff or write_baseline):
-        raise KbError("--watch writes nothing", "leave out --fix, --diff and --write-baseline")
+        raise KbError(
+            "--watch cannot be combined with options that change files",
+            "leave out --fix, --diff and --write-baseline",
+        )
     named, paths = named_vault(context, vault), paths or []
     root = find_root(named, paths[0] if paths else None)
     selected, ignored = comma_separated(select), comma_separated(ignore)
@@ -113,7 +120,7 @@ def command(
 def _fix(
     root: Path, paths: list[str], select: list[str], ignore: list[str], dry_run: bool, format: str
 ) -> None:
-    """Make the fixes. After a dry run, print them and exit."""
+    """Apply the safe fixes. In a dry run, print them and exit."""
     from kb.api.fix import fix
 
     result = run_write(root, partial(fix, paths=paths, select=select, ignore=ignore), dry_run)

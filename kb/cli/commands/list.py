@@ -36,14 +36,16 @@ def command(
             help="The columns: fields or expressions. By default id, status and title.",
         ),
     ] = None,
-    limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the first N.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="List only the first N notes.")
+    ] = None,
     format: Annotated[
         Literal["text", "table", "json", "csv", "markdown", "paths", "bibtex"],
-        typer.Option(help="How to print them. text and table are the same."),
+        typer.Option(help="How to print the notes. text and table are the same."),
     ] = "text",
     vault: VaultOption = None,
 ) -> None:
-    """List the notes that match."""
+    """List notes, filtered by kind, status, tag or expression."""
     from kb.api.listing import list_notes
     from kb.query.columns import split_columns
 

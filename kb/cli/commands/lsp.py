@@ -14,7 +14,7 @@ def command(
 ) -> None:
     """Run the language server, for an editor to start.
 
-    It speaks on standard input and output. Each file belongs to the vault around it.
+    It communicates over standard input and output. A file belongs to the vault that contains it.
     """
     from kb.lsp.server import serve
     from kb.vault import find_root

@@ -30,7 +30,10 @@ def command(
         ),
     ] = None,
     new: Annotated[
-        str | None, typer.Argument(metavar="NEW", help="A code, a name, a path or a folder.")
+        str | None,
+        typer.Argument(
+            metavar="NEW", help="The new code, name or path, or the folder to move it into."
+        ),
     ] = None,
     number: Annotated[
         bool,
@@ -40,7 +43,7 @@ def command(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Rename, renumber or move, and rewrite every reference."""
+    """Rename, renumber or move a note, file or folder, and rewrite every reference to it."""
     from kb.api.move import move
 
     propose = partial(move, old=old, new=new, number=number)

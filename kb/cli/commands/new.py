@@ -28,7 +28,10 @@ def command(
     context: typer.Context,
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="KIND TITLE", help='Such as: theory "Redundant views suffice".'),
+        typer.Argument(
+            metavar="KIND TITLE",
+            help='A kind and a title, such as: theory "Redundant views suffice".',
+        ),
     ] = None,
     assignments: Assignments = None,
     plain: Annotated[
@@ -38,7 +41,9 @@ def command(
         bool, typer.Option("--journal", help="Make today's journal entry, unless it exists.")
     ] = False,
     temporary: Temporary = False,
-    edit: Annotated[bool, typer.Option("--edit", help="Open it in $VISUAL or $EDITOR.")] = False,
+    edit: Annotated[
+        bool, typer.Option("--edit", help="Open the note in $VISUAL or $EDITOR.")
+    ] = False,
     dry_run: DryRun = False,
     format: Format = "text",
     vault: VaultOption = None,
@@ -48,7 +53,7 @@ def command(
     \b
     The built-in kinds, and what --set should give each:
       lit       a paper             (`kb add` makes these from BibTeX)
-      note      a reading of one    paper=LIT-1
+      note      notes on a paper    paper=LIT-1
       theory    a claim             source=LIT-1, and rests_on=THEORY-2 for another premise
       adr       a decision
       question  an open question
@@ -57,7 +62,8 @@ def command(
     from kb.api.new import new
 
     kind, title = _kind_and_title(words or [], plain, journal)
-    editor, root = _editor() if edit else None, vault_root(context, vault)
+    editor = _editor_command() if edit else None
+    root = vault_root(context, vault)
     propose = partial(
         new,
         title=title,
@@ -69,10 +75,11 @@ def command(
     result = run_write(root, propose, dry_run)
     print_write(result, format, [shown_path(root, result.path)])
     if editor and result.written:
-        _open(editor, root / result.path)
+        _open_in_editor(editor, root / result.path)
 
 
 def _kind_and_title(words: list[str], plain: bool, journal: bool) -> tuple[str | None, str]:
+    """Return the kind and the title in the arguments. Raise KbError if they do not fit the mode."""
     if journal and not plain and len(words) <= 1:
         return None, "".join(words)
     if plain and not journal and len(words) == 1:
@@ -85,13 +92,13 @@ def _kind_and_title(words: list[str], plain: bool, journal: bool) -> tuple[str |
     )
 
 
-def _editor() -> list[str]:
+def _editor_command() -> list[str]:
     if not (command := os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise KbError("--edit needs an editor", "set VISUAL or EDITOR")
     return shlex.split(command, posix=os.name == "posix")
 
 
-def _open(editor: list[str], file: Path) -> None:
+def _open_in_editor(editor: list[str], file: Path) -> None:
     import subprocess
 
     try:

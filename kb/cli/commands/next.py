@@ -16,7 +16,7 @@ def command(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Say what is ready, what is blocked, and what has gone stale."""
+    """List the notes that are ready to promote, blocked or stale."""
     from kb.api.worklist import worklist
     from kb.cli.text.worklist import worklist_lines
 

@@ -21,22 +21,27 @@ from kb.cli.writing import (
 def command(
     context: typer.Context,
     ids: Annotated[
-        list[str], typer.Argument(metavar="IDS", autocompletion=complete_note, help="The notes.")
+        list[str],
+        typer.Argument(metavar="IDS", autocompletion=complete_note, help="The notes to promote."),
     ],
     because: Annotated[
         str | None,
         typer.Option(
             metavar="TEXT",
-            help="Your sign-off on its prose conditions, or your reason to force it.",
+            help="Your sign-off on conditions written in prose, or your reason for --force.",
         ),
     ] = None,
     force: Annotated[
         bool,
-        typer.Option("--force", help="Promote it all the same, and record that. Needs --because."),
+        typer.Option(
+            "--force", help="Promote despite unmet conditions, and record that. Needs --because."
+        ),
     ] = False,
     to: Annotated[
         str | None,
-        typer.Option(metavar="STATUS", help="If the kind has several statuses in force."),
+        typer.Option(
+            metavar="STATUS", help="The new status, if the kind has several that are in force."
+        ),
     ] = None,
     dry_run: DryRun = False,
     format: Format = "text",

@@ -33,7 +33,7 @@ command = typer.Typer(
 def export(
     context: typer.Context,
     id: NoteId,
-    format: Annotated[Literal["json"], typer.Option(help="PROV-JSON is the only form.")] = "json",
+    format: Annotated[Literal["json"], typer.Option(help="PROV-JSON is the only format.")] = "json",
     vault: VaultOption = None,
 ) -> None:
     """Print a note's claim, stored evidence and verdict. Runs no check."""
@@ -52,7 +52,10 @@ def import_(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Make a pending note from a record. Its verdict is kept as someone else's word."""
+    """Make a pending note from a PROV-JSON record.
+
+    The record's verdict is kept as its author's report, and does not count as evidence.
+    """
     from kb.api.prov import import_prov
 
     root = vault_root(context, vault)

@@ -21,19 +21,21 @@ from kb.cli.writing import (
 def command(
     context: typer.Context,
     id: NoteId,
-    by: Annotated[str, typer.Option(metavar="NAME", help="Who read it.")],
-    verdict: Annotated[Literal["pass", "fail"], typer.Option(help="What they found.")] = "pass",
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who reviewed the note.")],
+    verdict: Annotated[
+        Literal["pass", "fail"], typer.Option(help="The reviewer's verdict.")
+    ] = "pass",
     remark: Annotated[
         str | None,
         typer.Option(
-            "--note", "--because", metavar="TEXT", help="A remark to keep with the stamp."
+            "--note", "--because", metavar="TEXT", help="A remark to store with the review."
         ),
     ] = None,
     dry_run: DryRun = False,
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Stamp a note as reviewed, until it or a premise changes."""
+    """Record a review of a note, which holds until the note or a premise changes."""
     from kb.api.status import review
 
     propose = partial(review, id=id, by=by, verdict=verdict, remark=remark)

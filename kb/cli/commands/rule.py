@@ -30,7 +30,7 @@ def command(
         typer.Argument(metavar="[NAME]", autocompletion=complete_rule, help="The rule to explain."),
     ] = None,
     format: Annotated[
-        Literal["text", "json", "markdown"], typer.Option(help="How to print it.")
+        Literal["text", "json", "markdown"], typer.Option(help="How to print the result.")
     ] = "text",
     vault: VaultOption = None,
 ) -> None:
@@ -46,13 +46,8 @@ def command(
         pages = [f"\n## {r.name}\n\n{r.manual}" for r in rules]
         print_lines("\n".join([_PAGE_HEAD, *table, *pages]).splitlines())
     elif name:
-        print_lines(
-            [
-                join(paint(rules[0].name, "bold"), f" ({rules[0].severity})"),
-                "",
-                *rules[0].manual.splitlines(),
-            ]
-        )
+        heading = join(paint(rules[0].name, "bold"), f" ({rules[0].severity})")
+        print_lines([heading, "", *rules[0].manual.splitlines()])
     else:
         width = max(len(r.name) for r in rules)
         print_lines(

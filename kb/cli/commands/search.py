@@ -23,7 +23,8 @@ def command(
     words: Annotated[
         list[str],
         typer.Argument(
-            metavar="WORDS", help='All must occur. "A phrase" is in quotes, and a prefix ends in *.'
+            metavar="WORDS",
+            help='Words that must all occur. Put "a phrase" in quotes, and end a prefix with *.',
         ),
     ],
     where: Where = None,
@@ -31,13 +32,13 @@ def command(
     statuses: Statuses = None,
     tags: Tags = None,
     orphans: Orphans = False,
-    limit: Annotated[int, typer.Option(min=0, metavar="N", help="How many to show.")] = 20,
+    limit: Annotated[int, typer.Option(min=0, metavar="N", help="Show at most N notes.")] = 20,
     format: Annotated[
-        Literal["text", "json", "paths"], typer.Option(help="How to print them.")
+        Literal["text", "json", "paths"], typer.Option(help="How to print the notes.")
     ] = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Find notes by their words, the best first."""
+    """Search the text of notes, and list the best matches first."""
     from kb.api.search import search
 
     filters = read_filters(where, kinds, statuses, tags, orphans)
@@ -56,6 +57,7 @@ def command(
 
 
 def _hit_lines(hit: "HitRow") -> list[str]:
+    """Return a line that names the note, and a snippet with the matches highlighted."""
     parts = list(hit.parts)
     parts[1::2] = [paint(match, "bold", "yellow") for match in hit.matches]
     status = f"[{hit.status}]  " if hit.status else ""

@@ -14,11 +14,14 @@ from kb.cli.terminal import print_lines, print_note
 def command(
     context: typer.Context,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")
+        int,
+        typer.Option(
+            min=0, max=65535, metavar="N", help="The port to listen on. 0 picks a free one."
+        ),
     ] = 8319,
     vault: VaultOption = None,
 ) -> None:
-    """Show the site on this machine, and reload it on each save."""
+    """Preview the site on this machine, and reload it whenever a file is saved."""
     from kb.site.server import SiteServer
 
     root = vault_root(context, vault)

@@ -20,11 +20,12 @@ def command(
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Show a note, how it stands, and what cites it."""
+    """Show a note with its status, its evidence and the notes that cite it."""
     from kb.api.show import show
     from kb.cli.text.show import MOST_LISTED, page_lines
 
-    opened, most = open_vault(context, vault), None if show_all else MOST_LISTED
+    opened = open_vault(context, vault)
+    most = None if show_all else MOST_LISTED
     if format == "json":
         print_json(show(opened, id))
     else:

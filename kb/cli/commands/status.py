@@ -22,7 +22,7 @@ from kb.cli.writing import (
 def command(
     context: typer.Context,
     id: NoteId,
-    status: Annotated[str, typer.Argument(metavar="STATUS", help="Its new status.")],
+    status: Annotated[str, typer.Argument(metavar="STATUS", help="The new status.")],
     because: Because,
     dry_run: DryRun = False,
     format: Format = "text",

@@ -33,13 +33,13 @@ def command(
     ],
     because: Because,
     repoint: Annotated[
-        bool, typer.Option("--repoint", help="Make what rests on OLD rest on NEW.")
+        bool, typer.Option("--repoint", help="Make the notes that rest on OLD rest on NEW instead.")
     ] = False,
     dry_run: DryRun = False,
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:
-    """Replace one note by another, and list what rests on it."""
+    """Retire a note in favour of another, and list what rests on the old one."""
     from kb.api.status import supersede
     from kb.cli.text.status import status_lines
 

@@ -15,7 +15,7 @@ def command(
         typer.Argument(
             metavar="[IDS]",
             autocompletion=complete_note,
-            help="By default every note that reports a value and is not retired.",
+            help="The notes. By default every note that reports a value and is not retired.",
         ),
     ] = None,
     digits: Annotated[
@@ -23,7 +23,7 @@ def command(
         typer.Option(min=1, max=17, metavar="N", help="Round to N significant digits."),
     ] = None,
     format: Annotated[
-        Literal["text", "json", "latex", "quarto"], typer.Option(help="How to print them.")
+        Literal["text", "json", "latex", "quarto"], typer.Option(help="How to print the values.")
     ] = "text",
     vault: VaultOption = None,
 ) -> None:

@@ -33,11 +33,14 @@ def command(
         typer.Option("--check", help="Write nothing, and fail if stored evidence would change."),
     ] = False,
     seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Try other random draws, and store nothing.")
+        int | None,
+        typer.Option(
+            metavar="N", help="Use other random draws, from this seed, and store nothing."
+        ),
     ] = None,
     strict: Annotated[
         bool,
-        typer.Option("--strict", help="Fail on weak evidence in notes that are not in force too."),
+        typer.Option("--strict", help="Fail on weak evidence even in notes that are not in force."),
     ] = False,
     jobs: Annotated[
         int | None,
@@ -50,7 +53,8 @@ def command(
         ),
     ] = None,
     shard: Annotated[
-        str | None, typer.Option(metavar="K/N", help="Run the Kth of N shares of the notes.")
+        str | None,
+        typer.Option(metavar="K/N", help="Split the notes into N parts, and run only the Kth."),
     ] = None,
     python: Annotated[
         str | None,
@@ -66,7 +70,7 @@ def command(
     verbose: Annotated[
         bool,
         typer.Option(
-            "--verbose", "-v", help="Show the assertions that hold, and what checks print."
+            "--verbose", "-v", help="Also show the assertions that hold, and what checks print."
         ),
     ] = False,
     format: Annotated[
@@ -76,8 +80,9 @@ def command(
 ) -> None:
     """Run the checks in notes and store their evidence.
 
-    This runs the vault's code, and is no sandbox. A check is a block in any note, with `np`, `rng`
-    and `expect` in scope. A `control=NAME` block is one that should be refuted.
+    This runs the vault's code without a sandbox. A check is a Python code block in any note, with
+    `np`, `rng` and `expect` in scope. A `control=NAME` block is a negative control: a check that
+    should be refuted.
 
     \b
       ```python check=mean-of-a-die
@@ -105,7 +110,7 @@ def command(
     if check and seed is not None:
         raise KbError(
             "--check compares with stored evidence, which --seed does not reproduce",
-            "give one of them",
+            "give either --check or --seed",
         )
     started, opened = time.monotonic(), open_vault(context, vault)
     excerpts = Excerpts(opened.root, from_here=named_vault(context, vault) is None)

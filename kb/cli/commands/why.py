@@ -16,7 +16,9 @@ from kb.cli.terminal import print_json, print_lines
 def command(
     context: typer.Context,
     a: Annotated[str, typer.Argument(metavar="A", autocompletion=complete_note, help="One note.")],
-    b: Annotated[str, typer.Argument(metavar="B", autocompletion=complete_note, help="Another.")],
+    b: Annotated[
+        str, typer.Argument(metavar="B", autocompletion=complete_note, help="The other note.")
+    ],
     format: Format = "text",
     vault: VaultOption = None,
 ) -> None:

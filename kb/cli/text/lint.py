@@ -28,6 +28,7 @@ class Style(NamedTuple):
 
 
 def print_result(result: LintResult, vault: Vault, style: Style) -> None:
+    """Print the findings, their statistics or a baseline's size, as `style` asks."""
     for remark in result.remarks:
         print_note(remark)
     found, excerpts = result.found, Excerpts(vault.root, from_here=style.from_here)
@@ -39,37 +40,34 @@ def print_result(result: LintResult, vault: Vault, style: Style) -> None:
         total = count(len(found) + result.in_baseline, "finding")
         print_lines([f"Recorded {total} in {BASELINE_FILE}. Commit it."])
     else:
-        body = (
-            _statistics(found)
-            if style.only_statistics
-            else _findings(found, excerpts, style.show_all)
-        )
+        if style.only_statistics:
+            body = _statistics(found)
+        else:
+            body = _findings(found, excerpts, style.show_all)
         print_lines([*body, _summary(found, result.notes, result.in_baseline)])
 
 
 def _findings(found: Sequence[Finding], excerpts: Excerpts, show_all: bool) -> Iterator[str]:
-    """Warnings come first, so that the errors are what stays on the screen."""
+    """Yield the lines of the findings, warnings first, so that the errors stay on the screen."""
     seen: Counter[str] = Counter()
     for finding in sorted(found, key=lambda finding: finding.severity is Severity.ERROR):
         seen[finding.rule] += 1
         if show_all or finding.severity is Severity.ERROR or seen[finding.rule] <= _WARNINGS_SHOWN:
             yield from _finding(finding, excerpts)
+    if show_all:
+        return
     warned = {finding.rule for finding in found if finding.severity is Severity.WARNING}
-    for rule, total in seen.most_common() if not show_all else ():
+    for rule, total in seen.most_common():
         if rule in warned and total > _WARNINGS_SHOWN:
             yield paint(f"… and {total - _WARNINGS_SHOWN:,} more {rule} (--all shows them)", "dim")
 
 
 def _finding(finding: Finding, excerpts: Excerpts) -> Iterator[str]:
+    """Yield a finding's place and message, its marked source line, and its help."""
     colour, span = _COLOURS[finding.severity], finding.span
     place = paint(f"{excerpts.path(finding.path)}:{span.line}:{span.column}:", "bold")
-    yield join(
-        place,
-        " ",
-        paint(f"{finding.severity}[{finding.rule}]", "bold", colour),
-        " ",
-        finding.message,
-    )
+    label = paint(f"{finding.severity}[{finding.rule}]", "bold", colour)
+    yield join(place, " ", label, " ", finding.message)
     yield from excerpts.marked(finding.path, span, colour)
     if finding.help:
         yield join("  ", paint("help:", "cyan"), " ", finding.help)
@@ -77,16 +75,15 @@ def _finding(finding: Finding, excerpts: Excerpts) -> Iterator[str]:
 
 
 def _statistics(found: Sequence[Finding]) -> Iterator[str]:
+    """Yield a line for each rule with its number of findings, the most frequent first."""
     severities = {finding.rule: finding.severity for finding in found}
     for rule, total in Counter(finding.rule for finding in found).most_common():
-        yield join(
-            f"{total:>7,}  ",
-            paint(f"{severities[rule]:<7}", _COLOURS[severities[rule]]),
-            f"  {rule}",
-        )
+        severity = paint(f"{severities[rule]:<7}", _COLOURS[severities[rule]])
+        yield join(f"{total:>7,}  ", severity, f"  {rule}")
 
 
 def _summary(found: Sequence[Finding], notes: int, in_baseline: int) -> str:
+    """Return the closing line, which counts errors, warnings and available fixes."""
     totals = Counter(finding.severity for finding in found)
     counts = " and ".join(
         count(totals[severity], severity) for severity in Severity if totals[severity]
@@ -95,5 +92,6 @@ def _summary(found: Sequence[Finding], notes: int, in_baseline: int) -> str:
     known = f" ({in_baseline:,} more in the baseline)" if in_baseline else ""
     fixes = sum(bool(finding.fix) for finding in found)
     fixable = f" `kb lint --fix` mends {fixes:,}." if fixes else ""
-    verdict = counts or f"No {'new ' * bool(in_baseline)}findings"
+    nothing_found = "No new findings" if in_baseline else "No findings"
+    verdict = counts or nothing_found
     return join(paint(verdict, "bold", colour), f" in {count(notes, 'note')}{known}.", fixable)

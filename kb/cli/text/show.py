@@ -96,6 +96,7 @@ def _body_lines(page: ShowResult, width: int) -> list[str]:
 
 
 def _backlink_lines(page: ShowResult, width: int) -> Iterator[str]:
+    """Yield each backlink's place, and the sentence that it stands in."""
     if not page.backlinks:
         return
     yield ""

@@ -9,6 +9,7 @@ from kb.wording import count, listing
 
 
 def site_lines(site: SiteResult) -> Iterator[str]:
+    """Yield what was published, or would be, and what was withheld and why."""
     notes = count(site.notes, "note")
     if site.written:
         changes = f"wrote {count(site.changed, 'file')}"
@@ -28,6 +29,7 @@ def site_lines(site: SiteResult) -> Iterator[str]:
 
 
 def _by_reason(withheld: list[Withheld], noun: str) -> Iterator[str]:
+    """Yield how many files were withheld, and a line for each reason."""
     if withheld:
         yield f"Withheld {count(len(withheld), noun)}:"
     for reason in dict.fromkeys(each.reason for each in withheld):

@@ -37,26 +37,20 @@ _STORAGE = {
 def note_lines(
     report: NoteReport, excerpts: Excerpts, *, verbose: bool, other_seed: int | None
 ) -> Iterator[str]:
+    """Yield a note's verdict, the result of each check, and what became of its evidence."""
     note = report.note
     room = (columns() or 120) - width_of(f"{note.id}  {report.verdict}  ")
     name = "" if note.id.rpartition("/")[2] == note.title else shorten(note.title, max(room, 20))
-    yield join(
-        paint(note.id, "bold", "cyan"),
-        "  ",
-        paint(report.verdict, "bold", COLOURS[VERDICT_TONES[report.verdict]]),
-        "  ",
-        name,
-    )
+    verdict = paint(report.verdict, "bold", COLOURS[VERDICT_TONES[report.verdict]])
+    yield join(paint(note.id, "bold", "cyan"), "  ", verdict, "  ", name)
     if not report.checks:
         yield paint("  it has no check: `kb verify --help` shows one", "dim")
-    is_old_news = (
+    is_known_refutation = (
         note.retired and report.verdict is Verdict.REFUTED and report.storage not in _STORAGE
     )
-    if is_old_news and not verbose:
-        yield from (
-            paint(f"  as expected, since it is {note.status}; --verbose shows how", "dim"),
-            "",
-        )
+    if is_known_refutation and not verbose:
+        yield paint(f"  as expected, since it is {note.status}; --verbose shows how", "dim")
+        yield ""
         return
     width = max((len(check.result.id) for check in report.checks), default=0)
     for check in report.checks:
@@ -76,43 +70,46 @@ def note_lines(
 
 
 def _check_line(check: CheckReport, width: int) -> str:
+    """Return a check's mark, id, outcome, time and method, with the id padded to `width`."""
     result = check.result
-    weak = result.outcome is Outcome.INCONCLUSIVE or (
-        result.role is Role.CONTROL and result.outcome is Outcome.HOLDS
-    )
-    mark, colour = (
-        ("✓", "green") if result.as_intended else ("?", "yellow") if weak else ("✗", "red")
-    )
-    margins = sorted(
-        {
-            a.tolerance
-            for a in result.assertions
-            if a.tolerance and a.call in ("le", "lt", "ge", "gt")
-        }
-    )
-    about = [
-        ", ".join(result.claims),
-        result.method,
-        f"by {listing(result.proof_methods)}" * bool(result.proof_methods),
-        f"within {listing(f'{m:g}' for m in margins)}" * bool(margins),
-    ]
-    if result.role is Role.CONTROL:
-        about.insert(0, "control" if result.as_intended else "control, so it should be refuted")
+    mark, colour = _mark(check)
+    outcome = paint(f"{result.outcome:<12}", colour)
     timing = paint(f"{check.run.seconds:6.2f} s", "dim")
-    return join(
-        "  ",
-        paint(mark, colour),
-        f" {result.id:<{width}}  ",
-        paint(f"{result.outcome:<12}", colour),
-        timing,
-        "  ",
-        shorten(" · ".join(filter(None, about)), max((columns() or 999) - width - 30, 20)),
-    )
+    about = shorten(_description(check), max((columns() or 999) - width - 30, 20))
+    return join("  ", paint(mark, colour), f" {result.id:<{width}}  ", outcome, timing, "  ", about)
+
+
+def _mark(check: CheckReport) -> tuple[str, str]:
+    """Return the symbol and the colour for a check's outcome."""
+    result = check.result
+    if result.as_intended:
+        return "✓", "green"
+    control_holds = result.role is Role.CONTROL and result.outcome is Outcome.HOLDS
+    if control_holds or result.outcome is Outcome.INCONCLUSIVE:
+        return "?", "yellow"
+    return "✗", "red"
+
+
+def _description(check: CheckReport) -> str:
+    """Return which claims a check tests, by what method, and within what tolerances."""
+    result = check.result
+    parts = []
+    if result.role is Role.CONTROL:
+        parts.append("control" if result.as_intended else "control, so it should be refuted")
+    parts += [", ".join(result.claims), result.method]
+    if result.proof_methods:
+        parts.append(f"by {listing(result.proof_methods)}")
+    inequalities = [a for a in result.assertions if a.call in ("le", "lt", "ge", "gt")]
+    if margins := sorted({a.tolerance for a in inequalities if a.tolerance}):
+        parts.append(f"within {listing(f'{m:g}' for m in margins)}")
+    return " · ".join(filter(None, parts))
 
 
 def _details(
     check: CheckReport, path: str, excerpts: Excerpts, verbose: bool, other_seed: int | None
 ) -> Iterator[str]:
+    """Yield what goes under a check's line: caveats, failed assertions, advice and output."""
+
     def heading(line: int, text: str) -> Iterator[str]:
         yield join(_INDENT, paint(f"{excerpts.path(path)}:{line}:", "bold"), " ", text)
         if code := excerpts.line(path, line).strip():
@@ -120,13 +117,12 @@ def _details(
 
     result, run = check.result, check.run
     yield from (paint(f"{_INDENT}{caveat}", "dim") for caveat in result.caveats)
-    failed = (
-        []
-        if result.as_intended
-        else [a for a in result.assertions if a.outcome is not Outcome.HOLDS]
-    )
+    failed = []
+    if not result.as_intended:
+        failed = [a for a in result.assertions if a.outcome is not Outcome.HOLDS]
     failed.sort(key=lambda assertion: -assertion.outcome.rank)
-    for assertion in result.assertions if verbose else failed[:_FAILURES_SHOWN]:
+    shown = result.assertions if verbose else failed[:_FAILURES_SHOWN]
+    for assertion in shown:
         yield from heading(assertion.line, title(assertion))
         yield from _rows(_assertion_rows(assertion))
     if not verbose and len(failed) > _FAILURES_SHOWN:
@@ -138,15 +134,8 @@ def _details(
     if run.failure:
         yield from heading(run.failure.line, run.failure.message)
     if result.seed is not None and not result.as_intended:
-        yield from _rows(
-            [
-                (
-                    "seed",
-                    f"{result.seed}"
-                    + (f" (from --seed {other_seed})" if other_seed is not None else ""),
-                )
-            ]
-        )
+        origin = "" if other_seed is None else f" (from --seed {other_seed})"
+        yield from _rows([("seed", f"{result.seed}{origin}")])
     if run.no_proof and result.outcome is Outcome.HOLDS and result.role is Role.CHECK:
         yield paint(f"{_INDENT}this is no proof: {run.no_proof}", "yellow")
     if run.reruns and (verbose or run.seconds > _SLOW_SECONDS):
@@ -159,20 +148,18 @@ def _details(
         advice = "name its files with reads="
         yield paint(f"{_INDENT}kb cannot see changes in {listing(run.unseen)}: {advice}", "yellow")
     if verbose or not result.as_intended:
-        yield from _rows(
-            [
-                ("output" * (n == 0), line)
-                for n, line in enumerate(run.output.splitlines()[-_OUTPUT_LINES:])
-            ]
-        )
+        output = run.output.splitlines()[-_OUTPUT_LINES:]
+        yield from _rows([("output" if n == 0 else "", line) for n, line in enumerate(output)])
 
 
 def _assertion_rows(assertion: Assertion) -> list[tuple[str, str]]:
+    """Return a label and a value for each detail of an assertion, and for its reason."""
     rows = list(particulars(assertion))
     return [*rows, (assertion.outcome, assertion.reason)] if assertion.reason else rows
 
 
 def _rows(rows: list[tuple[str, str]]) -> Iterator[str]:
+    """Yield an indented, aligned line for each label and value."""
     for name, value in rows:
         yield join(_INDENT, "  ", paint(f"{name:<13}", "dim"), value)
 
@@ -180,6 +167,7 @@ def _rows(rows: list[tuple[str, str]]) -> Iterator[str]:
 def interpreter_lines(
     reports: Sequence[NoteReport], interpreter: Interpreter | None
 ) -> Iterator[str]:
+    """Yield a line that says which Python ran the checks, if any ran."""
     runs = [check.run for report in reports for check in report.checks]
     versions = sorted({run.versions[PYTHON] for run in runs if run.versions})
     if versions:
@@ -189,21 +177,18 @@ def interpreter_lines(
 
 
 def summary(result: VerifyResult, seconds: float, *, stale: bool) -> str:
+    """Return the closing line, which counts the verdicts and names the notes that failed."""
     reports, failed = result.notes, result.failed
     if not reports:
-        return (
-            "No evidence is stale."
-            if stale
-            else "No note here has a check: `kb verify --help` shows one."
-        )
+        if stale:
+            return "No evidence is stale."
+        return "No note here has a check: `kb verify --help` shows one."
     verdicts = Counter(report.verdict for report in reports)
     tally = ", ".join(
         f"{verdicts[verdict]:,} {verdict}" for verdict in Verdict if verdicts[verdict]
     )
     checks = count(sum(len(report.checks) for report in reports), "check")
-    ending = paint(f" Failed: {listing(failed)}.", "bold", "red") if failed else ""
-    return join(
-        paint(tally, "bold", *(() if failed else ("green",))),
-        f" ({checks} in {seconds:.1f} s).",
-        ending,
-    )
+    timing = f" ({checks} in {seconds:.1f} s)."
+    if not failed:
+        return join(paint(tally, "bold", "green"), timing)
+    return join(paint(tally, "bold"), timing, paint(f" Failed: {listing(failed)}.", "bold", "red"))

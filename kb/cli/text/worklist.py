@@ -13,6 +13,7 @@ _MOST_LISTED = 5
 
 
 def worklist_lines(work: WorklistResult, show_all: bool) -> Iterator[str]:
+    """Yield each section of the worklist that has rows, with a hint on what to do."""
     pending = partial(_pending, whole=show_all)
     # Each has a title, a hint, its rows, and the function that gives a row's lines.
     sections: list[tuple[str, str, Sequence[Any], Callable[[Any], list[str]]]] = [
@@ -51,6 +52,7 @@ def _stale(row: StaleRow) -> list[str]:
 
 
 def _blocker(row: BlockerRow) -> list[str]:
+    """Return a line that says which notes a blocker holds back, alone or with others."""
     parts = []
     if row.blocks:
         parts.append(f"alone holds back {listing(row.blocks, limit=3)}")
