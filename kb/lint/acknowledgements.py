@@ -22,6 +22,8 @@ _EVERY_TARGET = "unlinted"
 
 @dataclass(eq=False)
 class Acknowledgement:
+    """One comment that accepts findings: of which rules, about what, and until when."""
+
     directive: Directive
     rules: Collection[str]
     targets: list[str]  # none means any
@@ -31,30 +33,32 @@ class Acknowledgement:
 
     @property
     def is_own(self) -> bool:
+        """Return whether this is a `kb-ok` comment, and not one that the configuration maps."""
         return self.directive.name == ACKNOWLEDGEMENT
 
 
 def read_acknowledgements(
     note: Note, vault: Vault, rule_names: Collection[str]
 ) -> Iterator[Acknowledgement]:
+    """Yield each acknowledgement in a note, including those that have a mistake."""
     for directive in note.parsed.directives:
         if directive.name == ACKNOWLEDGEMENT:
             rule, _, target = directive.arguments.partition(" ")
+            is_for_any_target = not target and rule in vault.config.rules
             found = Acknowledgement(
                 directive,
                 [rule.lower()],
-                [target.strip("[]`\"'")] if target or rule not in vault.config.rules else [],
+                [] if is_for_any_target else [target.strip("[]`\"'")],
                 mistake=_mistake_in(directive, rule, rule_names),
             )
         elif (rules := vault.config.directives.get(directive.name)) is not None:
             arguments = directive.arguments.replace(",", " ").split() or [""]
-            found = Acknowledgement(
-                directive, rules, [] if directive.name == _EVERY_TARGET else arguments
-            )
-            if not rules:  # its arguments are the rules, and it covers the whole note
-                found = Acknowledgement(
-                    replace(directive, first_line=1, last_line=sys.maxsize), arguments, []
-                )
+            if rules:
+                targets = [] if directive.name == _EVERY_TARGET else arguments
+                found = Acknowledgement(directive, rules, targets)
+            else:  # its arguments are the rules, and it covers the whole note
+                whole_note = replace(directive, first_line=1, last_line=sys.maxsize)
+                found = Acknowledgement(whole_note, arguments, [])
         else:
             continue
         try:
@@ -70,30 +74,33 @@ def read_acknowledgements(
 def _mistake_in(
     directive: Directive, rule: str, rule_names: Collection[str]
 ) -> tuple[str, str] | None:
+    """Return a message and help if a `kb-ok` comment lacks a known rule or a reason."""
     if not rule:
         return "this acknowledgement names no rule", _FORM
     if rule.lower() not in rule_names:
-        return f"there is no rule named {rule}", did_you_mean(
-            rule, list(rule_names)
-        ) or "`kb rule` lists the rules"
+        help = did_you_mean(rule, list(rule_names)) or "`kb rule` lists the rules"
+        return f"there is no rule named {rule}", help
     return None if directive.reason else ("this acknowledgement gives no reason", _FORM)
 
 
 def silence(
     findings: list[Finding], acknowledgements: list[Acknowledgement], vault: Vault, today: date
 ) -> Iterator[Finding]:
-    """The findings of one note that are not acknowledged. Marks the acknowledgements that apply."""
+    """Yield the findings of one note that are not acknowledged, or no longer are.
+
+    Each acknowledgement that covers a finding is marked as used.
+    """
     by_target: dict[str | None, list[Acknowledgement]] = defaultdict(list)
     for acknowledgement in acknowledgements:
         if not acknowledgement.targets and not acknowledgement.mistake:
             by_target[None].append(acknowledgement)
         elif not acknowledgement.mistake:
             for target in acknowledgement.targets:
-                by_target[_key(target, vault)].append(acknowledgement)
+                by_target[_target_key(target, vault)].append(acknowledgement)
     for finding in findings:
         covering = [
             found
-            for key in (_key(finding.target, vault), None)
+            for key in (_target_key(finding.target, vault), None)
             for found in by_target.get(key, ())
             if finding.rule in found.rules
             and found.directive.first_line <= finding.span.line <= found.directive.last_line
@@ -103,14 +110,13 @@ def silence(
         if not covering:
             yield finding
         elif (until := max(found.until for found in covering)) < today:
-            finding.help = "; ".join(
-                filter(None, (f"its acknowledgement ended on {until}", finding.help))
-            )
+            expiry = f"its acknowledgement ended on {until}"
+            finding.help = f"{expiry}; {finding.help}" if finding.help else expiry
             yield finding
 
 
-def _key(target: str, vault: Vault) -> str:
-    """The same for every way of naming one note, or one link that leads nowhere."""
+def _target_key(target: str, vault: Vault) -> str:
+    """Return a key that is the same for every way of naming one note, or one broken link."""
     if vault.names.with_exact_id(target):
         return target
     name = unquote(target).partition("#")[0] or target

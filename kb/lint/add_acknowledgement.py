@@ -10,17 +10,21 @@ from kb.parse.records import ACKNOWLEDGEMENT, ParsedNote
 
 
 def with_acknowledgement(text: str, finding: Finding, reason: str) -> str | None:
-    """The note with a comment as near the finding as will cover it; None if none can."""
+    """Return the note's text with a `kb-ok` comment as near the finding as will cover it.
+
+    Return None if no comment can cover it.
+    """
     source, parsed = Source(text), parse_text(text)
     arguments = f"{finding.rule} {finding.target}".strip()
     for line, form in _places(text, parsed, finding.span.line):
         start = source.offset(line)
-        lead = "\n" * (start != source.line_start(start))
+        lead = "" if start == source.line_start(start) else "\n"
         changed = source.apply([Edit(start, start, lead + form.format(f"{arguments} — {reason}"))])
-        after, moved_to = parse_text(changed), finding.span.line + (line <= finding.span.line)
-        is_intact = [f.value for f in after.fields.values()] == [
-            f.value for f in parsed.fields.values()
-        ]
+        after, moved_to = parse_text(changed), finding.span.line
+        if line <= finding.span.line:
+            moved_to += 1
+        values_before = [field.value for field in parsed.fields.values()]
+        is_intact = [field.value for field in after.fields.values()] == values_before
         if is_intact and any(
             (d.line, d.arguments, d.reason) == (line, arguments, reason)
             and d.first_line <= moved_to <= d.last_line
@@ -31,6 +35,7 @@ def with_acknowledgement(text: str, finding: Finding, reason: str) -> str | None
 
 
 def _places(text: str, parsed: ParsedNote, line: int) -> Iterator[tuple[int, str]]:
+    """Yield each line where the comment could go, nearest first, with its format string."""
     if line < parsed.body_line:
         if keys := [field.line for field in parsed.fields.values() if field.line <= line]:
             yield max(keys), f"# {ACKNOWLEDGEMENT}: {{}}\n"

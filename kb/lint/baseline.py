@@ -24,7 +24,10 @@ Key = tuple[str, str, str]
 
 
 class _Entry(msgspec.Struct):
-    """Holds no line number and no message, so it outlives edits and new versions of kb."""
+    """The known findings of one rule about one target in one file.
+
+    It holds no line number and no message, so it outlives edits and new versions of kb.
+    """
 
     path: str
     rule: str
@@ -41,6 +44,7 @@ class _Baseline(_Header):
 
 
 def write_baseline(root: Path, findings: Iterable[Finding]) -> None:
+    """Replace the baseline with these findings."""
     sources = FileLines(root)
     entries = [
         _Entry(*key, sorted(_line_digest(f, sources) for f in group))
@@ -53,29 +57,26 @@ def write_baseline(root: Path, findings: Iterable[Finding]) -> None:
 
 
 def follow_move(move: "Move") -> None:
-    """Adds to a move's plan what keeps the baseline's entries about the same findings."""
+    """Add to a move's plan a rewrite of the baseline, with the new paths and names."""
     entries = _read(move.plan.root)
     moved = []
     for entry in entries:
         name, mark, fragment = entry.target.partition("#")
         name = move.respelt.get((entry.path, name)) or move.ids.get(name, name)
-        moved.append(
-            _Entry(
-                move.plan.destination(entry.path), entry.rule, name + mark + fragment, entry.lines
-            )
-        )
+        path = move.plan.destination(entry.path)
+        moved.append(_Entry(path, entry.rule, name + mark + fragment, entry.lines))
     if moved != entries:
         move.plan.write(BASELINE_FILE, _text(moved))
 
 
 def _text(entries: list[_Entry]) -> str:
-    """One entry a line, so that it merges and reads well in a diff."""
+    """Return the file's text, one entry a line, so that it merges and reads well in a diff."""
     lines = ",\n".join(sorted(msgspec.json.encode(entry).decode() for entry in entries))
     return f'{{"format": {FORMAT}, "findings": [\n{lines}\n]}}\n'
 
 
 def new_findings(vault: Vault, findings: list[Finding]) -> list[Finding]:
-    """Those that the baseline, if there is one, does not account for."""
+    """Return the findings that the baseline, if there is one, does not account for."""
     known = {(entry.path, entry.rule, entry.target): entry.lines for entry in _read(vault.root)}
     if not known:
         return findings
@@ -97,6 +98,7 @@ def new_findings(vault: Vault, findings: list[Finding]) -> list[Finding]:
 
 
 def _read(root: Path) -> list[_Entry]:
+    """Return the baseline's entries, if any. Raise KbError if it is damaged or too new."""
     try:
         text = (root / BASELINE_FILE).read_text(encoding="utf-8-sig")
         if (format := msgspec.json.decode(text, type=_Header).format) > FORMAT:
@@ -122,6 +124,7 @@ def _grouped(findings: Iterable[Finding]) -> dict[Key, list[Finding]]:
 
 
 def _line_digest(finding: Finding, sources: FileLines) -> str:
+    """Return a digest of the text around a finding on its line, ignoring changes of spacing."""
     column = finding.span.column
     text = sources.line(finding.path, finding.span.line)[max(0, column - 500) : column + 500]
     return f"{zlib.crc32(' '.join(text.split()).encode()):08x}"

@@ -92,6 +92,7 @@ def _configured(vault: Vault) -> Severities:
 
 
 def _acknowledged_rules(vault: Vault) -> set[str]:
+    """Return the names of the rules that any `kb-ok` comment in the vault names."""
     directives = (directive for note in vault.notes for directive in note.parsed.directives)
     return {d.arguments.partition(" ")[0].lower() for d in directives if d.name == ACKNOWLEDGEMENT}
 

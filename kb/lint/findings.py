@@ -15,7 +15,10 @@ class Severity(StrEnum):
 
 
 class Finding(Struct, gc=False):
-    """The engine adds `rule` and `severity`, and `path` unless the rule is a vault rule."""
+    """A fault that a rule found, with its place and perhaps a fix.
+
+    The engine adds `rule` and `severity`, and `path` unless the rule is a vault rule.
+    """
 
     span: Span
     message: str
@@ -28,4 +31,5 @@ class Finding(Struct, gc=False):
 
     @property
     def with_help(self) -> str:
+        """Return the message, followed by a line of help if there is any."""
         return f"{self.message}\nhelp: {self.help}" if self.help else self.message

@@ -29,22 +29,22 @@ def plan_fixes(vault: Vault, fixable: list[Finding]) -> tuple[Plan, list[Finding
     added: dict[Note, list[Citation]] = defaultdict(list)
     for path, findings in by_path.items():
         note = vault.at(path)
-        respellings = [f for f in findings if not isinstance(f.fix[0], NewPremise)]
+        text_fixes = [f for f in findings if not isinstance(f.fix[0], NewPremise)]
         try:
-            _respell(plan, note, respellings)
-            mended += respellings
+            _plan_text_fixes(plan, note, text_fixes)
+            mended += text_fixes
             for finding in findings:
-                if isinstance(new := finding.fix[0], NewPremise) and _declare(
-                    plan, note, new, added
-                ):
+                new = finding.fix[0]
+                if isinstance(new, NewPremise) and _plan_new_premise(plan, note, new, added):
                     mended.append(finding)
         except KbError as error:
-            plan.notices.append(Notice(f"a fix is left undone: {error}"))
+            plan.notices.append(Notice(f"a fix was not applied: {error}"))
     update_digests(plan)
     return plan, mended
 
 
-def _respell(plan: Plan, note: Note, findings: list[Finding]) -> None:
+def _plan_text_fixes(plan: Plan, note: Note, findings: list[Finding]) -> None:
+    """Add to the plan the changes of text that fix these findings in one note."""
     changes = [c for finding in findings for c in finding.fix if not isinstance(c, NewPremise)]
     if not changes:
         return
@@ -54,8 +54,13 @@ def _respell(plan: Plan, note: Note, findings: list[Finding]) -> None:
     intent.mended = {(change.span.line, change.span.column) for change in changes}
 
 
-def _declare(plan: Plan, note: Note, new: NewPremise, added: dict[Note, list[Citation]]) -> bool:
-    """Premises that are each harmless may close a cycle together, so `added` keeps count."""
+def _plan_new_premise(
+    plan: Plan, note: Note, new: NewPremise, added: dict[Note, list[Citation]]
+) -> bool:
+    """Add a premise to a note unless it would close a cycle, and return whether it was added.
+
+    Premises that are each harmless may close a cycle together, so `added` holds those so far.
+    """
     vault = plan.vault
     premise = require_one(vault, new.id)
     if note in walk(premise, Direction.OUT, 0, lambda n: vault.premises(n) + added[n]).distances:

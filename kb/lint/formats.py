@@ -42,7 +42,7 @@ def concise(findings: Sequence[Finding], vault: Vault, show_path: ShowPath) -> I
 @_format
 def github(findings: Sequence[Finding], vault: Vault, show_path: ShowPath) -> Iterator[str]:
     """Give GitHub Actions' workflow commands, which show as annotations on a pull request."""
-    prefix = _from_repository(vault.root)
+    prefix = _repository_prefix(vault.root)
     for finding in findings:
         span = finding.span
         properties: dict[str, object] = {
@@ -65,7 +65,7 @@ def sarif(findings: Sequence[Finding], vault: Vault, show_path: ShowPath) -> lis
     from kb.json_text import json_text
     from kb.lint.registry import all_rules
 
-    prefix = _from_repository(vault.root)
+    prefix = _repository_prefix(vault.root)
     rules = [all_rules(vault)[name] for name in sorted({finding.rule for finding in findings})]
     descriptions = [
         {
@@ -117,8 +117,12 @@ def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
     }
 
 
-def _from_repository(root: Path) -> str:
-    """A forge wants paths from the top of the repository, and the vault may be a folder in it."""
+def _repository_prefix(root: Path) -> str:
+    """Return the prefix that turns a path in the vault into one in its git repository.
+
+    GitHub and the like want paths from the top of the repository, and the vault may be a folder in
+    it.
+    """
     from kb.vault.patterns import folders_up_to_repository
 
     top = (folders_up_to_repository(root) or [root])[-1]

@@ -12,38 +12,35 @@ from kb.vault.notes import CODE_NAME
 
 
 def place_of(link: Link) -> Span:
-    """A reference-style link is mended at its definition."""
+    """Return where a link is mended: at its definition, if it is a reference-style link."""
     return link.definition if link.definition and link.style is LinkStyle.MARKDOWN else link
 
 
 def point_at(link: Link, target: Note, note: Note, vault: Vault) -> tuple[Change, ...]:
-    """Makes a link lead to a typed note."""
+    """Return the changes that make a link lead to a typed note."""
     if link.style is LinkStyle.WIKI:
         return (WikiName(link, target.stem),)
     return respelt_path(link, target.path, note, vault)
 
 
 def respelt_path(link: Link, path: str, note: Note, vault: Vault) -> tuple[Change, ...]:
-    new = (
-        f"/{path}"
-        if link.target.startswith("/")
-        else relative(path, vault.config.link_folder(note.path))
-    )
+    """Return the change that points a Markdown link at `path`, in the style that it has."""
+    if link.target.startswith("/"):
+        new = f"/{path}"
+    else:
+        new = relative(path, vault.config.link_folder(note.path))
     if link.target.startswith("./") and not new.startswith("../"):
         new = f"./{new}"
-    return (
-        Destination(
-            place_of(link),
-            link.target,
-            new if vault.config.is_note_name(link.target) else vault.config.without_extension(new),
-        ),
-    )
+    if not vault.config.is_note_name(link.target):
+        new = vault.config.without_extension(new)
+    return (Destination(place_of(link), link.target, new),)
 
 
 def fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
-    """A typed note's code, or its whole file name, says which note was meant wherever it is now.
+    """Return the changes that point a broken link at the typed note that it means, if any.
 
-    Other words after the code may name another file, such as LIT-1-summary.md.
+    A typed note's code, or its whole file name, says which note was meant wherever it is now. Other
+    words after the code may name another file, such as LIT-1-summary.md.
     """
     stem = vault.config.without_extension(posixpath.basename(link.target))
     code = CODE_NAME.fullmatch(stem) if "." not in stem else None
@@ -57,12 +54,10 @@ def fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
     label = vault.names.code(link.label_code) if link.label_code else match
     if label != match:
         return ()
-    old_label = (
-        [Label(link, link.label_code, target.id)]
-        if link.label_code and not vault.names.typed(link.label_code)
-        else []
-    )
-    return (*point_at(link, target, note, vault), *old_label)
+    changes = point_at(link, target, note, vault)
+    if link.label_code and not vault.names.typed(link.label_code):
+        return (*changes, Label(link, link.label_code, target.id))
+    return changes
 
 
 def _words_after_code(stem: str) -> str:

@@ -17,7 +17,7 @@ def faults(note: Note, vault: Vault) -> bool:
 
 
 def misses(note: Note, vault: Vault) -> bool:
-    """A link or a reference that does not resolve cleanly."""
+    """Return whether the note has a link or a reference that does not resolve cleanly."""
     return bool(vault.links(note).misses or vault.references(note).misses)
 
 
@@ -42,6 +42,7 @@ def review(note: Note, vault: Vault) -> bool:
 
 
 def promotion_rules(note: Note, vault: Vault) -> bool:
+    """Return whether the note or its kind may have a rule under `promote_when`."""
     field = note.parsed.fields.get("promote_when")
     return note.kind is not None and bool(
         note.kind.promote_when

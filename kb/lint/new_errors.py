@@ -27,7 +27,7 @@ def new_errors(plan: Plan) -> list[Finding]:
         return []
 
     def key(finding: Finding, path: str) -> tuple[str, ...]:
-        """A move may give a finding's target another name."""
+        """Return what identifies a finding. A move may rename its target, so that is left out."""
         return (path, finding.rule) if plan.moves else (path, finding.rule, finding.target)
 
     paths = {finding.path for finding in errors}

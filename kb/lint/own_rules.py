@@ -21,6 +21,7 @@ from kb.wording import listing
 
 
 def own_rules(vault: Vault) -> dict[str, Rule]:
+    """Return the vault's own rules by name. Raise KbError if an expression is invalid."""
     return {
         name: Rule(
             name,
@@ -37,10 +38,11 @@ def _expression(vault: Vault, name: str) -> Expression:
     try:
         return read_expression(vault.config.rules[name].where, vault)
     except ExpressionError as error:
-        raise _at_its_line(vault, name, error) from None
+        raise _located_error(vault, name, error) from None
 
 
-def _at_its_line(vault: Vault, name: str, error: ExpressionError) -> KbError:
+def _located_error(vault: Vault, name: str, error: ExpressionError) -> KbError:
+    """Return the error at the line of kb.toml or luria.yaml that defines the rule."""
     toml = vault.root / CONFIG_FILE
     if toml.exists() and name in toml.read_text("utf-8"):
         return setting_error(
@@ -50,6 +52,7 @@ def _at_its_line(vault: Vault, name: str, error: ExpressionError) -> KbError:
 
 
 def _check(expression: Expression, message: str, note: Note, vault: Vault) -> Iterator[Finding]:
+    """Yield a finding if the expression is true of the note, or cannot be evaluated for it."""
     try:
         if note.parsed.damaged or not evaluate(expression.tree, note, vault):
             return
@@ -57,17 +60,17 @@ def _check(expression: Expression, message: str, note: Note, vault: Vault) -> It
     except UnresolvedError:
         return  # the reference has its own finding
     except EvaluationError as error:
-        yield Finding(note.status_span, f"this rule does not fit this note: {error}")
+        yield Finding(note.status_span, f"this rule cannot be evaluated for this note: {error}")
         return
 
     def lookup(name: str) -> str:
         value = [other.id for other in others] if name == "notes" else value_of(note, name, vault)
-        return (listing(map(str, value)) if isinstance(value, list) else str(value or "")) or "none"
+        text = listing(map(str, value)) if isinstance(value, list) else str(value or "")
+        return text or "none"
 
     places: dict[Note, Span] = {
         c.target: c.span for c in vault.references(note).citations if not c.converse
     }
     span = places.get(others[0], note.status_span) if others else note.status_span
-    yield Finding(
-        span, fill(message, lookup) or message, target=others[0].id if len(others) == 1 else ""
-    )
+    target = others[0].id if len(others) == 1 else ""
+    yield Finding(span, fill(message, lookup) or message, target=target)

@@ -34,6 +34,7 @@ def unknown_rule_help(name: str, vault: Vault | None = None) -> str:
 
 
 def require_rule(name: str, vault: Vault | None = None) -> Rule:
+    """Return the rule with this name. Raise KbError if there is none."""
     if found := all_rules(vault).get(name) or _BUILT_IN.get(name.lower()):
         return found
     raise KbError(f"there is no rule named {name}", unknown_rule_help(name, vault))

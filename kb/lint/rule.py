@@ -23,6 +23,8 @@ class Scope(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Rule:
+    """A lint rule: its name, its default severity, and the function that checks it."""
+
     name: str
     severity: Severity
     scope: Scope
@@ -32,12 +34,14 @@ class Rule:
 
     @property
     def manual(self) -> str:
+        """Return the rule's manual page, which is its docstring without the indentation."""
         import inspect
 
         return inspect.cleandoc(self.docstring)
 
     @property
     def summary(self) -> str:
+        """Return the first paragraph of the manual page, on one line."""
         return " ".join(self.manual.partition("\n\n")[0].split())
 
 

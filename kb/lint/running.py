@@ -27,18 +27,22 @@ class Work(NamedTuple):
 
 
 class Checked(NamedTuple):
+    """The findings of the rules on one note, and what they read to reach them."""
+
     findings: list[Finding]
     reads: RecordingVault  # what the rules asked of the vault
     whole_vault_rules: list[str]  # those that read more than the followed notes and what they cite
 
 
 def all_work(rules: list[Rule], notes: Iterable[Note]) -> Work:
+    """Return the work of running these rules on these notes, with nothing cached."""
     note_rules = by_need(rules)
     vault_rules = [rule for rule in rules if rule.scope in (Scope.FRONTMATTER, Scope.VAULT)]
     return Work([], [(note, note_rules) for note in notes], vault_rules)
 
 
 def run(work: Work, vault: Vault) -> list[Finding]:
+    """Do the work, and return its findings along with those that were known."""
     findings = list(work.known)
     for note, rules in work.notes:
         findings += check_note(rules, vault, note).findings
@@ -57,6 +61,7 @@ def by_need(rules: Iterable[Rule]) -> RulesByNeed:
 
 
 def check_note(rules: RulesByNeed, vault: Vault, note: Note) -> Checked:
+    """Run each rule whose need the note meets, and record what the rules read."""
     reads = RecordingVault(vault, WATCHED_ANALYSES)
     findings, whole_vault_rules = [], []
     for need, group in rules.items():
@@ -72,6 +77,7 @@ def check_note(rules: RulesByNeed, vault: Vault, note: Note) -> Checked:
 
 
 def check_vault(rule: Rule, vault: Vault) -> Iterator[Finding]:
+    """Return the findings of a rule that looks at the whole vault."""
     if rule.scope is Scope.FRONTMATTER:  # in an editor, most keystrokes leave its findings alone
         found: Iterable[Finding] = map(copy, vault.analysis(_analysis(rule), of_frontmatter=True))
     else:
@@ -81,6 +87,7 @@ def check_vault(rule: Rule, vault: Vault) -> Iterator[Finding]:
 
 @cache
 def _analysis(rule: Rule) -> Callable[[Vault], list[Finding]]:
+    """Return the rule as an analysis: always the same function, since that is the cache key."""
     return lambda vault: list(rule.check(vault))
 
 

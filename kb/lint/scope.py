@@ -12,7 +12,7 @@ from kb.wording import count, listing
 
 
 def notes_at(vault: Vault, names: Sequence[str]) -> list[Note]:
-    """Each name is a file or a folder, or else a note's id."""
+    """Return the notes that the names mean. Each is a file or a folder, or else a note's id."""
     chosen: dict[Note, None] = {}
     for name in names:
         path = path_from_root(vault.root, name)
@@ -27,21 +27,23 @@ def notes_at(vault: Vault, names: Sequence[str]) -> list[Note]:
 
 
 def remarks(vault: Vault, notes: Sequence[Note] | None) -> Iterator[str]:
-    """Reasons to doubt a clean result: what the user expects to be checked may not be.
+    """Yield each reason to doubt a clean result: something expected may not have been checked.
 
-    Raises KbError if all of the vault's Markdown has an extension that kb was not told to read.
+    Raise KbError if all of the vault's Markdown has an extension that kb was not told to read.
     """
     if notes is not None and not notes:
         yield "those paths hold no note: they are hidden, ignored, excluded or of another extension"
     elif notes is None:
         yield from _unread(vault)
-    # git keeps no empty folder, and luria declares a folder for every kind.
-    for kind in () if (vault.root / LURIA_FILE).exists() else vault.config.kinds.values():
+    if (vault.root / LURIA_FILE).exists():
+        return  # git keeps no empty folder, and luria declares a folder for every kind
+    for kind in vault.config.kinds.values():
         if kind.folder and not (vault.root / kind.folder.strip("/")).is_dir():
             yield f"the folder of {kind.name}, {kind.folder}, does not exist"
 
 
 def _unread(vault: Vault) -> Iterator[str]:
+    """Yield a remark if Markdown files went unread, or if the vault has no notes."""
     config = vault.config
     is_deliberate = bool(config.extensions and vault.notes)
     if not is_deliberate and (unread := unread_markdown(vault.root, config, vault.files)):

@@ -51,6 +51,8 @@ class NoteRecord(Record, frozen=True):
 
 
 class FindingsCache(msgspec.Struct):
+    """The contents of the cache file."""
+
     setting: bytes  # a digest of what every finding depends on
     numbers: dict[str, int] = {}  # of the notes, by path
     records: dict[int, NoteRecord] = {}
@@ -75,6 +77,7 @@ def setting_of(rules: Iterable[Rule], vault: Vault) -> bytes:
 
 
 def pack(notes: Collection[Note], numbers: dict[Note, int]) -> bytes:
+    """Return the numbers of these notes as bytes, which `unpack` reads."""
     return array("I", list(map(numbers.__getitem__, notes))).tobytes() if notes else b""
 
 

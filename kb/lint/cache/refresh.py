@@ -58,6 +58,7 @@ def work_left_by_cache(rules: list[Rule], vault: Vault) -> Work:
 
 
 def _refreshed(rules: list[Rule], vault: Vault) -> FindingsCache:
+    """Load the cache, run the rules wherever it is stale, and store and return it."""
     file = Cache(vault.root, "findings", FindingsCache, _CODE)
     cache, setting = file.load(), setting_of(rules, vault)
     if not (cache and cache.setting == setting and vault.names.finds_again(cache.probes)):
@@ -83,6 +84,7 @@ def _refreshed(rules: list[Rule], vault: Vault) -> FindingsCache:
 
 
 def _run_jobs(jobs: list[_Job], workers: int) -> Iterator[_Update]:
+    """Yield each job's update, from forked workers if there are to be several."""
     if workers < 2 or not can_fork():
         yield from (job() for job in jobs)
         return
@@ -121,6 +123,7 @@ def _check_notes(
 
 
 def _record(rules: RulesByNeed, vault: Vault, numbers: dict[Note, int], note: Note) -> NoteRecord:
+    """Run the rules on a note, and return what the cache stores about it."""
     found, reads, whole_vault_rules = check_note(rules, vault, note)
     uncached = {*whole_vault_rules, *(finding.rule for finding in found if finding.fix)}
     parsed, references, links = note.parsed, reads.references(note), reads.links(note)

@@ -59,7 +59,7 @@ def unused_acknowledgement(
         message = f"there is no {arguments} here to acknowledge"
         if near := next((finding for finding in remaining if finding.rule == name), None):
             finding = f"{name} {near.target}".strip()
-            help = f"line {near.span.line} has {finding}: say that above it, or in kb-ok-file"
+            help = f"line {near.span.line} has {finding}: put a kb-ok above it, or use kb-ok-file"
             yield Finding(found.directive, message, help, arguments)
         else:
             fix = (Deletion(found.directive),)

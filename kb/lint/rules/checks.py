@@ -17,6 +17,7 @@ from kb.wording import listing
 
 
 def _first_check(note: Note) -> Span:
+    """Return the place of the note's first check, or else the top of the note."""
     return next((block for block in note.parsed.blocks if block.role is Role.CHECK), TOP)
 
 
@@ -72,7 +73,9 @@ def refuted_premise(note: Note, vault: Vault) -> Iterator[Finding]:
     Mend the premise and run `kb verify`, drop it, or take this note out of force. A premise that is
     retired is reported by `retired-premise` instead.
     """
-    for citation in refuted_premises(vault, note) if note.in_force else ():
+    if not note.in_force:
+        return
+    for citation in refuted_premises(vault, note):
         id = citation.target.id
         help = f"`kb verify {id}` shows how; mend or drop it, or take this note out of force"
         yield Finding(citation.place, f"rests on {id}, which its evidence refutes", help, id)
@@ -87,29 +90,20 @@ def stale_evidence(note: Note, vault: Vault) -> Iterator[Finding]:
     """
     assessment = assess(vault, note)
     if assessment.changes and not barring_faults(note):
-        help = (
-            f"run `kb verify {note.id}`"
-            if assessment.has_checks
-            else f"restore them, or delete {evidence_path(note)}"
-        )
-        yield Finding(
-            _first_check(note),
-            f"the evidence is stale: {listing(assessment.changes)}",
-            help,
-            note.id,
-        )
+        if assessment.has_checks:
+            help = f"run `kb verify {note.id}`"
+        else:
+            help = f"restore the checks, or delete {evidence_path(note)}"
+        message = f"the evidence is stale: {listing(assessment.changes)}"
+        yield Finding(_first_check(note), message, help, note.id)
     elif (
         assessment.verdict is None
         and note.in_force
         and not assessment.error
         and not barring_faults(note)
     ):
-        yield Finding(
-            _first_check(note),
-            "the checks have never been run",
-            f"run `kb verify {note.id}`",
-            note.id,
-        )
+        help = f"run `kb verify {note.id}`"
+        yield Finding(_first_check(note), "the checks have never been run", help, note.id)
 
 
 @rule("bad-evidence", Severity.ERROR, needs.evidence)

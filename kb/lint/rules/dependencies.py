@@ -47,13 +47,10 @@ def undeclared_premise(note: Note, vault: Vault) -> Iterator[Finding]:
     if not (kind and proof and (proof.arguments or kind.declares_premises)) or note.parsed.damaged:
         return
     accounted = {
-        note,
-        *(
-            c.target
-            for c in vault.field_edges(note)
-            if kind.references[c.relation].accounts_for_links
-        ),
+        c.target for c in vault.field_edges(note) if kind.references[c.relation].accounts_for_links
     }
+    accounted.add(note)
+    # Prefer a field that takes only certain kinds, and then one that the note already has.
     fields = sorted(
         kind.fields_with("premise"),
         key=lambda field: ("*" in field[1].refers_to, field[0] not in note.parsed.fields),
@@ -67,26 +64,20 @@ def undeclared_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         ):
             continue
         accounted.add(target)
-        if target.kind and (
-            field := next((name for name, spec in fields if spec.takes(target.kind)), None)
-        ):
-            is_circular = rests_on(vault, target, note)
-            is_sound = (target.in_force or not note.in_force) and not value_that_meets(
-                vault, target, target.kind.unfit_premise_when
-            )
-            help = (
-                f"{target.id} rests on this note, so it cannot go in {field}"
-                if is_circular
-                else f"add it to {field}"
-            )
-            fix = (NewPremise(field, target.id),) if is_sound and not is_circular else ()
-            yield Finding(
-                citation.span,
-                f"uses {target.id}, which is not among its premises",
-                help,
-                target.id,
-                fix=fix,
-            )
+        if not target.kind:
+            continue
+        field = next((name for name, spec in fields if spec.takes(target.kind)), None)
+        if not field:
+            continue
+        is_circular = rests_on(vault, target, note)
+        is_sound = (target.in_force or not note.in_force) and not _why_unfit(target, vault)
+        if is_circular:
+            help = f"{target.id} rests on this note, so it cannot go in {field}"
+        else:
+            help = f"add it to {field}"
+        fix = (NewPremise(field, target.id),) if is_sound and not is_circular else ()
+        message = f"uses {target.id}, which is not among its premises"
+        yield Finding(citation.span, message, help, target.id, fix=fix)
 
 
 @rule("generated-premise", Severity.ERROR, needs.kind)
@@ -122,9 +113,10 @@ def generated_premise(note: Note, vault: Vault) -> Iterator[Finding]:
 
 
 def _why_unfit(note: Note, vault: Vault) -> str:
-    return " is ".join(
-        (note.kind and value_that_meets(vault, note, note.kind.unfit_premise_when)) or ()
-    )
+    """Return "FIELD is VALUE" if that makes the note unfit as a premise, or else an empty text."""
+    if note.kind and (met := value_that_meets(vault, note, note.kind.unfit_premise_when)):
+        return " is ".join(met)
+    return ""
 
 
 @rule("backward-justification", Severity.ERROR, needs.kind)
@@ -152,8 +144,12 @@ def backward_justification(note: Note, vault: Vault) -> Iterator[Finding]:
         {id: lem-sound, kind: lemma, title: Sound, status: draft, deps: [def-sum]}
         ---
     """
-    for name, _ in note.kind.fields_with("rests_on_this") if note.kind else ():
-        for citation in vault.field_edges(note) if note.parsed.items(name) else ():
+    if not note.kind:
+        return
+    for name, _ in note.kind.fields_with("rests_on_this"):
+        if not note.parsed.items(name):
+            continue
+        for citation in vault.field_edges(note):
             target = citation.target
             if (
                 citation.relation == name

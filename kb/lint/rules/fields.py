@@ -14,14 +14,17 @@ from kb.vault.schema import Condition, FieldSpec
 from kb.wording import listing, shorten
 
 
-def _met(condition: Condition, note: Note, vault: Vault) -> tuple[str, Span] | None:
-    """If a condition on a field holds, that in words, and where the field is."""
+def _why_met(condition: Condition, note: Note, vault: Vault) -> tuple[str, Span] | None:
+    """Return "FIELD is VALUE" and the field's place, if the note meets the condition."""
     if (met := value_that_meets(vault, note, condition)) is None:
         return None
-    return " is ".join(met), note.status_span if met[0] == "status" else note.parsed.span(met[0])
+    name, value = met
+    span = note.status_span if name == "status" else note.parsed.span(name)
+    return f"{name} is {value}", span
 
 
 def _is_filled(note: Note, name: str, vault: Vault) -> bool:
+    """Return whether a field has a value, written in it or supplied in some other way."""
     field = note.parsed.fields.get(name)
     if field is not None and field.value:
         return not isinstance(field.value, str) or not field.value.isspace()
@@ -33,11 +36,15 @@ def _is_filled(note: Note, name: str, vault: Vault) -> bool:
 
 
 def _why_required(spec: FieldSpec, note: Note, vault: Vault) -> tuple[str, Span] | None:
+    """Return why a field is required and where to report that, or None if it is not.
+
+    The reason is empty for a field that is always required.
+    """
     if spec.required:
         return "", TOP
     if spec.required_while and spec.required_while is note.standing:
         return f"status is {note.status}", note.status_span
-    return _met(spec.required_when, note, vault)
+    return _why_met(spec.required_when, note, vault)
 
 
 @rule("missing-field", Severity.ERROR, needs.kind)
@@ -76,12 +83,11 @@ def missing_field(note: Note, vault: Vault) -> Iterator[Finding]:
     ]
     if missing and not fields and not note.status:  # one fault, however many fields it lacks
         names = listing((name for name, _ in missing), limit=12)
-        yield Finding(
-            missing[0][1][1],
-            f"{note.id} needs {names}, and has no frontmatter",
-            "start line 1 with ---" + ", or add a Status section" * kind.status_line,
-            missing[0][0],
-        )
+        first_name, (_, span) = missing[0]
+        help = "start line 1 with ---"
+        if kind.status_line:
+            help += ", or add a Status section"
+        yield Finding(span, f"{note.id} needs {names}, and has no frontmatter", help, first_name)
         return
     for name, (reason, span) in missing:
         slip = nearest(name, [key for key in fields if key not in kind.fields])
@@ -133,7 +139,7 @@ def forbidden_field(note: Note, vault: Vault) -> Iterator[Finding]:
                 "delete it",
                 name,
             )
-        elif why := _met(spec.forbidden_when, note, vault):
+        elif why := _why_met(spec.forbidden_when, note, vault):
             yield Finding(parsed.fields[name], f"{name} is not allowed while {why[0]}", "", name)
     for group in kind.field_groups.values():
         if group.require in ("at-most-one", "exactly-one"):
@@ -175,19 +181,16 @@ def version_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
     if not (note.kind and note.kind.versioned) or parsed.damaged:
         return
     version, history = parsed.text("version") or "1", parsed.items("history")
-    last = (
-        "1"
-        if not history
-        else history[-1].get("version")
-        if isinstance(history[-1], dict)
-        else None
-    )
+    last: object = None
+    if not history:
+        last = "1"
+    elif isinstance(history[-1], dict):
+        last = history[-1].get("version")
     if last != version:
-        ending = (
-            f"history ends at version {shorten(str(last or 'none'))}"
-            if history
-            else "there is no history"
-        )
+        if history:
+            ending = f"history ends at version {shorten(str(last or 'none'))}"
+        else:
+            ending = "there is no history"
         span = parsed.span("version" if "version" in parsed.fields else "history")
         yield Finding(
             span,

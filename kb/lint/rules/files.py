@@ -12,6 +12,7 @@ from kb.wording import listing
 
 
 def parser_findings(note: Note, flaw: Flaw) -> list[Finding]:
+    """Return a finding for each fault of this sort that the parser met in the note."""
     return [Finding(f.span, f.message, f.help) for f in note.parsed.faults if f.flaw is flaw]
 
 
@@ -43,7 +44,9 @@ def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
     check are taken to be an illustration.
     """
     findings = parser_findings(note, Flaw.CONFLICT)
-    for finding in findings if note.kind and note.kind.numbered else ():
+    if not (note.kind and note.kind.numbered):
+        return findings
+    for finding in findings:
         if finding.span.line < note.parsed.body_line:
             finding.help += (
                 f". If two branches each made a {note.id}, save one as {note.id}-other.md and"

@@ -47,21 +47,15 @@ def duplicate_id(vault: Vault) -> Iterator[Finding]:
             alias = next(name for name in other_names(note) if name_key(name) == key)
             # An alias that is an everyday word may well repeat; a link to it is then ambiguous.
             if " " not in alias and "-" in alias:
-                span = next(
-                    (
-                        note.parsed.span(f)
-                        for f in ("formerly", "aliases")
-                        if alias in note.parsed.items(f)
-                    ),
-                    _id_span(note),
-                )
-                yield Finding(
-                    span,
-                    f"{alias} is a name of both {note.path} and {typed[0].path}",
-                    "",
-                    alias,
-                    note.path,
-                )
+                message = f"{alias} is a name of both {note.path} and {typed[0].path}"
+                yield Finding(_alias_span(note, alias), message, "", alias, note.path)
+
+
+def _alias_span(note: Note, alias: str) -> Span:
+    for field in "formerly", "aliases":
+        if alias in note.parsed.items(field):
+            return note.parsed.span(field)
+    return _id_span(note)
 
 
 @rule("duplicate-citekey", Severity.WARNING, scope=Scope.FRONTMATTER)
@@ -236,11 +230,10 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
         # A note's own earlier code is most likely there to tell its history.
         if target is note or not (earlier := target.parsed.items("formerly")):
             continue
-        names = (
-            (vault.config.without_extension(span.target), span.label_code)
-            if isinstance(span, Link)
-            else (str(values.get(span)).strip("[]"),)
-        )
+        if isinstance(span, Link):
+            names = [vault.config.without_extension(span.target), span.label_code]
+        else:
+            names = [str(values.get(span)).strip("[]")]
         for name in dict.fromkeys(names):
             if (
                 as_code(name)
@@ -254,11 +247,15 @@ def old_code(note: Note, vault: Vault) -> Iterator[Finding]:
 def _old_code_fix(
     span: Span, name: str, target: Note, note: Note, vault: Vault
 ) -> tuple[Change, ...]:
+    """Return the changes that replace an earlier code by the note's id, if that is safe."""
     if vault.names.holders(target.id):
         return ()
     if not isinstance(span, Link) or span.style > LinkStyle.WIKI:
         is_joined = isinstance(span, Link) and span.is_joined
         return () if is_joined else (Word(span, name, target.id),)
-    label = [Label(span, name, target.id)] if name == span.label_code else []
-    is_destination = name == vault.config.without_extension(span.target)
-    return (*label, *(point_at(span, target, note, vault) if is_destination else ()))
+    changes: list[Change] = []
+    if name == span.label_code:
+        changes.append(Label(span, name, target.id))
+    if name == vault.config.without_extension(span.target):
+        changes += point_at(span, target, note, vault)
+    return tuple(changes)

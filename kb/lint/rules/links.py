@@ -18,7 +18,8 @@ from kb.wording import listing, shorten
 _KEY_WITH_YEAR = re.compile(r"(?!(?i:fig|tbl|sec|eq)[-:])\D{2,}(?:1[5-9]|20)\d\d(?:[^\W\d]|[-:_])*")
 
 
-def _dead(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
+def _broken_links(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
+    """Return the note's links of these styles that lead nowhere."""
     return [
         miss.span
         for miss in vault.links(note).misses
@@ -29,6 +30,7 @@ def _dead(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
 
 
 def _is_unwritten(link: Link, note: Note) -> bool:
+    """Return whether a broken link is for `unwritten-note` to report, and not `broken-link`."""
     is_attachment = ATTACHMENT.search(link.target)
     return link.style is LinkStyle.WIKI and note.kind is None and not is_attachment
 
@@ -50,7 +52,7 @@ def broken_link(note: Note, vault: Vault) -> Iterator[Finding]:
         ==> trip.md <==
         See the [map](coast.md).
     """
-    for link in _dead(note, vault, LinkStyle.MARKDOWN, LinkStyle.WIKI):
+    for link in _broken_links(note, vault, LinkStyle.MARKDOWN, LinkStyle.WIKI):
         if _is_unwritten(link, note):
             continue
         if link.style is LinkStyle.WIKI:
@@ -81,7 +83,7 @@ def unwritten_note(note: Note, vault: Vault) -> Iterator[Finding]:
 
         ==> oven.md <==
     """
-    for link in _dead(note, vault, LinkStyle.WIKI):
+    for link in _broken_links(note, vault, LinkStyle.WIKI):
         if _is_unwritten(link, note):
             message = f"there is no note named {shorten(link.target, 200)}"
             yield Finding(
@@ -117,8 +119,8 @@ def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
         ==> plan.md <==
         Read LIT-001 first.
     """
-    dead = _dead(note, vault, LinkStyle.CODE, LinkStyle.SPACED_CODE, LinkStyle.CITEKEY)
-    for link in [*dead, *_dead_in_text(note, vault)]:
+    dead = _broken_links(note, vault, LinkStyle.CODE, LinkStyle.SPACED_CODE, LinkStyle.CITEKEY)
+    for link in [*dead, *_unknown_bare_citekeys(note, vault)]:
         if vault.config.folder_of(note.path).historical:
             continue
         if link.style is LinkStyle.CITEKEY:
@@ -133,8 +135,8 @@ def unknown_code(note: Note, vault: Vault) -> Iterator[Finding]:
             )
 
 
-def _dead_in_text(note: Note, vault: Vault) -> Iterator[Link]:
-    """The `@names` outside brackets that name no note, and are plainly meant as citekeys."""
+def _unknown_bare_citekeys(note: Note, vault: Vault) -> Iterator[Link]:
+    """Yield each `@name` outside brackets that names no note, and is plainly meant as a citekey."""
     resolved = vault.links(note)
     doubtful = [m.span for m in resolved.misses if isinstance(m.span, Link) and m.span.is_doubtful]
     cites_a_key = bool(doubtful) and any(

@@ -15,7 +15,7 @@ _MOST_SUCCESSORS = 50  # followed from one note, or a very long line would take 
 
 
 def _replacements(note: Note, vault: Vault) -> list[Note]:
-    """A note's successors, then theirs, and so on."""
+    """Return a note's successors, then theirs, and so on."""
     found = dict.fromkeys(successors_of(vault, note))
     waiting = list(found)
     while waiting and len(found) < _MOST_SUCCESSORS:
@@ -26,6 +26,7 @@ def _replacements(note: Note, vault: Vault) -> list[Note]:
 
 
 def _replacement_help(note: Note, vault: Vault) -> str:
+    """Return help that names a note's successors, or an empty text if it has none."""
     direct = successors_of(vault, note)
     if not direct:
         return ""
@@ -70,7 +71,9 @@ def retired_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         source: LIT-114
         ---
     """
-    for citation in premises_that_are(vault, Standing.RETIRED, note) if note.in_force else ():
+    if not note.in_force:
+        return
+    for citation in premises_that_are(vault, Standing.RETIRED, note):
         target = citation.target
         help = (
             _replacement_help(target, vault) or "drop this premise, or take the note out of force"
@@ -105,7 +108,9 @@ def unsettled_premise(note: Note, vault: Vault) -> Iterator[Finding]:
         status: Active
         ---
     """
-    for citation in premises_that_are(vault, Standing.PENDING, note) if note.in_force else ():
+    if not note.in_force:
+        return
+    for citation in premises_that_are(vault, Standing.PENDING, note):
         target = citation.target
         verb = "rests on" if citation.premise else "lists"
         help = f"settle {target.id}, or take this note out of force"
@@ -162,7 +167,8 @@ def retired_mention(note: Note, vault: Vault) -> Iterator[Finding]:
 def premise_cycle(vault: Vault) -> Iterator[Finding]:
     """A note rests on itself, directly or through others.
 
-    Each tangle is reported once, at an edge whose removal undoes it if there is one.
+    Each group of notes that rest on one another is reported once, at an edge whose removal
+    breaks all of its cycles if there is one.
 
     Wrong:
 
@@ -218,5 +224,8 @@ def successor_cycle(note: Note, vault: Vault) -> Iterator[Finding]:
         assert note.kind and note.kind.successor_field
         span = note.parsed.status_line or note.parsed.span(note.kind.successor_field)
         yield Finding(
-            span, f"{note.id} ends up superseded by itself", "name the note that stands", note.id
+            span,
+            f"{note.id} ends up superseded by itself",
+            "name a successor that is not itself superseded",
+            note.id,
         )

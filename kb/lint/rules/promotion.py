@@ -17,14 +17,20 @@ if TYPE_CHECKING:
 
 
 def _position(error: "ExpressionError", span: Span, note: Note) -> Span:
-    """YAML may have folded or unquoted the rule, so the word is sought again in what is written."""
+    """Return the place in the note of the word that an expression's error is about.
+
+    YAML may have folded or unquoted the rule, so the word is sought again in what is written.
+    """
     word = error.text[error.start : error.end]
     written: Text | None = next(
         (r for r in note.parsed.rules if (r.line, r.column) >= (span.line, span.column)), None
     )
-    places = list(re.finditer(re.escape(word), written.text)) if written and word.strip() else []
-    if not written or len(places) <= (index := error.text.count(word, 0, error.start)):
-        return written or span
+    if not written:
+        return span
+    places = list(re.finditer(re.escape(word), written.text)) if word.strip() else []
+    index = error.text.count(word, 0, error.start)
+    if index >= len(places):
+        return written
     *above, before = written.text[: places[index].start()].split("\n")
     line, column = written.line + len(above), len(before) + (1 if above else written.column)
     return Span(line, column, line, column + len(word))
@@ -103,6 +109,6 @@ def condition_lapsed(note: Note, vault: Vault) -> Iterator[Finding]:
             yield Finding(
                 condition.span or note.status_span,
                 message,
-                "meet it again, or make the note pending",
+                "meet the condition again, or make the note pending",
                 note.id,
             )

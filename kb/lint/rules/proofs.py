@@ -13,7 +13,7 @@ _NO_PROOF = Proof((), (), ())
 
 
 def _cited_facts(proof: Proof) -> dict[str, Text]:
-    """Each label, where it is first cited."""
+    """Return the first citation of each fact, by its label."""
     cited: dict[str, Text] = {}
     for argument in proof.arguments:
         for step in argument.steps:
@@ -52,11 +52,10 @@ def undeclared_fact(note: Note, vault: Vault) -> Iterator[Finding]:
         declared = [fact.text for fact in proof.facts]
         for label, use in _cited_facts(proof).items():
             if label not in declared:
-                help = (
-                    f"the facts are {listing(declared, limit=12)}"
-                    if declared
-                    else "declare it under Facts & Assumptions"
-                )
+                if declared:
+                    help = f"the facts are {listing(declared, limit=12)}"
+                else:
+                    help = "declare it under Facts & Assumptions"
                 yield Finding(use, f"{label} is cited, but not declared", help, label)
 
 
@@ -79,11 +78,9 @@ def unused_fact(note: Note, vault: Vault) -> Iterator[Finding]:
     """
     if (proof := note.parsed.proof) and proof.arguments:
         cited = _cited_facts(proof)
-        yield from (
-            Finding(f, f"no step cites {f.text}", "", f.text)
-            for f in proof.facts
-            if f.text not in cited
-        )
+        for fact in proof.facts:
+            if fact.text not in cited:
+                yield Finding(fact, f"no step cites {fact.text}", "", fact.text)
 
 
 @rule("forward-step", Severity.ERROR, needs.proof)
@@ -113,14 +110,12 @@ def forward_step(note: Note, vault: Vault) -> Iterator[Finding]:
     for step in steps:
         for cited in step.steps:
             if cited.text not in earlier:
-                is_there = any(other.text == cited.text for other in steps)
-                why = (
-                    "which is itself"
-                    if cited.text == step.text
-                    else "which comes later"
-                    if is_there
-                    else "and there is none"
-                )
+                if cited.text == step.text:
+                    why = "which is itself"
+                elif any(other.text == cited.text for other in steps):
+                    why = "which comes later"
+                else:
+                    why = "and there is none"
                 yield Finding(
                     cited, f"step {step.text} cites step {cited.text}, {why}", "", cited.text
                 )
@@ -148,7 +143,10 @@ def repeated_label(note: Note, vault: Vault) -> Iterator[Finding]:
         for label in group:
             if (first := lines.setdefault(label.text, label.line)) != label.line:
                 yield Finding(
-                    label, f"{label.text} is also on line {first}", "give each its own", label.text
+                    label,
+                    f"{label.text} is also on line {first}",
+                    "give each its own label",
+                    label.text,
                 )
 
 

@@ -36,22 +36,19 @@ def misquote(note: Note, vault: Vault) -> Iterator[Finding]:
         ==> ratio.md <==
         It is "the change of measure from … the conditional law" (LIT-001, §2.4).
     """
-    for quotation, cited in quotations_of(vault, note) if note.parsed.quotations else ():
+    if not note.parsed.quotations:
+        return
+    for quotation, cited in quotations_of(vault, note):
         from kb.quotes.source_texts import source_text
 
         source = source_text(vault, cited)
-        if (
-            source is not None
-            and not isinstance(source, KbError)
-            and not source.has(quotation.text)
-        ):
-            passage = source.nearest(quotation.text)
-            help = (
-                f'it says: "{shorten(passage, 600)}"'
-                if passage
-                else "no passage there is much like this"
-            )
-            yield Finding(quotation, f"these are not the words of {cited.id}", help, cited.id)
+        if source is None or isinstance(source, KbError) or source.has(quotation.text):
+            continue
+        if passage := source.nearest(quotation.text):
+            help = f'it says: "{shorten(passage, 600)}"'
+        else:
+            help = "no passage there is much like this"
+        yield Finding(quotation, f"these are not the words of {cited.id}", help, cited.id)
 
 
 @rule("unreadable-source", Severity.WARNING, scope=Scope.VAULT)

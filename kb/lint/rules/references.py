@@ -43,10 +43,8 @@ def unknown_reference(note: Note, vault: Vault) -> Iterator[Finding]:
             parts = written.replace(",", " ").replace(";", " ").split()
             message, help = f"{miss.field} names {written}, and there is no such note", ""
             if len(parts) > 1 and all(map(vault.find, parts)):
-                message, help = (
-                    f"{miss.field} names several notes as one",
-                    f"write a list: [{', '.join(parts)}]",
-                )
+                message = f"{miss.field} names several notes as one"
+                help = f"write a list: [{', '.join(parts)}]"
             elif len(parts) > 1 and vault.find(parts[0]):
                 help = f"write {parts[0]} alone, and the rest in a # comment"
             elif "doi.org/" in written:
@@ -83,9 +81,12 @@ def wrong_kind(note: Note, vault: Vault) -> Iterator[Finding]:
         if miss.trouble is Trouble.WRONG_KIND and note.kind:
             target = miss.match.note if miss.match else None
             kind = target.kind.name if target and target.kind else None
-            what = (
-                f"of kind {kind}" if kind else "a plain note" if target else "an outside reference"
-            )
+            if kind:
+                what = f"of kind {kind}"
+            elif target:
+                what = "a plain note"
+            else:
+                what = "an outside reference"
             takes = listing(note.kind.references[miss.field].refers_to, "or", limit=12)
             others = [name for name, spec in note.kind.references.items() if spec.takes(kind)]
             help = f"it could go in {listing(others, 'or')}" if others else ""
@@ -124,25 +125,24 @@ def misspelt_relation(note: Note, vault: Vault) -> Iterator[Finding]:
         ---
     """
     kind, fields = note.kind, note.parsed.fields
-    for name in _undeclared(kind, tuple(fields)) if kind else ():
+    if not kind:
+        return
+    for name in _undeclared(kind, tuple(fields)):
         value = fields[name].value
         first = value[0] if type(value) is list and value else value
-        if (
-            type(first) is str
-            and as_code(first)
-            and kind
-            and (meant := _relation_meant(name, kind))
-        ):
-            message = f"{name} is no relation of {kind.name}, so kb does not follow it"
+        if type(first) is str and as_code(first) and (meant := _relation_meant(name, kind)):
+            message = f"{name} is not a relation of {kind.name}, so kb does not follow it"
             yield Finding(fields[name], message, f"did you mean {meant}?", name)
 
 
 @lru_cache(maxsize=1_000)
 def _undeclared(kind: Kind, names: tuple[str, ...]) -> list[str]:
+    """Return the names that the kind does not declare, and that could be meant as relations."""
     return [name for name in names if name not in kind.fields and name not in _NEVER_RELATIONS]
 
 
 def _relation_meant(name: str, kind: Kind) -> str | None:
+    """Return the reference field that `name` is probably a slip for, if any."""
     if name.replace("-", "_") in _WORDS_FOR_PREMISES:
         premises = sorted(kind.fields_with("premise"), key=lambda f: "*" in f[1].refers_to)
         return premises[-1][0] if premises else None
@@ -177,7 +177,9 @@ def unexplained_reference(note: Note, vault: Vault) -> Iterator[Finding]:
         ---
         Lemma 2 of LIT-001 drops a factor.
     """
-    for name, _ in note.kind.fields_with("explain") if note.kind else ():
+    if not note.kind:
+        return
+    for name, _ in note.kind.fields_with("explain"):
         cited = {citation.target for citation in vault.links(note).citations}
         for citation in vault.references(note).citations:
             if citation.relation == name and not citation.converse and citation.target not in cited:
@@ -218,7 +220,9 @@ def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
         tags: [ecology, optics]
         ---
     """
-    for name, spec in note.kind.fields_with("shares") if note.kind else ():
+    if not note.kind:
+        return
+    for name, spec in note.kind.fields_with("shares"):
         own = field_values(vault, note, spec.shares)
         for citation in vault.references(note).citations:
             other = citation.named

@@ -17,6 +17,7 @@ from kb.wording import listing, shorten
 
 
 def _span_of(value: Any, note: Note, name: str) -> Span:
+    """Return the place of one value of a field, or else that of the field."""
     field = note.parsed.fields.get(name)
     if field and value in field.items:
         return field.spans[field.items.index(value)]
@@ -47,11 +48,10 @@ def unknown_status(note: Note, vault: Vault) -> Iterator[Finding]:
     if kind and kind.statuses and status and not note.standing:
         first = kind.statuses.get(status.split()[0].rstrip(",.:;").casefold())
         statuses = [spelling for spelling, _ in kind.statuses.values()]
-        help = (
-            f"write {first[0]} alone, and the rest in status_note"
-            if first
-            else suggest_or_list(status, statuses)
-        )
+        if first:
+            help = f"write {first[0]} alone, and the rest in status_note"
+        else:
+            help = suggest_or_list(status, statuses)
         yield Finding(
             note.status_span, f"{shorten(status)} is not a status of {kind.name}", help, status
         )
@@ -79,7 +79,9 @@ def unknown_value(note: Note, vault: Vault) -> Iterator[Finding]:
         tags: [ecology]
         ---
     """
-    for name, spec in note.kind.fields_with("values") if note.kind else ():
+    if not note.kind:
+        return
+    for name, spec in note.kind.fields_with("values"):
         allowed = spec.values or []
         for value in field_values(vault, note, name):
             if value in allowed or (not spec.strict and fold(str(value)) in map(fold, allowed)):
@@ -95,10 +97,12 @@ def unknown_value(note: Note, vault: Vault) -> Iterator[Finding]:
 
 
 def _is_reported_at_origin(value: Any, note: Note, vault: Vault) -> bool:
+    """Return whether a derived value is also an unknown value in a field that it may come from."""
     return any(
         value in origin.parsed.items(name) and value not in (spec.values or [])
         for origin in (note, *(citation.target for citation in vault.field_edges(note)))
-        for name, spec in (origin.kind.fields_with("values") if origin.kind else ())
+        if origin.kind
+        for name, spec in origin.kind.fields_with("values")
     )
 
 
@@ -124,23 +128,24 @@ def bad_field(note: Note, vault: Vault) -> Iterator[Finding]:
         venue: ALT
         ---
     """
-    for name, spec in note.kind.fields_with("many", "groups") if note.kind else ():
+    if not note.kind:
+        return
+    for name, spec in note.kind.fields_with("many", "groups"):
         field = note.parsed.fields.get(name)
-        if (
-            field
-            and spec.many is False
-            and isinstance(field.value, list)
-            and len(field.value) > (not spec.strict)
-        ):
-            yield Finding(field, f"{name} takes one value, not a list", "", name)
-        for group_name, group in spec.groups.items() if not note.parsed.damaged else ():
-            if problem := _group_problem(
-                group, [str(value) for value in field_values(vault, note, name)]
-            ):
+        if field and spec.many is False and isinstance(field.value, list):
+            longest_allowed = 0 if spec.strict else 1
+            if len(field.value) > longest_allowed:
+                yield Finding(field, f"{name} takes one value, not a list", "", name)
+        if note.parsed.damaged:
+            continue
+        for group_name, group in spec.groups.items():
+            values = [str(value) for value in field_values(vault, note, name)]
+            if problem := _group_problem(group, values):
                 yield Finding(note.parsed.span(name), f"{name} {problem}", "", group_name)
 
 
 def _group_problem(group: ValueGroup, values: list[str]) -> str:
+    """Return how the values break the group's constraint, or an empty text if they do not."""
     held = [value for value in values if fold(value) in map(fold, group.values)]
     excluding = [value for value in values if fold(value) in map(fold, group.excluded_by)]
     if held and excluding:
@@ -175,7 +180,9 @@ def bad_date(note: Note, vault: Vault) -> Iterator[Finding]:
         date: 2026-04-03
         ---
     """
-    for name, _ in note.kind.fields_with("type") if note.kind else ():
+    if not note.kind:
+        return
+    for name, _ in note.kind.fields_with("type"):
         for value in note.parsed.items(name):
             try:
                 read_date(str(value))
@@ -220,9 +227,9 @@ def duplicate_value(vault: Vault) -> Iterator[Finding]:
         if not (note.kind and unique[note.kind]) or vault.names.original_of(note):
             continue
         for name in unique[note.kind]:
-            for value in (
-                note.parsed.items(name) if "." in name or name in note.parsed.fields else ()
-            ):
+            if "." not in name and name not in note.parsed.fields:
+                continue
+            for value in note.parsed.items(name):
                 key, successors = _comparable(value), successors_of(vault, note)
                 if successors and any(
                     key in map(_comparable, n.parsed.items(name)) for n in successors
@@ -233,7 +240,7 @@ def duplicate_value(vault: Vault) -> Iterator[Finding]:
                     yield Finding(
                         _span_of(value, note, name),
                         message,
-                        "if they are one, supersede one by the other",
+                        "if both notes are about the same thing, supersede one by the other",
                         name,
                         note.path,
                     )
