@@ -1,4 +1,4 @@
-"""What each name means for a note."""
+"""The value that each name in an expression has for a note."""
 
 from collections.abc import Callable
 from datetime import date
@@ -28,6 +28,7 @@ def _word(text: str | None) -> Word | None:
 
 
 def _verified(note: Note, vault: Vault) -> bool:
+    """Return whether the note's evidence is fresh, and proves or supports it."""
     assessment = assess(vault, note)
     return assessment.fresh and assessment.verdict in (Verdict.PROVED, Verdict.SUPPORTED)
 
@@ -38,8 +39,9 @@ def _age_days(note: Note, vault: Vault) -> int | None:
 
 
 def _premises(note: Note, vault: Vault) -> list[Note]:
-    for name, _ in note.kind.fields_with("premise") if note.kind else ():
-        _require_resolved(note, name, vault)
+    if note.kind:
+        for name, _ in note.kind.fields_with("premise"):
+            _require_resolved(note, name, vault)
     return list(dict.fromkeys(citation.target for citation in vault.premises(note)))
 
 
@@ -76,14 +78,17 @@ BUILT_IN: dict[str, Callable[[Note, Vault], Any]] = {
 
 
 def attribute(note: Note, name: str, vault: Vault) -> Any:
-    """A field that the note lacks is None, or no notes if it is a reference field."""
+    """Return a built-in attribute of a note, or else the field of that name.
+
+    A field that the note lacks is None, or an empty list if it is a reference field.
+    """
     if built_in := BUILT_IN.get(name):
         return built_in(note, vault)
     return field(note, name, vault)
 
 
 def field(note: Note, name: str, vault: Vault) -> Any:
-    """What the frontmatter says, even where a built-in name hides the field."""
+    """Return a field's value, even where a built-in name hides the field."""
     kind = note.kind
     if kind and (spec := kind.references.get(name)):
         _require_resolved(note, name, vault)
@@ -108,7 +113,11 @@ def field(note: Note, name: str, vault: Vault) -> Any:
 
 
 def _takes_many(note: Note, name: str, vault: Vault) -> bool:
-    """As kb.toml says; else if the field is plural everywhere, or a note of the kind has a list."""
+    """Return whether a field holds a list, so that a lone value counts as a list of one.
+
+    kb.toml decides. Otherwise it does if it is plural everywhere, or if some note of the same kind
+    has a list there.
+    """
     spec = note.kind.fields.get(name) if note.kind else None
     if spec and spec.many is not None:
         return spec.many
@@ -118,6 +127,7 @@ def _takes_many(note: Note, name: str, vault: Vault) -> bool:
 
 
 def _fields_with_lists(vault: Vault) -> set[tuple[Kind | None, str]]:
+    """Return each kind and field in which some note has a list without wikilinks."""
     return {
         (note.kind, name)
         for note in vault.notes
@@ -137,6 +147,7 @@ def cited_by(note: Note, relation: str, vault: Vault) -> list[Note]:
 
 
 def _require_resolved(note: Note, name: str, vault: Vault) -> None:
+    """Raise UnresolvedError if a reference field names a missing note, or is required and empty."""
     assert note.kind
     for miss in vault.references(note).misses:
         if miss.field == name and miss.trouble is Trouble.MISSING:

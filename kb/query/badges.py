@@ -1,4 +1,4 @@
-"""How a note stands, in the same few words wherever it is shown."""
+"""The short labels for a note's status and evidence, which are the same wherever it is shown."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from kb.vault import Note, Standing, Vault
 
 
 class Tone(StrEnum):
+    """Whether a badge is good or bad news, which decides its colour."""
+
     GOOD = "good"
     CAUTION = "caution"
     BAD = "bad"
@@ -39,7 +41,7 @@ VERDICT_TONES = {
 
 
 def own_badges(note: Note, vault: Vault) -> list[Badge]:
-    """Its status and its verdict. A note without checks gets no word on them."""
+    """Return the badges for a note's status and verdict. A note without checks has no verdict."""
     return status_badges(note) + _evidence_badges(note, vault)
 
 
@@ -58,16 +60,18 @@ def _evidence_badges(note: Note, vault: Vault) -> list[Badge]:
         found.append(Badge(f"{verdict} (stale)", tone))
     elif verdict is not Verdict.UNCHECKED:
         found.append(Badge(verdict, VERDICT_TONES[verdict]))
-    return found + [Badge("unproved", Tone.CAUTION)] * is_unproved(note, vault)
+    if is_unproved(note, vault):
+        found.append(Badge("unproved", Tone.CAUTION))
+    return found
 
 
 def badges(note: Note, vault: Vault) -> list[Badge]:
-    """With what a note in force inherits from its premises."""
+    """Return all of a note's badges, with those that a note in force inherits from its premises."""
     return status_badges(note) + soundness_badges(note, vault)
 
 
 def soundness_badges(note: Note, vault: Vault) -> list[Badge]:
-    """All its badges but that of its status. None of them quotes the note."""
+    """Return all of a note's badges but that of its status. None of them quotes the note."""
     below = inherited(vault, note) if note.in_force else {}
     inherited_badges = [Badge(f"rests on {what}", Tone.CAUTION) for what in below]
     return _evidence_badges(note, vault) + inherited_badges

@@ -17,11 +17,13 @@ _NAME = re.compile(r"[\w-]+")
 
 
 class Column:
+    """A field or an expression, to show for each note or to sort by."""
+
     def __init__(self, text: str, vault: Vault) -> None:
-        """Raises KbError if `text` is no field's name and no expression."""
+        """Raise KbError if `text` is neither a field's name nor an expression."""
         self._vault = vault
         self._tree: ast.expr | None = None
-        self.problems: dict[Note, str] = {}  # with the notes that the expression does not fit
+        self.problems: dict[Note, str] = {}  # why the expression failed, for each such note
         self.name = text.lower()
         if text == "id" or self.name in field_names(vault):
             return
@@ -33,15 +35,19 @@ class Column:
             raise KbError(f"{text}: {error}", error.help) from None
 
     def value(self, note: Note) -> Any:
-        """For showing: notes as their ids, and what cannot be worked out as it is written."""
+        """Return the value to show: notes as their ids, and an unresolved field as written."""
         return _plain(self._value(note))
 
     def rank(self, note: Note) -> tuple[Any, ...] | None:
-        """A list ranks by its length, and then by its first value. None if there is no value."""
+        """Return the note's sort key, or None if it has no value.
+
+        A list ranks by its length, and then by its first value.
+        """
         value = self._value(note)
         if isinstance(value, list):
-            firsts = [sort_key(item) for item in value[:1] if isinstance(item, Scalar)]
-            return sort_key(len(value)), *firsts
+            if value and isinstance(value[0], Scalar):
+                return sort_key(len(value)), sort_key(value[0])
+            return (sort_key(len(value)),)
         return None if value is None else (sort_key(_plain(value)),)
 
     def _value(self, note: Note) -> Any:
@@ -59,11 +65,12 @@ class Column:
 
 
 def value_of(note: Note, name: str, vault: Vault) -> Any:
-    """Of a name that need not be known."""
+    """Return the value to show for an attribute or field, whose name need not be a known one."""
     return _plain(_attribute_or_text(note, name, vault))
 
 
 def _attribute_or_text(note: Note, name: str, vault: Vault) -> Any:
+    """Return an attribute, or the field as written if it cannot be evaluated."""
     try:
         return attribute(note, name, vault)
     except EvaluationError:
@@ -71,6 +78,7 @@ def _attribute_or_text(note: Note, name: str, vault: Vault) -> Any:
 
 
 def _plain(value: Any) -> Any:
+    """Return a value with notes as their ids, and each subclass of `str` as a plain `str`."""
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, dict):
@@ -81,22 +89,28 @@ def _plain(value: Any) -> Any:
 
 
 def split_columns(texts: Iterable[str]) -> list[str]:
-    """At each comma outside brackets and quotes."""
+    """Split the texts at each comma outside brackets and quotes."""
     return [part.strip() for text in texts for part in _split(text) if part.strip()]
 
 
 def _split(text: str) -> Iterator[str]:
     depth = start = 0
     for piece in _PIECE.finditer(text):
-        depth += (piece[0] in ("(", "[", "{")) - (piece[0] in (")", "]", "}"))
-        if piece[0] == "," and depth <= 0:
+        if piece[0] in ("(", "[", "{"):
+            depth += 1
+        elif piece[0] in (")", "]", "}"):
+            depth -= 1
+        elif piece[0] == "," and depth <= 0:
             yield text[start : piece.start()]
             start = piece.end()
     yield text[start:]
 
 
 def in_order(vault: Vault, notes: list[Note], keys: list[str]) -> tuple[list[Note], list[str]]:
-    """By each key in turn, descending after a `-`, with empty values last. Also any problems."""
+    """Return the notes sorted by each key in turn, and a message for each failed evaluation.
+
+    A key that starts with `-` sorts in descending order. Empty values come last.
+    """
     problems: list[str] = []
     for key in reversed([*keys, "id"]):
         column = Column(key.removeprefix("-"), vault)

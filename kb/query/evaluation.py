@@ -19,12 +19,15 @@ simpleeval.MAX_COMPREHENSION_LENGTH = MOST_STEPS  # a hub has more backlinks tha
 
 
 def evaluate(tree: ast.expr, note: Note, vault: Vault) -> Any:
-    """`tree` is, or is made from, one that `read_expression` gave. Raises EvaluationError."""
+    """Return an expression's value for a note. Raise EvaluationError if it has none.
+
+    `tree` must be, or be made from, one that `read_expression` gave.
+    """
     return vault.analysis(_Evaluator).value(tree, note)
 
 
 class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
-    """Attributes are looked up in kb's tables, so no Python object's own are ever reached."""
+    """An evaluator that looks attributes up in kb's tables, and never on a Python object."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
@@ -32,14 +35,8 @@ class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
         functions = {
             "all": lambda items: all(as_list(items)),
             "any": lambda items: any(as_list(items)),
-            "len": lambda items: len(
-                items
-                if isinstance(items, str) and not isinstance(items, values.Scalar)
-                else as_list(items)
-            ),
-            "sum": lambda items: sum(
-                values.number(item) for item in as_list(items) if item is not None
-            ),
+            "len": _length,
+            "sum": _sum,
             "min": partial(_extreme, min),
             "max": partial(_extreme, max),
             "abs": lambda value: abs(values.number(value)),
@@ -63,15 +60,13 @@ class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
             raise EvaluationError(str(error)) from None
 
     def _eval(self, node: ast.AST) -> Any:
-        """Counts the work, which includes going through a long list or text."""
+        """Evaluate a node and count the work, which includes going through a long list or text."""
         result = self.nodes[type(node)](node)
-        self._steps += 1 + (
-            len(result)
-            if type(result) is list
-            else len(result) >> 10
-            if isinstance(result, str)
-            else 0
-        )
+        self._steps += 1
+        if type(result) is list:
+            self._steps += len(result)
+        elif isinstance(result, str):
+            self._steps += len(result) // 1024
         if self._steps > MOST_STEPS:
             raise EvaluationError(f"it takes more than the limit of {MOST_STEPS:,} steps")
         return result
@@ -96,7 +91,7 @@ class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
         if isinstance(value, Note):
             return attributes.attribute(value, name, self._vault)
         if isinstance(value, dict) or value is None:
-            return value and value.get(name)
+            return value.get(name) if value else value
         if name in DATE_PARTS:
             return getattr(values.moment(value), name, None)
         raise EvaluationError(f"{values.describe(value)} is not a note, so it has no {name}")
@@ -109,6 +104,7 @@ class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
         return items[key] if -len(items) <= key < len(items) else None
 
     def _method(self, name: str, note: Any, argument: Any) -> Any:
+        """Call one of the `NOTE_METHODS` on a note. On anything else, the result is empty."""
         if not isinstance(note, Note):
             return None if name == "field" else []
         return getattr(attributes, name)(note, str(argument).lower(), self._vault)
@@ -122,7 +118,19 @@ class _Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
         return note
 
 
+def _length(value: Any) -> int:
+    """Return the length of a text, or else the number of items. A field's scalar is one item."""
+    if isinstance(value, str) and not isinstance(value, values.Scalar):
+        return len(value)
+    return len(as_list(value))
+
+
+def _sum(items: Any) -> int | float:
+    return sum(values.number(item) for item in as_list(items) if item is not None)
+
+
 def _extreme(choose: Callable[..., Any], *arguments: Any) -> Any:
+    """Apply `min` or `max` to one list or to several arguments, skipping empty values."""
     items = as_list(arguments[0]) if len(arguments) == 1 else arguments
     return choose((item for item in items if item is not None), key=values.sort_key, default=None)
 

@@ -26,7 +26,7 @@ class Shortfall(NamedTuple):
 
 
 def shortfalls(expression: Expression, note: Note, vault: Vault) -> Iterator[Shortfall]:
-    """One for each clause between `and`s that fails."""
+    """Yield a shortfall for each clause between `and`s that fails."""
     failed = False
     for clause in _clauses(expression.tree):
         try:
@@ -40,35 +40,33 @@ def shortfalls(expression: Expression, note: Note, vault: Vault) -> Iterator[Sho
 
 
 def witnesses(expression: Expression, note: Note, vault: Vault) -> list[Note]:
-    """For an expression that is true: the notes that satisfy its any(...) clauses."""
+    """Return the notes that satisfy the any(...) clauses of an expression that is true."""
     loops = [loop for clause in _clauses(expression.tree) if (loop := _quantified(clause, "any"))]
-    return list(
-        dict.fromkeys(
-            n for loop in loops for n in _members(loop, len(loop.generators), note, vault, loop.elt)
-        )
-    )
+    found: list[Note] = []
+    for loop in loops:
+        found += _members(loop, len(loop.generators), note, vault, loop.elt)
+    return list(dict.fromkeys(found))
 
 
 def _clauses(tree: ast.expr) -> list[ast.expr]:
+    """Split an expression at its top-level `and`s."""
     if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.And):
         return [clause for value in tree.values for clause in _clauses(value)]
     return [tree]
 
 
 def _text(expression: Expression, node: ast.expr) -> str:
-    return " ".join(
-        expression.text.lstrip()
-        .encode()[node.col_offset : node.end_col_offset]
-        .decode(errors="ignore")
-        .split()
-    )
+    """Return the source text of a part of an expression, on one line."""
+    written = expression.text.lstrip().encode()[node.col_offset : node.end_col_offset]
+    return " ".join(written.decode(errors="ignore").split())
 
 
 def _quantified(clause: ast.expr, name: str) -> ast.GeneratorExp | ast.ListComp | None:
+    """Return the loop inside a clause such as `any(... for ...)`, if the clause calls `name`."""
     if isinstance(clause, ast.Call) and getattr(clause.func, "id", "") == name:
-        return (
-            clause.args[0] if isinstance(clause.args[0], ast.GeneratorExp | ast.ListComp) else None
-        )
+        argument = clause.args[0]
+        if isinstance(argument, ast.GeneratorExp | ast.ListComp):
+            return argument
     return None
 
 
@@ -79,9 +77,10 @@ def _members(
     vault: Vault,
     test: ast.expr | None = None,
 ) -> tuple[Note, ...]:
-    """The notes that the loop at `depth` goes through, and that pass `test`."""
+    """Return the notes that the loop at `depth` goes through, and that pass `test`."""
     *outer, inner = loop.generators[:depth]
-    filtered = ast.comprehension(inner.target, inner.iter, [*inner.ifs, *filter(None, [test])], 0)
+    conditions = [*inner.ifs, test] if test else inner.ifs
+    filtered = ast.comprehension(inner.target, inner.iter, conditions, 0)
     found = evaluate(ast.ListComp(inner.target, [*outer, filtered]), note, vault)
     return tuple(dict.fromkeys(item for item in found if isinstance(item, Note)))
 
@@ -91,6 +90,7 @@ def _with_status(notes: tuple[Note, ...]) -> str:
 
 
 def _explain(text: str, clause: ast.expr, note: Note, vault: Vault) -> Shortfall:
+    """Return why a clause is false, and which notes would have to change."""
     if loop := _quantified(clause, "all"):
         failing = _members(
             loop, len(loop.generators), note, vault, ast.UnaryOp(ast.Not(), loop.elt)
@@ -102,11 +102,10 @@ def _explain(text: str, clause: ast.expr, note: Note, vault: Vault) -> Shortfall
     if loop := _quantified(clause, "any"):
         for depth in range(len(loop.generators), 0, -1):
             if tried := _members(loop, depth, note, vault):
-                why = (
-                    "holds for none of"
-                    if depth == len(loop.generators)
-                    else "there is nothing to try under"
-                )
+                if depth == len(loop.generators):
+                    why = "holds for none of"
+                else:
+                    why = "there is nothing to try under"
                 return Shortfall(text, f"{why} {_with_status(tried)}", tried, any_will_do=True)
         return Shortfall(text, "there is nothing to try")
     subject = clause.left if isinstance(clause, ast.Compare) else clause
@@ -122,24 +121,18 @@ def _explain(text: str, clause: ast.expr, note: Note, vault: Vault) -> Shortfall
 
 
 def _why_not(name: str, note: Note, vault: Vault) -> str:
+    """Return why `verified` or `reviewed` is false, or an empty text for any other name."""
     if name == "verified":
         assessment = assess(vault, note)
         if assessment.changes:
             return "its evidence is stale"
         if not assessment.has_checks:
             return "it has no checks"
-        return (
-            f"its verdict is {assessment.verdict}"
-            if assessment.verdict
-            else "its checks have not been run"
-        )
+        if assessment.verdict:
+            return f"its verdict is {assessment.verdict}"
+        return "its checks have not been run"
     if name == "reviewed":
-        review = latest_review(note)
-        return (
-            "it has no review"
-            if not review
-            else "its review is stale"
-            if review.passed
-            else "it failed its review"
-        )
+        if not (review := latest_review(note)):
+            return "it has no review"
+        return "its review is stale" if review.passed else "it failed its review"
     return ""

@@ -38,7 +38,7 @@ _SYNTAX = (
 
 
 class ExpressionError(KbError):
-    """`start` and `end` are offsets in the expression's text."""
+    """A mistake in an expression. `start` and `end` are offsets in its text."""
 
     def __init__(self, message: str, help: str, text: str, start: int = 0, end: int = 0) -> None:
         super().__init__(message, help)
@@ -51,38 +51,40 @@ class Expression(NamedTuple):
 
 
 def read_expression(text: str, vault: Vault) -> Expression:
-    """Raises ExpressionError. Each distinct text is read once for a vault."""
+    """Parse and check an expression. Raise ExpressionError if it has a mistake.
+
+    Each distinct text is read once for a vault.
+    """
     return vault.analysis(_Reader).read(text)
 
 
 def field_names(vault: Vault) -> Collection[str]:
+    """Return every name that an expression can use in this vault."""
     return vault.analysis(_Reader).names
 
 
 def known_words(vault: Vault, name: str) -> list[str]:
-    """The values that `status`, `kind` or `verdict` can have."""
+    """Return the values that `status`, `kind` or `verdict` can have."""
     return vault.analysis(_Reader).words[name]
 
 
 class _Reader:
+    """A parser that checks expressions against one vault's names, and remembers the results."""
+
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._known: dict[str, Expression | ExpressionError] = {}
 
     @cached_property
     def names(self) -> dict[str, None]:
-        """A name must be built in, or a field that a kind declares or some note has."""
+        """Return the built-in names, and the fields that a kind declares or some note has."""
         declared = [name for kind in self._vault.config.kinds.values() for name in kind.fields]
-        return dict.fromkeys(
-            [
-                *BUILT_IN,
-                *declared,
-                *sorted({name for note in self._vault.notes for name in note.parsed.fields}),
-            ]
-        )
+        written = sorted({name for note in self._vault.notes for name in note.parsed.fields})
+        return dict.fromkeys([*BUILT_IN, *declared, *written])
 
     @cached_property
     def _inner_keys(self) -> set[str]:
+        """Return the keys of all mappings that are nested in any note's fields."""
         return {
             key.lower()
             for note in self._vault.notes
@@ -94,10 +96,9 @@ class _Reader:
     def words(self) -> dict[str, list[str]]:
         kinds, notes = self._vault.config.kinds.values(), self._vault.notes
         statuses = [spelling for kind in kinds for spelling, _ in kind.statuses.values()]
+        statuses += [note.status for note in notes if note.status and not note.kind]
         return {
-            "status": list(
-                dict.fromkeys([*statuses, *(n.status for n in notes if n.status and not n.kind)])
-            ),
+            "status": list(dict.fromkeys(statuses)),
             "kind": [name for kind in kinds for name in kind.prefixes or [kind.name]],
             "verdict": list(Verdict),
         }
@@ -129,7 +130,7 @@ class _Reader:
         except SyntaxError as error:
             at = indent + max((error.offset or 1) - 1, 0)
             help = "write == to compare" if line[at : at + 1] == "=" else ""
-            help = self._odd_field_in(text) or help
+            help = self._field_call_help(text) or help
             raise ExpressionError(
                 f"invalid expression: {error.msg}", help, text, at, at + 1
             ) from None
@@ -142,13 +143,9 @@ class _Reader:
             start, end = (
                 indent + len(encoded[:n].decode()) for n in (node.col_offset, node.end_col_offset)
             )
-            raise ExpressionError(
-                message,
-                self._odd_field_in(text) or help,
-                text,
-                end - len(node.attr) if isinstance(node, ast.Attribute) else start,
-                end,
-            )
+            if isinstance(node, ast.Attribute):
+                start = end - len(node.attr)
+            raise ExpressionError(message, self._field_call_help(text) or help, text, start, end)
         for part in ast.walk(tree):
             if isinstance(part, ast.comprehension):  # a lone value is looped over as a list
                 part.iter = ast.Call(ast.Name(AS_LIST, ast.Load()), [part.iter], [])
@@ -157,8 +154,8 @@ class _Reader:
                 part.value = note.id if note else code  # an earlier code means the note that had it
         return Expression(text, tree)
 
-    def _odd_field_in(self, text: str) -> str:
-        """Help, if the text holds the name of a field that is no name in an expression."""
+    def _field_call_help(self, text: str) -> str:
+        """Return help if the text names a field that can only be written as field("...")."""
         outside = _STRING.sub("", text).lower()
         for name in self.names:
             is_odd = keyword.iskeyword(name) or not name.replace(".", "").isidentifier()
@@ -169,13 +166,16 @@ class _Reader:
     def _mistakes(
         self, node: ast.AST, bound: frozenset[str], place: ast.expr, depth: int
     ) -> Iterator[tuple[ast.expr, str, str]]:
+        """Yield the place, message and help of each mistake in or below a node.
+
+        `bound` holds the loop variables, and `place` is the nearest node that has a position.
+        """
         place = node if isinstance(node, ast.expr) else place
         children = list(ast.iter_child_nodes(node))
-        tested = [
-            *getattr(node, "values", ()),
-            getattr(node, "operand", None),
-            node if not depth else None,
-        ]
+        # The parts whose truth is tested: operands, and the whole expression.
+        tested = [*getattr(node, "values", ()), getattr(node, "operand", None)]
+        if depth == 0:
+            tested.append(node)
         for loop in tested:
             if isinstance(loop, ast.ListComp | ast.GeneratorExp) and not any(
                 g.ifs for g in loop.generators
@@ -206,23 +206,21 @@ class _Reader:
     def _unknown_name(
         self, node: ast.expr, name: str, bound: Collection[str]
     ) -> Iterator[tuple[ast.expr, str, str]]:
+        """Yield a mistake if the name is not a known one, or starts with an underscore."""
         is_known = name.lower() in self.names or (
             isinstance(node, ast.Attribute) and name.lower() in self._inner_keys
         )
         if name.startswith("_") or not is_known:
             is_word = any(fold(name) in map(fold, words) for words in self.words.values())
-            help = (
-                f'put it in quotes: "{name}"'
-                if is_word
-                else did_you_mean(name, [*bound, *self.names])
-            )
-            yield (
-                node,
-                f"no note has a field named {name}",
-                help or "if it is a new field, declare it in kb.toml",
-            )
+            if is_word:
+                help = f'put it in quotes: "{name}"'
+            else:
+                help = did_you_mean(name, [*bound, *self.names])
+            help = help or "if it is a new field, declare it in kb.toml"
+            yield node, f"no note has a field named {name}", help
 
     def _unknown_words(self, comparison: ast.Compare) -> Iterator[tuple[ast.expr, str, str]]:
+        """Yield a mistake for each status, kind or verdict in a comparison that does not exist."""
         sides = [comparison.left, *comparison.comparators]
         names = {
             str(getattr(side, "id", None) or getattr(side, "attr", "")).lower() for side in sides
@@ -234,20 +232,17 @@ class _Reader:
                     and isinstance(word.value, str)
                     and fold(word.value) not in map(fold, self.words[name])
                 ):
-                    yield (
-                        word,
-                        f"there is no {name} {word.value}",
-                        suggest_or_list(word.value, self.words[name]),
-                    )
+                    help = suggest_or_list(word.value, self.words[name])
+                    yield word, f"there is no {name} {word.value}", help
 
     def _bad_call(self, call: ast.Call) -> Iterator[tuple[ast.expr, str, str]]:
+        """Yield a mistake if a call's function is unknown, or its arguments are wrong."""
         name = str(getattr(call.func, "id", None) or getattr(call.func, "attr", "this"))
         known = FUNCTIONS if isinstance(call.func, ast.Name) else (*NOTE_METHODS, *TEXT_METHODS)
+        wanted = 0 if name in ("lower", "upper") else 1
         if name not in known:
             yield call.func, f"there is no function {name}", suggest_or_list(name, known)
-        elif name not in ("min", "max") and len(call.args) != (
-            wanted := int(name not in ("lower", "upper"))
-        ):
+        elif name not in ("min", "max") and len(call.args) != wanted:
             yield call, f"{name} takes {'one argument' if wanted else 'no arguments'}", ""
         elif call.args and isinstance(argument := call.args[0], ast.Constant):
             value = str(argument.value)
@@ -262,18 +257,16 @@ class _Reader:
                 and value.lower() not in self.names
                 and value.lower() != MENTIONS
             ):
-                yield (
-                    argument,
-                    f"there is no relation {value}",
-                    suggest_or_list(value, relation_names(self._vault)),
-                )
+                help = suggest_or_list(value, relation_names(self._vault))
+                yield argument, f"there is no relation {value}", help
 
 
 def _keys(value: Any) -> Iterator[str]:
+    """Yield the keys of each mapping in a value, at any depth."""
     if isinstance(value, dict):
         yield from value
-    for item in (
-        value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    ):
-        if not isinstance(item, str):
-            yield from _keys(item)
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            if not isinstance(item, str):
+                yield from _keys(item)

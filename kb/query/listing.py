@@ -13,7 +13,7 @@ from kb.vault import Note, Vault
 
 @dataclass(frozen=True)
 class Filters:
-    """A note must be of one of `kinds`, have one of `statuses`, and have all of `tags`."""
+    """What a note must be to be listed: of one of `kinds` and `statuses`, with all of `tags`."""
 
     where: str | None = None
     kinds: Collection[str] = ()
@@ -25,16 +25,12 @@ class Filters:
 def choose(
     vault: Vault, filters: Filters, among: Iterable[Note] | None = None
 ) -> tuple[list[Note], list[str]]:
-    """The notes that pass, and a message for each that `where` does not fit."""
+    """Return the notes that pass, and a message for each that `where` cannot be evaluated for."""
     notes = list(vault.notes if among is None else among)
     if filters.kinds:
         known = [*known_words(vault, "kind"), *vault.config.kinds, "plain"]
         kinds = _known("kind", filters.kinds, known)
-        notes = [
-            n
-            for n in notes
-            if kinds & ({fold(n.kind.name), fold(n.kind_name or "")} if n.kind else {"plain"})
-        ]
+        notes = [note for note in notes if kinds & _kind_keys(note)]
     if filters.statuses:
         statuses = _known("status", filters.statuses, known_words(vault, "status"))
         notes = [note for note in notes if fold(note.status or "") in statuses]
@@ -50,12 +46,23 @@ def choose(
     return _where(vault, filters.where, notes) if filters.where is not None else (notes, [])
 
 
+def _kind_keys(note: Note) -> set[str]:
+    """Return the folded names by which a filter on kinds selects this note."""
+    if not note.kind:
+        return {"plain"}
+    return {fold(note.kind.name), fold(note.kind_name or "")}
+
+
 def _tag_key(tag: str) -> str:
-    """A keyword of several words is a tag with hyphens."""
+    """Return a tag in a form that starts the keys of the tags nested under it.
+
+    A keyword of several words counts as a tag with hyphens.
+    """
     return fold(tag).replace(" ", "-") + "/"
 
 
 def _known(what: str, names: Collection[str], known: list[str]) -> set[str]:
+    """Return the names folded. Raise KbError if one is not among the known ones."""
     for name in names:
         if fold(name) not in map(fold, known):
             raise KbError(f"there is no {what} {name}", suggest_or_list(name, known))
@@ -63,6 +70,7 @@ def _known(what: str, names: Collection[str], known: list[str]) -> set[str]:
 
 
 def _where(vault: Vault, text: str, notes: list[Note]) -> tuple[list[Note], list[str]]:
+    """Return the notes for which an expression is true, and a message for each that it fails on."""
     from kb.query.evaluation import evaluate
 
     try:

@@ -24,12 +24,14 @@ class Backlink(NamedTuple):
 
 
 class Citers(NamedTuple):
+    """The notes that cite one note, in their fields and in their prose."""
+
     by_relation: dict[str, list[Note]]
     backlinks: list[Backlink]  # the first mention in each note
 
 
 def citers(citations: Iterable[Citation]) -> Citers:
-    """From the edges that end at one note."""
+    """Group the edges that end at one note by relation, with mentions in prose apart."""
     by_relation, backlinks = defaultdict(list), []
     for citation in citations:
         if citation.relation == MENTIONS:
@@ -48,7 +50,7 @@ def stated_summary(note: Note) -> str:
 
 
 def summary_of(note: Note, sources: FileLines) -> str:
-    """Its `summary` or `description`, else the words that it opens with. Never a comment."""
+    """Return a note's `summary` or `description`, else its opening words. Never a comment."""
     from kb.parse.markdown import plain_text
 
     if stated := stated_summary(note):
@@ -57,6 +59,7 @@ def summary_of(note: Note, sources: FileLines) -> str:
 
 
 def opening_words(lines: list[str]) -> str:
+    """Return the start of the running text in some lines of Markdown, as plain text."""
     from kb.parse.markdown import plain_text
     from kb.parse.prose import running_text
 
@@ -67,7 +70,10 @@ def opening_words(lines: list[str]) -> str:
 def sentence_around(
     backlink: Backlink, sources: FileLines, prepare: Callable[[str], str] = str
 ) -> str:
-    """With links as their labels, once `prepare` has had its turn."""
+    """Return the sentence that holds a backlink, with links shown as their labels.
+
+    `prepare` is applied to the Markdown before the links are replaced.
+    """
     span = backlink.span
 
     def line(number: int) -> str:
@@ -93,5 +99,9 @@ def sentence_around(
         _LINK.sub(lambda m: m[1] or m[2] or "", prepare(part))
         for part in (head, after[: end.end() if end else 4 * _REACH])
     )
-    text = "…" * (len(head) > _REACH) + head[-_REACH:] + tail[:_REACH] + "…" * (len(tail) > _REACH)
+    if len(head) > _REACH:
+        head = f"…{head[-_REACH:]}"
+    if len(tail) > _REACH:
+        tail = f"{tail[:_REACH]}…"
+    text = head + tail
     return re.sub(r"^(?:[-*+>#|]+\s+|\w+: (?:[>|]-? )?)|\*\*| \|$", "", " ".join(text.split()))

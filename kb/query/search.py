@@ -39,6 +39,8 @@ _OPEN, _CLOSE = "\x01", "\x02"
 
 
 class Hit(NamedTuple):
+    """A note that matches a query, with a snippet of the matching text."""
+
     note: Note
     parts: list[str]  # of the snippet; every second one is a match
 
@@ -53,7 +55,7 @@ def search(
     keep: Callable[[list[Note]], list[Note]] = list,
     limit: int | None = None,
 ) -> tuple[list[Hit], int]:
-    """The best hits among the notes that `keep` passes, and how many there are in all."""
+    """Return the best hits among the notes that `keep` passes, and how many there are in all."""
     if not (terms := _as_fts(query)):
         return [], 0
     file = cache_file(vault.root, f"search{_INDEX_VERSION}.sqlite")
@@ -75,26 +77,27 @@ def search(
 
 
 def _indexed(text: str) -> str:
+    """Return text as the index holds it: normalised, without markup, and with CJK split up."""
     text = _NOT_WORDS.sub("", text)
     if text.isascii():
         return text
-    text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode()).translate(
-        _GREEK_ACCENTS
-    )
-    return _UNSPACED.sub(rf"{_JOINT}\g<0>{_JOINT}", text)
+    text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
+    return _UNSPACED.sub(rf"{_JOINT}\g<0>{_JOINT}", text.translate(_GREEK_ACCENTS))
 
 
 def _as_fts(query: str) -> list[str]:
-    """Every term is quoted, so nothing in a query is FTS5's own syntax."""
+    """Return a query's terms for FTS5. Each is quoted, so none is read as FTS5's own syntax."""
     terms = []
     for phrase, star, word in _TERM.findall(query)[:_MOST_TERMS]:
         text = _indexed(phrase or word).replace('"', " ")
         if any(character.isalnum() for character in text):
-            terms.append(f'"{text}"' + "*" * bool(star or word.endswith("*")))
+            is_prefix = star or word.endswith("*")
+            terms.append(f'"{text}"*' if is_prefix else f'"{text}"')
     return terms
 
 
 def _update(database: sqlite3.Connection, vault: Vault) -> None:
+    """Bring the index up to date with the notes that were added, changed or deleted."""
     wanted = {path: repr((stat, vault.at(path).id)) for path, stat in vault.files.notes.items()}
     database.executescript(_SCHEMA)
     if dict(database.execute("select path, stat from files")) == wanted:
@@ -120,6 +123,7 @@ def _update(database: sqlite3.Connection, vault: Vault) -> None:
 
 
 def _columns(note: Note, sources: FileLines) -> tuple[str, str, str]:
+    """Return the three texts that are indexed for a note: its title, its fields and its body."""
     fields, history = note.parsed.fields, note.parsed.items("history")
     about = [
         note.id,
@@ -135,6 +139,7 @@ def _columns(note: Note, sources: FileLines) -> tuple[str, str, str]:
 
 
 def _words(value: object) -> str:
+    """Return all the scalars in a field's value as one text."""
     if isinstance(value, list | dict):
         return ", ".join(map(_words, value.values() if isinstance(value, dict) else value))
     return str(value or "")
@@ -167,7 +172,10 @@ def _hits(
 
 
 def _best_snippet(database: sqlite3.Connection, match: str, id: int | None) -> str:
-    """From the body, else the fields, else the title. Empty if the row does not match."""
+    """Return a snippet from the body, else the fields, else the title.
+
+    It is empty if the row does not match.
+    """
     snippets = (f"snippet(words, {column}, '{_OPEN}', '{_CLOSE}', '…', 24)" for column in (2, 1, 0))
     found = database.execute(
         f"select {', '.join(snippets)} from words where words match ? and rowid = ?", (match, id)
@@ -176,7 +184,7 @@ def _best_snippet(database: sqlite3.Connection, match: str, id: int | None) -> s
 
 
 def _first_snippet(database: sqlite3.Connection, terms: list[str], id: int) -> str:
-    """The best in the first piece of a long note that holds any of the terms."""
+    """Return the best snippet in the first piece of a long note that holds any of the terms."""
     row = database.execute("select body, about, title from words where rowid = ?", (id,)).fetchone()
     with contextlib.closing(sqlite3.connect(":memory:")) as pieces:
         pieces.executescript(_SCHEMA)

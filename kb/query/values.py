@@ -22,11 +22,11 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "
 
 
 class EvaluationError(Exception):
-    """The expression does not fit this note's values."""
+    """The expression cannot be evaluated with this note's values."""
 
 
 class Scalar(str):
-    """A field's value."""
+    """A field's value as text. It is false if it is empty, `0`, `false`, `no` or `off`."""
 
     def __bool__(self) -> bool:
         return _TRUTHS.get(self.lower(), self not in ("", "0"))
@@ -37,6 +37,7 @@ class Word(str):
 
 
 def from_yaml(value: Any) -> Any:
+    """Return a frontmatter value with each scalar as a `Scalar`, and keys in lower case."""
     if isinstance(value, list):
         return [from_yaml(item) for item in value]
     if isinstance(value, dict):
@@ -53,13 +54,14 @@ def as_number(value: Any) -> int | float | None:
 
 
 def number(value: Any) -> int | float:
+    """Return a value as a number. Raise EvaluationError if it is not one."""
     if (found := as_number(_single(value))) is None:
         raise EvaluationError(f"{describe(value)} is not a number")
     return found
 
 
 def moment(value: Any) -> date:
-    """A datetime, if it has a time of day."""
+    """Return a value as a date, or as a datetime if it has a time of day."""
     try:
         return value if isinstance(value, date) else read_moment(str(value))
     except ValueError as error:
@@ -67,12 +69,13 @@ def moment(value: Any) -> date:
 
 
 def day(value: Any) -> date:
+    """Return a value as a date, without any time of day."""
     found = moment(value)
     return found.date() if isinstance(found, datetime) else found
 
 
 def _instant(found: date) -> float:
-    """In seconds. A time with no zone is local, and a day starts at midnight."""
+    """Return a POSIX timestamp. A time with no zone is local, and a day starts at midnight."""
     full = found if isinstance(found, datetime) else datetime.combine(found, time())
     if full.tzinfo is None and not 1971 <= full.year < 3000:  # Windows knows no zone there
         full = full.replace(tzinfo=UTC)
@@ -80,7 +83,7 @@ def _instant(found: date) -> float:
 
 
 def _comparable_moments(a: Any, b: Any) -> tuple[Any, Any]:
-    """Two times compare as times. If either is only a day, they compare as days."""
+    """Return two values as timestamps or, if either is only a day, both as days."""
     first, second = moment(a), moment(b)
     if isinstance(first, datetime) and isinstance(second, datetime):
         return _instant(first), _instant(second)
@@ -88,29 +91,30 @@ def _comparable_moments(a: Any, b: Any) -> tuple[Any, Any]:
 
 
 def _clock(value: Any) -> int | None:
-    """The seconds since midnight of a time such as 9:30 or 3:15 pm."""
+    """Return the seconds since midnight of a time such as 9:30 or 3:15 pm, or else None."""
     match = _CLOCK.fullmatch(value) if isinstance(value, str) and ":" in value else None
     if not match:
         return None
-    hour = int(match[1]) % 12 + 12 * (match[4] in "pP") if match[4] else int(match[1])
+    hour, half_of_day = int(match[1]), match[4]
+    if half_of_day:
+        hour %= 12
+        if half_of_day in "pP":
+            hour += 12
     return hour * 3600 + int(match[2]) * 60 + int(match[3] or 0)
 
 
 def _single(value: Any) -> Any:
-    """A list of one stands for its value."""
+    """Return the item of a list of one, and any other value as it is."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def describe(value: Any) -> str:
+    """Return a short text for a value, to use in a message."""
     if isinstance(value, list):
         return shorten(f"[{', '.join(map(describe, value[:20]))}]")
-    return (
-        value.id
-        if isinstance(value, Note)
-        else "an empty field"
-        if value is None
-        else shorten(str(value))
-    )
+    if isinstance(value, Note):
+        return value.id
+    return "an empty field" if value is None else shorten(str(value))
 
 
 def _is_date(value: Any) -> bool:
@@ -118,9 +122,12 @@ def _is_date(value: Any) -> bool:
 
 
 def equal(a: Any, b: Any) -> bool:
+    """Return whether two values are equal, once text is read as the type of the other side."""
     if isinstance(a, list) != isinstance(b, list):  # one value stands for a list of one
         items, other = (a, b) if isinstance(a, list) else (b, a)
-        return not items if other is None else len(items) == 1 and equal(items[0], other)
+        if other is None:
+            return not items
+        return len(items) == 1 and equal(items[0], other)
     if isinstance(a, list):
         return len(a) == len(b) and all(map(equal, a, b))
     a, b = (Word(side.id) if isinstance(side, Note) else side for side in (a, b))
@@ -140,22 +147,22 @@ def equal(a: Any, b: Any) -> bool:
 
 
 def contains(container: Any, item: Any) -> bool:
+    """Return whether a list has the item, or a text has it as a part in any letter case."""
     if isinstance(container, str) and isinstance(item, str):
         return fold(item) in fold(container)
     return any(equal(member, item) for member in as_list(container))
 
 
 def as_list(value: Any) -> list[Any]:
-    return (
-        list(value)
-        if isinstance(value, list | tuple | set | dict)
-        else []
-        if value is None
-        else [value]
-    )
+    """Return a collection as a list, None as an empty one, and any other value as a list of one."""
+    if isinstance(value, list | tuple | set | dict):
+        return list(value)
+    return [] if value is None else [value]
 
 
 def ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
+    """Return `compare` extended to dates, times of day, texts and numbers written as text."""
+
     def ordered(a: Any, b: Any) -> bool:
         a, b = _single(a), _single(b)
         if a is None or b is None:  # an empty field is neither less nor more than anything
@@ -172,7 +179,10 @@ def ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
 
 
 def arithmetic(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """On numbers only, so that nothing can grow; and the days between two dates."""
+    """Return `apply` restricted to numbers, so that no text or list can grow.
+
+    Subtraction also gives the days between two dates. An empty operand gives None.
+    """
 
     def calculate(a: Any, b: Any) -> Any:
         a, b = _single(a), _single(b)
@@ -187,7 +197,10 @@ def arithmetic(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 
 
 def sort_key(value: Any) -> tuple[int, Any]:
-    """Numbers, then dates, then times of day, then text with its digits in numeric order."""
+    """Return a key that sorts numbers, then dates, then times of day, then text.
+
+    Digits within text sort in numeric order.
+    """
     if (found := as_number(value)) is not None:
         return 0, found
     if (seconds := _clock(value)) is not None:
