@@ -23,15 +23,20 @@ def _anchors(note: Note, vault: Vault) -> "Anchors":
 
 
 def _key(text: str) -> str:
+    """Return just the words of a text, or all of it if it has none."""
     return " ".join(_WORD.findall(text)) or text
 
 
 def _name(fragment: str) -> str:
+    """Return a fragment folded, and without any text directive."""
     return fold(fragment).partition(":~:")[0]  # what follows is text for a browser to find
 
 
 class Anchors:
-    """A heading matches by its words, by its GitHub slug, or by its path: `A#B`."""
+    """The headings and ids of a note that a fragment can name.
+
+    A heading matches by its words, by its GitHub slug, or by its path: `A#B`.
+    """
 
     def __init__(self, parsed: ParsedNote) -> None:
         self._outline, self._ids = parsed.headings, parsed.anchors
@@ -43,10 +48,11 @@ class Anchors:
         return name in self._as_written or self.heading(fragment) is not None
 
     def id(self, fragment: str) -> Text | None:
-        """The `^block` id or the HTML id that it names."""
+        """Return the `^block` id or the HTML id that a fragment names, if any."""
         return self._by_id.get(_name(fragment))
 
     def heading(self, fragment: str) -> Heading | None:
+        """Return the first heading that a fragment names, if any."""
         name = _name(fragment)
         if name.startswith("^") or not name:
             return None
@@ -62,7 +68,7 @@ class Anchors:
 
     @cached_property
     def slugs(self) -> list[str]:
-        """Of each heading, as GitHub makes them."""
+        """Return the slug of each heading, as GitHub makes them."""
         slugs = []
         repeats: Counter[str] = Counter()
         for text in self._texts:
@@ -90,6 +96,7 @@ class Anchors:
         return dict(headings)
 
     def _section(self, index: int) -> range:
+        """Return the indexes of the headings that are nested under one heading."""
         outline = self._outline
         ends = (
             n for n in range(index + 1, len(outline)) if outline[n].level <= outline[index].level

@@ -24,12 +24,12 @@ _CHECKSUM_BYTES = 16
 
 
 def is_settled(stat: FileStat, now_ns: int) -> bool:
+    """Return whether a file is old enough that another change would alter its stat."""
     _, written, changed, _ = stat
     # A write time in the future was set by hand; where there is a change time, that one decides.
-    latest = (
-        changed if written > now_ns + SETTLING_NS and os.name == "posix" else max(written, changed)
-    )
-    return latest < now_ns - SETTLING_NS
+    if written > now_ns + SETTLING_NS and os.name == "posix":
+        return changed < now_ns - SETTLING_NS
+    return max(written, changed) < now_ns - SETTLING_NS
 
 
 class Cache(Generic[T]):
@@ -47,6 +47,7 @@ class Cache(Generic[T]):
 
 
 def read_cache_file(path: Path, form: type[T], key: bytes = b"") -> T | None:
+    """Return the stored value, or None if it is missing, damaged or stored under another key."""
     with contextlib.suppress(OSError, msgspec.DecodeError):
         data = memoryview(path.read_bytes())
         if data[:_CHECKSUM_BYTES] == _checksum(key, data[_CHECKSUM_BYTES:]):
@@ -55,7 +56,7 @@ def read_cache_file(path: Path, form: type[T], key: bytes = b"") -> T | None:
 
 
 def write_cache_file(path: Path, value: object, key: bytes = b"") -> None:
-    """A cache that cannot be written only costs time."""
+    """Store a value, and ignore a failure: a cache that cannot be written only costs time."""
     payload = msgspec.msgpack.encode(value)
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private notes
@@ -67,6 +68,7 @@ def _checksum(key: bytes, payload: bytes | memoryview) -> bytes:
 
 
 def cache_file(root: Path, name: str) -> Path:
+    """Return the path of the cache file with this name for the vault at `root`."""
     vault = os.fsencode(root)
     return cache_folder() / f"{zlib.crc32(vault):08x}{zlib.adler32(vault):08x}-{name}"
 
@@ -80,7 +82,10 @@ def cache_folder() -> Path:
 
 
 def code_identity(packages: list[str]) -> list[object]:
-    """Changes whenever these parts of kb or its parsers do, in a checkout as between releases."""
+    """Return a value that changes whenever these packages of kb or its parsers do.
+
+    It changes in a checkout as well as between releases.
+    """
     top = os.path.dirname(kb.__file__)
     files = [
         entry.path

@@ -1,4 +1,4 @@
-"""What a note cites, and what it tries to cite and does not."""
+"""Resolving a note's links and reference fields to citations, or to the reasons that they fail."""
 
 import re
 from collections import defaultdict
@@ -39,16 +39,18 @@ class Citation(Struct, frozen=True, gc=False):
 
     @property
     def named(self) -> Note:
-        """The other end: the note that the written words name."""
+        """Return the note that the written words name: the other end from `written_in`."""
         return self.source if self.converse else self.target
 
     @property
     def place(self) -> Span:
-        """Where to report it in `source`: at its status, if only the other end states it."""
+        """Return where to report it in `source`: at its status, if only the target states it."""
         return self.source.status_span if self.converse else self.span
 
 
 class Trouble(Enum):
+    """The way in which a link or a reference fails to resolve cleanly."""
+
     MISSING = auto()
     DOUBTFUL = auto()  # it leads nowhere, and may not be meant to lead to a note or a file
     AMBIGUOUS = auto()
@@ -68,19 +70,23 @@ class Miss(Struct, frozen=True, gc=False):
 
 
 class OutsideCitation(Struct, frozen=True, gc=False):
+    """A citation of something outside the vault, such as ARXIV-2008.10150."""
+
     name: str
     url: str
     relation: str
 
 
 class Resolved(Struct, gc=False):
+    """Where a note's links, or the values of its reference fields, lead."""
+
     citations: list[Citation] = []
     misses: list[Miss] = []
     outside: list[OutsideCitation] = []
     files: list[tuple[Link, str]] = []  # links to what is no note, each with that path
 
     def notes(self) -> list[Note]:
-        """Every note that it leads to."""
+        """Return every note that these links or references lead to."""
         ends = [c.source if c.converse else c.target for c in self.citations]
         if self.misses:
             ends += [miss.match.note for miss in self.misses if miss.match and miss.match.note]
@@ -96,7 +102,7 @@ class Resolutions(dict[Note, Resolved]):
     _settled = 0
 
     def unaffected(self, changed: Collection[Note]) -> "Resolutions":
-        """What still holds once those notes have new versions."""
+        """Return the entries that still hold once the `changed` notes have new versions."""
         paths = frozenset(note.path for note in changed)
         doubtful = list(islice(self.items(), self._settled if paths <= self._paths else 0, None))
         stale = [
@@ -114,13 +120,15 @@ class Resolutions(dict[Note, Resolved]):
 
 
 class CitationReader:
+    """A resolver of links and reference fields against the names of one vault."""
+
     def __init__(self, config: Config, names: Names) -> None:
         self._config, self._names = config, names
         # Most links repeat one that another note in the same folder has.
         self._seen: dict[tuple[str, LinkStyle], dict[str, Match | None]] = defaultdict(dict)
 
     def references(self, note: Note, folder: str) -> Resolved:
-        """What the note's reference fields say."""
+        """Resolve the values of a note's reference fields. Relative paths start at `folder`."""
         found = Resolved()
         if note.kind:
             for name, spec, value, span in reference_values(note):
@@ -137,6 +145,7 @@ class CitationReader:
         span: Span,
         found: Resolved,
     ) -> None:
+        """Resolve one value of the reference field `name`, and add the outcome to `found`."""
         written = value.strip() if type(value) is str else str(value)
         if (target := self._names.with_exact_id(written)) is None:
             match, written, linked = follow_value(self._names, written, folder)
@@ -173,7 +182,7 @@ class CitationReader:
             found.citations.append(Citation(note, target, name, span, spec.premise))
 
     def links(self, note: Note, folder: str) -> Resolved:
-        """What its links and bare codes say. A link to the note itself is kept, for its anchor."""
+        """Resolve a note's links and bare codes. A link to itself is kept, for its anchor."""
         found = Resolved()
         cite = found.citations.append
         specs = note.kind.references if note.kind else {}
@@ -188,7 +197,7 @@ class CitationReader:
             elif style is wiki and not (link.field or link.definition):
                 match = seen_wiki.get(link.target)
             if match is None:
-                if link.field in specs or not self._counts(link, found):
+                if link.field in specs or not self._is_note_link(link, found):
                     continue
                 match = self._follow(link, folder) if link.target else Match(note.path, note)
             if match is None:
@@ -208,7 +217,10 @@ class CitationReader:
         return found
 
     def _trouble(self, link: Link, note: Note) -> Trouble:
-        """Of a link that leads nowhere. HTML may name a page or a file of the built site."""
+        """Return whether a link that leads nowhere is missing its target, or only doubtful.
+
+        HTML may name a page or a file of the built site.
+        """
         if link.in_html:
             is_page = link.target.endswith(("/", ".html")) or "." not in link.target[-11:]
             # Most site generators make each note a folder, from which its HTML then starts.
@@ -221,8 +233,8 @@ class CitationReader:
             return Trouble.DOUBTFUL
         return Trouble.DOUBTFUL if link.is_doubtful else Trouble.MISSING
 
-    def _counts(self, link: Link, found: Resolved) -> bool:
-        """Whether this is meant as a link to a note. An outside reference goes to `found`."""
+    def _is_note_link(self, link: Link, found: Resolved) -> bool:
+        """Return whether this is meant as a link to a note. Add an outside reference to `found`."""
         if link.style is LinkStyle.MARKDOWN:
             return True
         if link.style is LinkStyle.CITEKEY:
@@ -238,6 +250,7 @@ class CitationReader:
         return link.style is LinkStyle.WIKI
 
     def _follow(self, link: Link, folder: str) -> Match | None:
+        """Return what a link leads to, and remember that for other links in the same folder."""
         names = self._names
         if link.style is LinkStyle.WIKI and link.definition:  # Foam writes down what it means
             parts = split_destination(link.definition.text)
@@ -258,7 +271,11 @@ class CitationReader:
 
 
 def reference_values(note: Note) -> Iterator[tuple[str, FieldSpec, Any, Span]]:
-    """Each value that a typed note gives a reference field, with the field and the place."""
+    """Yield the field's name, its spec, the value and its place for each reference of a note.
+
+    The note must be typed. A successor named in the status counts, as does an edge stated in a
+    comment.
+    """
     assert note.kind
     specs = note.kind.references
     for name, field in note.parsed.fields.items():
@@ -278,18 +295,20 @@ def reference_values(note: Note) -> Iterator[tuple[str, FieldSpec, Any, Span]]:
 
 
 def follow_value(names: Names, written: str, folder: str) -> tuple[Match | None, str, Match | None]:
-    """What a value names, that name, and, if it is a Markdown link, where that leads."""
+    """Return what a value names, that name, and, if it is a Markdown link, where that leads."""
     if link := _WIKILINK.fullmatch(written):
         name = link[1].strip()
         return names.wikilink(name, folder), name, None
     if link := _MARKDOWN_LINK.fullmatch(written):
         parts = split_destination(link[2])
         linked = names.markdown(parts[0], folder) if parts else None
-        return names.code(link[1]) if as_code(link[1]) else linked, link[1], linked
+        match = names.code(link[1]) if as_code(link[1]) else linked
+        return match, link[1], linked
     return names.name(written, folder), written, None
 
 
 def _links_in_status(note: Note) -> list[Link]:
+    """Return the Markdown links and wikilinks on the lines of a note's status."""
     status = note.status_span
     written = (LinkStyle.MARKDOWN, LinkStyle.WIKI)
     return [

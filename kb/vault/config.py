@@ -58,7 +58,7 @@ def _read_toml(path: Path) -> Raw:
 
 
 def _lay_over(base: Raw, layer: Raw, parent: str = "") -> Raw:
-    """Tables merge key by key. Any other value replaces the one below it."""
+    """Return `base` with `layer` over it. Tables merge key by key; other values replace."""
     merged = dict(base)
     # A status that this layer gives a standing loses the one that it had.
     moved = {
@@ -77,15 +77,14 @@ def _lay_over(base: Raw, layer: Raw, parent: str = "") -> Raw:
         elif parent == "fields":
             key = key.lower()
         below = merged.get(key)
-        merged[key] = (
-            _lay_over(below if isinstance(below, dict) else {}, value, key)
-            if isinstance(value, dict)
-            else value
-        )
+        if isinstance(value, dict):
+            value = _lay_over(below if isinstance(below, dict) else {}, value, key)
+        merged[key] = value
     return merged
 
 
 def _convert(raw: Raw, path: Path) -> Config:
+    """Return the tables as a `Config`. Raise KbError at the line of the first mistake."""
     try:
         config = msgspec.convert(raw, Config)
     except msgspec.ValidationError:
@@ -101,7 +100,7 @@ def _convert(raw: Raw, path: Path) -> Config:
 
 
 def _inconsistencies(config: Config) -> Iterator[tuple[Keys, str, str]]:
-    """What is wrong though each value has the right type."""
+    """Yield the keys, message and help for each setting that has the right type but is wrong."""
     patterns: list[tuple[Keys, str]] = [(("unchecked_links",), p) for p in config.unchecked_links]
     patterns += [
         (("outside", name, "pattern"), name + o.pattern) for name, o in config.outside.items()
@@ -114,7 +113,7 @@ def _inconsistencies(config: Config) -> Iterator[tuple[Keys, str, str]]:
             yield keys, f"{pattern} is not a regular expression: {error}", ""
     if re.search(r'[\\/:*?"<>|#^\[\]]|%[^YymdHMSj]|^\.|^[^%{]*$|\{(?!title\})', config.plain_name):
         help = 'write it with {title} and %Y %m %d %H %M %S, as in "%Y%m%d%H%M%S {title}"'
-        yield ("plain_name",), f"{config.plain_name} is no pattern for the name of a file", help
+        yield ("plain_name",), f"{config.plain_name} is not a valid file name pattern", help
     for key, read in ("timeout", read_seconds), ("memory", read_bytes), ("alpha", read_alpha):
         try:
             if (value := getattr(config.verify, key)) is not None:
@@ -138,11 +137,8 @@ def _kind_inconsistencies(name: str, kind: Kind, config: Config) -> Iterator[tup
     for field, spec in kind.fields.items():
         for target in spec.refers_to:
             if target not in targets:
-                yield (
-                    ("fields", field, "refers_to"),
-                    f"{target} is no kind",
-                    suggest_or_list(target, targets),
-                )
+                help = suggest_or_list(target, targets)
+                yield ("fields", field, "refers_to"), f"{target} is not a kind", help
         if not spec.refers_to and (spec.premise or spec.successor or spec.converse_of):
             yield ("fields", field), f"{field} is not a reference field", 'add refers_to = ["*"]'
         for key in "required_when", "forbidden_when":

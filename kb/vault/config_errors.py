@@ -25,11 +25,12 @@ def read_config_text(path: Path) -> str:
 
 
 def setting_error(path: Path, keys: Keys, message: str, help: str = "") -> KbError:
+    """Return an error that names the file, the line and the keys of a setting."""
     return KbError(f"{path.name}:{line_of(path, keys)}: {'.'.join(keys)}: {message}", help)
 
 
 def line_of(path: Path, keys: Keys) -> int:
-    """The line of a nested key. tomllib keeps no positions, so each key is sought in turn."""
+    """Return the line of a nested key. tomllib keeps no positions, so each is sought in turn."""
     text = re.sub(
         r"(?m)^\s*#.*", lambda comment: "\n" * comment[0].count("\n"), read_config_text(path)
     )
@@ -42,7 +43,7 @@ def line_of(path: Path, keys: Keys) -> int:
 
 
 def explain_invalid(value: Any, expected: Any, keys: Keys = ()) -> tuple[Keys, str, str]:
-    """Descends to the innermost value that does not convert: its keys, a message and help."""
+    """Return the keys, a message and help for the innermost value that does not convert."""
     if isinstance(expected, UnionType) and isinstance(value, dict):
         expected = next(
             (t for t in typing.get_args(expected) if t not in (str, NoneType)), expected

@@ -9,7 +9,7 @@ from kb.vault.schema import Config
 
 
 def declared_edges(own: Resolved, converses: list[Citation]) -> list[Citation]:
-    """From one note, each once: by its own fields, and then by others' converses."""
+    """Return each edge from one note once: those in its own fields, then others' converses."""
     edges: dict[tuple[Note, str], Citation] = {}
     for citation in own.citations:
         if not citation.converse:
@@ -22,11 +22,13 @@ def declared_edges(own: Resolved, converses: list[Citation]) -> list[Citation]:
 def stored_converses(
     notes: Iterable[Note], config: Config, references: Callable[[Note], Resolved]
 ) -> dict[Note, list[Citation]]:
-    """By the note that each runs from."""
+    """Return the edges that converse fields store, by the note that each runs from."""
     fields = {kind: dict(kind.fields_with("converse_of")).keys() for kind in config.kinds.values()}
+    if not any(fields.values()):
+        return {}
     found: dict[Note, list[Citation]] = defaultdict(list)
     symmetric = set()
-    for note in notes if any(fields.values()) else ():
+    for note in notes:
         names = fields[note.kind] if note.kind else None
         if not names or (names.isdisjoint(note.parsed.fields) and not note.parsed.directives):
             continue
@@ -41,6 +43,7 @@ def stored_converses(
 
 
 def _is_symmetric(citation: Citation) -> bool:
+    """Return whether the edge's relation is its own converse."""
     kind = citation.target.kind
     spec = kind.references.get(citation.relation) if kind else None
     return spec is not None and spec.converse_of == citation.relation

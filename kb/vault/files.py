@@ -34,7 +34,7 @@ class Obstacle(NamedTuple):
 
 @dataclass
 class Listing:
-    """Paths are relative to the root, with `/`."""
+    """The files of a vault, by sort. Paths are relative to the root, with `/`."""
 
     time: int = field(default_factory=time_ns)  # before any file was looked at
     notes: dict[str, FileStat] = field(default_factory=dict)
@@ -47,7 +47,10 @@ class Listing:
     moves: Moves = field(default_factory=Moves)  # which the listing shows, and the disk not yet
 
     def after(self, moves: Moves) -> "Listing":
-        """As it will be. `skipped_folders` stay the places on disk where their files are now."""
+        """Return the listing as it will be after the moves.
+
+        `skipped_folders` stay the places on disk where their files are now.
+        """
         return replace(
             self,
             notes={moves.destination(path): stat for path, stat in self.notes.items()},
@@ -67,12 +70,12 @@ def list_files(root: Path, config: Config) -> Listing:
 
 
 def would_list(root: Path, config: Config, path: str) -> bool:
-    """Whether a file at `path` would be a note of the vault."""
+    """Return whether a file at `path` would be a note of the vault."""
     return _Walk(root, config).would_list(path)
 
 
 def kept_out(root: Path, config: Config, origin: Callable[[str], str]) -> Callable[[str], bool]:
-    """A test of whether a file, of any sort, is hidden, ignored or excluded.
+    """Return a test of whether a file, of any sort, is hidden, ignored or excluded.
 
     `origin` gives the path at which a folder, and so its .gitignore, is now.
     """
@@ -80,7 +83,7 @@ def kept_out(root: Path, config: Config, origin: Callable[[str], str]) -> Callab
 
 
 def unread_markdown(root: Path, config: Config, listing: Listing) -> Counter[str]:
-    """How many files of each Markdown extension would be notes if `extensions` listed it."""
+    """Count the files of each Markdown extension that would be notes if `extensions` had it."""
     paths = [
         p for p in listing.others if p.lower().endswith(_MARKDOWN) and not config.is_note_name(p)
     ]
@@ -91,7 +94,7 @@ def unread_markdown(root: Path, config: Config, listing: Listing) -> Counter[str
 
 
 def files_below(root: Path, folders: list[str]) -> Iterator[str]:
-    """Every file in folders that the walk skipped. Links may still point there."""
+    """Yield every file in folders that the walk skipped. Links may still point there."""
     for top in folders:
         for folder, inner, names in os.walk(root / top):
             inner[:] = [name for name in inner if not _is_hidden(name)]
@@ -104,16 +107,13 @@ def _is_hidden(name: str) -> bool:
 
 
 class _Walk:
+    """A walk through a vault's folders that obeys .gitignore, `include` and `exclude`."""
+
     def __init__(self, root: Path, config: Config, origin: Callable[[str], str] = str) -> None:
         self._root, self._is_note_name = root, config.is_note_name
         self._listing = Listing()
-        self._excluded = Patterns(
-            [
-                *config.exclude,
-                *config.generated,
-                *(f"/{k.template}" for k in config.kinds.values() if k.template),
-            ]
-        )
+        templates = [f"/{kind.template}" for kind in config.kinds.values() if kind.template]
+        self._excluded = Patterns([*config.exclude, *config.generated, *templates])
         self._included = Patterns(config.include)
         self._above = list(ignore_files_above(root))
         self._ignore_file = cache(
@@ -129,6 +129,7 @@ class _Walk:
         return self._listing
 
     def _enter(self, folder: str, ignores: list[Patterns]) -> Iterator[tuple[str, list[Patterns]]]:
+        """List the files of one folder, and yield each subfolder to enter with its ignore files."""
         listing = self._listing
         try:
             entries = {entry.name: entry for entry in os.scandir(self._root / folder)}
@@ -176,7 +177,7 @@ class _Walk:
         return not self._included or bool(self._included.verdict(path))
 
     def _find_rules_in(self, folder: str) -> list[Patterns] | None:
-        """The ignore files that apply in a folder; None if the folder itself is kept out."""
+        """Return the ignore files that apply in a folder, or None if it is itself kept out."""
         if not folder:
             return [*self._above, self._ignore_file("")]
         parent, slash, name = folder[:-1].rpartition("/")
@@ -186,6 +187,7 @@ class _Walk:
         return [*outer, self._ignore_file(folder)]
 
     def _skips(self, path: str, ignores: list[Patterns]) -> bool:
+        """Return whether a path is a template, is excluded or is ignored."""
         is_md = path.endswith(".md")
         if path.endswith(TEMPLATE_FILE) and path.rpartition("/")[2] == TEMPLATE_FILE:
             return True
@@ -197,14 +199,14 @@ class _Walk:
         return False
 
     def _should_enter(self, entry: os.DirEntry[str], path: str, ignores: list[Patterns]) -> bool:
+        """Return whether to walk a folder. Record it if it is skipped, or is a symlink loop."""
         if _is_hidden(entry.name):
             return False
         skip = self._skips(f"{path}/", ignores)
         if not skip and entry.is_symlink():
             target = Path(entry.path).resolve()
-            if Path(entry.path).parent.resolve().is_relative_to(
-                target
-            ) or self._root.is_relative_to(target):
+            parent = Path(entry.path).parent.resolve()
+            if parent.is_relative_to(target) or self._root.is_relative_to(target):
                 message = "this symlink is a loop: it leads to a folder that holds it"
                 self._listing.obstacles.append(Obstacle(path, message))
                 return False

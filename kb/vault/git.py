@@ -5,11 +5,14 @@ from pathlib import Path
 
 
 class GitError(Exception):
-    """The message is the first line of git's own, and may be empty."""
+    """A failure of git. The message is the first line of git's own, and may be empty."""
 
 
 def ask_git(folder: Path, *arguments: str, input: str = "", answers: tuple[int, ...] = (0,)) -> str:
-    """What git prints, if its exit code is among `answers`. Nothing in the repository changes."""
+    """Return what git prints. Raise GitError unless its exit code is among `answers`.
+
+    Nothing in the repository changes.
+    """
     # A file-system monitor is a program that the repository names.
     command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(folder)]
     try:

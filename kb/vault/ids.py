@@ -18,11 +18,15 @@ TIMESTAMP = re.compile(r"(?:[0-9]{12,17}|[0-9]{8}[T-][0-9]{4,6})[a-z]?(?![^\W_])
 
 
 def name_key(name: str) -> str:
+    """Return the key under which all spellings of an id or an alias are the same."""
     return as_code(name) or fold(name)
 
 
 def last_name_key(name: str) -> str:
-    """Two names can lead to one file only if this is the same for both."""
+    """Return the key of a path's last part, up to its first dot.
+
+    Two names can lead to one file only if this is the same for both.
+    """
     return name_key(name.rstrip("/").rpartition("/")[2].partition(".")[0])
 
 
@@ -81,6 +85,7 @@ class Ids:
         return [first, *others] if first and others else []
 
     def aliased(self, name: str) -> list[Note]:
+        """Return the notes that have this among their `other_names`."""
         return self._by_alias.get(name_key(name), [])
 
     def shared_aliases(self) -> dict[str, list[Note]]:
@@ -113,7 +118,7 @@ class Ids:
         return {fold(note.citekey): note for note in keyed if note.citekey}
 
     def outside(self, text: str) -> tuple[str, str] | None:
-        """The prefix and the address of an outside reference such as ARXIV-2008.10150."""
+        """Return the prefix and the URL of an outside reference such as ARXIV-2008.10150."""
         for prefix, pattern, url in self._outside:
             if match := pattern.fullmatch(text):
                 groups = {str(n): group for n, group in enumerate(match.groups(), 1)}
@@ -122,11 +127,12 @@ class Ids:
 
 
 def identity(note: Note) -> tuple[str | None, ...]:
-    """All that decides whether a name leads to this note, besides its path."""
+    """Return all that decides whether a name leads to this note, besides its path."""
     return note.id, note.kind.name if note.kind else None, note.citekey, *other_names(note)
 
 
 def other_names(note: Note) -> Iterator[str]:
+    """Yield a note's names besides its id: earlier codes, aliases and Zettelkasten ids."""
     fields = note.parsed.fields
     for field in "formerly", "aliases", "alias":
         if field in fields:
@@ -144,5 +150,5 @@ def other_names(note: Note) -> Iterator[str]:
 
 
 def _is_zettel_id(text: str) -> bool:
-    """Not a code, nor a mere word such as a site generator's `id: intro`."""
+    """Return whether an `id` is neither a code nor a mere word, such as a site's `id: intro`."""
     return any(map(str.isdigit, text)) and not as_code(text)

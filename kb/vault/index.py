@@ -21,6 +21,8 @@ EdgesByNote = dict[Note, list[Citation]]
 
 
 class Index:
+    """The notes, names and edges of a vault."""
+
     def __init__(
         self,
         root: Path,
@@ -29,7 +31,7 @@ class Index:
         parsed: dict[str, ParsedNote],
         known: Mapping[str, Note] | None = None,
     ) -> None:
-        """A note in `known` is used again if its text is the same."""
+        """Build the index. A note in `known` is used again if its text is the same."""
         self.root, self.config, self.files = root, config, files
         classifier = Classifier(config, parsed)
         kept = {
@@ -62,7 +64,10 @@ class Index:
         return found
 
     def links(self, note: Note, *, keep: bool = True) -> Resolved:
-        """A single pass over all notes is quicker and smaller if it does not `keep` its results."""
+        """Return the note's resolved links.
+
+        A single pass over all notes is quicker and smaller if it does not `keep` its results.
+        """
         if (found := self._links.get(note)) is None:
             found = self._reader.links(note, self.config.link_folder(note.path))
             if keep:
@@ -78,7 +83,10 @@ class Index:
         return found
 
     def edges_to(self, note: Note, relation: str | None) -> list[Citation]:
-        """Most commands ask about one note only, so the table is built at the second question."""
+        """Return the edges that end at a note.
+
+        Most commands ask about one note only, so the table is built at the second question.
+        """
         if relation is None and not self._has_scanned:
             self._has_scanned = True
             return self._scan_for_edges_to(note)

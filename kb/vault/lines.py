@@ -10,6 +10,8 @@ from kb.vault.notes import Note
 
 
 class FileLines:
+    """A reader of files by line, which keeps the last few in memory and prefers unsaved text."""
+
     FILES_KEPT: int | None = 4
 
     def __init__(self, root: Path, unsaved: Mapping[str, str] | None = None) -> None:
@@ -17,14 +19,16 @@ class FileLines:
         self._lines = lru_cache(maxsize=self.FILES_KEPT)(self._read)
 
     def line(self, path: str, number: int) -> str:
-        """Empty if the file has no such line, or is not one that kb reads."""
+        """Return a line, or an empty text if there is none or kb does not read the file."""
         lines = self._lines(path)
         return lines[number - 1] if 0 < number <= len(lines) else ""
 
     def length(self, path: str) -> int:
+        """Return the number of lines in a file, which is at least 1."""
         return max(len(self._lines(path)), 1)
 
     def body(self, note: Note) -> str:
+        """Return a note's text after its frontmatter."""
         return "\n".join(self._lines(note.path)[note.parsed.body_line - 1 :])
 
     def _read(self, path: str) -> list[str]:

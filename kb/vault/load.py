@@ -20,6 +20,7 @@ def load_vault(root: Path) -> Vault:
 
 
 def _parse_all(root: Path, listing: Listing) -> dict[str, ParsedNote]:
+    """Return every note parsed, by path, from the cache where its file is unchanged."""
     cache = Cache(root, "notes", dict[str, tuple[FileStat, msgspec.Raw]], ["parse"])
     stored = cache.load() or {}
     stats = listing.notes

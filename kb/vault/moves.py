@@ -2,17 +2,17 @@
 
 
 class Moves(dict[str, str]):
-    """From the old path of each file or folder to its new one."""
+    """A map from the old path of each file or folder to its new one."""
 
     def destination(self, path: str) -> str:
-        """Where a file ends up, if it or a folder that holds it moves."""
+        """Return where a file ends up, if it or a folder that holds it moves."""
         moved = path
         while moved and moved not in self:
             moved = moved.rpartition("/")[0]
         return self[moved] + path[len(moved) :] if moved else path
 
     def origin(self, path: str) -> str:
-        """Where the file that will be at `path` is now."""
+        """Return where the file that will be at `path` is now."""
         for old, new in self.items():
             if path == new or path.startswith(f"{new}/"):
                 return old + path[len(new) :]

@@ -79,13 +79,17 @@ class Names(Ids):
         return self._suggestions.for_name(name, at_any_distance=at_any_distance)
 
     def suggest_path(self, path: str, folder: str) -> str:
-        """Return the same for the path of a link that is written in `folder`."""
+        """Return "did you mean …?", or an empty text, for a link's path written in `folder`."""
         return self._suggestions.for_path(path, folder)
 
     def finds_again(self, probes: dict[str, str | None]) -> bool:
-        """Whether the disk still answers as it did to an earlier resolver."""
+        """Return whether each path that an earlier run sought on disk gives the same result."""
         for path in probes:
-            _ = self._skipped if path == _SKIPPED_FOLDERS else self._unlisted(path)
+            # Each of these records what it finds in `self.probes`.
+            if path == _SKIPPED_FOLDERS:
+                _ = self._skipped
+            else:
+                self._unlisted(path)
         return probes.items() <= self.probes.items()
 
     def _exact(self, path: str) -> Match | None:
@@ -93,7 +97,7 @@ class Names(Ids):
         return None if note is None else Match(path, note)
 
     def wikilink(self, name: str, folder: str) -> Match | None:
-        """`folder` is the one that the link is written in."""
+        """Return what a wikilink leads to. `folder` is the one that it is written in."""
         name = name.replace("\\", "/")
         if name.startswith(("./", "../")):
             return self._one_file(join(folder, name))
@@ -103,6 +107,7 @@ class Names(Ids):
         return self._search(rooted, [rooted, join(folder, name)])
 
     def markdown(self, path: str, folder: str) -> Match | None:
+        """Return what the path of a Markdown link that is written in `folder` leads to."""
         beside = join(folder, path)
         if match := self._exact(beside):
             return match
@@ -119,13 +124,13 @@ class Names(Ids):
         return match
 
     def name(self, name: str, folder: str = "") -> Match | None:
-        """A value of a reference field, or a name on the command line: an id comes first."""
+        """Return what a field's value or a name on the command line means. An id comes first."""
         if note := self.typed(name):
             return Match(note.path, note)
         return self.wikilink(name, folder)
 
     def code(self, code: str) -> Match | None:
-        """A typed id, an earlier code or an alias."""
+        """Return the note that has this as its typed id, an earlier code or an alias."""
         if note := self.typed(code):
             return Match(note.path, note)
         notes = self.aliased(code)
@@ -135,6 +140,7 @@ class Names(Ids):
         return self._at(self._listed, path) or self._unlisted(path)
 
     def _search(self, name: str, places: list[str]) -> Match | None:
+        """Look a name up among the listed files, then the codes, then the skipped folders."""
         return (
             self._among(self._listed, name, places)
             or self.code(self._config.without_extension(name))
@@ -142,6 +148,7 @@ class Names(Ids):
         )
 
     def _among(self, paths: _Paths, name: str, places: list[str]) -> Match | None:
+        """Return the first of `places` that is among the paths, else a path that ends in `name`."""
         for place in places:
             if match := self._at(paths, place):
                 return match
@@ -155,8 +162,10 @@ class Names(Ids):
     def _lookup(
         self, index: dict[str, list[str]], name: str, *, prefer_exact: bool = False
     ) -> Match | None:
+        """Look a name up in an index of folded paths, with and without a note's extension."""
         key, extensions = fold(name), self._config.note_extensions
-        for suffix in ("", *extensions) if key.endswith(extensions) else (*extensions, ""):
+        suffixes = ("", *extensions) if key.endswith(extensions) else (*extensions, "")
+        for suffix in suffixes:
             if found := index.get(key + suffix):
                 spelling = _composed(name)
                 exact = [
@@ -168,26 +177,30 @@ class Names(Ids):
         return None
 
     def _choose(self, paths: list[str], *, other_case: bool = False) -> Match:
+        """Return a match for the first of the paths, with them all as rivals if several fit."""
         # A note is meant rather than a copy of it that the vault excludes.
         paths = [path for path in paths if path in self._by_path] or paths
-        return Match(
-            paths[0], self._by_path.get(paths[0]), tuple(paths) if paths[1:] else (), other_case
-        )
+        rivals = tuple(paths) if len(paths) > 1 else ()
+        return Match(paths[0], self._by_path.get(paths[0]), rivals, other_case)
 
     def _unlisted(self, path: str) -> Match | None:
-        """A folder, a hidden or generated file, or one outside the vault. It is never read."""
+        """Return a match for a folder, a hidden or generated file, or one outside the vault.
+
+        Such a file is never read.
+        """
         if path not in self.probes:
             self.probes[path] = self._probe(path)
         if (inside := self.probes[path]) is not None:
             return self._exact(inside) or Match(path)
-        return (
-            Match(path)
-            if self._generated.verdict(path) or self._generated.verdict(f"{path}/README.md")
-            else None
-        )
+        if self._generated.verdict(path) or self._generated.verdict(f"{path}/README.md"):
+            return Match(path)
+        return None
 
     def _probe(self, path: str) -> str | None:
-        """What is on disk there, with symlinks followed, once any planned moves are made."""
+        """Return the real path of what is on disk there, once any planned moves are made.
+
+        Symlinks are followed. Return None if nothing is there.
+        """
         moves = self._listing.moves
         now = moves.origin(path)
         if moves.destination(now) != path:  # it is there, and will not be
@@ -205,12 +218,9 @@ class Names(Ids):
 
     @cached_property
     def _skipped(self) -> _Paths:
-        paths = sorted(
-            map(
-                self._listing.moves.destination,
-                files_below(self._root, self._listing.skipped_folders),
-            )
-        )
+        """Return the files in the skipped folders, and record a digest of them as a probe."""
+        on_disk = files_below(self._root, self._listing.skipped_folders)
+        paths = sorted(map(self._listing.moves.destination, on_disk))
         self.probes[_SKIPPED_FOLDERS] = str(zlib.crc32(ascii(paths).encode()))
         return _Paths(paths)
 
@@ -220,10 +230,10 @@ class Names(Ids):
 
 
 def join(folder: str, path: str) -> str:
-    """The path from the root that a link in `folder` spells out."""
-    return posixpath.normpath(
-        path.lstrip("/") if not folder or path.startswith("/") else f"{folder}/{path}"
-    )
+    """Return the path from the root that a link in `folder` spells out."""
+    if not folder or path.startswith("/"):
+        return posixpath.normpath(path.lstrip("/"))
+    return posixpath.normpath(f"{folder}/{path}")
 
 
 def _composed(name: str) -> str:

@@ -20,6 +20,8 @@ _CODE_BEFORE_TITLE = re.compile(r"(\S+?)(?::|\.| [-–—]) +")
 
 
 class Note(Struct, frozen=True, eq=False, gc=False):
+    """A parsed file, with the id, kind, status and standing that it has in its vault."""
+
     path: str
     id: str
     parsed: ParsedNote
@@ -44,11 +46,12 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def kind_name(self) -> str | None:
+        """Return the kind to show: the value of the kind's `shown_as` field, else its name."""
         return (self.parsed.text(self.kind.shown_as) or self.kind.name) if self.kind else None
 
     @property
     def stated_title(self) -> str:
-        """`title`, else a leading top-level heading without the note's own code or number."""
+        """Return `title`, else a leading top-level heading without the note's code or number."""
         if self.parsed.starts_with_title or self.parsed.text("title"):
             return self.title_or_first_heading
         return ""
@@ -60,6 +63,7 @@ class Note(Struct, frozen=True, eq=False, gc=False):
         return self._without_code(self.parsed.headings[0].text if self.parsed.headings else "")
 
     def repeats_title(self, heading: str) -> bool:
+        """Return whether a heading is the note's title, apart from a leading code or number."""
         return self._without_code(heading) == self.title
 
     def _without_code(self, heading: str) -> str:
@@ -74,7 +78,7 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def stem(self) -> str:
-        """The name of its file, without the extension."""
+        """Return the name of its file, without the extension."""
         return posixpath.basename(self.path).rpartition(".")[0]
 
     @property
@@ -83,7 +87,7 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def tags(self) -> list[str]:
-        """Those of the `tags` field, then those in prose, each once."""
+        """Return the tags in the `tags` field, then those in prose, each once."""
         written = [item for item in self.parsed.items("tags") if isinstance(item, str)]
         tags = [
             tag.strip().removeprefix("#")
@@ -97,7 +101,7 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def source_name(self) -> str:
-        """The file of a typed note's source text, as the note names it."""
+        """Return the file of a typed note's source text, as the note names it."""
         return self.parsed.text(SOURCE_FIELD).strip("![]").partition("|")[0] if self.kind else ""
 
     @property
@@ -106,7 +110,7 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
     @property
     def status_says_by(self) -> str | None:
-        """What follows "by" in a status such as "Superseded by ADR-12"."""
+        """Return what follows "by" in a status such as "Superseded by ADR-12"."""
         if not (self.retired and self.kind and self.kind.status_line):
             return None
         words = _written_status(self.parsed, self.kind).split(maxsplit=2)
@@ -114,10 +118,10 @@ class Note(Struct, frozen=True, eq=False, gc=False):
 
 
 class Classifier:
-    """Tells which kind a file is of, and so its id, status and standing."""
+    """The maker of notes, which tells a file's kind, and so its id, status and standing."""
 
     def __init__(self, config: Config, paths: Container[str] = ()) -> None:
-        """`paths` are those of the vault's notes."""
+        """Prepare to classify files. `paths` are those of the vault's notes."""
         self._paths, self._extensions = paths, config.note_extensions
         kinds = config.kinds.values()
         self._by_prefix = {kind.name: kind for kind in kinds if kind.numbered}
@@ -134,7 +138,10 @@ class Classifier:
         return Note(path, id, parsed, kind, *_status(parsed, kind))
 
     def _plain_id(self, path: str) -> str:
-        """Its path without the extension, unless that is the id of a twin such as README.md."""
+        """Return a plain note's id: its path without the extension.
+
+        The extension stays if that would be the id of a twin, such as README.md beside README.qmd.
+        """
         id, dot, own = path.rpartition(".")
         for extension in self._extensions:
             if extension == dot + own.lower():
@@ -144,21 +151,23 @@ class Classifier:
         return id
 
     def _identify(self, folder: str, stem: str, parsed: ParsedNote) -> tuple[Kind, str] | None:
+        """Return the kind and the id of a typed note, or None for a plain one."""
         code = CODE_NAME.fullmatch(stem)
         if code and (kind := self._by_prefix.get(code[1].upper())):
             # `question-1.md` in a diary is a plain note; with a status, it is meant as typed.
             has_status = "status" in parsed.fields or parsed.status_line
-            if (code[1] == kind.name or kind.folder or has_status) and _admits(
-                kind, folder, parsed
-            ):
+            is_meant_as_typed = code[1] == kind.name or kind.folder or has_status
+            if is_meant_as_typed and _admits(kind, folder, parsed):
                 return kind, make_code(kind.name, code[2])
         for pattern, kind in self._by_pattern:
             if _admits(kind, folder, parsed) and (match := pattern.fullmatch(stem)):
-                return kind, make_code(kind.name, match["number"] or "0") if kind.numbered else stem
+                id = make_code(kind.name, match["number"] or "0") if kind.numbered else stem
+                return kind, id
         return None
 
 
 def _admits(kind: Kind, folder: str, parsed: ParsedNote) -> bool:
+    """Return whether a file is in the kind's folder, and has the fields that mark the kind."""
     if kind.folder is not None and posixpath.normpath(kind.folder.strip("/")) != (folder or "."):
         return False
     return not kind.has_fields or all(name.lower() in parsed.fields for name in kind.has_fields)
@@ -171,6 +180,7 @@ def _written_status(parsed: ParsedNote, kind: Kind) -> str:
 
 
 def _status(parsed: ParsedNote, kind: Kind) -> tuple[str | None, Standing | None]:
+    """Return a note's status as its kind spells it, and its standing."""
     written = _written_status(parsed, kind)
     if known := kind.statuses.get(written.casefold()):
         return known

@@ -12,8 +12,11 @@ if TYPE_CHECKING:
 
 
 class Patterns:
-    """The patterns of one file. `folder` is where that file is below the root, `above` how the
-    root is reached from a file above it; both end in `/`."""
+    """The patterns of one ignore file or one setting.
+
+    `folder` is where the file is below the root. For a file above the root, `above` is the path
+    from there down to the root. Both end in `/`.
+    """
 
     def __init__(self, lines: Iterable[str], folder: str = "", above: str = "") -> None:
         lines = [line for line in lines if line.strip() and not line.startswith("#")]
@@ -27,9 +30,10 @@ class Patterns:
         return self._all is not None
 
     def verdict(self, path: str, *, folder_passed: bool = False) -> bool | None:
-        """True if matched, False if excepted with `!`, else None. A folder's path ends in `/`.
+        """Return True if a path matches, False if it is excepted with `!`, and otherwise None.
 
-        `folder_passed` says that this is a `.md` file, in a folder that did not match.
+        A folder's path ends in `/`. `folder_passed` says that this is a `.md` file, in a folder
+        that did not match.
         """
         spec = self._for_notes if folder_passed else self._all
         if spec is None:
@@ -41,8 +45,9 @@ class Patterns:
 
 
 def _any_of(spec: GitIgnoreSpec | None) -> Callable[[str], object]:
-    """One search in place of one for each pattern."""
-    found = (getattr(pattern, "regex", None) for pattern in (spec.patterns if spec else ()))
+    """Return one search for all the patterns, which is quicker than one for each."""
+    patterns = spec.patterns if spec else ()
+    found = (getattr(pattern, "regex", None) for pattern in patterns)
     sources = (re.sub(r"\(\?P<\w+>", "(?:", regex.pattern) for regex in found if regex)
     return re.compile("|".join(f"(?:{source})" for source in sources)).search
 
@@ -56,7 +61,7 @@ def _compile(lines: list[str]) -> GitIgnoreSpec | None:
 
 
 def _is_valid(line: str) -> bool:
-    """git passes over a pattern that it cannot use."""
+    """Return whether a pattern can be used. git passes over one that cannot."""
     from pathspec import GitIgnoreSpec
 
     try:
@@ -74,24 +79,22 @@ def read_ignore_file(path: Path, folder: str = "", above: str = "") -> Patterns:
 
 
 def folders_up_to_repository(root: Path) -> list[Path]:
-    """From `root` to the top of the git repository that holds it; none if there is none."""
+    """Return the folders from `root` up to the top of its git repository, if it is in one."""
     folders = [root, *root.parents]
     top = next((n for n, folder in enumerate(folders) if (folder / ".git").exists()), None)
     return [] if top is None else folders[: top + 1]
 
 
 def ignore_files_above(root: Path) -> Iterator[Patterns]:
-    """What the git repository that holds `root` ignores there, outermost first."""
+    """Yield the repository's ignore files that apply to `root` from above, outermost first."""
     if not (folders := folders_up_to_repository(root)):
         return
     top, above = folders[-1], reversed(folders[1:])
     files = [(top, ".git/info/exclude"), *((folder, ".gitignore") for folder in above)]
-    found = [
-        read_ignore_file(
-            folder / name, above="".join(f"{p}/" for p in root.relative_to(folder).parts)
-        )
-        for folder, name in files
-    ]
+    found = []
+    for folder, name in files:
+        down_to_root = "".join(f"{part}/" for part in root.relative_to(folder).parts)
+        found.append(read_ignore_file(folder / name, above=down_to_root))
     # A vault that is itself ignored is no part of that repository.
     if top == root or not any(patterns.verdict("") for patterns in found):
         yield from filter(None, found)

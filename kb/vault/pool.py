@@ -17,12 +17,12 @@ def usable_cores() -> int:
 
 
 def can_fork() -> bool:
-    """Whether a worker starts with all that this process has in memory."""
+    """Return whether a worker starts with all that this process has in memory."""
     return _start_method() == "fork"
 
 
 def _start_method() -> str:
-    """The one that was set; else a fork, where that is safe; else Python's default."""
+    """Return the start method that was set, else a fork if that is safe, else the default."""
     import multiprocessing
 
     is_safe = sys.platform == "linux" and threading.active_count() == 1
@@ -33,14 +33,17 @@ def _start_method() -> str:
 def in_processes(
     work: Callable[[Batch], Result], batches: Sequence[Batch], most: int
 ) -> Iterator[Result]:
-    """In order. What no other process can do, as in some containers, this one does."""
+    """Yield the result of `work` for each batch, in order, using up to `most` processes.
+
+    What no other process can do, as in some containers, this one does.
+    """
     done = 0
     if (workers := min(usable_cores(), len(batches), most)) > 1:
         from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
         from multiprocessing import get_context
 
         try:
-            pool = ProcessPoolExecutor(workers, get_context(_start_method()), _follow_parent)
+            pool = ProcessPoolExecutor(workers, get_context(_start_method()), _start_worker)
             try:
                 for result in pool.map(work, batches):
                     yield result
@@ -52,8 +55,11 @@ def in_processes(
     yield from map(work, batches[done:])
 
 
-def _follow_parent() -> None:
-    """A worker that outlived a killed kb would wait for ever, and hold the vault's lock."""
+def _start_worker() -> None:
+    """Set a worker up to exit when its parent does, and to ignore Ctrl-C.
+
+    A worker that outlived a killed kb would wait for ever, and hold the vault's lock.
+    """
     import multiprocessing
 
     def watch() -> None:

@@ -21,6 +21,7 @@ Reading = bytes | str
 
 
 def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading]]:
+    """Read and parse the files whose sizes are given, and yield each path with its result."""
     if not sizes:
         return
     import kb.parse.note  # noqa: F401  # loaded before a fork, so that workers need not
@@ -32,6 +33,7 @@ def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading
 
 
 def _batches(sizes: dict[str, int]) -> Iterator[list[tuple[str, int]]]:
+    """Yield the paths and their sizes in batches of about equal work."""
     batch, weight = [], 0
     for path, size in sizes.items():
         batch.append((path, size))

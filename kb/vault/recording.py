@@ -11,10 +11,13 @@ T = TypeVar("T")
 
 
 class RecordingVault(Vault):
-    """One note leads to another only through the vault, so this tells what a result depends on."""
+    """A vault that records which notes' edges were read, and whether the whole vault was.
+
+    One note leads to another only through the vault, so this tells what a result depends on.
+    """
 
     def __init__(self, vault: Vault, unrecorded: Collection[object] = ()) -> None:
-        """The caller itself watches the inputs of the `unrecorded` analyses."""
+        """Wrap a vault. The caller itself watches the inputs of the `unrecorded` analyses."""
         super().__init__(vault._index)
         self._vault, self._unrecorded = vault, unrecorded
         self._links: dict[Note, Resolved] = {}
@@ -53,7 +56,7 @@ class RecordingVault(Vault):
         return self._vault.analysis(analyse, of_frontmatter=of_frontmatter)
 
     def note_analysis(self, note: Note, analyse: Callable[[Note, Vault], T]) -> T:
-        """What the analysis read when it ran counts as read each time that it is asked for."""
+        """Return the analysis, and count what it read when it ran as read again now."""
         known, key = self._vault._analyses, (RecordingVault, analyse, note)
         if key not in known:
             inner = RecordingVault(self._vault, self._unrecorded)

@@ -14,6 +14,8 @@ Condition = dict[str, list[str]]  # met when one of the fields holds one of its 
 
 
 class Standing(StrEnum):
+    """What a status means for the rules, whatever a kind calls it."""
+
     IN_FORCE = "in_force"
     PENDING = "pending"
     RETIRED = "retired"
@@ -32,6 +34,8 @@ class ValueGroup(Table, frozen=True):
 
 
 class FieldSpec(Table, frozen=True):
+    """The settings of one field of a kind."""
+
     required: bool = False
     required_when: Condition = {}
     required_while: Standing | None = None
@@ -60,7 +64,7 @@ class FieldSpec(Table, frozen=True):
     shares: str = ""
 
     def takes(self, kind: "Kind | str | None") -> bool:
-        """A kind, an outside prefix, or None for a plain note."""
+        """Return whether the field may name a kind, an outside prefix, or a plain note (None)."""
         return getattr(kind, "name", kind) in self.refers_to or ANY_KIND in self.refers_to
 
 
@@ -72,6 +76,8 @@ class FieldGroup(Table, frozen=True):
 
 
 class Kind(Table, frozen=True, dict=True, eq=False):
+    """The settings of one kind of note: which files are of it, its statuses and its fields."""
+
     name: str = ""  # the key of its table
     description: str = ""
     enabled: bool = True
@@ -101,12 +107,12 @@ class Kind(Table, frozen=True, dict=True, eq=False):
 
     @cached_property
     def numbered(self) -> bool:
-        """Whether its notes have codes such as LIT-251, rather than their file names, for ids."""
+        """Return whether its notes' ids are codes such as LIT-251, and not their file names."""
         return not self.file_name or "(?P<number>" in self.file_name
 
     @cached_property
     def statuses(self) -> dict[str, tuple[str, Standing]]:
-        """Each status in lower case, with its proper spelling and its standing."""
+        """Map each status, in lower case, to its proper spelling and its standing."""
         return {
             status.casefold(): (status, standing)
             for standing in Standing
@@ -115,11 +121,12 @@ class Kind(Table, frozen=True, dict=True, eq=False):
 
     @cached_property
     def references(self) -> dict[str, FieldSpec]:
+        """Return the fields that name other notes."""
         return {name: spec for name, spec in self.fields.items() if spec.refers_to}
 
     @cache  # noqa: B019  # kinds are few
     def fields_with(self, *settings: str) -> list[tuple[str, FieldSpec]]:
-        """The fields that change one of these settings from its default."""
+        """Return the fields that change one of these settings from its default."""
         plain = FieldSpec()
         return [
             (name, spec)
@@ -148,6 +155,8 @@ _ORDINARY_FOLDER = Folder()
 
 
 class OwnRule(Table, frozen=True):
+    """A lint rule that a vault defines: it reports each note for which `where` is true."""
+
     where: str
     message: str
     severity: Literal["error", "warning", "off"] = "warning"
@@ -192,7 +201,7 @@ class Config(Table, frozen=True, dict=True):
 
     @cached_property
     def note_extensions(self) -> tuple[str, ...]:
-        """In lower case, with their dots. `.md` comes first, if it is among them."""
+        """Return the notes' extensions, in lower case with their dots. Any `.md` comes first."""
         listed = dict.fromkeys(
             f".{name.lstrip('*.').lower()}" for name in self.extensions or ["md"]
         )
@@ -200,7 +209,7 @@ class Config(Table, frozen=True, dict=True):
 
     @cached_property
     def reference_fields(self) -> set[str]:
-        """The names of the reference fields of all kinds."""
+        """Return the names of the reference fields of all kinds."""
         return {name for kind in self.kinds.values() for name in kind.references}
 
     @cached_property
@@ -223,7 +232,7 @@ class Config(Table, frozen=True, dict=True):
         return name.lower().endswith(self.note_extensions)
 
     def without_extension(self, name: str) -> str:
-        """Any other dot is part of the name."""
+        """Return a name without a note's extension. Any other dot is part of the name."""
         return name.rpartition(".")[0] if self.is_note_name(name) else name
 
     def with_extension(self, name: str) -> str:

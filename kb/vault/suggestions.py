@@ -21,27 +21,33 @@ class Suggestions:
         self._answers: dict[str, tuple[str, str] | None] = {}
 
     def for_name(self, typed: str, *, at_any_distance: bool = False) -> str:
+        """Return "did you mean …?" for a name, or an empty text if none is near.
+
+        `at_any_distance` also accepts a name that is only loosely alike.
+        """
         found = self._nearest(typed)
         if not found and at_any_distance:
             found = self._by_words(typed)
         return f"did you mean {found[0]}?" if found else ""
 
     def for_path(self, typed: str, folder: str) -> str:
+        """Return "did you mean …?" with a path relative to `folder`, or an empty text."""
         found = self._nearest(typed)
         if not found:
             return ""
         return f"did you mean {posixpath.relpath('/' + found[1], '/' + folder)}?"
 
     def _nearest(self, typed: str) -> tuple[str, str] | None:
+        """Return the name and the path of the file that `typed` is a slip for, if any."""
         name = self._config.without_extension(posixpath.basename(typed))
         key = fold(as_code(name) or name)
         if key not in self._answers:
             affordable = len(self._answers) * len(self._known) < _COMPARISONS
-            match = (
-                key
-                if key in self._known
-                else affordable and nearest(key, self._keys, fold_names=False)
-            )
+            match = None
+            if key in self._known:
+                match = key
+            elif affordable:
+                match = nearest(key, self._keys, fold_names=False)
             # One code is a slip for another only if one digit is off, or two are swapped.
             if (
                 match
@@ -54,6 +60,7 @@ class Suggestions:
         return self._answers[key]
 
     def _by_words(self, typed: str) -> tuple[str, str] | None:
+        """Return the name and the path of the best loose match, if any is good enough."""
         from rapidfuzz import fuzz, process
 
         match = process.extractOne(fold(typed), self._keys, scorer=fuzz.WRatio, score_cutoff=70)
@@ -65,7 +72,7 @@ class Suggestions:
 
     @cached_property
     def _known(self) -> dict[str, tuple[str, str]]:
-        """Each name, folded, with the name to suggest and the file's path."""
+        """Map each folded name to the name to suggest and the file's path."""
         known: dict[str, tuple[str, str]] = {}
         for note in self._notes:
             stem = note.stem

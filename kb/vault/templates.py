@@ -9,7 +9,10 @@ _SLOT = re.compile(r"\{(\w+)((?:\[\w+\])*)(?::([^{}]?[<>^]?\d{0,2}(?:\.\d{1,3})?
 
 
 def fill(template: str, lookup: Callable[[str], Any]) -> Any:
-    """None if an input is missing. A lone `{name}` keeps its type, so a list stays one."""
+    """Return a template with its slots filled in, or None if an input is missing.
+
+    A lone `{name}` keeps its type, so a list stays one.
+    """
     try:
         if (lone := _SLOT.fullmatch(template)) and not lone[3]:
             return _value(lone, lookup)
@@ -19,13 +22,14 @@ def fill(template: str, lookup: Callable[[str], Any]) -> Any:
 
 
 def _value(slot: re.Match[str], lookup: Callable[[str], Any]) -> Any:
+    """Return the value that a slot names. Raise LookupError if it is missing or empty."""
     value = lookup(slot[1].lower())
     for key in re.findall(r"\w+", slot[2]):
-        value = (
-            (value if isinstance(value, list) else [value])[int(key)]
-            if key.isdecimal()
-            else value[key]
-        )
+        if key.isdecimal():
+            items = value if isinstance(value, list) else [value]
+            value = items[int(key)]
+        else:
+            value = value[key]
     if not value:
         raise LookupError(slot[1])
     return value

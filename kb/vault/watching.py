@@ -11,7 +11,7 @@ from kb.vault.vault import Vault
 
 
 def changes(root: Path) -> Iterator[set[str]]:
-    """Each batch of changed paths. The first is empty, and says that the watch has begun."""
+    """Yield each batch of changed paths. The first is empty, and says that the watch has begun."""
     # Forking a process that has threads can deadlock, and a large change is parsed in a pool.
     multiprocessing.set_start_method("spawn", force=True)
     has_begun = False
@@ -32,7 +32,10 @@ def changes(root: Path) -> Iterator[set[str]]:
 
 
 def matters(vault: Vault, path: str) -> bool:
-    """Whether a change there could change the vault. An editor's own files come and go all day."""
+    """Return whether a change at `path` could change the vault.
+
+    An editor's own files come and go all day, and should not cause a reload.
+    """
     if path in vault or path in vault.names.probes:
         return True
     if any(name.startswith(".") for name in path.split("/")):

@@ -11,7 +11,10 @@ _EXCEPTION = re.compile(rf"\s*(?:WHERE\s+NOT\s*\(\s*(\w+){_FILTER}\s*\))?\s*", r
 
 
 def as_expression(pattern: str, kinds: dict[str, Any]) -> str | None:
-    """True of the first node's note. None for more of luria's grammar than paths and statuses."""
+    """Translate a pattern into an expression that is true of the note at its first node.
+
+    Return None if the pattern uses more of luria's grammar than paths and statuses.
+    """
     nodes, hops, position = [], [], 0
     while node := _NODE.match(pattern, position):
         nodes.append((node[1], node[2].upper(), node[3] or node[4]))
@@ -31,10 +34,9 @@ def as_expression(pattern: str, kinds: dict[str, Any]) -> str | None:
     tests, loops = [], []
     for index, (variable, kind, status) in enumerate(nodes):
         own = f"n{index}." if index else ""
-        tests.append(
-            f"{own}kind == {json.dumps(kind)}"
-            + f" and {own}status == {json.dumps(status)}" * bool(status)
-        )
+        tests.append(f"{own}kind == {json.dumps(kind)}")
+        if status:
+            tests[-1] += f" and {own}status == {json.dumps(status)}"
         if exception[1] == variable:
             tests[-1] += f" and {own}status != {json.dumps(exception[2] or exception[3])}"
         if index < len(hops):
@@ -43,10 +45,9 @@ def as_expression(pattern: str, kinds: dict[str, Any]) -> str | None:
             forward = tail["fields"].get(field, {}).get("converse_of")
             # A converse is stored as the forward edge, which runs the other way.
             step = "cites" if points_on != bool(forward) else "cited_by"
-            others = (
-                f"{own}{field}"
-                if forward == field
-                else f"{own}{step}({json.dumps(forward or field)})"
-            )
+            if forward == field:
+                others = f"{own}{field}"
+            else:
+                others = f"{own}{step}({json.dumps(forward or field)})"
             loops.append(f"for n{index + 1} in {others}")
     return f"{tests[0]} and any({' and '.join(tests[1:])} {' '.join(loops)})"

@@ -42,7 +42,7 @@ _SWITCHES = ("closed", "many", "required", "unique", "derived", "explain", "grou
 
 
 def read_luria(path: Path) -> tuple[dict[str, Any], list[str]]:
-    """Tables in the form of kb.toml, and the names of the settings that kb does not support."""
+    """Return tables in the form of kb.toml, and the settings that kb does not support."""
     luria = _read(path)
     schemes = luria.schemes if luria.schemes is not None else {"ADR": Scheme(luria.paths.decisions)}
     luria.schemes = schemes = {prefix.upper(): scheme for prefix, scheme in schemes.items()}
@@ -54,25 +54,17 @@ def read_luria(path: Path) -> tuple[dict[str, Any], list[str]]:
     folders = _folders(luria, schemes)
     kinds = {prefix: kind_table(prefix, schemes, luria) for prefix in schemes}
     rules = dict(_rules(luria, kinds))
+    pages = (*_OWN_PAGES, luria.paths.docs, *_fragments(luria).values())
     tables = {
         "kinds": kinds,
         "rules": rules,
         "outside": dict(_remotes(luria)),
         "include": [
             *(_rooted(scheme.dir, "*.md") for scheme in schemes.values()),
-            *(
-                _rooted(name)
-                for name in (*_OWN_PAGES, luria.paths.docs, *_fragments(luria).values())
-            ),
+            *(_rooted(name) for name in pages),
             *(_rooted(folder) for folder, table in folders.items() if table.get("historical")),
         ],
-        "journal": next(
-            (
-                {"path": f"{j.dir}/%Y/%m/%d/%H%M%S.md", "time_field": "created"}
-                for j in luria.journals.values()
-            ),
-            {},
-        ),
+        "journal": _journal(luria),
         "generated": list(_generated(luria, schemes)),
         "folders": folders,
         "unchecked_links": ["^/", r"[{}\\|()\[\]*?<>]"],
@@ -97,7 +89,7 @@ def _read(path: Path) -> Luria:
 
 
 def _typed(value: Any, key: str = "", parent: str = "") -> Any:
-    """The loader leaves scalars as strings: give switches their type, and drop empty settings."""
+    """Give switches their type and drop empty settings: the loader leaves scalars as strings."""
     if isinstance(value, dict):
         names_things = key in ("fields", "terms", "remotes") or parent == "vocabularies"
         return {
@@ -111,17 +103,30 @@ def _typed(value: Any, key: str = "", parent: str = "") -> Any:
 
 
 def _rooted(*parts: str) -> str:
+    """Join the parts into a pattern that matches only from the vault's root."""
     return "/" + posixpath.normpath(posixpath.join(*parts))
 
 
+def _journal(luria: Luria) -> dict[str, str]:
+    """Return the `journal` table for the first of luria's journals, or an empty one."""
+    first = next(iter(luria.journals.values()), None)
+    if first is None:
+        return {}
+    return {"path": f"{first.dir}/%Y/%m/%d/%H%M%S.md", "time_field": "created"}
+
+
 def _fragments(luria: Luria) -> dict[str, str]:
+    """Return the file that each folder of fragments is assembled into."""
     return {
         folder: to if isinstance(to, str) else to.file for folder, to in luria.fragments.items()
     }
 
 
 def _folders(luria: Luria, schemes: dict[str, Scheme]) -> dict[str, dict[str, Any]]:
-    """A link resolves from where its text is rendered, which may not be where it is kept."""
+    """Return the `folders` table: which are historical, and where their links start from.
+
+    A link resolves from where its text is rendered, which may not be where it is kept.
+    """
     folders: dict[str, dict[str, Any]] = {
         name: {"historical": True} for name in luria.code.historical
     }
@@ -141,9 +146,11 @@ def _pages(luria: Luria) -> list[Page]:
 
 
 def _generated(luria: Luria, schemes: dict[str, Scheme]) -> Iterator[str]:
+    """Yield a pattern for each file or folder that luria generates."""
     for scheme in schemes.values():
         if scheme.render == "document":
-            yield from [_rooted(scheme.output)] if scheme.output else []
+            if scheme.output:
+                yield _rooted(scheme.output)
             continue
         view = scheme.output or scheme.dir
         grouped = [name for name, field in scheme.fields.items() if field.vocabulary]
@@ -157,6 +164,7 @@ def _generated(luria: Luria, schemes: dict[str, Scheme]) -> Iterator[str]:
 
 
 def _remotes(luria: Luria) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each of luria's remotes as an entry of the `outside` table."""
     for prefix, remote in luria.remotes.items():
         # The group around the whole uid moves each of its own groups up by one.
         url = re.sub(r"\{(\d)\}", lambda group: f"{{{int(group[1]) + 1}}}", remote.url)
@@ -167,6 +175,7 @@ def _remotes(luria: Luria) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _severities(luria: Luria) -> dict[str, str]:
+    """Return the `severity` table that matches luria's `fail_on` and `mute`."""
     severities = {"retired-premise": "warning"}
     for severity, classes in ("error", luria.lint.fail_on), ("off", luria.lint.mute):
         severities |= {rule: severity for name in classes for rule in _CLASSES.get(name, [])}
@@ -176,6 +185,7 @@ def _severities(luria: Luria) -> dict[str, str]:
 
 
 def _reported(luria: Luria) -> dict[str, Page]:
+    """Return the patterns whose matches luria reports, by name."""
     return {
         name: page
         for name, page in luria.patterns.items()
@@ -184,20 +194,21 @@ def _reported(luria: Luria) -> dict[str, Page]:
 
 
 def _rules(luria: Luria, kinds: dict[str, Any]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield an entry of the `rules` table for each reported pattern that can be translated."""
     for name, pattern in _reported(luria).items():
         if where := as_expression(pattern.match, kinds):
-            severity = (
-                "off"
-                if name in luria.lint.mute
-                else "error"
-                if name in luria.lint.fail_on
-                else "warning"
-            )
+            if name in luria.lint.mute:
+                severity = "off"
+            elif name in luria.lint.fail_on:
+                severity = "error"
+            else:
+                severity = "warning"
             about = " ".join(pattern.blurb.split()).rstrip(".") or f"matches the pattern {name}"
             yield name, {"where": where, "message": f"{about} ({{notes}})", "severity": severity}
 
 
 def _unsupported(luria: Luria, rules: dict[str, Any]) -> Iterator[str]:
+    """Yield the name of each setting that is in use, and that kb does not apply."""
     yield from (f"patterns.{name}" for name in _reported(luria) if name not in rules)
     settings = {
         "chains.*.invariant": any(chain.invariant for chain in luria.chains.values()),

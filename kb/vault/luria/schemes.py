@@ -18,6 +18,7 @@ Table = dict[str, Any]
 
 
 def kind_table(prefix: str, schemes: dict[str, Scheme], luria: Luria) -> Table:
+    """Return the table of kb.toml for the scheme with this prefix."""
     scheme = schemes[prefix]
     fields = {name: _field(prefix, field, luria) for name, field in scheme.fields.items()}
     for name in scheme.references:
@@ -25,21 +26,20 @@ def kind_table(prefix: str, schemes: dict[str, Scheme], luria: Luria) -> Table:
     for name in "title", "status", *scheme.requires:
         fields.setdefault(name, {})["required"] = True
     for group in scheme.field_groups.values():
-        for name in group.fields if group.unique else ():
-            fields.setdefault(name, {})["unique"] = True
+        if group.unique:
+            for name in group.fields:
+                fields.setdefault(name, {})["unique"] = True
     fields["status"].pop("values", None)
     vocabulary = scheme.fields.get("status", Field()).vocabulary
     statuses = list(_terms(luria, vocabulary)) if vocabulary else _USUAL_STATUSES
     standings = {s: _STANDINGS.get(s.lower(), Standing.PENDING) for s in (scheme.active, *statuses)}
     standings[scheme.active] = Standing.IN_FORCE
+    pending = (s for s in standings if standings[s] is Standing.PENDING and s != "Deferred")
     return {
         "folder": posixpath.normpath(scheme.dir),
         "alias": scheme.alias,
         "versioned": True,
-        "new_status": next(
-            (s for s in standings if standings[s] is Standing.PENDING and s != "Deferred"),
-            scheme.active,
-        ),
+        "new_status": next(pending, scheme.active),
         "fields": fields,
         "field_groups": {
             name: {"fields": group.fields, "require": group.require}
@@ -54,6 +54,7 @@ def _names(names: Names) -> list[str]:
 
 
 def _terms(luria: Luria, name: str) -> Table:
+    """Return a vocabulary's terms, whether or not they are nested under `terms`."""
     vocabulary = luria.vocabularies[name]
     is_nested = (
         isinstance(vocabulary.get("terms"), dict) and vocabulary.keys() <= _NESTED_VOCABULARY
@@ -63,6 +64,7 @@ def _terms(luria: Luria, name: str) -> Table:
 
 
 def _presence(field: Field | Reference) -> Table:
+    """Return the settings that say when a field is required or forbidden."""
     return {
         "required": field.required and not field.required_when,
         "required_when": {name: _names(values) for name, values in field.required_when.items()},
@@ -71,14 +73,18 @@ def _presence(field: Field | Reference) -> Table:
 
 
 def _field(prefix: str, field: Field, luria: Luria) -> Table:
+    """Return the table of kb.toml for an ordinary field."""
     terms = _terms(luria, field.vocabulary) if field.vocabulary else {}
     primary = [
         term
         for term, about in terms.items()
         if isinstance(about, dict) and prefix in (about.get("primary_for") or ())
     ]
+    many: bool | None = field.many
+    if not field.many and not field.vocabulary:
+        many = None  # a list is allowed, and not expected
     return _presence(field) | {
-        "many": field.many or (False if field.vocabulary else None),
+        "many": many,
         "values": list(terms) if field.vocabulary and field.closed else None,
         "strict": True,
         "default": field.default,
@@ -93,6 +99,7 @@ def _field(prefix: str, field: Field, luria: Luria) -> Table:
 
 
 def _reference(prefix: str, name: str, schemes: dict[str, Scheme], luria: Luria) -> Table:
+    """Return the table of kb.toml for a reference field."""
     scheme = schemes[prefix]
     reference = scheme.references[name]
     backwards = _reads_backwards(prefix, name, schemes, luria)
@@ -115,7 +122,7 @@ def _is_premise(name: str, luria: Luria) -> bool:
 
 
 def _reads_backwards(prefix: str, name: str, schemes: dict[str, Scheme], luria: Luria) -> bool:
-    """Whether this is the converse side of its pair. Older files do not say which that is."""
+    """Return whether a field is the converse side of its pair. Older files do not say which is."""
     reference = schemes[prefix].references[name]
     if reference.derived or reference.converse in ("", name):
         return bool(reference.converse)
