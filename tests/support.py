@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -52,6 +53,42 @@ def fenced(page, language):
             rf"(?ms)^(`{{3,}}){language}\n(.*?)^\1$", (DOCS / page).read_text("utf-8")
         )
     ]
+
+
+def matches(expected, printed):
+    """Compare texts. `…` stands for any text, and on a line of its own for any lines, or none."""
+    parts = re.split(r"(?m)^…\n|…", expected)
+    return re.fullmatch(".*".join(map(re.escape, parts)), printed, re.DOTALL) is not None
+
+
+def as_transcript(result):
+    """Write what a command printed, and its exit code, as a transcript shows them."""
+    text = result.stdout
+    if result.stderr:
+        text += f"[stderr]\n{result.stderr}"
+    if result.returncode:
+        text += f"[exit {result.returncode}]\n"
+    return text
+
+
+def is_shown_in_test(shown, result):
+    """Spacing, streams and the exit code all count. A path may have either kind of slash."""
+    if exit_line := re.search(r"(?m)^\[exit (\d+)\]\n\Z", shown):
+        shown, code = shown[: exit_line.start()], int(exit_line[1])
+    else:
+        code = 0
+    stdout, _, stderr = shown.replace(os.sep, "/").partition("[stderr]\n")
+    return (
+        result.returncode == code
+        and matches(stdout, result.stdout.replace(os.sep, "/"))
+        and matches(stderr, result.stderr.replace(os.sep, "/"))
+    )
+
+
+def is_shown_in_manual(shown, result):
+    """Only the words count, since the manual shows neither streams nor exit codes."""
+    words = "…".join(" ".join(part.split()) for part in shown.split("…"))
+    return matches(words, " ".join(f"{result.stdout} {result.stderr}".split()))
 
 
 class Folder:
@@ -105,6 +142,29 @@ class Folder:
             **options,
         )
         assert "Traceback" not in result.stderr
+        return result
+
+    def transcript(self, text, *, from_manual=False, **options):
+        """Run each `$ kb` line, and check that it prints the lines below it.
+
+        `…` stands for any text. What goes to standard error follows a line `[stderr]`, and a
+        last line `[exit N]` gives an exit code other than 0. Return the last command's result.
+        """
+        __tracebackhide__ = True
+        before, *steps = re.split(r"(?m)^\$ ", textwrap.dedent(text))
+        assert not before.strip(), "a transcript starts with `$ `"
+        assert steps, "a transcript needs a command"
+        is_shown = is_shown_in_manual if from_manual else is_shown_in_test
+        for step in steps:
+            command, *lines = step.rstrip().split("\n")
+            program, *arguments = shlex.split(command)
+            assert program == "kb", f"a transcript runs only kb, not {program}"
+            shown = "".join(f"{line}\n" for line in lines)
+            result = self.kb(*arguments, **options)
+            if not is_shown(shown, result):
+                pytest.fail(
+                    f"$ {command}\n--- expected\n{shown}--- printed\n{as_transcript(result)}"
+                )
         return result
 
     def article(self, name):

@@ -18,18 +18,9 @@ BLOCK = re.compile(r"(?ms)(?:^`([^`\n]+)`:\n\n)?^(`{3,})(\w+)[^\n]*\n(.*?)^\2$")
 CHANGE = re.compile(r"Change the check's\s`(.*?)` to `(.*?)`")
 
 
-def run_transcript(vault, transcript):
-    """`…` stands for any text, and spacing does not count."""
-    for command, shown in re.findall(r"(?m)^\$ kb (.*)\n((?:(?!\$ ).*\n)*)", transcript):
-        result = vault.kb(*shlex.split(command))
-        printed = " ".join(f"{result.stdout} {result.stderr}".split())
-        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("…"))
-        assert re.fullmatch(pattern, printed), f"kb {command}\n{result.stdout}{result.stderr}"
-
-
 def test_the_readme(example):
     (transcript,) = fenced("../README.md", "console")
-    run_transcript(example, transcript)
+    example.transcript(transcript, from_manual=True)
 
 
 def follow(vault, page):
@@ -40,7 +31,7 @@ def follow(vault, page):
             vault.write({written: vault.read(written).replace(old, new, 1)})
         (path, _, language, code), end = block.groups(), block.end()
         if language == "console":
-            run_transcript(vault, code)
+            vault.transcript(code, from_manual=True)
         else:
             written, before = path, vault.read(path) if (vault.root / path).exists() else ""
             vault.write({path: f"{before}\n{code}"})

@@ -35,8 +35,13 @@ STATED = {
 
 def test_the_three_commands_pass_and_change_nothing(example):
     before = example.snapshot()
-    assert example.kb("lint", "--strict").stdout == "No findings in 20 notes.\n"
-    assert "THEORY-319  [Active, supported]" in example.kb("graph", "THEORY-319").stdout
+    example.transcript("""
+        $ kb lint --strict
+        No findings in 20 notes.
+        $ kb graph THEORY-319
+        THEORY-319  [Active, supported]
+        …
+    """)
     assert example.kb("verify", "--strict").returncode == 0
     assert example.snapshot() == before
 

@@ -11,10 +11,11 @@ from support import KB, posix_only
 def test_a_notes_text_stays_text(vault):
     vault.write({"../.git/HEAD": "", "a,b\n::error::.md": "\x1b[2J [x](100%25%0A::stop%1B.md)"})
     assert "\x1b" not in vault.kb("lint").stdout + vault.kb("graph").stdout
-    assert vault.kb("lint", "--format", "github").stdout == (
-        "::error file=vault/a%2Cb%0A%3A%3Aerror%3A%3A.md,line=1,endLine=1,col=6,endColumn=32,"
-        "title=broken-link::100%25 ::stop\ufffd.md does not exist\n"
-    )
+    vault.transcript("""
+        $ kb lint --format github
+        ::error file=vault/a%2Cb%0A%3A%3Aerror%3A%3A.md,line=1,endLine=1,col=6,endColumn=32,title=broken-link::100%25 ::stop\ufffd.md does not exist
+        [exit 1]
+    """)
 
 
 def test_a_closed_pipe_keeps_the_exit_code(vault):

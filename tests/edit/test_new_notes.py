@@ -14,18 +14,23 @@ from kb.edit.transaction import apply
 
 
 def test_a_new_theory(example):
-    result = example.kb(
-        "new", "theory", "Views: a sequel", "--set", "source=lit-251,LIT-258", "--set", "tags=a"
-    )
-    assert result.stdout.strip().replace("\\", "/") == "theory/THEORY-322.md"
-    assert result.stderr == ""
+    example.transcript("""
+        $ kb new theory 'Views: a sequel' --set source=lit-251,LIT-258 --set tags=a
+        theory/THEORY-322.md
+    """)
     assert example.findings() == []
     assert example.read("theory/THEORY-322.md") == (
         f"---\ntitle: 'Views: a sequel'\nstatus: Proposed\ndate: {date.today()}\n"
         "promote_when:\n  - rule: verified and all(premise.in_force for premise in premises)\n"
         "source:\n  - LIT-251\n  - LIT-258\ntags:\n  - a\n---\n\n# THEORY-322: Views: a sequel\n\n## Claim\n\n## Checks\n\n<!-- `kb verify --help` shows how to write one. -->\n"
     )
-    assert "needs paper [missing-field]" in example.kb("new", "NOTE", "T").stderr
+    example.transcript("""
+        $ kb new NOTE T
+        notes/NOTE-842.md
+        [stderr]
+        note: this adds 1 error to what `kb lint` finds:
+          notes/NOTE-842.md:5: NOTE-842 needs paper [missing-field]
+    """)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +87,8 @@ def test_a_vaults_own_template(vault):
     ],
 )
 def test_mistakes_write_nothing(example, arguments, words):
-    before, result = example.snapshot(), example.kb("new", *arguments)
+    before = example.snapshot()
+    result = example.kb("new", *arguments)
     assert result.returncode == 2
     assert words in result.stderr
     assert example.snapshot() == before

@@ -9,10 +9,17 @@ def test_init_overwrites_nothing(vault):
     assert vault.kb("init", "notes").returncode == 0
     assert vault.kb("lint", "-C", "notes").returncode == 0
     before = vault.write({"notes/kb.toml": "# mine"}).snapshot()
-    assert [vault.kb("init", *options, "notes").returncode for options in ([], ["--example"])] == [
-        2,
-        2,
-    ]
+    vault.transcript("""
+        $ kb init notes
+        [stderr]
+        error: kb.toml exists already, and kb overwrites nothing
+        [exit 2]
+
+        $ kb init --example notes
+        [stderr]
+        error: kb.toml exists already, and kb overwrites nothing
+        [exit 2]
+    """)
     assert vault.snapshot() == before
 
 

@@ -70,10 +70,19 @@ def test_a_citation_written_after_the_merge_is_left_and_listed(vault):
 def test_without_history_only_links_to_the_file_follow(vault):
     vault.write(branch("left", "LIT-002-left.md") | branch("right", "LIT-002-right.md"))
     vault.write({"a.md": "[LIT-002](LIT-002-left.md) [LIT-002](LIT-002-right.md)"})
-    result = vault.kb("mv", "LIT-002-left.md", "LIT-3")
+    vault.transcript("""
+        $ kb mv LIT-002-left.md LIT-3
+        LIT-002-left.md → LIT-003-left.md
+        Rewrote 3 files.
+        [stderr]
+        note: 4 citations of an id that several files had could mean any of them. Each is left as it is, so check it:
+          NOTE-4.md:3: LIT-002
+          NOTE-5.md:3: LIT-002
+          left.md:3: LIT-002
+          right.md:3: LIT-002
+    """)
     assert vault.read("a.md") == "[LIT-003](LIT-003-left.md) [LIT-002](LIT-002-right.md)"
     assert vault.read("left.md") == vault.read("right.md") == branch("left", "")["left.md"]
-    assert "  left.md:3: LIT-002\n  right.md:3: LIT-002" in result.stderr
 
 
 @pytest.mark.parametrize(

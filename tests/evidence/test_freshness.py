@@ -146,21 +146,22 @@ def test_a_reversed_claim_makes_evidence_and_reviews_stale(vault, body, fields):
 def test_what_the_released_kb_stored_stays_fresh(vault):
     vault.write(json.loads(Path(__file__).with_name("released_vault.json").read_text("utf-8")))
 
-    def standing():
-        (row,) = vault.json("list", "--kind", "THEORY", "--fields", "verdict,verified,reviewed")[
-            "notes"
-        ]
-        return row["verdict"], row["verified"], row["reviewed"]
+    def assert_standing(*, is_fresh):
+        fields = "verdict,verified,reviewed"
+        (row,) = vault.json("list", "--kind", "THEORY", "--fields", fields)["notes"]
+        assert row["verdict"] == "proved"
+        assert row["verified"] is is_fresh
+        assert row["reviewed"] is is_fresh
 
-    assert standing() == ("proved", True, True)
+    assert_standing(is_fresh=True)
     assert vault.json("verify", "--stale")["notes"] == []
     assert vault.kb("verify", "--check").returncode == 0
     assert vault.kb("mv", "LIT-001", "LIT-007").returncode == 0
-    assert standing() == ("proved", True, True)
+    assert_standing(is_fresh=True)
     vault.kb("verify")
     assert json.loads(vault.read("evidence/THEORY-001.json"))["format"] == 2
     vault.edit("THEORY-001.md", "it is odd", "it is even")
-    assert standing() == ("proved", False, False)
+    assert_standing(is_fresh=False)
 
 
 def test_the_verdict_follows_from_the_stored_assertions(vault):
@@ -190,9 +191,13 @@ def test_a_refuted_premise_is_a_finding_and_blocks_promotion(vault):
     assert rules() == []
     vault.write({"lib/k.py": "N = 2"}).kb("verify")
     assert rules() == ["refuted-claim", "refuted-premise"]
-    result = vault.kb("promote", "THEORY-3")
-    assert result.returncode == 1
-    assert "rests on THEORY-001, which its evidence refutes" in result.stdout + result.stderr
+    vault.transcript("""
+        $ kb promote THEORY-3
+        THEORY-003 is not promoted:
+            ✗ it rests on THEORY-001, which its evidence refutes
+        `kb promote THEORY-003 --force --because TEXT` overrides this.
+        [exit 1]
+    """)
     vault.write({"lib/k.py": "N = 1"}).kb("verify")
     assert rules() == []
     assert vault.kb("promote", "THEORY-3").returncode == 0

@@ -130,10 +130,14 @@ def test_the_shapes_that_exporters_write(vault, entry, expected):
 
 
 def test_an_entry_that_a_stray_brace_cuts_short_is_reported(vault):
-    result = vault.write({"../r.bib": "@book{a,\n title={T}},\n year={2001}\n}"}).kb(
-        "add", "../r.bib"
-    )
-    assert "r.bib:1: cannot read this entry: a brace closes it before its year" in result.stderr
+    vault.write({"../r.bib": "@book{a,\n title={T}},\n year={2001}\n}"})
+    vault.transcript("""
+        $ kb add ../r.bib
+        [stderr]
+        error: ../r.bib:1: cannot read this entry: a brace closes it before its year
+          help: check its braces and commas
+        [exit 2]
+    """)
 
 
 def test_an_entry_inherits_from_any_of_the_files(vault):

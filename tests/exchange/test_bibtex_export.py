@@ -15,14 +15,18 @@ def test_an_export_suits_bibtex_itself(vault):
 def test_bibtex_comes_back_as_it_went_in(vault):
     entry = "@incollection{w, title={On $F_{ST}$ and $\\theta$}, author={S. Wright}, editor={A. Editor}, booktitle={Drift}, publisher={Press}, volume=2, pages={1--9}, year=1951}"
     vault.write({"a.bib": entry}).kb("add", "a.bib")
-    assert vault.kb("list", "--format", "bibtex").stdout.splitlines()[:-2] == [
-        "@incollection{w,",
-        "  title = {On $F_{ST}$ and $\\theta$},",
-        "  author = {S. Wright},",
-        "  editor = {A. Editor},",
-        "  year = {1951},",
-        "  publisher = {Press},",
-        "  volume = {2},",
-        "  pages = {1--9},",
-        "  booktitle = {Drift},",
-    ]
+    result = vault.transcript(r"""
+        $ kb list --format bibtex
+        @incollection{w,
+          title = {On $F_{ST}$ and $\theta$},
+          author = {S. Wright},
+          editor = {A. Editor},
+          year = {1951},
+          publisher = {Press},
+          volume = {2},
+          pages = {1--9},
+          booktitle = {Drift},
+        }
+        …
+    """)
+    assert result.stdout.endswith("{Drift},\n}\n\n")

@@ -1,7 +1,6 @@
 """`kb add` reads CSL-JSON."""
 
 import json
-import re
 
 import pytest
 from sample_papers import added, fields
@@ -49,7 +48,14 @@ def test_a_bad_item_does_not_stop_the_rest(vault):
         "author": [None, 3, {"family": {}}],
         "issued": {"date-parts": 7},
     }
-    result = vault.write({"../r.json": json.dumps([5, {"id": "x"}, odd])}).kb("add", "../r.json")
-    assert result.returncode == 1
-    assert re.findall(r"item (\d):", result.stderr) == ["1", "2"]
+    vault.write({"../r.json": json.dumps([5, {"id": "x"}, odd])})
+    vault.transcript("""
+        $ kb add ../r.json
+        literature/LIT-001.md  added  T
+        [stderr]
+        note: a new paper is Proposed until `kb promote IDS` puts it in force
+        error: ../r.json: item 1: it is no JSON object
+        error: ../r.json: item 2: the entry x has no title and no author
+        [exit 1]
+    """)
     assert fields(vault, "LIT-1")["citekey"] == "k"

@@ -26,8 +26,13 @@ def test_adding_again_fills_in_and_overwrites_nothing(vault):
     text = vault.read("LIT-001.md")
     assert "# mine\r\n" in text
     assert text.endswith("---\r\nMy words.\r\n")
-    again = vault.kb("add", "../r.bib")
-    assert "volume is 8, and the entry has 7" in again.stderr
+    vault.transcript("""
+        $ kb add ../r.bib
+        LIT-001.md  already there  Rope work for beginners
+        [stderr]
+        note: these differ from their entries, and are left as they are:
+          LIT-001.md: volume is 8, and the entry has 7
+    """)
     assert vault.read("LIT-001.md") == text
 
 
@@ -47,6 +52,14 @@ def test_a_preprint_does_not_lend_its_details_to_the_publication(vault):
 def test_a_note_that_cannot_be_edited_does_not_stop_the_rest(vault):
     toml = '+++\ntitle = "Rope work for beginners"\ndoi = "10.1000/rope"\nstatus = "Active"\n+++\n'
     vault.write({"LIT-001.md": toml, "../r.bib": AGAIN + "\n@misc{b, title={Other}}"})
-    assert "cannot be filled in" in vault.kb("add", "../r.bib").stderr
+    vault.transcript("""
+        $ kb add ../r.bib
+        LIT-001.md  already there  Rope work for beginners
+        LIT-002.md  added  Other
+        [stderr]
+        note: these notes cannot be filled in:
+          LIT-001.md: its frontmatter is TOML, and kb edits only YAML; it lacks authors, year, venue, volume, pages, citekey, bibtex, tags and abstract
+        …
+    """)
     assert vault.read("LIT-001.md") == toml
     assert fields(vault, "LIT-2")["title"] == "Other"

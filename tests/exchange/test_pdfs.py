@@ -31,10 +31,15 @@ def test_an_entrys_pdf_becomes_its_source_text(vault, place, file, name):
 
 def test_a_pdf_elsewhere_is_pointed_out_and_its_path_is_not_kept(vault):
     pdf = vault.write({"../home/a.pdf": pdf_of(WORDS)}).root.parent / "home/a.pdf"
-    result = vault.write({"../r.bib": f"@misc{{a, title={{T}}, file={{{pdf}}}}}"}).kb(
-        "add", "../r.bib"
-    )
-    assert "source_folders" in result.stderr
+    vault.write({"../r.bib": f"@misc{{a, title={{T}}, file={{{pdf}}}}}"})
+    vault.transcript("""
+        $ kb add ../r.bib
+        literature/LIT-001.md  added  T
+        [stderr]
+        note: these PDFs are not in the vault, or share a name with others, so quotations from them are unchecked. Name a folder above them under `source_folders` in kb.toml, and add the library again:
+          literature/LIT-001.md: …/home/a.pdf
+        …
+    """)
     assert "a.pdf" not in vault.read("literature/LIT-001.md")
 
 

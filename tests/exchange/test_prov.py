@@ -32,10 +32,10 @@ def test_the_prov_library_reads_an_export(example):
         .stdout
     )
     document = ProvDocument.deserialize(content=text, format="json")
-    assert [
-        len(list(document.get_records(kind)))
-        for kind in (ProvEntity, ProvActivity, ProvAgent, ProvUsage)
-    ] == [12, 1, 1, 7]
+    assert len(list(document.get_records(ProvEntity))) == 12
+    assert len(list(document.get_records(ProvActivity))) == 1
+    assert len(list(document.get_records(ProvAgent))) == 1
+    assert len(list(document.get_records(ProvUsage))) == 7
     assert next(iter(document.get_records(ProvActivity))).get_endTime().year >= 2027
     entities = json.loads(text)["entity"]
     assert entities["note:verdict"]["prov:value"] == "supported"
@@ -45,11 +45,14 @@ def test_the_prov_library_reads_an_export(example):
 
 
 def test_stale_evidence_is_not_exported(example):
-    result = example.edit("theory/THEORY-320.md", "it rises with N", "it falls with N").kb(
-        "prov", "export", "THEORY-320"
-    )
-    assert result.returncode == 2
-    assert "the claim changed" in result.stderr
+    example.edit("theory/THEORY-320.md", "it rises with N", "it falls with N")
+    example.transcript("""
+        $ kb prov export THEORY-320
+        [stderr]
+        error: cannot export THEORY-320: its evidence is stale: the claim changed
+          help: run `kb verify THEORY-320`
+        [exit 2]
+    """)
 
 
 def test_an_import_is_someone_elses_word_and_stays_text(example):

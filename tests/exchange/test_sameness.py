@@ -122,14 +122,29 @@ def test_every_remark_is_kept(vault):
 
 def test_the_output_says_what_a_paper_resembles_and_what_differs(vault):
     entries = entry("a", {}), entry("b", {"year": 2009}), entry("c", {"annote": "Dull."})
-    result = vault.write({"../r.bib": "".join(entries)}).kb("add", "../r.bib")
-    assert "LIT-002.md  added  Rope work  (resembles LIT-001)" in result.stdout
-    assert "literature/LIT-001.md: citekey is a, and the entry has c" in result.stderr
+    vault.write({"../r.bib": "".join(entries)})
+    vault.transcript("""
+        $ kb add ../r.bib
+        literature/LIT-001.md  added  Rope work
+        literature/LIT-002.md  added  Rope work  (resembles LIT-001)
+        literature/LIT-001.md  already there; filled in annotation  Rope work
+        [stderr]
+        note: these differ from their entries, and are left as they are:
+          literature/LIT-001.md: citekey is a, and the entry has c
+        note: a new paper is Proposed until `kb promote IDS` puts it in force
+    """)
 
 
 def test_a_citekey_that_was_cited_before_its_paper_came_is_pointed_out(vault):
-    result = vault.write({"n.md": "[@a]", "../r.bib": entry("a", {})}).kb("add", "../r.bib")
-    assert "n.md:1: @a is now Rope work" in result.stderr
+    vault.write({"n.md": "[@a]", "../r.bib": entry("a", {})})
+    vault.transcript("""
+        $ kb add ../r.bib
+        literature/LIT-001.md  added  Rope work
+        [stderr]
+        note: these citekeys were cited already, so check that each means its new note:
+          n.md:1: @a is now Rope work
+        …
+    """)
 
 
 ARTICLE = "@article{roe, title={How ropes fail under load}, author={Roe, A}, year=2019, journal={Rope}, volume=3, pages={10--19}}"

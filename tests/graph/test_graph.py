@@ -30,21 +30,29 @@ def chain(vault):
 
 
 def test_the_tree(chain):
-    assert chain.kb("graph", "theory-2").stdout == (
-        "THEORY-002  [Active, rests on retired]\nMid\nTHEORY-002.md\n! rests on THEORY-001, which is Rejected\n\n"
-        "Rests on  2 directly\n"
-        "├── source LIT-001  [Active]  Paper\n"
-        "└── extends THEORY-001  [Rejected]  Base\n"
-        "    └── also LIT-001\n"
-        "  ↗ source DOI:10.1234/x  https://doi.org/10.1234/x\n"
-        "  ? source LIT-9  [no such note]\n\n"
-        "Also cites\n"
-        "└── answers QUESTION-001  [Open]  Why?\n\n"
-        "Rested on by  1 directly, 2 in all\n"
-        "└── extends THEORY-003  [Active, rests on retired]  Top\n\n"
-        "Cited by\n"
-        "└── mentions diary\n"
-    )
+    chain.transcript("""
+        $ kb graph theory-2
+        THEORY-002  [Active, rests on retired]
+        Mid
+        THEORY-002.md
+        ! rests on THEORY-001, which is Rejected
+
+        Rests on  2 directly
+        ├── source LIT-001  [Active]  Paper
+        └── extends THEORY-001  [Rejected]  Base
+            └── also LIT-001
+          ↗ source DOI:10.1234/x  https://doi.org/10.1234/x
+          ? source LIT-9  [no such note]
+
+        Also cites
+        └── answers QUESTION-001  [Open]  Why?
+
+        Rested on by  1 directly, 2 in all
+        └── extends THEORY-003  [Active, rests on retired]  Top
+
+        Cited by
+        └── mentions diary
+    """)
 
 
 @pytest.mark.parametrize(
@@ -79,13 +87,28 @@ def test_a_long_chain_that_ends_in_a_cycle(vault):
     vault.write(
         {f"LIT-{n}.md": note(status="Active", extends=f"LIT-{(n + 1) % 1500}") for n in range(1500)}
     )
-    assert "1,499 in all" in vault.kb("graph", "LIT-0", "--depth", "all").stdout
+    vault.transcript("""
+        $ kb graph LIT-0 --depth all
+        …1,499 in all…
+    """)
     assert "(1,488 more)" in vault.lint()[0].message
 
 
 def test_a_hub_is_cut_short(vault):
     vault.write({"hub.md": ""} | {f"n{n}.md": "[[hub]]" for n in range(50)})
-    assert "… and 30 more" in vault.kb("graph", "hub").stdout
+    result = vault.transcript("""
+        $ kb graph hub
+        hub
+        hub
+        hub.md
+
+        Cited by
+        ├── mentions n0
+        ├── mentions n1
+        …
+        └── … and 30 more (--all shows them)
+    """)
+    assert "… and 30" in result.stdout  # the ellipsis itself, which a transcript cannot ask for
     assert vault.kb("graph", "hub", "--all").stdout.count("mentions") == 50
 
 

@@ -25,20 +25,30 @@ def test_by_distance_and_in_force_first(tower):
         ("LIT-002", 1),
         ("LIT-004", 2),
     ]
-    assert tower.kb("impact", "LIT-4").stdout == "Nothing rests on LIT-004.\n"
+    tower.transcript("""
+        $ kb impact LIT-4
+        Nothing rests on LIT-004.
+    """)
 
 
 def test_why_prefers_premises(tower):
-    expected = "LIT-004 rests on LIT-001, in 2 steps:\n  LIT-004 —extends→ LIT-003  LIT-004.md:3\n  LIT-003 —extends→ LIT-001  LIT-003.md:5\n"
-    assert (
-        tower.kb("why", "LIT-4", "LIT-1").stdout
-        == tower.kb("why", "LIT-1", "LIT-4").stdout
-        == expected
-    )
-    assert [
-        (hop["relation"], hop["line"]) for hop in tower.json("why", "diary", "LIT-1")["hops"]
-    ] == [("mentions", 2), ("extends", 3)]
-    assert tower.kb("why", "alone", "LIT-1").returncode == 1
+    tower.transcript("""
+        $ kb why LIT-4 LIT-1
+        LIT-004 rests on LIT-001, in 2 steps:
+          LIT-004 —extends→ LIT-003  LIT-004.md:3
+          LIT-003 —extends→ LIT-001  LIT-003.md:5
+
+        $ kb why LIT-1 LIT-4
+        LIT-004 rests on LIT-001, in 2 steps:
+          LIT-004 —extends→ LIT-003  LIT-004.md:3
+          LIT-003 —extends→ LIT-001  LIT-003.md:5
+
+        $ kb why alone LIT-1
+        No chain of links joins alone and LIT-001.
+        [exit 1]
+    """)
+    hops = tower.json("why", "diary", "LIT-1")["hops"]
+    assert [(hop["relation"], hop["line"]) for hop in hops] == [("mentions", 2), ("extends", 3)]
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -51,15 +61,30 @@ def test_a_branchs_impact(tower):
             capture_output=True,
         )
 
-    (
-        git("init", "-b", "main"),
-        git("add", "vault"),
-        git("commit", "-m", "a"),
-        git("switch", "-c", "topic"),
-    )
+    git("init", "-b", "main")
+    git("add", "vault")
+    git("commit", "-m", "a")
+    git("switch", "-c", "topic")
     (tower.root / "LIT-001.md").unlink()
     git("commit", "-am", "b")
-    text = tower.write({"new é.md": ""}).kb("impact", "--since", "main").stdout
-    assert "new é and LIT-001.md (deleted).\n\n3 notes rest on these changes" in text
-    assert "| LIT-003 | Active | a \\| \\<b\\> | 1 | LIT-1 |" in text
-    assert tower.kb("impact", "--since", "--output=x").returncode == 2
+    tower.write({"new é.md": ""})
+    tower.transcript(r"""
+        $ kb impact --since main
+        ### Notes changed since main
+
+        new é and LIT-001.md (deleted).
+
+        3 notes rest on these changes: 2 directly, and 2 in force.
+
+        | Note | Status | Title | Steps | Through |
+        |---|---|---|---|---|
+        | LIT-003 | Active | a \| \<b\> | 1 | LIT-1 |
+        | LIT-002 | Proposed | LIT-002 | 1 | LIT-1 |
+        | LIT-004 | Active | LIT-004 | 2 | LIT-003 |
+
+        $ kb impact --since --output=x
+        [stderr]
+        error: git cannot compare them: …
+          help: in CI, fetch the whole history
+        [exit 2]
+    """)

@@ -4,14 +4,15 @@ def lines(vault, *options):
 
 def test_only_new_findings_are_shown_however_lines_move(vault):
     vault.write({"a.md": "one [x](gone.md)\n\ntwo [x](gone.md)\n", "b.md": "[[soon]]"})
-    assert (
-        vault.kb("lint", "--write-baseline").stdout
-        == "Recorded 3 findings in kb-baseline.json. Commit it.\n"
-    )
+    vault.transcript("""
+        $ kb lint --write-baseline
+        Recorded 3 findings in kb-baseline.json. Commit it.
+    """)
     vault.write({"a.md": "# New\r\n\r\none, reworded [x](gone.md)\r\n\r\ntwo [x](gone.md)\r\n"})
-    result = vault.kb("lint", "--strict")
-    assert result.returncode == 0
-    assert result.stdout == "No new findings in 2 notes (3 more in the baseline).\n"
+    vault.transcript("""
+        $ kb lint --strict
+        No new findings in 2 notes (3 more in the baseline).
+    """)
     vault.write(
         {
             "a.md": "one [x](gone.md)\n\nnew [x](gone.md)\n\ntwo [x](gone.md)\n[y](lost.md)\n",

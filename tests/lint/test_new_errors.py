@@ -46,13 +46,21 @@ def test_an_error_that_moves_with_its_note_is_not_new(vault):
 
 
 def test_a_person_is_told(vault):
-    result = vault.write(NOTES).kb("promote", "THEORY-2")
-    assert "this adds 1 error" in result.stderr
-    assert "THEORY-002.md:3: its source is unread [unread]" in result.stderr
+    vault.write(NOTES)
+    vault.transcript("""
+        $ kb promote THEORY-2
+        THEORY-002: Proposed → Active
+        [stderr]
+        note: this adds 1 error to what `kb lint` finds:
+          THEORY-002.md:3: its source is unread [unread]
+    """)
 
 
 def test_a_mistake_in_a_rule_does_not_stop_a_write(vault):
     vault.write({"kb.toml": "[rules.x]\nwhere = '('\nmessage = 'm'"})
-    result = vault.kb("new", "--plain", "Tides")
-    assert result.returncode == 0
-    assert "could not lint" in result.stderr
+    vault.transcript("""
+        $ kb new --plain Tides
+        Tides.md
+        [stderr]
+        note: kb could not lint this change: kb.toml:2: rules.x.where: at character 1: invalid expression: …
+    """)

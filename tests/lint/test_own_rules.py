@@ -15,7 +15,10 @@ def test_a_vaults_own_rule(vault):
     assert [(f.rule, f.severity, f.span.line, f.message) for f in vault.lint()] == [
         ("unread-source", "error", 3, "THEORY-001 rests on LIT-001, unread")
     ]
-    assert "cited_by" in vault.kb("rule", "unread-source").stdout
+    vault.transcript("""
+        $ kb rule unread-source
+        …cited_by…
+    """)
     assert (
         vault.write(
             {
@@ -26,7 +29,11 @@ def test_a_vaults_own_rule(vault):
         ).findings()
         == []
     )
-    assert (
-        "kb.toml:2: rules.unread-source.where: at character 1"
-        in vault.edit("kb.toml", "in_force", "in_forse").kb("lint").stderr
-    )
+    vault.edit("kb.toml", "in_force", "in_forse")
+    vault.transcript("""
+        $ kb lint
+        [stderr]
+        error: kb.toml:2: rules.unread-source.where: at character 1: no note has a field named in_forse
+          help: did you mean in_force?
+        [exit 2]
+    """)

@@ -65,7 +65,13 @@ def test_a_marked_note_may_leave_an_excluded_folder(vault):
 
 def test_a_section_stays_private_without_its_index(vault):
     vault.write({"diary/_index.md": note(draft="true"), "diary/d.md": ""})
-    assert "diary/d.md is private" in vault.kb("mv", "diary/_index.md", "diary/about.md").stderr
+    vault.transcript("""
+        $ kb mv diary/_index.md diary/about.md
+        [stderr]
+        error: diary/d.md is private, since an _index.md above it withholds its section, and after this change it would not be
+          help: first give it `private: true`, and take that away when you mean to publish it
+        [exit 2]
+    """)
 
 
 def test_a_folder_is_excluded_by_its_whole_name(vault):

@@ -27,14 +27,25 @@ def test_filters_and_order(example, arguments, ids):
 
 
 def test_mistakes(example):
-    for arguments, words in [
-        (["--where", "pendng"], "at character 1"),
-        (["--status", "Activ"], "Active?"),
-        (["--fields", "titel"], "title?"),
-    ]:
-        result = example.kb("list", *arguments)
-        assert result.returncode == 2
-        assert words in result.stderr
+    example.transcript("""
+        $ kb list --where pendng
+        [stderr]
+        error: --where, at character 1: no note has a field named pendng
+          help: did you mean pending?
+        [exit 2]
+
+        $ kb list --status Activ
+        [stderr]
+        error: there is no status Activ
+          help: did you mean Active?
+        [exit 2]
+
+        $ kb list --fields titel
+        [stderr]
+        error: there is no field titel
+          help: did you mean title?
+        [exit 2]
+    """)
 
 
 def test_a_title_stays_text_in_every_format(vault):
@@ -63,8 +74,16 @@ def test_a_title_stays_text_in_every_format(vault):
     assert "\\input" not in entry.fields["title"]
     assert len(entry.persons["author"]) == 2
     assert entry.fields["eprint"] == "2008.10150"
-    assert listed("paths") == "LIT-999.md\nLIT-1000.md\n"
-    assert listed("table").splitlines()[2].split() == ["LIT-1000", "LIT-1000"]
+    vault.transcript(r"""
+        $ kb list --fields id,title,arxiv --format paths
+        LIT-999.md
+        LIT-1000.md
+
+        $ kb list --fields id,title,arxiv --format table
+        id        title                                    arxiv
+        LIT-999   =1+1, "a" | <b> *x* \input{y} } 50% $z$  2008.10150
+        LIT-1000  LIT-1000
+    """)
 
 
 def ids(vault, *options):
@@ -103,17 +122,33 @@ def test_field_reaches_any_field(vault):
     assert (
         ids(vault, "--sort", 'field("due-date")') == ids(vault, "--sort", "due-date") == ["b", "a"]
     )
-    assert 'field("due-date")' in vault.kb("list", "--where", 'due-date > "2020-01-01"').stderr
-    assert "did you mean due-date?" in vault.kb("list", "--where", 'field("due-dat")').stderr
+    vault.transcript("""
+        $ kb list --where 'due-date > "2020-01-01"'
+        [stderr]
+        error: --where, at character 1: no note has a field named due
+          help: write that field as field("due-date")
+        [exit 2]
+
+        $ kb list --where 'field("due-dat")'
+        [stderr]
+        error: --where, at character 7: no note has a field named due-dat
+          help: did you mean due-date?
+        [exit 2]
+    """)
 
 
 def test_columns_and_order_take_expressions(vault):
     vault.write({"a.md": note(p="{n: 1}", m=5), "b.md": note(p="{n: 7}", m="x")})
     assert ids(vault, "--sort", "-p.n") == ["b", "a"]
-    result = vault.kb("list", "--fields", "id,max(p.n, 3),m * 2", "--format", "csv")
-    assert result.stdout == 'id,"max(p.n, 3)",m * 2\na,3,10\nb,7,\n'
-    assert result.returncode == 1
-    assert "b.md: m * 2: x is not a number" in result.stderr
+    vault.transcript("""
+        $ kb list --fields 'id,max(p.n, 3),m * 2' --format csv
+        id,"max(p.n, 3)",m * 2
+        a,3,10
+        b,7,
+        [stderr]
+        error: b.md: m * 2: x is not a number
+        [exit 1]
+    """)
 
 
 def test_times_sort_and_compare(vault):

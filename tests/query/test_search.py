@@ -58,7 +58,10 @@ def test_snippets_and_filters(vault, found):
     (hit,) = vault.json("search", "密度")["notes"]
     assert hit["snippet"] == "対照学習は密度比を推定する。λογος"
     assert hit["matches"] == ["密度"]
-    assert vault.kb("search", "-density", "--kind", "plain", "--format", "paths").stdout == "a.md\n"
+    vault.transcript("""
+        $ kb search -density --kind plain --format paths
+        a.md
+    """)
 
 
 @pytest.mark.parametrize(

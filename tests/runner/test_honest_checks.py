@@ -177,8 +177,17 @@ def test_luck_decides_nothing(vault):
 
 def test_the_report_names_the_line_that_held_a_proof_back(vault):
     check = block("check=c exhaustive", "import exact\nassert exact.root(17) == 4")
-    result = vault.write({"a.md": check, "lib/exact.py": LIBRARY}).kb("verify")
-    assert "no proof: lib/exact.py:5 uses a floating-point" in result.stdout.replace("\\", "/")
+    vault.write({"a.md": check, "lib/exact.py": LIBRARY})
+    vault.transcript("""
+        $ kb verify
+        a  supported
+          ✓ c  holds         … s
+              this is no proof: lib/exact.py:5 uses a floating-point or rounded number
+          wrote evidence/a.json
+
+        Ran in Python …
+        1 supported (1 check in … s).
+    """)
 
 
 def test_a_lucky_check_points_to_expect_mean_and_leaves_the_files_of_its_own_draws(vault):

@@ -53,8 +53,14 @@ def test_the_setting_decides(vault, build):
 
 
 def test_a_misspelt_setting_is_an_error(vault):
-    result = vault.write({"kb.toml": '[site]\npublish = "markd"'}).kb("site")
-    assert "kb.toml:2: site.publish: must be all or marked" in result.stderr
+    vault.write({"kb.toml": '[site]\npublish = "markd"'})
+    vault.transcript("""
+        $ kb site
+        [stderr]
+        error: kb.toml:2: site.publish: must be all or marked
+          help: did you mean marked?
+        [exit 2]
+    """)
 
 
 def test_the_usual_folder_speaks_for_a_new_one_and_for_the_server(vault, build):

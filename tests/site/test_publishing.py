@@ -207,11 +207,13 @@ def test_once_a_note_says_publish_only_such_notes_go_out(vault, build, chosen):
 
 def test_the_build_says_what_it_withheld_and_why(vault):
     vault.write({"a.md": "", "b.md": note(draft="true"), "c.md": note(title="a: b")})
-    assert vault.kb("site").stdout.splitlines()[1:] == [
-        "Withheld 2 notes:",
-        "      1  since it is a draft: b.md",
-        "      1  since its frontmatter cannot be read: c.md",
-    ]
+    vault.transcript("""
+        $ kb site
+        Published 1 note (wrote … files). Open _site/index.html
+        Withheld 2 notes:
+              1  since it is a draft: b.md
+              1  since its frontmatter cannot be read: c.md
+    """)
     assert [found["path"] for found in vault.json("site")["withheld"]] == ["b.md", "c.md"]
 
 
@@ -447,8 +449,14 @@ def test_a_dry_run_lists_what_would_go_out_and_git_ignores_the_usual_folder(vaul
     before = vault.write(
         {"a.md": "![[p.png]]", "p.png": "", "b.md": note(private="yes")}
     ).snapshot()
-    listed = vault.kb("site", "--dry-run").stdout.splitlines()
-    assert listed[:3] == ["a.md", "p.png", "Would publish 1 note and 1 attachment."]
+    vault.transcript("""
+        $ kb site --dry-run
+        a.md
+        p.png
+        Would publish 1 note and 1 attachment.
+        Withheld 1 note:
+              1  since it is marked private: b.md
+    """)
     assert vault.snapshot() == before
     vault.kb("site")
     assert vault.read("_site/.gitignore") == "*\n"

@@ -17,16 +17,16 @@ def states(vault):
 
 
 def test_a_theorys_whole_life(vault):
-    def run(*arguments, code=0):
-        result = vault.kb(*arguments)
-        assert result.returncode == code, result.stdout + result.stderr
-        return result.stdout
-
     def lint():
         return [(finding.rule, finding.message) for finding in vault.lint()]
 
-    run("new", "lit", "A paper", "--set", "status=Active")
-    run("new", "theory", "Sums", "--set", "source=LIT-1")
+    vault.transcript("""
+        $ kb new lit 'A paper' --set status=Active
+        literature/LIT-001.md
+
+        $ kb new theory Sums --set source=LIT-1
+        theory/THEORY-001.md
+    """)
     vault.edit(THEORY, "premises)\n", f"premises)\n  - rule: {READ}\n")
     assert lint() == []
     assert states(vault) == {
@@ -39,44 +39,94 @@ def test_a_theorys_whole_life(vault):
         )
     }
     before = vault.snapshot()
-    assert "it has no checks" in run("promote", "THEORY-1", "--because", "sure", code=1)
-    run("status", "THEORY-1", "Active", "--because", "sure", code=1)
-    run("promote", "THEORY-1", "--force", code=2)
+    vault.transcript("""
+        $ kb promote THEORY-1 --because sure
+        THEORY-001 is not promoted:
+            ✗ verified
+              it has no checks
+            ✗ any(n.status == "Read" for s in source for n in s.cited_by("paper"))
+              there is nothing to try under LIT-001 (Active)
+        `kb promote THEORY-001 --force --because TEXT` overrides this.
+        [exit 1]
+
+        $ kb status THEORY-1 Active --because sure
+        THEORY-001 is not promoted:
+        …
+        [exit 1]
+
+        $ kb promote THEORY-1 --force
+        [stderr]
+        error: this needs a reason
+          help: give it with --because "..."
+        [exit 2]
+    """)
     assert vault.snapshot() == before
 
-    run("new", "note", "A reading", "--set", "paper=LIT-1")
+    vault.transcript("""
+        $ kb new note 'A reading' --set paper=LIT-1
+        notes/NOTE-001.md
+    """)
     assert states(vault)["THEORY-001"][1][1].endswith("holds for none of NOTE-001 (Unread)")
-    run("status", "NOTE-1", "read", "--because", "Read it.")
+    vault.transcript("""
+        $ kb status NOTE-1 read --because 'Read it.'
+        NOTE-001: Unread → Read
+    """)
     vault.write({THEORY: vault.read(THEORY) + block("check=sum", "assert 1 + 1 == 2")})
     assert states(vault) == {"THEORY-001": ("blocked", ["verified: its checks have not been run"])}
-    run("verify")
+    assert vault.kb("verify").returncode == 0
     assert states(vault) == {"THEORY-001": ("ready", [])}
 
-    assert run("promote", "THEORY-1") == "THEORY-001: Proposed → Active\n"
-    run("review", "THEORY-1", "--by", "a model")
+    vault.transcript("""
+        $ kb promote THEORY-1
+        THEORY-001: Proposed → Active
+
+        $ kb review THEORY-1 --by 'a model'
+        Stamped THEORY-001: pass, by a model.
+    """)
     assert lint() == []
-    assert (
-        run("list", "--where", "reviewed and verified and version == 2", "--format", "paths")
-        == f"{THEORY}\n"
-    )
+    vault.transcript("""
+        $ kb list --where 'reviewed and verified and version == 2' --format paths
+        theory/THEORY-001.md
+    """)
 
     vault.edit("literature/LIT-001.md", "## Key takeaways", "## Key takeaways\n\nAn erratum.")
     assert lint() == [("stale-review", "the review is stale: the claim of LIT-001 changed")]
     assert [entry["id"] for entry in vault.json("next")["stale_reviews"]] == ["THEORY-001"]
-    run("review", "THEORY-1", "--by", "a model")
+    vault.transcript("""
+        $ kb review THEORY-1 --by 'a model'
+        Stamped THEORY-001: pass, by a model.
 
-    assert "These rest on it:\n  THEORY-001  [Active]" in run(
-        "status", "LIT-1", "Rejected", "--because", "Retracted."
-    )
+        $ kb status LIT-1 Rejected --because Retracted.
+        LIT-001: Active → Rejected
+        These rest on it:
+          THEORY-001  [Active] Sums
+        [stderr]
+        note: this adds 1 error to what `kb lint` finds:
+          theory/THEORY-001.md:8: rests on LIT-001, which is Rejected [retired-premise]
+    """)
     assert [rule for rule, _ in lint()] == ["condition-lapsed", "retired-premise"]
     assert lint()[0][1].endswith("fails for LIT-001 (Rejected)")
 
 
 def test_prose_needs_a_sign_off_and_forcing_is_recorded(example):
-    assert example.kb("promote", "THEORY-005").returncode == 1
-    assert example.kb("status", "THEORY-005", "Active", "--because", "x").returncode == 1
-    example.kb("promote", "THEORY-005", "--because", "Found: it.")
-    example.kb("promote", "THEORY-321", "--force", "--because", "Deadline.")
+    example.transcript("""
+        $ kb promote THEORY-005
+        THEORY-005 is not promoted:
+            ? A published source states the operator result for continuous views, assuming only that the χ²-divergence of the pair is finite. No finite check can stand in for that.
+        `kb promote THEORY-005 --because TEXT` signs it off.
+        [exit 1]
+
+        $ kb status THEORY-005 Active --because x
+        THEORY-005 is not promoted:
+        …
+        [exit 1]
+
+        $ kb promote THEORY-005 --because 'Found: it.'
+        THEORY-005: Proposed → Active
+
+        $ kb promote THEORY-321 --force --because Deadline.
+        THEORY-321: Proposed → Active
+    """)
     signed, forced = (
         example.open().find(id).parsed.items("history")[0] for id in ("THEORY-005", "THEORY-321")
     )
@@ -144,9 +194,13 @@ def test_a_bad_rule_is_reported_at_the_word_and_is_never_met(vault, rules, place
 def test_a_paper_goes_by_its_citekey_and_several_are_promoted_at_once(vault):
     vault.write({f"LIT-00{n}.md": note(status="Proposed", citekey=f"key{n}") for n in (1, 2)})
     vault.write({"LIT-003.md": note(status="Proposed", promote_when="Read it.")})
-    refusal = vault.kb("promote", "key1", "LIT-3")
-    assert refusal.returncode == 1
-    assert "and so none is" in refusal.stdout
+    vault.transcript("""
+        $ kb promote key1 LIT-3
+        LIT-003 is not promoted, and so none is:
+            ? Read it.
+        `kb promote LIT-003 --because TEXT` signs it off.
+        [exit 1]
+    """)
     assert vault.open().find("LIT-1").pending is True
     assert [n["status"] for n in vault.json("promote", "@key1", "KEY2")["notes"]] == [
         "Active",

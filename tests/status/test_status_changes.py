@@ -11,11 +11,9 @@ def test_a_status_in_the_body_stays_there(vault):
             for n in (1, 2)
         }
     )
-    (
-        vault.kb("review", "ADR-2", "--by", "a model"),
-        vault.kb("promote", "ADR-2", "--to", "accepted"),
-        vault.kb("supersede", "ADR-1", "ADR-2", "--because", "x"),
-    )
+    vault.kb("review", "ADR-2", "--by", "a model")
+    vault.kb("promote", "ADR-2", "--to", "accepted")
+    vault.kb("supersede", "ADR-1", "ADR-2", "--because", "x")
     assert vault.read("ADR-001.md").endswith(
         "**Superseded by [ADR-002](ADR-002.md)** (see minutes)\r\n"
     )

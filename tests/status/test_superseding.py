@@ -38,13 +38,29 @@ def test_superseding(vault):
         ("source", "LIT-002"),
         ("superseded_by", "LIT-002"),
     }
-    for refused in (
-        ["supersede", "LIT-2", "LIT-1"],
-        ["supersede", "LIT-2", "NOTE-1"],
-        ["status", "LIT-2", "Superseded"],
-        ["promote", "LIT-1"],
-    ):
-        assert vault.kb(*refused, "--because", "x").returncode == 2
+    vault.transcript("""
+        $ kb supersede LIT-2 LIT-1 --because x
+        [stderr]
+        error: LIT-001 cannot supersede LIT-002: it is Superseded
+        [exit 2]
+
+        $ kb supersede LIT-2 NOTE-1 --because x
+        [stderr]
+        error: NOTE-001 cannot supersede LIT-002: superseded_by does not take its kind
+        [exit 2]
+
+        $ kb status LIT-2 Superseded --because x
+        [stderr]
+        error: a note that is Superseded needs a successor
+          help: use `kb supersede LIT-002 NEW`
+        [exit 2]
+
+        $ kb promote LIT-1 --because x
+        [stderr]
+        error: LIT-001 is Superseded
+          help: make it pending first, with `kb status`
+        [exit 2]
+    """)
     vault.kb("status", "LIT-1", "Deferred", "--because", "Back.")
     assert "superseded_by" not in vault.open().find("LIT-1").parsed.fields
 
@@ -75,5 +91,14 @@ def test_repointing_takes_away_the_old_premise_however_it_is_spelt(vault, value)
 def test_superseding_names_what_is_left_to_do(vault):
     vault.write({f"LIT-00{n}.md": note(status="Active") for n in (1, 2)})
     vault.write({"THEORY-001.md": note(status="Active", source="LIT-001")})
-    assert "--repoint" in vault.kb("supersede", "LIT-1", "LIT-2", "--because", "newer").stderr
+    vault.transcript("""
+        $ kb supersede LIT-1 LIT-2 --because newer
+        LIT-001: Active → Superseded
+        These rest on it:
+          THEORY-001  [Active] THEORY-001
+        [stderr]
+        note: this adds 1 error to what `kb lint` finds:
+          THEORY-001.md:3: rests on LIT-001, which is Superseded [retired-premise]
+        note: the same command with --repoint makes them rest on LIT-2
+    """)
     assert vault.json("next")["unsound"][0]["reasons"] == ["rests on LIT-001, which is Superseded"]

@@ -41,9 +41,11 @@ def cache_file():
 
 
 def assert_equals_cold(vault):
-    cached = vault.lint(), vault.edges()
+    findings = vault.lint()
+    edges = vault.edges()
     shutil.rmtree(os.environ["KB_CACHE_DIR"])
-    assert cached == (vault.lint(), vault.edges())
+    assert findings == vault.lint()
+    assert edges == vault.edges()
 
 
 @pytest.mark.parametrize(

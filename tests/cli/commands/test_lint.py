@@ -1,24 +1,25 @@
 """What `kb lint` prints, and how its options choose notes and rules."""
 
 import json
-import os
 
 import pytest
 
 
 def test_text(faulty):
-    result = faulty.kb("lint")
-    assert result.returncode == 1
-    assert result.stdout.replace(os.sep, "/") == (
-        "plain/漢字.md:1:4: warning[unwritten-note] there is no note named soon\n"
-        "  1 | 漢字 [[soon]]\n"
-        "    |      ^^^^^^^^\n\n"
-        "theory/THEORY-007.md:4:3: error[retired-premise] rests on LIT-090, which is Superseded\n"
-        "  4 | - LIT-090\n"
-        "    |   ^^^^^^^\n"
-        "  help: LIT-090 was superseded by LIT-114\n\n"
-        "1 error and 1 warning in 4 notes.\n"
-    )
+    faulty.transcript("""
+        $ kb lint
+        plain/漢字.md:1:4: warning[unwritten-note] there is no note named soon
+          1 | 漢字 [[soon]]
+            |      ^^^^^^^^
+
+        theory/THEORY-007.md:4:3: error[retired-premise] rests on LIT-090, which is Superseded
+          4 | - LIT-090
+            |   ^^^^^^^
+          help: LIT-090 was superseded by LIT-114
+
+        1 error and 1 warning in 4 notes.
+        [exit 1]
+    """)
 
 
 @pytest.mark.parametrize(
@@ -40,18 +41,23 @@ def test_choosing_notes_and_rules(faulty, arguments, code, rules):
 
 def test_severities_in_kb_toml(faulty):
     faulty.write({"kb.toml": '[severity]\nretired-premise = "warning"\nunwritten-note = "off"'})
-    result = faulty.kb("lint", "--statistics")
-    assert result.returncode == 0
-    assert result.stdout == "      1  warning  retired-premise\n1 warning in 4 notes.\n"
+    faulty.transcript("""
+        $ kb lint --statistics
+              1  warning  retired-premise
+        1 warning in 4 notes.
+    """)
     assert len(faulty.json("lint", "--select", "unwritten-note")["findings"]) == 1
 
 
 def test_ten_warnings_a_rule_and_every_error(vault):
     vault.write({"a.md": "".join(f"[[w{n}]] [e](e{n}.md)\n" for n in range(15))})
-    text = vault.kb("lint").stdout
-    assert text.count("warning[") == 10
-    assert text.count("error[") == 15
-    assert "5 more unwritten-note" in text
+    result = vault.transcript("""
+        $ kb lint
+        …5 more unwritten-note…
+        [exit 1]
+    """)
+    assert result.stdout.count("warning[") == 10
+    assert result.stdout.count("error[") == 15
     assert vault.kb("lint", "--all").stdout.count("warning[") == 15
 
 
@@ -69,4 +75,9 @@ def test_sarif(faulty):
 
 
 def test_an_empty_vault_does_not_pass_in_silence(vault):
-    assert "there is no .md file" in vault.kb("lint").stderr
+    vault.transcript("""
+        $ kb lint
+        No findings in 0 notes.
+        [stderr]
+        note: there is no .md file in …/vault
+    """)

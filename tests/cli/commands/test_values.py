@@ -34,9 +34,15 @@ def test_values_in_each_format(study):
         {"note": "a", "name": "gain", "value": 1.58, "low": 0.700114, "high": 2.459886, "level": 0.95}
     )  # fmt: skip
     assert drift["low"] is None
-    latex = study.kb("values", "a", "--format", "latex", "--digits", "2").stdout
-    assert r"\newcommand{\kbGainCI}{95\% CI 0.7 to 2.5}" in latex
-    assert r"\newcommand{\kbRTwoDrift}{\ensuremath{-1.2\times10^{-7}}}" in latex
+    study.transcript(r"""
+        $ kb values a --format latex --digits 2
+        % Written by `kb values` from verified evidence. Do not edit it.
+        \newcommand{\kbGain}{1.6}
+        \newcommand{\kbGainLow}{0.7}
+        \newcommand{\kbGainHigh}{2.5}
+        \newcommand{\kbGainCI}{95\% CI 0.7 to 2.5}
+        \newcommand{\kbRTwoDrift}{\ensuremath{-1.2\times10^{-7}}}
+    """)
     variables = yaml.safe_load(study.kb("values", "--format", "quarto").stdout)
     assert variables["gain_low"] == "0.70"
     assert variables["r2_drift"] == r"$-1.23\times10^{-7}$"
@@ -71,26 +77,59 @@ def test_no_manuscript_is_built_on_a_doubtful_number(study, file, old, new, veri
     study.edit(file, old, new)
     if verifies:
         study.kb("verify")
-    result = study.kb("values", "--format", "latex")
-    assert result.returncode == 1
-    assert result.stdout == ""
-    assert "a: " in result.stderr
-    assert words in result.stderr
+    study.transcript(f"""
+        $ kb values --format latex
+        [stderr]
+        …a: …{words}…
+        [exit 1]
+    """)
     with pytest.raises(kb.KbError):
         kb.open_vault(study.root).values()
 
 
 def test_two_notes_cannot_share_a_macro(study):
     study.write({"b.md": block("check=c", "assert 1 < 2; expect.report('gain', 3)")}).kb("verify")
-    assert "both" in study.kb("values", "--format", "latex").stderr
-    assert r"{\kbGain}{3}" in study.kb("values", "b", "--format", "latex").stdout
+    study.transcript(r"""
+        $ kb values --format latex
+        [stderr]
+        error: \kbGain would stand for both gain of a and gain of b
+          help: rename one of them, or name only the notes that you need
+        [exit 2]
+
+        $ kb values b --format latex
+        % Written by `kb values` from verified evidence. Do not edit it.
+        \newcommand{\kbGain}{3}
+    """)
 
 
 def test_no_level_is_looser_than_five_per_cent(vault):
     vault.write({"a.md": block("check=c alpha=0.1", "assert 1 < 2")})
-    assert "0.05 at the loosest" in vault.kb("lint").stdout
-    assert vault.kb("verify").returncode != 0
-    assert "kb.toml:2" in vault.write({"kb.toml": "[verify]\nalpha = 0.1"}).kb("verify").stderr
+    vault.transcript("""
+        $ kb lint
+        a.md:2:1: error[bad-check] alpha: it must be 0.05 at the loosest and 1e-9 at the strictest, not 0.1
+          2 | ```python check=c alpha=0.1
+            | ^^^^^^^^^^^^^^^^^^^^^^^^^^^
+
+        1 error in 1 note.
+        [exit 1]
+
+        $ kb verify
+        a  error
+          ✗ bad-check  error         … s
+              a.md:2: alpha: it must be 0.05 at the loosest and 1e-9 at the strictest, not 0.1
+                2 | ```python check=c alpha=0.1
+          wrote evidence/a.json
+
+        1 error (1 check in … s). Failed: a.
+        [exit 1]
+    """)
+    vault.write({"kb.toml": "[verify]\nalpha = 0.1"})
+    vault.transcript("""
+        $ kb verify
+        [stderr]
+        error: kb.toml:2: verify.alpha: it must be 0.05 at the loosest and 1e-9 at the strictest, not 0.1
+        [exit 2]
+    """)
 
 
 @pytest.mark.parametrize(

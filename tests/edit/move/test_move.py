@@ -319,13 +319,18 @@ def test_what_still_has_the_old_name_is_listed_with_its_line(vault):
             ".obsidian/bookmarks.json": '{"path": "bread.md"}',
         }
     )
-    assert vault.kb("mv", "bread", "sourdough").stderr.splitlines()[1:] == [
-        "  a.md:2: `cat bread.md`",
-        "  build.sh:3: pandoc bread.md",
-        '  list.base:2: filters: link("bread")',
-        "  private/b.md:1: [[bread]]",
-        '  .obsidian/bookmarks.json:1: {"path": "bread.md"}',
-    ]
+    vault.transcript("""
+        $ kb mv bread sourdough
+        bread.md → sourdough.md
+        Rewrote 1 file.
+        [stderr]
+        note: the old name is left on 5 lines that kb does not rewrite:
+          a.md:2: `cat bread.md`
+          build.sh:3: pandoc bread.md
+          list.base:2: filters: link("bread")
+          private/b.md:1: [[bread]]
+          .obsidian/bookmarks.json:1: {"path": "bread.md"}
+    """)
 
 
 def test_an_old_name_that_holds_the_new_one_is_listed(vault):
@@ -336,8 +341,14 @@ def test_an_old_name_that_holds_the_new_one_is_listed(vault):
 
 
 def test_a_name_that_windows_would_refuse_is_mentioned(vault):
-    result = vault.write({"a.md": ""}).kb("mv", "a", "why?")
-    assert "Windows allows no ? in a name" in result.stderr
+    vault.write({"a.md": ""})
+    vault.transcript("""
+        $ kb mv a 'why?'
+        a.md → why?.md
+        Rewrote 0 files.
+        [stderr]
+        note: why?.md is not a name on every system: Windows allows no ? in a name
+    """)
     assert vault.snapshot() == {"why?.md": b""}
 
 

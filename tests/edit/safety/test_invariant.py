@@ -175,5 +175,11 @@ def test_a_new_note_may_answer_a_link_that_waits_for_it(vault):
 
 def test_a_move_takes_no_number_that_is_still_cited(vault):
     vault.write({"LIT-001.md": note(status="Active"), "NOTE-001.md": note(paper="LIT-7")})
-    assert "NOTE-001.md:2 still cites LIT-007" in vault.kb("mv", "LIT-1", "LIT-7").stderr
+    vault.transcript("""
+        $ kb mv LIT-1 LIT-7
+        [stderr]
+        error: NOTE-001.md:2 still cites LIT-007, which no note is now, and would come to cite LIT-007.md
+          help: choose another number; if that citation means this note, rename the file by hand
+        [exit 2]
+    """)
     assert (vault.root / "LIT-001.md").exists()

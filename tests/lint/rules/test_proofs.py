@@ -108,7 +108,22 @@ def test_what_a_note_inherits(vault):
         "pending": "lem-b",
         "retired": "LIT-001",
     }
-    assert "! rests on rem-a, which is recorded without proof" in vault.kb("graph", "lem-c").stdout
-    assert vault.kb(
-        "list", "--where", "rests_on_retired or unproved", "--format", "paths"
-    ).stdout.split() == ["rem-a.md", "THEORY-1.md"]
+    vault.transcript("""
+        $ kb graph lem-c
+        lem-c  [published, rests on unproved, rests on pending]
+        T
+        lem-c.md
+        ! rests on rem-a, which is recorded without proof
+        ! rests on lem-b, which is draft
+
+        Rests on  1 directly, 2 in all
+        └── deps lem-b  [draft]  T
+            └── deps rem-a  [published, unproved]  T
+
+        Rested on by  1 directly
+        └── rests_on THEORY-001  [Active, rests on unproved, rests on pending, rests on retired]  THEORY-1
+
+        $ kb list --where 'rests_on_retired or unproved' --format paths
+        rem-a.md
+        THEORY-1.md
+    """)
