@@ -1,4 +1,4 @@
-"""Giving a link, a code or a field's value another target, and leaving the rest of it as it is."""
+"""Applying `Change` records to a note's text, which leaves everything around them as it is."""
 
 import html
 import re
@@ -24,25 +24,30 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def apply_changes(plan: Plan, note: Note, changes: list[Change]) -> None:
-    """Call it before any other change to the note, since the spans are of its original text."""
+    """Add the changes to the plan, after checking that the new text parses as intended.
+
+    Call it before any other change to the note, since the spans are of its original text.
+    """
     source = Source(plan.read_note(note))
     text = source.apply(edits_for(changes, source, note))
-    _read_back(note, plan.parse(text.encode()), changes)
+    _check_read_back(note, plan.parse(text.encode()), changes)
     plan.write(note.path, text)
 
 
 def edits_for(changes: list[Change], source: Source, note: Note) -> list[Edit]:
-    return sorted({edit for change in changes for edit in _edits(change, source, note)})
+    """Return the text edits that carry out the changes, in order and without duplicates."""
+    return sorted({edit for change in changes for edit in _edits_for_change(change, source, note)})
 
 
-def _edits(change: Change, source: Source, note: Note) -> Iterator[Edit]:
+def _edits_for_change(change: Change, source: Source, note: Note) -> Iterator[Edit]:
+    """Yield the text edits for one change. Raise KbError if its text cannot be found."""
     if isinstance(change, Deletion):
         yield source.deletion(change.span)
         return
     start, end = source.range(change.span)
     quote_mark = _yaml_quote(change.span, source, note.parsed)
     if isinstance(change, Destination):
-        edits = list(_destination(change, source.text, start, end, quote_mark))[:1]
+        edits = _destination_edits(change, source.text, start, end, quote_mark)
     elif isinstance(change, Fragment):
         word = re.compile(rf"#[^|\])]*?({re.escape(change.old)})(?![^\W_])")
         edits = [
@@ -50,8 +55,8 @@ def _edits(change: Change, source: Source, note: Note) -> Iterator[Edit]:
         ]
     elif isinstance(change, WikiName):
         match = _WIKI_NAME.search(source.text, start, end)
-        edits = [Edit(*match.span(1), _quoted(change.new, quote_mark))] if match else []
-        if match and change.keeps_word and "|" not in source.text[start:end]:
+        edits = [Edit(*match.span(1), _escape_for_quote(change.new, quote_mark))] if match else []
+        if match and change.keeps_name_as_label and "|" not in source.text[start:end]:
             is_in_table = source.text[source.line_start(start) : start].lstrip().startswith("|")
             bar = "\\|" if is_in_table else "|"
             edits.append(Edit(end - 2, end - 2, bar + match[1]))
@@ -65,54 +70,55 @@ def _edits(change: Change, source: Source, note: Note) -> Iterator[Edit]:
             wikilink := _TO_WIKI_LABEL.search(source.text, start, end)
         ):
             start = wikilink.end()
-        old, new = _quoted(change.old, quote_mark), _quoted(change.new, quote_mark)
-        edits = [
-            Edit(first, first + len(old), new) for first in _word(old, source.text, start, end)
-        ]
+        old, new = (
+            _escape_for_quote(change.old, quote_mark),
+            _escape_for_quote(change.new, quote_mark),
+        )
+        first = _find_word(old, source.text, start, end)
+        edits = [] if first is None else [Edit(first, first + len(old), new)]
     if not edits:
         raise _refusal(note, change.span)
     yield from edits
 
 
-def _word(word: str, text: str, start: int, end: int) -> list[int]:
-    """Where it first stands by itself, and so not within a longer name or a path."""
+def _find_word(word: str, text: str, start: int, end: int) -> int | None:
+    """Return the offset where `word` first stands alone, outside any longer name or path."""
     if text[start:end] == word:
-        return [start]
+        return start
     pattern = re.compile(rf"(?<![^\W_])(?<![/.-]){re.escape(word)}(?![^\W_]|[/.-]\w)")
     match = pattern.search(text, start, end)
-    return [match.start()] if match else []
+    return match.start() if match else None
 
 
-def _destination(
+def _destination_edits(
     change: Destination, text: str, start: int, end: int, quote_mark: str
-) -> Iterator[Edit]:
+) -> list[Edit]:
+    """Return the edit that replaces a link's path, escaped as its context requires.
+
+    The list is empty if no destination between `start` and `end` has the old path.
+    """
     openings = [match.end() for match in re.compile(r"\][(:]").finditer(text, start, end)]
     places = [m for opening in reversed(openings) if (m := _DESTINATION.match(text, opening, end))]
     spans = [(match.span(match.lastgroup or 0), match.lastgroup == "angled") for match in places]
     for (first, last), is_angled in spans or [((start, end), False)]:
         written = text[first:last]
-        parts = split_destination(
-            html.unescape(
-                _ESCAPE.sub(r"\1", written.replace("''", "'") if quote_mark == "'" else written)
-            )
-        )
+        unquoted = written.replace("''", "'") if quote_mark == "'" else written
+        parts = split_destination(html.unescape(_ESCAPE.sub(r"\1", unquoted)))
         if parts and parts[0] == change.old and (path_end := _PATH_END.search(written)):
-            unsafe = (
-                r"[%#?<>\\\x00-\x1f]|&(?=\w+;)"
-                + ("" if is_angled else r"|[\s()|\"]")
-                + "|['\"]" * bool(quote_mark or not spans)
-            )
+            unsafe = r"[%#?<>\\\x00-\x1f]|&(?=\w+;)"
+            if not is_angled:
+                unsafe += r"|[\s()|\"]"
+            if quote_mark or not spans:
+                unsafe += "|['\"]"
             if re.search(r"%[89A-Fa-f]", written):
                 unsafe += r"|[^\x00-\x7f]"
-            yield Edit(
-                first,
-                first + path_end.start(),
-                re.sub(unsafe, lambda m: quote(m[0], safe=""), change.new),
-            )
+            escaped = re.sub(unsafe, lambda m: quote(m[0], safe=""), change.new)
+            return [Edit(first, first + path_end.start(), escaped)]
+    return []
 
 
 def _yaml_quote(span: Span, source: Source, parsed: ParsedNote) -> str:
-    """The quote that a frontmatter value around the span opens with, if any."""
+    """Return the quote mark that opens the frontmatter value around the span, or "" if none."""
     place = span.line, span.column
     for field in parsed.fields.values():
         for value in field.spans:
@@ -122,19 +128,20 @@ def _yaml_quote(span: Span, source: Source, parsed: ParsedNote) -> str:
     return ""
 
 
-def _quoted(text: str, mark: str) -> str:
+def _escape_for_quote(text: str, mark: str) -> str:
+    """Return `text` escaped for a YAML string that is quoted with `mark`, if there is one."""
     if mark == '"':
         return text.replace("\\", "\\\\").replace('"', '\\"')
     return text.replace("'", "''") if mark else text
 
 
-def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
-    """The note has the same links in the same order, with the targets that were meant."""
+def _check_read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
+    """Raise KbError unless the note keeps its fields and links, with the intended targets."""
     before = note.parsed
     wanted: dict[Span, str] = {
         c.span: c.new for c in changes if isinstance(c, Destination | WikiName)
     }
-    refragmented = {change.span for change in changes if isinstance(change, Fragment)}
+    changed_fragments = {change.span for change in changes if isinstance(change, Fragment)}
     old_links, new_links = bracketed_links(before), bracketed_links(after)
     if (
         before.fields.keys() != after.fields.keys()
@@ -144,11 +151,9 @@ def _read_back(note: Note, after: ParsedNote, changes: list[Change]) -> None:
         raise _refusal(note, changes[0].span)
     for old, new in zip(old_links, new_links, strict=True):
         place = old.definition if old.definition and old.style is LinkStyle.MARKDOWN else old
-        same_fragment = new.fragment == old.fragment or (old.definition or old) in refragmented
-        if (new.target, new.embed) != (
-            wanted.get(place, old.target),
-            old.embed,
-        ) or not same_fragment:
+        same_fragment = new.fragment == old.fragment or (old.definition or old) in changed_fragments
+        target = wanted.get(place, old.target)
+        if new.target != target or new.embed != old.embed or not same_fragment:
             raise _refusal(note, old)
 
 

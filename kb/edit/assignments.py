@@ -1,4 +1,4 @@
-"""`--set name=value` as frontmatter values."""
+"""Turning `--set name=value` options into frontmatter values."""
 
 import re
 from datetime import date
@@ -14,7 +14,11 @@ _LISTS = ("tags", "aliases")
 
 
 def read_assignments(assignments: list[str], kind: Kind | None, vault: Vault) -> dict[str, Any]:
-    """A name given twice makes a list. So do commas, in tags, aliases and reference fields."""
+    """Return the fields that `NAME=VALUE` assignments set.
+
+    A name given twice makes a list. So do square brackets, and commas in tags, aliases and
+    reference fields.
+    """
     found: dict[str, list[Any]] = {}
     lists = set()
     for assignment in assignments:
@@ -28,39 +32,47 @@ def read_assignments(assignments: list[str], kind: Kind | None, vault: Vault) ->
             lists.add(name)
         items = text.strip("[]").split(",") if spec or name in lists else [text]
         for item in filter(None, map(str.strip, items)):
-            value = _reference(item, name, spec, vault) if spec else _typed(item)
-            found.setdefault(name, []).append(
-                require_status(kind, item) if kind and name == "status" else value
-            )
+            value = _reference_value(item, name, spec, vault) if spec else _parse_value(item)
+            if kind and name == "status":
+                value = require_status(kind, item)
+            found.setdefault(name, []).append(value)
     return {
-        name: items if name in lists or items[1:] else items[0] for name, items in found.items()
+        name: items if name in lists or len(items) > 1 else items[0]
+        for name, items in found.items()
     }
 
 
 def require_status(kind: Kind, status: str) -> str:
+    """Return `status` as the kind spells it. Raise KbError if it is not among its statuses."""
     if kind.statuses and status.casefold() not in kind.statuses:
         known = [spelling for spelling, _ in kind.statuses.values()]
         raise KbError(f"{status} is not a status of {kind.name}", suggest_or_list(status, known))
     return kind.statuses[status.casefold()][0] if kind.statuses else status
 
 
-def _reference(name: str, field: str, spec: FieldSpec, vault: Vault) -> str:
-    outside = vault.names.outside(name)
-    note = None if outside else require_one(vault, name)
-    if not spec.takes(outside[0] if outside else note.kind if note else None):
+def _reference_value(name: str, field: str, spec: FieldSpec, vault: Vault) -> str:
+    """Return the id to write for `name`. Raise KbError if the field does not take its kind."""
+    target_kind: Kind | str | None
+    if outside := vault.names.outside(name):
+        note, target_kind = None, outside[0]
+    else:
+        note = require_one(vault, name)
+        target_kind = note.kind
+    if not spec.takes(target_kind):
         raise KbError(f"{field} takes {' or '.join(spec.refers_to)}, and {name} is not one")
     return id_to_cite(vault, note) if note else name
 
 
-def _typed(text: str) -> Any:
-    """Whole numbers, days and truth values are written bare. All else is text: 2008.10150 too."""
+def _parse_value(text: str) -> Any:
+    """Return a whole number, a date or a boolean if `text` spells one, and otherwise `text`.
+
+    A decimal such as 2008.10150 stays text.
+    """
     if re.fullmatch(r"0|[1-9][0-9]{0,17}", text):
         return int(text)
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        return {"true": True, "false": False}.get(text, text)
     try:
-        return (
-            date.fromisoformat(text)
-            if re.fullmatch(r"\d{4}-\d\d-\d\d", text)
-            else {"true": True, "false": False}.get(text, text)
-        )
+        return date.fromisoformat(text)
     except ValueError:
         return text

@@ -16,17 +16,23 @@ _CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\ud[c-f]..|(?-i:\\u....)|\\.|.")
 
 
 class Card(NamedTuple):
+    """A string in a canvas that holds either Markdown or the path of a file."""
+
     is_text: bool  # otherwise its value is the path of a file, from the root
     value: str
     start: int  # of the JSON string in the canvas, inside its quotes
     end: int
 
     def as_note(self, canvas: str) -> Note:
+        """Return the card's Markdown, parsed as a note at the path of its canvas."""
         return Note(canvas, canvas, parse_text(self.value))
 
 
 def canvases(plan: Plan) -> Iterator[tuple[str, str]]:
-    """The path and the text of each canvas that can be read. A move lists what others mention."""
+    """Yield the path and the text of each canvas that can be read.
+
+    The others are not rewritten, but a move lists the old names that they mention.
+    """
     for path in plan.vault.files.others:
         if path.lower().endswith(".canvas") and (plan.root / path).is_file():
             try:
@@ -38,6 +44,7 @@ def canvases(plan: Plan) -> Iterator[tuple[str, str]]:
 
 
 def cards_of(canvas: str) -> list[Card]:
+    """Return the texts, file paths and background images in a canvas's JSON."""
     return [
         Card(entry[1] == "text", _decoded(entry[2]), entry.start(2) + 1, entry.end(2) - 1)
         for entry in _ENTRY.finditer(canvas)
@@ -46,12 +53,12 @@ def cards_of(canvas: str) -> list[Card]:
 
 
 def _decoded(string: str) -> str:
-    """JSON can spell half of a surrogate pair, which UTF-8 cannot hold."""
+    """Decode a JSON string, replacing any lone surrogate, which UTF-8 cannot hold."""
     return str(json.loads(string)).encode(errors="replace").decode()
 
 
 def edits_in_canvas(canvas: str, card: Card, edits: list[Edit]) -> Iterator[Edit]:
-    """Edits to a card's value, as edits to the JSON that spells it."""
+    """Translate edits to a card's value into edits to the JSON that spells it."""
     starts = [match.start() for match in _CHARACTER.finditer(canvas, card.start, card.end)]
     starts.append(card.end)
     for start, end, text in edits:

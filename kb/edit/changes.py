@@ -6,7 +6,7 @@ from kb.parse.records import Link, Span
 
 
 class Destination(NamedTuple):
-    """The path in a Markdown link, a reference definition or an HTML attribute."""
+    """A new path for a Markdown link, a reference definition or an HTML attribute."""
 
     span: Span
     old: str
@@ -14,13 +14,15 @@ class Destination(NamedTuple):
 
 
 class WikiName(NamedTuple):
+    """A new target name for a wikilink."""
+
     span: Link
     new: str
-    keeps_word: bool = False  # the old name becomes the label, if the link has none
+    keeps_name_as_label: bool = False  # the old name becomes the label, if the link has none
 
 
 class Word(NamedTuple):
-    """The first place within the span where `old` stands by itself."""
+    """A replacement for the first place within the span where `old` stands by itself."""
 
     span: Span
     old: str
@@ -28,7 +30,7 @@ class Word(NamedTuple):
 
 
 class Label(NamedTuple):
-    """The code that a link's label starts with."""
+    """A replacement for the code that a link's label starts with."""
 
     span: Span
     old: str
@@ -36,7 +38,7 @@ class Label(NamedTuple):
 
 
 class RuleString(NamedTuple):
-    """Each string within the span that is `old` and nothing more."""
+    """A replacement for each quoted string within the span that is exactly `old`."""
 
     span: Span
     old: str
@@ -44,7 +46,7 @@ class RuleString(NamedTuple):
 
 
 class Fragment(NamedTuple):
-    """A word in what follows a link's `#`."""
+    """A replacement for a word in what follows a link's `#`."""
 
     span: Span
     old: str
@@ -52,11 +54,13 @@ class Fragment(NamedTuple):
 
 
 class Deletion(NamedTuple):
+    """The removal of a span, with its lines if they hold nothing else."""
+
     span: Span
 
 
 class NewPremise(NamedTuple):
-    """Unlike a `Change`, this adds to a field."""
+    """An id to add to a premise field. It is not a `Change`, which alters existing text."""
 
     field: str
     id: str

@@ -1,4 +1,4 @@
-"""Keeping evidence and reviews fresh through edits that change what things are called, and no more.
+"""Keeping evidence and reviews fresh through edits that only rename things.
 
 Each digest that was right before the edit is replaced by the one that is right after it. A digest
 that was stale stays stale.
@@ -21,7 +21,10 @@ from kb.vault import Note
 
 
 def update_digests(plan: Plan) -> None:
-    """Call it once the plan has all its other changes."""
+    """Add to the plan the digest updates that keep evidence and reviews fresh.
+
+    Call it once the plan has all its other changes.
+    """
     after, pairs = plan.outcome(), plan.counterparts()
     changed = {
         was: now
@@ -38,6 +41,7 @@ def update_digests(plan: Plan) -> None:
 
 
 def _carry_evidence(plan: Plan, was: Note, now: Note) -> None:
+    """Update the digests and the id in a note's evidence file, and move it if the id changes."""
     vault, path = plan.vault, evidence_path(was)
     holders = vault.names.holders(was.id) if was.kind else []
     assessment = assess(vault, holders[0] if holders else was)
@@ -66,26 +70,33 @@ def _carry_evidence(plan: Plan, was: Note, now: Note) -> None:
 
 
 def _carry_reviews(plan: Plan, note: Note, now: Note, premises: dict[Note, Note]) -> None:
-    """`premises` are those that it will have and that change, each with its new version."""
-    words = dict(zip(reviews.text_digests(note), reviews.text_digests(now), strict=True))
+    """Update the digests and the premise ids in a note's review stamps.
+
+    `premises` maps each premise that the note will have, and that changes, to its new version.
+    """
+    replacements = dict(zip(reviews.text_digests(note), reviews.text_digests(now), strict=True))
     for was, premise in premises.items():
-        words |= zip(reviews.premise_digests(was), reviews.premise_digests(premise), strict=True)
-        words[was.id] = premise.id
-    if not (words := {old: new for old, new in words.items() if old != new}):
+        replacements |= zip(
+            reviews.premise_digests(was), reviews.premise_digests(premise), strict=True
+        )
+        replacements[was.id] = premise.id
+    if not (replacements := {old: new for old, new in replacements.items() if old != new}):
         return
-    plan.change_fields(note, [reviews.FIELD], partial(_with_words, words=words))
+    plan.change_fields(
+        note, [reviews.FIELD], partial(_replace_in_stamps, replacements=replacements)
+    )
 
 
-def _with_words(text: str, words: dict[str, str]) -> str:
+def _replace_in_stamps(text: str, replacements: dict[str, str]) -> str:
+    """Return a note's text with whole keys and values of its review stamps replaced."""
     source = Source(text)
     spans = parse_text(source.text).fields[reviews.FIELD].spans
     start, end = source.range(spans[0])[0], source.range(spans[-1])[1]
     # A whole key or value, with its quotes if it has any.
-    pattern = re.compile(
-        rf"""(?<=[\s{{,])(['"]?)({"|".join(map(re.escape, words))})\1(?=[ \t]*(?:[:,}}\r\n]|$))"""
-    )
+    old = "|".join(map(re.escape, replacements))
+    pattern = re.compile(rf"""(?<=[\s{{,])(['"]?)({old})\1(?=[ \t]*(?:[:,}}\r\n]|$))""")
     edits = [
-        Edit(*match.span(), in_flow(words[match[2]]))
+        Edit(*match.span(), in_flow(replacements[match[2]]))
         for match in pattern.finditer(source.text, start, end)
     ]
     return source.apply(edits)

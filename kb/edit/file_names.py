@@ -1,4 +1,4 @@
-"""Whether a path can be a file's, here and on other systems."""
+"""Checks that a path is a valid file name, on this system and on others."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _USUAL_LIMITS = {"PC_NAME_MAX": 255, "PC_PATH_MAX": 32_767}  # those of Windows
 
 
 def require_possible(root: Path, path: str) -> None:
-    """Refuses a path that this file system would refuse."""
+    """Raise KbError if this file system would refuse the path."""
     help = "choose another name"
     if _NOT_TEXT.search(path):
         raise KbError(f"{shorten(path)!a} holds a control character, or is not UTF-8", help)
@@ -28,11 +28,12 @@ def require_possible(root: Path, path: str) -> None:
     for folder in Path(path).parents[:-1]:
         if os.path.lexists(root / folder) and not os.path.isdir(root / folder):
             raise KbError(f"{folder.as_posix()} is a file, so it cannot hold {path}", help)
-    if os.name == "nt" and (why := objection_of_windows(path)):
+    if os.name == "nt" and (why := why_invalid_on_windows(path)):
         raise KbError(f"{path} cannot be a file's name: {why}", help)
 
 
-def objection_of_windows(path: str) -> str | None:
+def why_invalid_on_windows(path: str) -> str | None:
+    """Return the reason why Windows would refuse the path, or None if it would not."""
     for name in path.split("/"):
         if character := _NOT_ON_WINDOWS.search(name):
             return f"Windows allows no {character[0]} in a name"
@@ -44,11 +45,12 @@ def objection_of_windows(path: str) -> str | None:
 
 
 def _size(name: str) -> int:
-    """Windows counts UTF-16 units, and other systems count bytes."""
+    """Return the length of a name: in UTF-16 units on Windows, and in bytes elsewhere."""
     return len(name.encode("utf-16-le")) // 2 if os.name == "nt" else len(os.fsencode(name))
 
 
 def _limit(root: Path, name: str) -> int:
+    """Return the `pathconf` limit `name` at `root`, or the usual one if it is unknown."""
     if not hasattr(os, "pathconf"):
         return _USUAL_LIMITS[name]
     existing = next(folder for folder in (root, *root.parents) if folder.exists())

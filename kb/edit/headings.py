@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from urllib.parse import quote
 
-from kb.edit.affected import links_to_places
+from kb.edit.affected import links_with_fragments
 from kb.edit.digests import update_digests
 from kb.edit.plan import Plan
 from kb.edit.text import Edit, Source
@@ -27,7 +27,7 @@ _NOT_IN_WIKILINKS = re.compile(r"[#|^\[\]\\\"']|%%")
 
 
 def words_of(heading: Heading, source: Source) -> Edit:
-    """Where a heading's words stand, and what they are, without its marks and its own id."""
+    """Return the range and the text of a heading's words, without its marks and its own id."""
     start = source.offset(heading.line)
     match = _WORDS.fullmatch(source.text, start, source.line_end(start))
     assert match
@@ -35,7 +35,10 @@ def words_of(heading: Heading, source: Source) -> Edit:
 
 
 def plan_heading_rename(vault: Vault, note: Note, heading: Heading, words: str) -> Plan:
-    """Links to other headings follow too, where the change alters a numbered slug."""
+    """Return a plan that changes a heading's text to `words`, and updates the links to it.
+
+    Links to other headings are updated too, where the change alters a numbered slug.
+    """
     plan, words = Plan(vault), " ".join(words.split())
     source = Source(plan.read_note(note))
     renaming = words_of(heading, source)._replace(text=words)
@@ -44,7 +47,7 @@ def plan_heading_rename(vault: Vault, note: Note, heading: Heading, words: str) 
         raise KbError(f"`{words}` would not be a heading")
     before, after = anchors_of(note, vault), Anchors(renamed)
     edits: dict[Note, list[Edit]] = defaultdict(list, {note: [renaming]})
-    for other, link, _ in links_to_places(vault, [note]):
+    for other, link, _ in links_with_fragments(vault, [note]):
         was, now = before.heading(link.fragment), after.heading(link.fragment)
         if (
             was
@@ -53,7 +56,9 @@ def plan_heading_rename(vault: Vault, note: Note, heading: Heading, words: str) 
         ):
             index = note.parsed.headings.index(was)
             fragment = _fragment_for(link, renamed.headings[index], after, after.slugs[index])
-            edits[other].append(_edit(link, fragment, other, Source(plan.read_note(other))))
+            edits[other].append(
+                _fragment_edit(link, fragment, other, Source(plan.read_note(other)))
+            )
     for other, found in edits.items():
         plan.write(other.path, Source(plan.read_note(other)).apply(found))
     plan.intents[note.path].lines.add(heading.line)
@@ -62,7 +67,10 @@ def plan_heading_rename(vault: Vault, note: Note, heading: Heading, words: str) 
 
 
 def _fragment_for(link: Link, heading: Heading, anchors: Anchors, slug: str) -> str:
-    """The heading's words where the link had words, and they lead there; else its slug."""
+    """Return a link's new fragment: the heading's words, or else its slug.
+
+    The words are used if the link had words, and if they lead to this heading.
+    """
     words = " ".join(_NOT_IN_WIKILINKS.sub(" ", heading.text).split())
     had_words = link.style is LinkStyle.WIKI or " " in link.fragment
     if not (had_words and anchors.heading(words) == heading):
@@ -70,7 +78,8 @@ def _fragment_for(link: Link, heading: Heading, anchors: Anchors, slug: str) -> 
     return words if link.style is LinkStyle.WIKI else quote(words)
 
 
-def _edit(link: Link, fragment: str, note: Note, source: Source) -> Edit:
+def _fragment_edit(link: Link, fragment: str, note: Note, source: Source) -> Edit:
+    """Return the edit that gives a link a new fragment. Raise KbError if none is safe."""
     is_wiki = link.style is LinkStyle.WIKI
     place = link if is_wiki else link.definition or link
     pattern = _WIKI_FRAGMENT if is_wiki else _MARKDOWN_FRAGMENT

@@ -10,11 +10,11 @@ from kb.vault import Note
 from kb.vault.ids import other_names
 from kb.vault.names import Match, join
 
-Follow = Callable[[str], Match | None]
+Resolve = Callable[[str], Match | None]
 
 
 def code_like(written: str, code: str) -> str:
-    """`code`, in lower case, with a space or unpadded if `written` is."""
+    """Return `code` in the style of `written`: in lower case, with a space, or unpadded."""
     prefix, _, number = code.partition("-")
     old = re.split("[- ]", written)[-1]
     if old.isdecimal() and number.isdecimal() and (len(old) < 3 or old.startswith("0")):
@@ -24,13 +24,20 @@ def code_like(written: str, code: str) -> str:
 
 
 def relative(path: str, folder: str) -> str:
-    """Either may start with `../`, so both are taken from a root that is deep enough."""
+    """Return `path` relative to `folder`.
+
+    Either may start with `../`, so both are taken from a root that is deep enough.
+    """
     depth = "/_" * (path.count("../") + folder.count("../") + 1)
     return posixpath.relpath(f"{depth}/{path}", f"{depth}/{folder}")
 
 
-class Retarget:
-    """One link: what it said, from which folder, and what it reached; and where those are now."""
+class MovedLink:
+    """A link that a move may affect, because its note or its target changes place.
+
+    `folders` holds the folder that the link starts from, and `paths` the path of its target, each
+    before and after the move.
+    """
 
     def __init__(
         self, written: str, folders: tuple[str, str], paths: tuple[str, str], *, markdown: bool
@@ -41,10 +48,14 @@ class Retarget:
         extension = posixpath.splitext(self._old_path)[1]
         self._drops_suffix = not fold(written.rstrip("/")).endswith(fold(extension))
 
-    def spelling(
-        self, follow: Follow, before: Match, notes: tuple[Note, Note] | None
+    def new_target(
+        self, follow: Resolve, before: Match, notes: tuple[Note, Note] | None
     ) -> str | None:
-        """`follow` resolves a name in the vault as it will be. None if no spelling will do."""
+        """Return what the link must say after the move, or None if nothing reaches its target.
+
+        `follow` resolves a name in the vault as it will be, and `before` is what the link matched.
+        `notes` is the target before and after the move, if it is a note.
+        """
         exact = self._exact_path()
         if exact is not None:
             return exact
@@ -55,7 +66,7 @@ class Retarget:
             and now.path == self._new_path
             and len(now.rivals) <= len(before.rivals)
             and not was_old_code
-            and self._same_name()
+            and self._keeps_file_name()
         ):
             return self._written
         for name in self._candidates(notes):
@@ -63,22 +74,30 @@ class Retarget:
                 return name
         return None
 
-    def _same_name(self) -> bool:
-        """False after a change of letter case too, which links follow though they still work."""
+    def _keeps_file_name(self) -> bool:
+        """Return False if the link names the target's file, and that name changes.
+
+        A change of letter case counts: links are updated for it, though they would still work.
+        """
         old, new = posixpath.basename(self._old_path), posixpath.basename(self._new_path)
-        return old == new or not self._is(self._written.rpartition("/")[2], old)
+        return old == new or not self._spells(self._written.rpartition("/")[2], old)
 
-    def _is(self, name: str, path: str) -> bool:
-        return fold(name) == fold(self._shown(path))
+    def _spells(self, name: str, path: str) -> bool:
+        """Return whether `name` is `path` as this link would write it, ignoring letter case."""
+        return fold(name) == fold(self._in_link_style(path))
 
-    def _shown(self, path: str) -> str:
+    def _in_link_style(self, path: str) -> str:
+        """Return `path`, without its extension if the link leaves that out."""
         return posixpath.splitext(path)[0] if self._drops_suffix else path
 
     def _exact_path(self) -> str | None:
-        """A path from the note's folder stays one, so that it works in other tools too."""
+        """Return the new path if the link gave its target's exact path, and otherwise None.
+
+        A path from the note's folder stays one, so that it works in other tools too.
+        """
         written = self._written
         is_dotted = written.startswith(("./", "../"))
-        if not (self._markdown or is_dotted) or not self._is(
+        if not (self._markdown or is_dotted) or not self._spells(
             join(self._old_folder, written), self._old_path
         ):
             return None
@@ -94,13 +113,15 @@ class Retarget:
             written.startswith("./") or not self._markdown or ":" in path
         ):
             path = f"./{path}"
-        return self._shown(path) + "/" * written.endswith("/")
+        path = self._in_link_style(path)
+        return f"{path}/" if written.endswith("/") else path
 
     def _candidates(self, notes: tuple[Note, Note] | None) -> Iterator[str]:
+        """Yield the names that may reach the target, those nearest to the old style first."""
         written = self._written
         parts = self._new_path.split("/")
         given = written.strip("/").count("/") + 1
-        is_path = self._is(written.strip("/"), "/".join(self._old_path.split("/")[-given:]))
+        is_path = self._spells(written.strip("/"), "/".join(self._old_path.split("/")[-given:]))
         if notes and not is_path:
             old, new = notes
             if as_code(written) == old.id and as_code(new.id):
@@ -115,8 +136,10 @@ class Retarget:
             and (given > 1 or written.startswith("/"))
             and given == self._old_path.count("/") + 1
         )
-        for count in range(len(parts) if is_whole else min(given, len(parts)), len(parts) + 1):
-            yield "/" * written.startswith("/") + self._shown("/".join(parts[-count:]))
-        yield self._shown(
+        fewest = len(parts) if is_whole else min(given, len(parts))
+        root = "/" if written.startswith("/") else ""
+        for count in range(fewest, len(parts) + 1):
+            yield root + self._in_link_style("/".join(parts[-count:]))
+        yield self._in_link_style(
             f"./{relative(self._new_path, self._new_folder)}".replace("./../", "../", 1)
         )

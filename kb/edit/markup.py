@@ -1,4 +1,4 @@
-"""Someone's words as Markdown that stays text."""
+"""Escaping text so that Markdown shows it literally."""
 
 import re
 
@@ -8,11 +8,14 @@ _ACTS_IN_A_HEADING = re.compile(r"\[\[|\]\(|\[@|<\S|%%|(?:^|\s)#+(?:$|[^\s\d])")
 
 
 def as_text(text: str, *, keep_codes: bool = False) -> str:
-    """One line that can make no link, citation, comment or check."""
+    """Return `text` as one line that can make no link, citation, comment or check."""
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
     return escaped if keep_codes else _CODE_DASH.sub(r"\\-", escaped)
 
 
 def as_heading(title: str) -> str:
-    """As it is, math and emphasis included, unless that would make a link, a tag or HTML."""
+    """Return a title for a heading, escaped only if it would make a link, a tag or HTML.
+
+    Otherwise it stays as it is, math and emphasis included.
+    """
     return as_text(title) if _ACTS_IN_A_HEADING.search(title) else title

@@ -46,18 +46,21 @@ _GUESSES = {
 
 
 def plan_config(vault: Vault) -> Plan:
+    """Return a plan that creates a kb.toml suited to the files that are already there."""
     plan = Plan(vault)
     plan.create(
-        CONFIG_FILE, _CONFIG.replace("{extensions}", _extensions(vault)) + _decision_log(vault)
+        CONFIG_FILE,
+        _CONFIG.replace("{extensions}", _extensions_setting(vault)) + _decision_log_settings(vault),
     )
     return plan
 
 
 def plan_example(vault: Vault) -> Plan:
+    """Return a plan that copies the example vault into this one."""
     package = Path(kb.__file__).parent
-    example = (
-        package / "example" if (package / "example").is_dir() else package.parent / "vault"
-    )  # in a checkout
+    example = package / "example"
+    if not example.is_dir():  # kb is running from a checkout
+        example = package.parent / "vault"
     plan = Plan(vault)
     for file in sorted(example.rglob("*")):
         if file.is_file() and "__pycache__" not in file.parts:
@@ -65,7 +68,8 @@ def plan_example(vault: Vault) -> Plan:
     return plan
 
 
-def _extensions(vault: Vault) -> str:
+def _extensions_setting(vault: Vault) -> str:
+    """Return an `extensions` setting if kb would otherwise skip some Markdown files."""
     unread = unread_markdown(vault.root, vault.config, vault.files)
     if not unread:
         return ""
@@ -74,7 +78,11 @@ def _extensions(vault: Vault) -> str:
 
 
 def _is_decision(note: Note) -> bool:
-    """A numbered file with a status or, as MADR needs none, with a decision's place or form."""
+    """Return whether an untyped note looks like a decision record.
+
+    It must be a numbered file with a status or, since MADR needs no status, with the folder or the
+    headings of a decision.
+    """
     if note.kind or not _DECISION.fullmatch(note.stem):
         return False
     headings = {heading.text.lower() for heading in note.parsed.headings}
@@ -82,8 +90,8 @@ def _is_decision(note: Note) -> bool:
     return bool(_status(note) or is_in_a_log or headings & _DECISION_HEADINGS)
 
 
-def _decision_log(vault: Vault) -> str:
-    """Settings for a folder of files such as 0007-use-x.md, if there is one."""
+def _decision_log_settings(vault: Vault) -> str:
+    """Return the settings for a folder of files such as 0007-use-x.md, if there is one."""
     records = list(filter(_is_decision, vault.notes))
     if not records:
         return ""
@@ -91,9 +99,8 @@ def _decision_log(vault: Vault) -> str:
     records = [note for note in records if posixpath.dirname(note.path) == folder]
     statuses: dict[Standing, list[str]] = {standing: [] for standing in Standing}
     for status in sorted(set(map(_status, records)) - {""}):
-        statuses[
-            next((s for s, guess in _GUESSES.items() if guess.match(status)), Standing.PENDING)
-        ].append(status)
+        guesses = (standing for standing, guess in _GUESSES.items() if guess.match(status))
+        statuses[next(guesses, Standing.PENDING)].append(status)
     digits = posixpath.basename(records[0].path).index("-")
     known = vault.config.kinds.get("ADR")
     lines = [
@@ -106,12 +113,12 @@ def _decision_log(vault: Vault) -> str:
         listed = dict.fromkeys([*(getattr(known, standing) if known else ()), *found])
         lines.append(f"{standing} = {json.dumps(list(listed), ensure_ascii=False)}")
     if not all(map(_status, records)):
-        lines.append('fields.status.default = "Accepted"  # of a record that states none')
+        lines.append('fields.status.default = "Accepted"  # for a record that has no status')
     return "\n".join(lines) + "\n"
 
 
 def _status(note: Note) -> str:
-    """Its first words, without "by ...", a date or a remark."""
+    """Return the first words of a note's status, without "by ...", a date or a remark."""
     line = note.parsed.status_line
     words = re.match(
         r"\W*([^\W\d]+(?: (?!(?:by|on|in|at|as|with)\b)[^\W\d]+)?)",

@@ -17,9 +17,10 @@ _NUMBERED_FILE = re.compile(rb"(?<![\w-])(\d{3,5})-(?!\d\d-\d\d)[\w-]+\.(?i:[qr]
 
 
 class Numbering:
-    """A new note gets the first number above the highest in use that no file mentions.
+    """The source of numbers for the new notes of one plan.
 
-    A number that is still mentioned belongs to a deleted note, or to one on another branch.
+    A new note gets the first number above the highest in use that no file mentions. A number that
+    is still mentioned belongs to a deleted note, or to one on another branch.
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -37,6 +38,7 @@ class Numbering:
         self._mentioned = cache(self._find_mentioned)
 
     def take(self, kind: Kind) -> str:
+        """Reserve and return the next free code of a kind. Add a notice if one is skipped."""
         mentioned = self._mentioned(kind)
         first = number = self._highest[kind.name] + 1
         while number in mentioned:
@@ -50,24 +52,29 @@ class Numbering:
         return make_code(kind.name, str(number))
 
     def _find_mentioned(self, kind: Kind) -> dict[int, str]:
-        """Each number above the highest in use, with a file that mentions it."""
+        """Map mentioned numbers to a file that mentions each. None above the highest is missed."""
         highest, found = self._highest[kind.name], dict[int, str]()
         digits = max(1, len(str(highest)))
         prefix = re.escape(kind.name.lower().encode())
         code = re.compile(prefix + rb"([- ])0*([0-9]{%d,18})(?![0-9])" % digits)
         for path, data in text_files(self._vault):
             data += b"\n" + path.encode()
-            for number in _numbers(data, code, kind, highest):
+            for number in _mentioned_numbers(data, code, kind, highest):
                 found.setdefault(number, path)
         for note in self._vault.notes:  # "Superseded by 12"
-            for miss in self._vault.references(note).misses if note.status_says_by else ():
+            if not note.status_says_by:
+                continue
+            for miss in self._vault.references(note).misses:
                 prefix_named, _, number_named = (as_code(miss.written) or "").partition("-")
                 if prefix_named == kind.name and number_named.isdecimal():
                     found.setdefault(int(number_named), note.path)
         return found
 
 
-def _numbers(data: bytes, code: re.Pattern[bytes], kind: Kind, highest: int) -> Iterator[int]:
+def _mentioned_numbers(
+    data: bytes, code: re.Pattern[bytes], kind: Kind, highest: int
+) -> Iterator[int]:
+    """Yield the number of each code above `highest` in a file, and of each decision file name."""
     for match in code.finditer(data.lower()):
         if (number := int(match[2])) <= highest:
             continue

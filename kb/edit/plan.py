@@ -26,6 +26,8 @@ Position = tuple[int, int]  # a line and a column
 
 
 class Rewrite(NamedTuple):
+    """A file's bytes before and after a plan."""
+
     before: bytes | None  # None for a new file
     after: bytes
 
@@ -39,17 +41,20 @@ class Notice(Struct, frozen=True):
 
 @dataclass
 class Intent:
-    """What a command was asked to change in a note. `invariant` holds the rest as it is."""
+    """What a command was asked to change in a note. `safety.invariant` protects the rest."""
 
     fields: set[str] = field(default_factory=set)  # with `status`, a status line too
     lines: set[int] = field(default_factory=set)
     acknowledgements: bool = False  # some are added or deleted
     mended: set[Position] = field(default_factory=set)  # dead links that get a target
-    settled: dict[Reference, Note] = field(default_factory=dict)  # what a shared id means there
+    # The note that each citation of a shared id means.
+    intended_targets: dict[Reference, Note] = field(default_factory=dict)
 
 
 class Plan:
-    """Rewrites happen first, under the old paths, and then the moves.
+    """The rewrites and moves that a command means to make.
+
+    Rewrites happen first, under the old paths, and then the moves.
 
     A plan over a vault with unsaved texts is for the editor that holds them to carry out.
     """
@@ -58,7 +63,7 @@ class Plan:
         self.vault, self.root = vault, vault.root
         self.moves = Moves()
         self.intents: dict[str, Intent] = defaultdict(Intent)  # by path
-        self.awaited: set[str] = set()  # new notes that are made to answer a dead citation
+        self.created_for_dead_links: set[str] = set()  # the paths of new notes
         self.notices: list[Notice] = []
         self._files: dict[str, Rewrite] = {}
         self._parsed: dict[bytes, ParsedNote] = {}
@@ -66,18 +71,18 @@ class Plan:
 
     @property
     def rewrites(self) -> dict[str, Rewrite]:
+        """Return the files whose bytes change, by their old paths."""
         return {path: file for path, file in self._files.items() if file.before != file.after}
 
     def read(self, path: str) -> str:
-        """The file as the plan has it so far."""
+        """Return a file's text as the plan has it so far."""
         try:
             if path not in self._files:
                 text = self.vault.files.unsaved.get(path)
-                data = (
-                    (self.root / path).read_bytes()
-                    if text is None
-                    else text.encode(errors="replace")
-                )
+                if text is None:
+                    data = (self.root / path).read_bytes()
+                else:
+                    data = text.encode(errors="replace")
                 self._files[path] = Rewrite(data, data)
             return self._files[path].after.decode()
         except (OSError, UnicodeDecodeError) as error:
@@ -86,7 +91,7 @@ class Plan:
             ) from None
 
     def read_note(self, note: Note) -> str:
-        """The same, refusing a file that is no longer the one that `note` was parsed from."""
+        """Return a note's text as `read` does. Raise KbError if it changed since it was parsed."""
         if fault := note.parsed.fault(Flaw.UNREADABLE):
             raise KbError(f"{note.path}: {fault.message}", fault.help)
         text = self.read(note.path)
@@ -98,11 +103,12 @@ class Plan:
         return text
 
     def write(self, path: str, text: str) -> None:
+        """Plan a new text for a file that exists, or that the plan has created."""
         self.read(path)
         self._files[path] = self._files[path]._replace(after=text.encode(errors="replace"))
 
     def change_fields(self, note: Note, fields: list[str], change: Callable[[str], str]) -> None:
-        """`change` takes the note's text, and may alter only those fields."""
+        """Plan to pass a note's text through `change`, which may alter only `fields`."""
         try:
             self.write(note.path, change(self.read_note(note)))
         except FieldError as error:
@@ -110,6 +116,7 @@ class Plan:
         self.intents[note.path].fields.update(fields)
 
     def create(self, path: str, content: str | bytes) -> None:
+        """Plan a new file. Raise KbError if the path is taken."""
         if path in self._files or os.path.lexists(self.root / path):
             raise KbError(f"{path} exists already, and kb overwrites nothing")
         self._files[path] = Rewrite(
@@ -117,10 +124,11 @@ class Plan:
         )
 
     def destination(self, path: str) -> str:
+        """Return the path that a file will have after the moves."""
         return self.moves.destination(path)
 
     def moved_files(self) -> Iterator[str]:
-        """By their old paths, with those that the vault skips."""
+        """Yield the old path of each file that moves, including those that the vault skips."""
         for old in self.moves:
             if (self.root / old).is_dir() and not (self.root / old).is_symlink():
                 yield from files_below(self.root, [old])
@@ -128,13 +136,13 @@ class Plan:
                 yield old
 
     def parse(self, data: bytes) -> ParsedNote:
-        """Each text is parsed once, however many steps read it back."""
+        """Parse a note's bytes, once only, however many steps read them back."""
         if data not in self._parsed:
             self._parsed[data] = parse_bytes(data)
         return self._parsed[data]
 
     def outcome(self) -> Vault:
-        """The vault as it will be once the plan, as it stands, is carried out."""
+        """Return the vault as it will be once the plan, as it stands, is carried out."""
         vault = self.vault
         texts = {
             path: file.after
@@ -148,7 +156,7 @@ class Plan:
         return self._outcome[1]
 
     def counterparts(self) -> dict[Note, Note]:
-        """Each note of the vault, and what it will be in the outcome."""
+        """Map each note of the vault to what it will be in the outcome."""
         after = self.outcome()
         return {note: after.at(self.destination(note.path)) for note in self.vault.notes}
 
@@ -156,6 +164,7 @@ class Plan:
         return would_list(self.root, self.vault.config, path)
 
     def diff(self) -> Iterator[str]:
+        """Yield the lines of the plan as a diff in git's format."""
         rewrites = self.rewrites
         for old, new in self.moves.items():
             yield from (f"diff --git a/{old} b/{new}", f"rename from {old}", f"rename to {new}")
@@ -177,6 +186,7 @@ class Plan:
 
 
 def changed_meanwhile(path: str) -> KbError:
+    """Return the error for a file that someone else changed after kb had read it."""
     return KbError(
         f"{path} changed while kb was working, so nothing was written", "run the command again"
     )

@@ -1,6 +1,6 @@
 """Every place where a note names a note or a file, and where each of them leads.
 
-A move rewrites these and nothing else, and `invariant` holds every write to them.
+A move rewrites these and nothing else, and `safety.invariant` checks them on every write.
 """
 
 import posixpath
@@ -24,6 +24,8 @@ NameTest = Callable[[str], bool]
 
 
 class Form(Enum):
+    """The way in which a reference is written, which decides how it is resolved."""
+
     PATH = auto()  # of a Markdown link, a reference definition or an HTML attribute
     WIKILINK = auto()
     CODE = auto()  # by itself in prose
@@ -37,6 +39,8 @@ class Form(Enum):
 
 
 class Reference(Struct, frozen=True, gc=False):
+    """One place where a note names a note or a file."""
+
     form: Form
     span: Span
     written: str
@@ -48,27 +52,31 @@ class Reference(Struct, frozen=True, gc=False):
 
 
 def references_in(note: Note, vault: Vault, wanted: NameTest = bool) -> Iterator[Reference]:
-    """Which there are, and their order, depend on the note's text and kind alone."""
+    """Yield a note's references whose names pass `wanted`, and any fixed ones in its fields.
+
+    Which references there are, and their order, depend on the note's text and kind alone.
+    """
     parsed = note.parsed
     for link in parsed.links + parsed.other_links:
         if link.label_code and wanted(link.label_code):
             yield Reference(Form.LABEL, link, link.label_code)
-        if link.target and wanted(link.target) and (found := _of_link(link, note, vault)):
+        if link.target and wanted(link.target) and (found := _link_reference(link, note, vault)):
             yield found
     for text in parsed.definitions:
         if (parts := split_destination(text.text)) and parts[0] and wanted(parts[0]):
             yield Reference(Form.PATH, text, parts[0])
-    for reference in _in_fields(note):
+    for reference in _field_references(note):
         if reference.is_fixed or wanted(reference.written):
             yield reference
 
 
 def bracketed_links(parsed: ParsedNote) -> list[Link]:
-    """Its Markdown links and wikilinks, in the body and in any field."""
+    """Return a note's Markdown links and wikilinks, in the body and in any field."""
     return [link for link in parsed.links + parsed.other_links if link.style <= LinkStyle.WIKI]
 
 
-def _of_link(link: Link, note: Note, vault: Vault) -> Reference | None:
+def _link_reference(link: Link, note: Note, vault: Vault) -> Reference | None:
+    """Return the reference that a link's target makes, or None if it makes none itself."""
     match link.style:
         case LinkStyle.MARKDOWN if not link.definition:
             return Reference(Form.PATH, link, link.target)
@@ -84,16 +92,17 @@ def _of_link(link: Link, note: Note, vault: Vault) -> Reference | None:
     return None
 
 
-def _in_fields(note: Note) -> Iterator[Reference]:
+def _field_references(note: Note) -> Iterator[Reference]:
+    """Yield the references in frontmatter values, source and file names, and promotion rules."""
     parsed, taken = note.parsed, set()
-    for _, _, value, span in reference_values(note) if note.kind else ():
-        if isinstance(value, str) and not value.startswith("[["):  # a wikilink is a link already
+    if note.kind:
+        for _, _, value, span in reference_values(note):
+            if not isinstance(value, str) or value.startswith("[["):  # a wikilink is a link already
+                continue
             taken.add((span.line, span.column))
             # A Markdown link, or a code in the status, is rewritten as the link or code that it is.
-            is_fixed = value.startswith("[") or (
-                bool(note.status_says_by) and span == note.status_span
-            )
-            yield Reference(Form.VALUE, span, value.strip(), is_fixed)
+            is_in_status = bool(note.status_says_by) and span == note.status_span
+            yield Reference(Form.VALUE, span, value.strip(), value.startswith("[") or is_in_status)
     if note.source_name and "[[" not in parsed.text(SOURCE_FIELD):
         span = parsed.span(SOURCE_FIELD)
         taken.add((span.line, span.column))
@@ -109,7 +118,7 @@ def _in_fields(note: Note) -> Iterator[Reference]:
 
 
 def follow(form: Form, written: str, note: Note, vault: Vault) -> Match | None:
-    """Where a reference of that form, written in `note`, leads."""
+    """Return where a reference of that form, written in `note`, leads, or None if nowhere."""
     resolver, folder = vault.names, vault.config.link_folder(note.path)
     match form:
         case Form.PATH:

@@ -20,30 +20,39 @@ _PLACEHOLDER = re.compile(r"\{\{\s*(id|number|title|date)\s*\}\}")
 
 
 class Template(NamedTuple):
+    """A template's frontmatter, as text and as values, and its body."""
+
     yaml: str
     fields: dict[str, Any]
     markdown: str
 
     def frontmatter(self, usual: dict[str, Any], values: dict[str, str]) -> str:
-        """The `usual` fields that the template lacks, and then its own, comments and all."""
+        """Return a new note's frontmatter, with `values` for the placeholders.
+
+        The `usual` fields that the template lacks come first, and then its own, comments and all.
+        """
         text = "---\n---\n"
         for name, value in usual.items():
-            text = text if name in self.fields else set_field(text, name, value)
+            if name not in self.fields:
+                text = set_field(text, name, value)
         text = f"{text[:-4]}{self.yaml}---\n"
         for name, value in self.fields.items():
             if name in usual and not (name == "status" and value):
                 text = set_field(text, name, usual[name])
             elif _PLACEHOLDER.search(str(value)):
-                text = set_field(text, name, _filled(value, values))
+                text = set_field(text, name, _fill_placeholders(value, values))
         return text
 
     def body(self, values: dict[str, str]) -> str:
-        text: str = _filled(self.markdown, values | {"title": as_heading(values["title"])})
+        """Return a new note's body, with `values` for the placeholders."""
+        text: str = _fill_placeholders(
+            self.markdown, values | {"title": as_heading(values["title"])}
+        )
         return text.lstrip("\n")
 
 
 def find_template(plan: Plan, kind: Kind, folder: str) -> Template:
-    """The kind's `template`, else `_template.md` in its folder, else its `skeleton`."""
+    """Return the kind's `template`, else `_template.md` in its folder, else its `skeleton`."""
     path = kind.template or posixpath.join(folder, TEMPLATE_FILE)
     text = kind.skeleton
     if kind.template or (plan.root / path).is_file():
@@ -51,7 +60,8 @@ def find_template(plan: Plan, kind: Kind, folder: str) -> Template:
             raise KbError(f"the template {path} is outside the vault")
         text = normalised(plan.read(path))
     frontmatter, markdown = split_frontmatter(text)
-    for fault in frontmatter.faults:
+    if frontmatter.faults:
+        fault = frontmatter.faults[0]
         raise KbError(
             f"{path}:{fault.span.line}: {fault.message}",
             "put quotes around a value that holds a placeholder",
@@ -71,17 +81,18 @@ def find_template(plan: Plan, kind: Kind, folder: str) -> Template:
 
 
 def private_marks_for(plan: Plan, folder: str) -> dict[str, Any]:
-    """The fields by which a folder's template keeps notes private, for a note of no kind."""
+    """Return the fields by which a folder's template keeps notes private, for a plain note."""
     path = posixpath.join(folder, TEMPLATE_FILE)
     if not (plan.root / path).is_file():
         return {}
     parsed = parse_text(plan.read(path))
     if parsed.damaged:
-        raise KbError(f"the frontmatter of the template {path} cannot be read", "mend it first")
+        raise KbError(f"the frontmatter of the template {path} cannot be read", "fix it first")
     return _private_marks({name: field.value for name, field in parsed.fields.items()})
 
 
 def _private_marks(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return those of `fields` that mark a note as private, unpublished or a draft."""
     return {
         name: value == "true" if value in ("true", "false") else value
         for name, value in fields.items()
@@ -89,9 +100,9 @@ def _private_marks(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _filled(value: Any, values: dict[str, str]) -> Any:
+def _fill_placeholders(value: Any, values: dict[str, str]) -> Any:
     if isinstance(value, list):
-        return [_filled(item, values) for item in value]
+        return [_fill_placeholders(item, values) for item in value]
     if isinstance(value, dict):
-        return {key: _filled(item, values) for key, item in value.items()}
+        return {key: _fill_placeholders(item, values) for key, item in value.items()}
     return _PLACEHOLDER.sub(lambda match: values[match[1]], value) if value else value

@@ -28,6 +28,8 @@ from kb.vault.root import PENDING_FILE, STAGING_FILE, UNDOING_FILE
 
 
 class _Journal(msgspec.Struct):
+    """The record of a plan on disk, from which a later run can finish or undo it."""
+
     token: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]+$")]
     rewrites: dict[str, str | None]  # each path, with a digest of what it held
     moves: dict[str, str]
@@ -35,10 +37,11 @@ class _Journal(msgspec.Struct):
     folders: list[str] = []  # those that have to be made, outermost first
 
     def probe(self, root: Path) -> Path:
+        """Return the temporary folder in which new file names are tried."""
         return root / f".kb-{self.token}.tmp"
 
     def staged(self, root: Path) -> Iterator[tuple[str, Path, Path]]:
-        """Each path, the file that it really is, and where its new text waits."""
+        """Yield each path, the real file behind it, and the hidden file for its new text."""
         for number, path in enumerate(self.rewrites):
             file = Path(os.path.realpath(root / path))
             yield path, file, file.with_name(f".kb-{self.token}-{number}.tmp")
@@ -46,7 +49,10 @@ class _Journal(msgspec.Struct):
 
 @contextlib.contextmanager
 def writing(root: Path) -> Iterator[list[str]]:
-    """Waits its turn, and settles what an earlier kb left. Gives what to tell the user."""
+    """Hold the vault's write lock, after recovering from any interrupted change.
+
+    The context's value is a list of messages that tell the user what was recovered.
+    """
     with _lock(root):
         try:
             settled = _recover(root)
@@ -56,7 +62,7 @@ def writing(root: Path) -> Iterator[list[str]]:
 
 
 def apply(plan: Plan) -> None:
-    """Call it within `writing`."""
+    """Check the plan and carry it out. Call it within `writing`."""
     check_plan(plan)
     root, rewrites = plan.root, plan.rewrites
     if not rewrites and not plan.moves:
@@ -93,17 +99,18 @@ def apply(plan: Plan) -> None:
 
 
 def _missing_folders(root: Path, paths: list[str]) -> list[str]:
+    """Return the folders that must be made to hold `paths`, outermost first."""
     folders = {folder.as_posix() for path in paths for folder in PurePosixPath(path).parents[:-1]}
     return sorted(folder for folder in folders if not os.path.lexists(root / folder))
 
 
 def _stage(plan: Plan, journal: _Journal) -> None:
+    """Write the journal and the hidden new texts, and check that the rest can be done."""
     root, rewrites = plan.root, plan.rewrites
-    _write(
-        root / STAGING_FILE, msgspec.json.encode(journal), is_private=True
-    )  # it holds notes' texts
+    # The journal is private because it holds the texts of notes.
+    _write(root / STAGING_FILE, msgspec.json.encode(journal), is_private=True)
     created = [path for path, rewrite in rewrites.items() if rewrite.before is None]
-    _try_names(
+    _probe_names(
         journal.probe(root), {PurePosixPath(p).name for p in (*created, *plan.moves.values())}
     )
     for path, file, staged in journal.staged(root):
@@ -122,8 +129,8 @@ def _stage(plan: Plan, journal: _Journal) -> None:
             raise KbError(f"cannot move {old} to {new}: a folder is read-only, or on another disk")
 
 
-def _try_names(folder: Path, names: set[str]) -> None:
-    """Only the file system knows all the names that it refuses."""
+def _probe_names(folder: Path, names: set[str]) -> None:
+    """Create each name in a temporary folder: only the file system knows all that it refuses."""
     folder.mkdir()
     for name in names:
         (folder / name).touch()
@@ -131,10 +138,11 @@ def _try_names(folder: Path, names: set[str]) -> None:
 
 
 class _UndoneError(KbError):
-    """A change could not be finished, and the vault is as it was before."""
+    """An error for a change that could not be finished, and so was undone."""
 
 
 def _finish_or_undo(root: Path, journal: _Journal) -> list[str]:
+    """Finish a pending change, or undo it and raise _UndoneError if a step fails."""
     try:
         return _finish(root, journal)
     except OSError as error:
@@ -145,7 +153,10 @@ def _finish_or_undo(root: Path, journal: _Journal) -> list[str]:
 
 
 def _finish(root: Path, journal: _Journal) -> list[str]:
-    """What had to be left as it is, because someone else has changed it since."""
+    """Put the new texts in place and make the moves.
+
+    Return a message for each file that is left as it is, because someone else has changed it.
+    """
     skipped = []
     for path, file, staged in journal.staged(root):
         if not staged.exists():
@@ -156,9 +167,9 @@ def _finish(root: Path, journal: _Journal) -> list[str]:
             staged.unlink()
             skipped.append(f"{path} was edited meanwhile, and is left as it is")
     for old, new in journal.moves.items():
-        if not _is_there(root / old):
+        if not _exists_exactly(root / old):
             continue
-        if _is_there(root / new):
+        if _exists_exactly(root / new):
             raise OSError(f"{new} exists now, so {old} was not moved")
         os.rename(root / old, root / new)
     (root / PENDING_FILE).unlink()
@@ -166,9 +177,12 @@ def _finish(root: Path, journal: _Journal) -> list[str]:
 
 
 def _undo(root: Path, journal: _Journal) -> list[str]:
-    """What could not be put back. Every step can be repeated."""
+    """Reverse the moves and restore the old texts. Every step can be repeated.
+
+    Return a message for each file that could not be restored.
+    """
     for old, new in reversed(journal.moves.items()):
-        if _is_there(root / new) and not _is_there(root / old):
+        if _exists_exactly(root / new) and not _exists_exactly(root / old):
             os.rename(root / new, root / old)
     kept = []
     for path, file, staged in journal.staged(root):
@@ -188,7 +202,7 @@ def _undo(root: Path, journal: _Journal) -> list[str]:
 
 
 def _discard(root: Path, journal: _Journal, name: str) -> None:
-    """Removes all that staging made, and then the journal, which is the file `name`."""
+    """Remove all that staging made, and then the journal, which is the file `name`."""
     shutil.rmtree(journal.probe(root), ignore_errors=True)
     for _, _, staged in journal.staged(root):
         with contextlib.suppress(OSError):
@@ -201,6 +215,7 @@ def _discard(root: Path, journal: _Journal, name: str) -> None:
 
 
 def _recover(root: Path) -> list[str]:
+    """Discard, finish or undo an interrupted change, and return messages for the user."""
     if os.path.lexists(root / STAGING_FILE):
         # A journal that was cut short has staged nothing.
         _discard(root, _read_journal(root / STAGING_FILE) or _Journal("0", {}, {}), STAGING_FILE)
@@ -219,7 +234,10 @@ def _recover(root: Path) -> list[str]:
 
 
 def _read_journal(file: Path) -> _Journal | None:
-    """It may have come with the vault, so it can name nothing outside it."""
+    """Return the journal in `file`, or None if it is unreadable or unsafe.
+
+    It may have come with the vault, so it must name nothing outside it.
+    """
     try:
         journal = msgspec.json.decode(file.read_bytes(), type=_Journal)
     except (OSError, msgspec.DecodeError):
@@ -236,16 +254,17 @@ def _read_journal(file: Path) -> _Journal | None:
 
 
 def is_inside(root: Path, path: str) -> bool:
-    """Whether the folder of `path` really lies in the vault, and not behind a symlink."""
+    """Return whether the folder of `path` lies in the vault once symlinks are resolved."""
     return Path(os.path.realpath((root / path).parent)).is_relative_to(root)
 
 
-def _is_there(path: Path) -> bool:
-    """Under exactly this name, also where the file system ignores letter case."""
+def _exists_exactly(path: Path) -> bool:
+    """Return whether a file has exactly this name, even where letter case is ignored."""
     return os.path.lexists(path) and path.name in os.listdir(path.parent)
 
 
 def _write(path: Path, data: bytes, like: Path | None = None, is_private: bool = False) -> None:
+    """Create a file and flush it to disk. It takes the permissions and owner of `like`."""
     with path.open("xb") as file:
         if is_private:
             with contextlib.suppress(OSError):  # some file systems have no permissions
@@ -271,12 +290,13 @@ def _digest_of(file: Path) -> str | None:
 def _unfinished(error: OSError) -> KbError:
     return KbError(
         f"a change is only partly made: {error}",
-        "mend that, and the next command that writes settles it",
+        "fix the cause, and the next command that writes will finish or undo the change",
     )
 
 
 @contextlib.contextmanager
 def _lock(root: Path) -> Iterator[None]:
+    """Wait for the vault's exclusive write lock, and hold it."""
     if sys.platform == "win32":
         from filelock import FileLock
 

@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from kb.edit.affected import affected_names, links_to_places
+from kb.edit.affected import affected_names, links_with_fragments
 from kb.edit.changes import Change, Destination, Fragment, Label, RuleString, WikiName, Word
-from kb.edit.link_paths import Retarget, code_like
+from kb.edit.link_paths import MovedLink, code_like
 from kb.edit.plan import Plan
 from kb.edit.references import Form, Reference, follow, references_in
-from kb.edit.shared_ids import History, holders_named
+from kb.edit.shared_ids import SharedIdHistory, notes_sharing_id
 from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
 from kb.parse.destinations import is_relative_path
@@ -24,14 +24,15 @@ from kb.vault.names import Match, join
 _CODE_IN_FRAGMENT = re.compile(CODE_SHAPED)
 
 
-class Relinker:
-    """Compares what each reference reaches now with what it would reach after the moves.
+class LinkRewriter:
+    """The finder of the changes that keep each reference leading to its target after a move.
 
-    So it finds the links that a new name would capture just as it finds those that would break.
+    It compares what each reference reaches now with what it would reach after the moves. So it
+    finds the links that a new name would capture just as it finds those that would break.
     """
 
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._history = plan, History(plan)
+        self._plan, self._history = plan, SharedIdHistory(plan)
         self._privacy = NotePrivacy(plan.vault)
         self.before, self.after = plan.vault, plan.outcome()
         self.moved = {
@@ -39,17 +40,17 @@ class Relinker:
             for note in self.before.notes
             if (path := plan.destination(note.path)) != note.path
         }
-        self.respelt: dict[tuple[str, str], str] = {}  # by note and old spelling
+        self.new_names: dict[tuple[str, str], str] = {}  # by note path and old name
         self.ambiguous: list[tuple[str, Reference]] = []  # each with its note's path
         self._affected = affected_names(self.before, self.after)
 
     def changes(self, was: Note, now: Note) -> Iterator[Change]:
-        """`now` is the same text in its new place."""
+        """Yield the changes that the note `was` needs. `now` is the same text in its new place."""
         if was.path == now.path and not self._affected.may_be_in(was):
             return
         wanted = self._affected.include if was.path == now.path else bool
         for reference in references_in(was, self.before, wanted):
-            if new := self._spelling(reference, was, now):
+            if new := self._new_name(reference, was, now):
                 yield from self._changes_for(reference, new, was)
         for directive in was.parsed.directives:
             if directive.name == ACKNOWLEDGEMENT:
@@ -59,26 +60,27 @@ class Relinker:
             else:
                 names = re.split(r"[,\s]+", directive.arguments)
             for name in (name.strip("[]`\"'").partition("#")[0] for name in names):
-                if new := self._acknowledged(name, was):
+                if new := self._new_name_in_directive(name, was):
                     yield Word(directive, name, new)
 
     def fragment_changes(self, changes: dict[Note, list[Change]]) -> Iterator[tuple[Note, Change]]:
-        """A link to a heading follows when `changes` give a code in that heading another number."""
-        recoded: dict[Note, dict[tuple[int, str | None], str]] = {}
+        """Yield a change for each link to a heading in which `changes` renumber a code."""
+        new_codes: dict[Note, dict[tuple[int, str | None], str]] = {}
         for note, found in changes.items():
             lines = {heading.line for heading in note.parsed.headings}
             for change in found:
                 if isinstance(change, Word | Label | WikiName) and change.span.line in lines:
                     old = change.span.target if isinstance(change, WikiName) else change.old
                     if code := as_code(change.new):
-                        recoded.setdefault(note, {})[change.span.line, as_code(old)] = code
-        for note, link, target in links_to_places(self.before, recoded):
+                        new_codes.setdefault(note, {})[change.span.line, as_code(old)] = code
+        for note, link, target in links_with_fragments(self.before, new_codes):
             heading = anchors_of(target, self.before).heading(link.fragment)
             for code in _CODE_IN_FRAGMENT.findall(link.fragment):
-                if heading and (new := recoded[target].get((heading.line, as_code(code)))):
+                if heading and (new := new_codes[target].get((heading.line, as_code(code)))):
                     yield note, Fragment(link.definition or link, code, code_like(code, new))
 
     def _changes_for(self, reference: Reference, new: str, note: Note) -> Iterator[Change]:
+        """Yield the changes that make a reference say `new`, according to its form."""
         span, old = reference.span, reference.written
         match reference.form:
             case Form.PATH:
@@ -94,7 +96,8 @@ class Relinker:
                 yield Word(span, old, new)
 
     def _wikilink_changes(self, link: Link, new: str, note: Note) -> Iterator[Change]:
-        yield WikiName(link, new, keeps_word=self._keeps_word(link, new, note))
+        """Yield the changes to a wikilink, and to a reference definition that repeats its name."""
+        yield WikiName(link, new, keeps_name_as_label=self._keeps_name_as_label(link, new, note))
         definition = link.definition  # Foam's repeats the name, and other links may go through it
         if definition and not any(
             other.definition == definition and other.style is LinkStyle.MARKDOWN
@@ -103,8 +106,12 @@ class Relinker:
             line, column = definition.line, definition.column
             yield Word(Span(line, column, line, column + len(link.target) + 2), link.target, new)
 
-    def _keeps_word(self, link: Link, new: str, note: Note) -> bool:
-        """An alias is a word of the sentence, and a private note's new name is private."""
+    def _keeps_name_as_label(self, link: Link, new: str, note: Note) -> bool:
+        """Return whether a wikilink should go on showing its old name, as a label.
+
+        It should if that name is an alias, which is a word of the sentence, or if the link would
+        show a private note's new name in a public note.
+        """
         match = follow(Form.WIKILINK, link.target, note, self.before)
         if link.field or link.embed or not (match and (target := match.note)):
             return False
@@ -116,9 +123,12 @@ class Relinker:
         is_private = self._privacy.reason(target) not in (None, Reason.DRAFT)
         return is_private and self._privacy.reason(note) is None
 
-    def _acknowledged(self, name: str, note: Note) -> str | None:
-        """An acknowledgement names a link as the note spells it, or a note by its id."""
-        if new := self.respelt.get((note.path, name)):
+    def _new_name_in_directive(self, name: str, note: Note) -> str | None:
+        """Return the replacement for a name in a directive, or None if it stays.
+
+        An acknowledgement names a link as the note spells it, or a note by its id.
+        """
+        if new := self.new_names.get((note.path, name)):
             return new
         target = self.before.find(name) if name and self._affected.include(name) else None
         if target is None or target not in self.moved or self.before.names.holders(name):
@@ -132,11 +142,11 @@ class Relinker:
         is_cited = any(citation.target is target for citation in self.before.edges_from(note))
         return new_id if is_cited and name == target.id else None
 
-    def _spelling(self, reference: Reference, was: Note, now: Note) -> str | None:
-        """What to write instead; None if it stays."""
+    def _new_name(self, reference: Reference, was: Note, now: Note) -> str | None:
+        """Return what a reference must say after the move, or None if it stays."""
         form, written = reference.form, reference.written
-        if holders := holders_named(reference, self.before):
-            new = self._shared_id_spelling(reference, was, holders)
+        if holders := notes_sharing_id(reference, self.before):
+            new = self._new_name_for_shared_id(reference, was, holders)
         elif reference.is_fixed:
             return None
         elif form in (Form.CODE, Form.LABEL):
@@ -144,59 +154,74 @@ class Relinker:
             is_renumbered = target in self.moved and self.moved[target].id != target.id
             new = _as_id(written, self.moved[target]) if target and is_renumbered else None
         else:
-            new = self._retargeted(reference, was, now)
+            new = self._new_link_target(reference, was, now)
         if new is None or new == written:
             return None
-        self.respelt[was.path, written] = new
+        self.new_names[was.path, written] = new
         return new
 
-    def _leaving(self, holders: list[Note]) -> list[Note]:
-        """Those that give up the id that they share."""
+    def _giving_up_id(self, holders: list[Note]) -> list[Note]:
+        """Return those of the notes with one id that the move gives another id."""
         return [note for note in holders if note in self.moved and self.moved[note].id != note.id]
 
-    def _shared_id_spelling(
+    def _new_name_for_shared_id(
         self, reference: Reference, note: Note, holders: list[Note]
     ) -> str | None:
-        leaving = self._leaving(holders)
+        """Return the new id for a citation of an id that several notes have, or None.
+
+        A citation that may need to change, but cannot be changed safely, is added to `ambiguous`.
+        """
+        leaving = self._giving_up_id(holders)
         if not leaving or reference.written.startswith("["):
             return None
-        meant = self._meant(reference, note, holders)
+        meant = self._intended_note(reference, note, holders)
         if meant is None or (reference.is_fixed and meant in leaving):
             self.ambiguous.append((note.path, reference))
             return None
         if meant not in leaving:
             return None
-        self._plan.intents[note.path].settled[reference] = meant
+        self._plan.intents[note.path].intended_targets[reference] = meant
         return _as_id(reference.written, self.moved[meant])
 
-    def _meant(self, reference: Reference, note: Note, holders: list[Note]) -> Note | None:
-        """A holder's own heading speaks of itself, and a label of the file that its link names."""
+    def _intended_note(self, reference: Reference, note: Note, holders: list[Note]) -> Note | None:
+        """Return which of the notes with one id a reference means, or None if that is unknown.
+
+        A note's first heading means the note itself, and a label means the file that its link
+        names. Otherwise git's history decides.
+        """
         headings, link = note.parsed.headings, reference.span
         if note in holders and headings and link.line == headings[0].line:
             return note
         if reference.form is Form.LABEL and isinstance(link, Link):
             form = Form.PATH if link.style is LinkStyle.MARKDOWN else Form.WIKILINK
             by_file = Reference(form, link.definition or link, link.target)
-            match = None if holders_named(by_file, self.before) else self._follow(by_file, note)
+            match = None if notes_sharing_id(by_file, self.before) else self._follow(by_file, note)
             if match and match.note in holders:
                 return match.note
         known = self._history.known(note, reference, holders)
         return known.note if known else None
 
     def _follow(self, reference: Reference, note: Note) -> Match | None:
-        """Where it leads, unless it was written when another holder of a shared id had that path.
+        """Return what a reference leads to, or the note that had its path when it was written.
 
-        That happens when both branches used one file name, and the merge gave it to one of them.
+        The two differ when two branches used one id and one file name, and the merge gave the name
+        to one of the notes.
         """
         match = follow(reference.form, reference.written, note, self.before)
         holders = self.before.names.holders(match.note.id) if match and match.note else []
-        known = self._history.known(note, reference, holders) if self._leaving(holders) else None
+        known = (
+            self._history.known(note, reference, holders) if self._giving_up_id(holders) else None
+        )
         if match and known and known.path == match.path and known.note is not match.note:
-            self._plan.intents[note.path].settled[reference] = known.note
+            self._plan.intents[note.path].intended_targets[reference] = known.note
             return Match(match.path, known.note)
         return match
 
-    def _retargeted(self, reference: Reference, was: Note, now: Note) -> str | None:
+    def _new_link_target(self, reference: Reference, was: Note, now: Note) -> str | None:
+        """Return the path or name that reaches the same target after the move.
+
+        Return None if the reference can stay. Raise KbError if nothing would reach the target.
+        """
         form, written = reference.form, reference.written
         folders = self.before.config.link_folder(was.path), self.after.config.link_folder(now.path)
         match = self._follow(reference, was)
@@ -211,22 +236,25 @@ class Relinker:
         # A file name such as Hugo's `image: cover.png` that starts at the note's folder stays so.
         is_beside = form is Form.FILE_NAME and bool(folders[0]) and not written.startswith("/")
         is_path = form is Form.PATH or is_beside
-        retarget = Retarget(written, folders, (match.path, new_path), markdown=is_path)
-        new = retarget.spelling(
+        link = MovedLink(written, folders, (match.path, new_path), markdown=is_path)
+        new = link.new_target(
             lambda name: follow(form, name, now, self.after),
             match,
             (old, self.moved.get(old, old)) if old else None,
         )
         if new is None:
             raise KbError(
-                f"{was.path}:{reference.span.line}: no link here could reach"
+                f"{was.path}:{reference.span.line}: after the move, this link could not reach"
                 f" {posixpath.basename(new_path)}",
                 "choose another name",
             )
         return None if new == written else new
 
     def _is_dead_path(self, reference: Reference, folder: str) -> bool:
-        """A dead relative path goes on pointing at the same place, where its file may turn up."""
+        """Return whether a reference that leads nowhere is a relative path.
+
+        Such a path is kept pointing at the same place, where its file may turn up.
+        """
         written = reference.written
         if not is_relative_path(written):
             return False
@@ -236,4 +264,5 @@ class Relinker:
 
 
 def _as_id(written: str, note: Note) -> str:
+    """Return the note's id, in the style of `written` if both are codes."""
     return code_like(written, note.id) if as_code(written) and as_code(note.id) else note.id

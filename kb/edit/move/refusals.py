@@ -4,7 +4,7 @@ import os
 import posixpath
 from pathlib import Path
 
-from kb.edit.move.links import Relinker
+from kb.edit.move.links import LinkRewriter
 from kb.edit.plan import Plan
 from kb.edit.transaction import is_inside
 from kb.errors import KbError
@@ -18,13 +18,13 @@ from kb.vault.files import would_list
 
 
 def refuse_bad_place(vault: Vault, old: str, new: str) -> None:
+    """Raise KbError if `old` must stay where it is, or `new` is taken or not allowed."""
     root = vault.root
     if old == new or new.startswith(f"{old}/"):
-        raise KbError(
-            f"cannot move {old} to {'where it is' if old == new else 'a place inside itself'}"
-        )
+        place = "where it is" if old == new else "a place inside itself"
+        raise KbError(f"cannot move {old} to {place}")
     if any(part.startswith(".") for path in (old, new) for part in path.split("/")):
-        raise KbError("kb does not move hidden files, or files into hiding")
+        raise KbError("kb does not move hidden files, or move files to a hidden name or folder")
     for path in old, new:
         if fold(path) in (CONFIG_FILE, LURIA_FILE):
             raise KbError(f"{path} holds the vault's settings, and kb moves nothing from or to it")
@@ -33,17 +33,16 @@ def refuse_bad_place(vault: Vault, old: str, new: str) -> None:
     if not (is_inside(root, old) and is_inside(root, new)):
         raise KbError(f"cannot move {old} to {new}: a symlink leads one of them out of the vault")
     folder = (root / new).parent
-    neighbours = [
-        posixpath.join(posixpath.dirname(new), name)
-        for name in (os.listdir(folder) if folder.is_dir() else ())
-    ]
-    if taken := next(
-        (path for path in neighbours if fold(path) == fold(new) and path != old), None
-    ):
-        raise KbError(f"{taken} exists already, and kb overwrites nothing")
+    if not folder.is_dir():
+        return
+    for name in os.listdir(folder):
+        path = posixpath.join(posixpath.dirname(new), name)
+        if fold(path) == fold(new) and path != old:
+            raise KbError(f"{path} exists already, and kb overwrites nothing")
 
 
 def refuse_broken_symlinks(vault: Vault, plan: Plan) -> None:
+    """Raise KbError if a symlink in the vault would no longer lead to its target."""
     for path in vault.files.symlinks:
         link = os.readlink(vault.root / path)
         target = os.path.abspath((vault.root / path).parent / link)
@@ -54,12 +53,19 @@ def refuse_broken_symlinks(vault: Vault, plan: Plan) -> None:
         if os.path.abspath((vault.root / plan.destination(path)).parent / link) != target:
             raise KbError(
                 f"this move would break the symlink {path}",
-                "remove it first, and make it anew afterwards",
+                "remove it first, and create it again after the move",
             )
 
 
-def refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_folder: bool) -> None:
-    before, after = relinker.before, relinker.after
+def refuse_lost_identity(
+    rewriter: LinkRewriter, was: Note, now: Note, *, with_folder: bool
+) -> None:
+    """Raise KbError if a moved note would leave the vault, lose its kind or take a used id.
+
+    A note with a merge conflict may not change its id. One that moves with its folder
+    (`with_folder`) must keep that folder's settings.
+    """
+    before, after = rewriter.before, rewriter.after
     if not would_list(before.root, before.config, now.path):
         raise KbError(f"{now.path} would be no note of the vault: it is ignored or excluded")
     if was.kind and was.id != now.id and (conflict := was.parsed.fault(Flaw.CONFLICT)):
@@ -68,12 +74,11 @@ def refuse_lost_identity(relinker: Relinker, was: Note, now: Note, *, with_folde
             f"if two branches each made a {was.id}, save one of them as {was.id}-other.md first",
         )
     if was.kind and was.kind is not now.kind:
-        raise KbError(
-            f"{was.path} is of kind {was.kind.name}, and {now.path} would not be",
-            f"start the name with {was.id}-, and keep its folder if the kind has one"
-            if was.kind.numbered and not was.kind.file_name
-            else "keep its prefix, and its folder if the kind has one",
-        )
+        if was.kind.numbered and not was.kind.file_name:
+            help = f"start the name with {was.id}-, and keep its folder if the kind has one"
+        else:
+            help = "keep its prefix, and its folder if the kind has one"
+        raise KbError(f"{was.path} is of kind {was.kind.name}, and {now.path} would not be", help)
     if with_folder and before.config.folder_of(was.path) != after.config.folder_of(now.path):
         raise KbError(
             f"kb.toml has other settings for the folder of {now.path}",

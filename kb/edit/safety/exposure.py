@@ -13,10 +13,11 @@ _HELP = {
     Reason.OBSIDIAN_PUBLISH: "first exclude its new place in Obsidian too",
     Reason.OBSIDIAN_FILES: "first exclude its new place in Obsidian too",
 }
-_MARK_IT = "first give it `private: true`, and take that away when you mean to publish it"
+_DEFAULT_HELP = "first give it `private: true`, and take that away when you mean to publish it"
 
 
 def refuse_exposure(plan: Plan) -> None:
+    """Raise KbError if the plan would make a private note or file public."""
     before, after = plan.vault, plan.outcome()
     was, now = NotePrivacy(before), NotePrivacy(after)
     # Without a move, a write can expose only the notes that it rewrites, or a source text.
@@ -38,12 +39,15 @@ def refuse_exposure(plan: Plan) -> None:
             then = "after this change" if new == path else f"as {new}"
             raise KbError(
                 f"{path} is private, since {reason}, and {then} it would not be",
-                _HELP.get(reason, _MARK_IT),
+                _HELP.get(reason, _DEFAULT_HELP),
             )
 
 
 def _is_harmless(note: Note | None, reason: Reason, privacy: NotePrivacy) -> bool:
-    """Obsidian's included folders choose notes. They keep no attachment private."""
+    """Return whether a file only seemed private, for being outside Obsidian's included folders.
+
+    Those folders choose notes. They keep no attachment private.
+    """
     if reason is not Reason.NOT_INCLUDED:
         return False
     return note is None or (privacy.mode == "marked" and privacy.reason(note) is None)
