@@ -13,7 +13,7 @@ from kb.edit.shared_ids import id_to_cite
 from kb.errors import KbError
 from kb.status.conditions import Readiness, readiness
 from kb.status.history import HISTORY_FIELDS, with_history, with_status
-from kb.status.premises import repoint_premises
+from kb.status.premises import move_premises
 from kb.vault import Note, Standing, Vault
 from kb.vault.relations import successors_of
 from kb.vault.schema import Kind
@@ -22,17 +22,20 @@ _STATUS_FIELDS = ["status", *HISTORY_FIELDS]
 
 
 class NotReadyError(Exception):
+    """The error for a note that cannot come into force, because its conditions are not met."""
+
     def __init__(self, found: Readiness) -> None:
         self.readiness = found
 
 
-def _kind_of(note: Note) -> Kind:
+def _require_kind(note: Note) -> Kind:
+    """Return the note's kind. Raise KbError unless that kind has statuses."""
     if note.kind is None or not note.kind.statuses:
         raise KbError(f"{note.id} is a plain note, and kb keeps no status for it")
     return note.kind
 
 
-def _reason(because: str | None) -> str:
+def _require_reason(because: str | None) -> str:
     if not (because and because.strip()):
         raise KbError("this needs a reason", 'give it with --because "..."')
     return because
@@ -47,14 +50,15 @@ def promote(
     force: bool = False,
     to: str | None = None,
 ) -> str:
-    """The new status. Raises NotReadyError unless the conditions are met or it is forced."""
-    kind = _kind_of(note)
-    if note.in_force or not kind.in_force:
-        raise KbError(
-            f"{note.id} is {note.status} already"
-            if note.in_force
-            else f"{kind.name} has no status in force"
-        )
+    """Plan to put a pending note in force, and return its new status.
+
+    Raise NotReadyError unless its conditions are met or `force` is set.
+    """
+    kind = _require_kind(note)
+    if note.in_force:
+        raise KbError(f"{note.id} is {note.status} already")
+    if not kind.in_force:
+        raise KbError(f"kind {kind.name} has no status that puts a note in force")
     if note.retired:
         raise KbError(f"{note.id} is {note.status}", "make it pending first, with `kb status`")
     used = Counter(other.status for other in vault.matching(kind=kind))
@@ -62,14 +66,16 @@ def promote(
     if status not in kind.in_force:
         raise KbError(f"{status} is not in force", "use `kb status` for that")
     found = readiness(vault, note)
-    because = _reason(because) if force else (because or "").strip()
+    because = _require_reason(because) if force else (because or "").strip()
     if not force and (found.obstacles or (found.prose and not because)):
         raise NotReadyError(found)
-    details: dict[str, Any] = (
-        {"forced": True, "unmet": [s.clause for s in found.obstacles]} if found.obstacles else {}
-    )
+    transition = f"{note.status} → {status}"
+    details: dict[str, Any] = {}
+    if found.obstacles:
+        transition += ", forced"
+        details = {"forced": True, "unmet": [s.clause for s in found.obstacles]}
     reason = because or "its conditions are met."
-    what = f"{note.status} → {status}{', forced' * bool(details)}: {reason}"
+    what = f"{transition}: {reason}"
     plan.change_fields(
         note,
         _STATUS_FIELDS,
@@ -79,7 +85,11 @@ def promote(
 
 
 def change_status(vault: Vault, plan: Plan, note: Note, name: str, because: str) -> str:
-    kind = _kind_of(note)
+    """Plan to give a note the status `name`, and return that status as its kind spells it.
+
+    Raise NotReadyError if this would put in force a note that is blocked or needs a sign-off.
+    """
+    kind = _require_kind(note)
     status = require_status(kind, name)
     if status == note.status:
         raise KbError(f"{note.id} is {status} already")
@@ -91,27 +101,31 @@ def change_status(vault: Vault, plan: Plan, note: Note, name: str, because: str)
         found = readiness(vault, note)
         if found.obstacles or found.prose:  # a reason for a change is not a sign-off
             raise NotReadyError(found)
-    what = f"{note.status} → {status}: {_reason(because)}"
+    what = f"{note.status} → {status}: {_require_reason(because)}"
     if successors := successors_of(vault, note):
         what += f" (It was superseded by {', '.join(n.id for n in successors)}.)"
-    fields = [*_STATUS_FIELDS, *filter(None, [kind.successor_field])]
+    fields = list(_STATUS_FIELDS)
+    if kind.successor_field:
+        fields.append(kind.successor_field)
     plan.change_fields(note, fields, lambda text: with_status(text, note, status, what))
     return status
 
 
 def _statuses_with_successor(kind: Kind) -> list[str]:
-    return (
-        kind.references[kind.successor_field].required_when.get("status", [])
-        if kind.successor_field
-        else []
-    )
+    """Return the statuses in which a note of this kind must name a successor."""
+    if not kind.successor_field:
+        return []
+    return kind.references[kind.successor_field].required_when.get("status", [])
 
 
 def supersede(
     vault: Vault, plan: Plan, old: Note, new: Note, because: str, *, repoint: bool = False
 ) -> tuple[str, list[Note]]:
-    """OLD's new status, and the notes whose premise was moved."""
-    kind, because = _kind_of(old), _reason(because)
+    """Plan to retire `old` in favour of `new`.
+
+    Return the new status of `old`, and the notes whose premise `repoint` moved to `new`.
+    """
+    kind, because = _require_kind(old), _require_reason(because)
     field = kind.successor_field
     status = next(iter(_statuses_with_successor(kind) or kind.retired), None)
     if not (field and status):
@@ -120,37 +134,41 @@ def supersede(
             "give the kind a `successor` field in kb.toml",
         )
     if new is old or new.retired or not kind.references[field].takes(new.kind):
-        why = (
-            "it is the same note"
-            if new is old
-            else f"it is {new.status}"
-            if new.retired
-            else f"{field} does not take its kind"
-        )
+        if new is old:
+            why = "it is the same note"
+        elif new.retired:
+            why = f"it is {new.status}"
+        else:
+            why = f"{field} does not take its kind"
         raise KbError(f"{new.id} cannot supersede {old.id}: {why}")
     for note in old, new:
-        id_to_cite(vault, note)
-    is_again = new in successors_of(vault, old)
-    if is_again and not repoint:
+        id_to_cite(vault, note)  # raises if the id is shared
+    is_superseded_already = new in successors_of(vault, old)
+    if is_superseded_already and not repoint:
         raise KbError(
             f"{old.id} is superseded by {new.id} already", "--repoint moves what rests on it"
         )
-    moved = repoint_premises(vault, plan, old, new) if repoint else []
-    if not is_again:
+    moved = move_premises(vault, plan, old, new) if repoint else []
+    if not is_superseded_already:
         plan.change_fields(
             old,
             [*_STATUS_FIELDS, field],
-            partial(_retired, vault=vault, old=old, new=new, status=status, because=because),
+            partial(
+                _mark_superseded, vault=vault, old=old, new=new, status=status, because=because
+            ),
         )
         plan.change_fields(
             new,
             [*HISTORY_FIELDS, *_stored_converses(old, new)],
-            partial(_succeeding, old=old, new=new, because=because),
+            partial(_mark_successor, old=old, new=new, because=because),
         )
     return status, moved
 
 
-def _retired(text: str, vault: Vault, old: Note, new: Note, status: str, because: str) -> str:
+def _mark_superseded(
+    text: str, vault: Vault, old: Note, new: Note, status: str, because: str
+) -> str:
+    """Return the text of `old` with its new status, its successor and a history entry."""
     assert old.kind and old.kind.successor_field
     link = f"[{new.id}]({quote(relative(new.path, vault.config.link_folder(old.path)))})"
     if not (old.kind.status_line and old.parsed.status_line) or old.status_says_by:
@@ -161,18 +179,20 @@ def _retired(text: str, vault: Vault, old: Note, new: Note, status: str, because
     return with_status(text, old, status, what, link)
 
 
-def _succeeding(text: str, old: Note, new: Note, because: str) -> str:
+def _mark_successor(text: str, old: Note, new: Note, because: str) -> str:
+    """Return the text of `new` with a record that it supersedes `old`."""
     for name in _stored_converses(old, new):
         text = add_item(text, name, old.id)
     return with_history(text, new, f"Supersedes {old.id}: {because}")
 
 
 def _stored_converses(old: Note, new: Note) -> list[str]:
-    """The fields in which a successor lists what it supersedes."""
+    """Return the fields in which a successor lists what it supersedes."""
     assert old.kind
-    fields = new.kind.references.items() if new.kind else ()
+    if not new.kind:
+        return []
     return [
         name
-        for name, spec in fields
+        for name, spec in new.kind.references.items()
         if spec.converse_of == old.kind.successor_field and spec.stored
     ]

@@ -21,6 +21,8 @@ _REFUTED = "its evidence refutes it"
 
 
 class Condition(NamedTuple):
+    """One item of `promote_when`: a rule that kb evaluates, or prose that a person signs off."""
+
     text: str
     is_rule: bool
     span: Span | None = None  # None if it is the kind's
@@ -28,6 +30,7 @@ class Condition(NamedTuple):
 
 
 def conditions_of(note: Note) -> list[Condition]:
+    """Return a note's own promotion conditions, and then those of its kind."""
     field = note.parsed.fields.get(FIELD)
     own = zip(field.items, field.spans, strict=True) if field else ()
     inherited = [(item, None) for item in note.kind.promote_when] if note.kind else []
@@ -35,15 +38,15 @@ def conditions_of(note: Note) -> list[Condition]:
 
 
 def _condition(item: Any, span: Span | None) -> Condition:
+    """Read one item of `promote_when` as a rule, a malformed rule, or prose."""
     if isinstance(item, str) and item.lower().startswith("rule:"):
         return Condition(
             item, True, span, "leave `rule:` outside the quotes, with a space after it"
         )
     if not isinstance(item, dict):
         return Condition(" ".join(str(item).split()), False, span)
-    if [key.lower() for key in item] == ["rule"] and isinstance(
-        text := next(iter(item.values())), str
-    ):
+    text = next(iter(item.values()), None)
+    if [key.lower() for key in item] == ["rule"] and isinstance(text, str):
         return Condition(text, True, span)
     if any(nearest(key, ["rule"]) for key in item):
         return Condition(
@@ -56,39 +59,42 @@ def _condition(item: Any, span: Span | None) -> Condition:
 
 
 def unmet(condition: Condition, note: Note, vault: Vault) -> list[Shortfall]:
-    """For a rule. One with a mistake is unmet."""
+    """Return the unmet clauses of a rule condition. A rule that does not parse counts as unmet."""
     if condition.mistake:
         return [Shortfall(condition.text, condition.mistake)]
     try:
         return list(shortfalls(read_expression(condition.text, vault), note, vault))
     except ExpressionError as error:
-        return [
-            Shortfall(
-                " ".join(condition.text.split()), "; ".join(filter(None, (str(error), error.help)))
-            )
-        ]
+        why = "; ".join(part for part in (str(error), error.help) if part)
+        return [Shortfall(" ".join(condition.text.split()), why)]
 
 
 @dataclass(frozen=True)
 class Readiness:
+    """What stands between a note and its promotion."""
+
     note: Note
     obstacles: list[Shortfall]
     prose: list[str]  # only a person's sign-off meets these
 
     @property
     def state(self) -> str:
-        return "blocked" if self.obstacles else "needs a sign-off" if self.prose else "ready"
+        if self.obstacles:
+            return "blocked"
+        return "needs a sign-off" if self.prose else "ready"
 
 
 def readiness(vault: Vault, note: Note) -> Readiness:
+    """Evaluate a note's conditions, and the obstacles that apply to every note."""
     conditions = conditions_of(note)
     obstacles = [shortfall for c in conditions if c.is_rule for shortfall in unmet(c, note, vault)]
-    said = any(shortfall.why.endswith(Verdict.REFUTED) for shortfall in obstacles)
-    return Readiness(
-        note,
-        obstacles + [s for s in _barriers(vault, note) if not (s.clause == _REFUTED and said)],
-        [c.text for c in conditions if not c.is_rule],
-    )
+    refutation_is_listed = any(shortfall.why.endswith(Verdict.REFUTED) for shortfall in obstacles)
+    obstacles += [
+        s
+        for s in _built_in_obstacles(vault, note)
+        if not (s.clause == _REFUTED and refutation_is_listed)
+    ]
+    return Readiness(note, obstacles, [c.text for c in conditions if not c.is_rule])
 
 
 def next_step(found: Readiness, vault: Vault) -> str:
@@ -106,8 +112,8 @@ def next_step(found: Readiness, vault: Vault) -> str:
     return force
 
 
-def _barriers(vault: Vault, note: Note) -> Iterator[Shortfall]:
-    """What stops any note, whatever its conditions say."""
+def _built_in_obstacles(vault: Vault, note: Note) -> Iterator[Shortfall]:
+    """Yield what stops the promotion of any note, whatever its conditions say."""
     for citation in premises_that_are(vault, Standing.RETIRED, note):
         premise = citation.target
         yield Shortfall(f"it rests on {premise.id}, which is {premise.status}", notes=(premise,))
@@ -121,8 +127,8 @@ def _barriers(vault: Vault, note: Note) -> Iterator[Shortfall]:
             and note.kind.references[miss.field].premise
         ):
             yield Shortfall(f"it rests on {miss.written}, and there is no such note")
-    if FIELD not in note.parsed.fields and (slip := nearest(FIELD, list(note.parsed.fields))):
-        yield Shortfall(f"its {slip} is not read", f"write {FIELD}")
+    if FIELD not in note.parsed.fields and (misspelt := nearest(FIELD, list(note.parsed.fields))):
+        yield Shortfall(f"its {misspelt} is not read", f"write {FIELD}")
     assessment = assess(vault, note)
     if assessment.verdict is Verdict.REFUTED:
         yield Shortfall(_REFUTED)

@@ -16,10 +16,11 @@ _WHO_OR_WHEN = re.compile(r"(?i)\b(?:by|pending|until)\b|\d")  # these belong to
 
 
 def with_history(text: str, note: Note, what: str, **details: Any) -> str:
+    """Return a note's text with its version raised, and `what` and `details` in its history."""
     written = note.parsed.text("version") or "1"
     if not written.isdecimal() or len(written) > 9:
         raise FieldError(
-            f"version is {shorten(written)}, which kb cannot raise", "make it a whole number"
+            f"version is {shorten(written)}, which kb cannot increase", "make it a whole number"
         )
     version = int(written) + 1
     entry = {"version": version, "date": date.today(), "note": " ".join(what.split()), **details}
@@ -29,7 +30,7 @@ def with_history(text: str, note: Note, what: str, **details: Any) -> str:
 def with_status(
     text: str, note: Note, status: str, what: str, successor_link: str = "", /, **details: Any
 ) -> str:
-    """Sets the status, and records `what` and `details` in the history.
+    """Return a note's text with a new status, and `what` and `details` in its history.
 
     A status that stands in the body stays there, with `successor_link` after "by".
     """

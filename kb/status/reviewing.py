@@ -10,6 +10,7 @@ from kb.vault import Note, Vault
 
 
 def stamp(vault: Vault, plan: Plan, note: Note, by: str, verdict: str, remark: str | None) -> None:
+    """Plan to add a review's stamp to a note, with digests of its text and its premises."""
     if not by.strip():
         raise KbError("a review needs the reviewer's name")
     if not all(map(is_stamp, note.parsed.items(FIELD))):

@@ -1,6 +1,5 @@
 """What can be promoted now, and what holds back the rest."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +13,8 @@ from kb.vault.relations import premises_that_are
 
 
 class Blocker(NamedTuple):
+    """A note that keeps pending notes from being promoted, alone or with others."""
+
     note: Note
     alone: list[Note]  # those that would be clear of every rule if this one note were settled
     with_others: list[Note]
@@ -21,6 +22,8 @@ class Blocker(NamedTuple):
 
 @dataclass(frozen=True)
 class Worklist:
+    """The pending notes by readiness, and the notes that need another look."""
+
     ready: list[Readiness]
     sign_off: list[Readiness]
     blocked: list[Readiness]  # the nearest to ready first
@@ -31,7 +34,10 @@ class Worklist:
 
 
 def worklist(vault: Vault) -> Worklist:
-    """Of the pending notes that have conditions."""
+    """Return the vault's worklist. Pending notes are in it only if they have conditions.
+
+    Any note that is not retired is listed if its evidence or its review is stale.
+    """
     waiting = [
         readiness(vault, note)
         for note in vault.matching(standing=Standing.PENDING)
@@ -57,28 +63,34 @@ def worklist(vault: Vault) -> Worklist:
 
 
 def _objections(vault: Vault, note: Note) -> list[str]:
+    """Return a phrase for each thing that speaks against keeping a note in force."""
     retired = (c.target for c in premises_that_are(vault, Standing.RETIRED, note))
     found = [f"rests on {premise.id}, which is {premise.status}" for premise in retired]
     refuted = (citation.target for citation in refuted_premises(vault, note))
     found += [f"rests on {premise.id}, which its evidence refutes" for premise in refuted]
     if assess(vault, note).verdict is Verdict.REFUTED:
         found.append("its evidence refutes it")
-    return found + list(filter(None, [standing_failure(vault, note)]))
+    if failure := standing_failure(vault, note):
+        found.append(failure)
+    return found
 
 
 def _blockers(blocked: list[Readiness]) -> list[Blocker]:
-    held: dict[Note, tuple[list[Note], list[Note]]] = defaultdict(lambda: ([], []))
+    """Return the notes that hold back the blocked ones, first those that would free the most."""
+    blockers: dict[Note, Blocker] = {}
     for found in blocked:
         enough = [
             set(s.notes) if s.any_will_do or len(s.notes) == 1 else set() for s in found.obstacles
         ]
         sufficient = set.intersection(*enough)
-        for note in dict.fromkeys(
-            note for shortfall in found.obstacles for note in shortfall.notes
-        ):
-            held[note][note not in sufficient].append(found.note)
-    blockers = [Blocker(note, *lists) for note, lists in held.items()]
+        involved = (note for shortfall in found.obstacles for note in shortfall.notes)
+        for note in dict.fromkeys(involved):
+            blocker = blockers.setdefault(note, Blocker(note, [], []))
+            if note in sufficient:
+                blocker.alone.append(found.note)
+            else:
+                blocker.with_others.append(found.note)
     return sorted(
-        blockers,
+        blockers.values(),
         key=lambda blocker: (-len(blocker.alone), -len(blocker.with_others), blocker.note.path),
     )
