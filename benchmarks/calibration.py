@@ -19,7 +19,7 @@ import kb
 from kb.expect.calls import Expect
 from kb.expect.estimates import Estimate
 from kb.expect.intervals import interval
-from kb.expect.ledger import Ledger, Surroundings
+from kb.expect.ledger import CheckContext, Ledger
 from kb.expect.results import Outcome
 
 RHO, CANDIDATES, DRAWS = 0.3, 32, 100_000
@@ -70,7 +70,7 @@ def clustered_rows(rng: np.random.Generator, share: float) -> np.ndarray:
 
 
 def outcome(check: Callable[[Expect], object]) -> Outcome:
-    ledger = Ledger(Surroundings())
+    ledger = Ledger(CheckContext())
     check(Expect(ledger, ""))
     return max((assertion.outcome for assertion in ledger.close()), key=lambda found: found.rank)
 
@@ -126,7 +126,7 @@ def verified_outcomes(code: str, seeds: int) -> list[Outcome]:
 
 def estimates_of_zero(rng: np.random.Generator) -> dict[str, Estimate]:
     """Each is an estimate, less the true value."""
-    e = Expect(Ledger(Surroundings()), "")
+    e = Expect(Ledger(CheckContext()), "")
 
     def clustered(sizes: list[int], **options: str) -> Estimate:
         groups = np.repeat(np.arange(len(sizes)), sizes)
@@ -214,8 +214,9 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=2_000)
     parser.add_argument("--only", choices=tables)
     options = parser.parse_args()
-    for name in [options.only] if options.only else tables:
-        tables[name](options.seeds)
+    for name, print_table in tables.items():
+        if options.only in (None, name):
+            print_table(options.seeds)
 
 
 if __name__ == "__main__":

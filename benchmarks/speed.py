@@ -47,7 +47,7 @@ def compare(
         return
     ratio = other.seconds / own.seconds
     is_met = ratio >= target and (not most_mb or own.megabytes < most_mb)
-    wanted = f"{target:g}" + f", under {most_mb:,.0f} MB" * bool(most_mb)
+    wanted = f"{target:g}, under {most_mb:,.0f} MB" if most_mb else f"{target:g}"
     row(
         work,
         *cells(own),

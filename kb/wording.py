@@ -25,6 +25,6 @@ def shorten(text: str, width: int = 80) -> str:
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
 
 
-def in_xml(text: str) -> str:
+def xml_safe(text: str) -> str:
     """Replace by U+FFFD each character that XML cannot hold or that a terminal would obey."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from kb.api.results import Attached, NoteRow, Result
-from kb.query.columns import Column, in_order
+from kb.query.columns import Column, sort_notes
 from kb.query.listing import Filters, choose
 from kb.vault import Note, Vault
 
@@ -30,7 +30,7 @@ def list_notes(
     """Return the notes that pass the filters. `sort` and `fields` hold names or expressions."""
     columns = [Column(text, vault) for text in fields]
     notes, problems = choose(vault, filters)
-    notes, sorting_problems = in_order(vault, notes, list(sort))
+    notes, sorting_problems = sort_notes(vault, notes, list(sort))
     notes = notes[:limit]
     rows = [
         structs.asdict(NoteRow.of(note)) | {column.name: column.value(note) for column in columns}

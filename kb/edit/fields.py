@@ -13,7 +13,7 @@ from kb.errors import KbError
 from kb.parse.entries import Entry
 from kb.parse.frontmatter import YAML, Frontmatter, split_frontmatter
 from kb.parse.note import normalised, parse_text
-from kb.parse.records import Flaw, Span
+from kb.parse.records import FaultKind, Span
 from kb.wording import listing
 
 _ABSENT = object()
@@ -110,7 +110,7 @@ class _Editor:
                 f"its frontmatter is {self._frontmatter.format}, and kb edits only YAML",
                 "make the change by hand, or convert the frontmatter to YAML",
             )
-        if not self._frontmatter.source and (stray := parse_text(text).fault(Flaw.MISPLACED)):
+        if not self._frontmatter.source and (stray := parse_text(text).fault(FaultKind.MISPLACED)):
             raise FieldError(f"line {stray.span.line}: {stray.message}", stray.help)
 
     def entry(self, name: str) -> Entry | None:

@@ -26,7 +26,7 @@ _HTML_FRAGMENT = re.compile(r"(?<!&)#(.*)")
 _NOT_IN_WIKILINKS = re.compile(r"[#|^\[\]\\\"']|%%")
 
 
-def words_of(heading: Heading, source: Source) -> Edit:
+def heading_words(heading: Heading, source: Source) -> Edit:
     """Return the range and the text of a heading's words, without its marks and its own id."""
     start = source.offset(heading.line)
     match = _WORDS.fullmatch(source.text, start, source.line_end(start))
@@ -41,7 +41,7 @@ def plan_heading_rename(vault: Vault, note: Note, heading: Heading, words: str) 
     """
     plan, words = Plan(vault), " ".join(words.split())
     source = Source(plan.read_note(note))
-    renaming = words_of(heading, source)._replace(text=words)
+    renaming = heading_words(heading, source)._replace(text=words)
     renamed = parse_text(source.apply([renaming]))
     if not words or [h.line for h in renamed.headings] != [h.line for h in note.parsed.headings]:
         raise KbError(f"`{words}` would not be a heading")

@@ -64,13 +64,13 @@ class MovedLink:
         if (
             now
             and now.path == self._new_path
-            and len(now.rivals) <= len(before.rivals)
+            and len(now.candidates) <= len(before.candidates)
             and not was_old_code
             and self._keeps_file_name()
         ):
             return self._written
         for name in self._candidates(notes):
-            if (match := follow(name)) and match.path == self._new_path and not match.rivals:
+            if (match := follow(name)) and match.path == self._new_path and not match.candidates:
                 return name
         return None
 

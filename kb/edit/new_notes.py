@@ -160,7 +160,7 @@ class Creator:
         if code and (kind := kinds.get(code.partition("-")[0])) and not folder:
             return self.typed(KindChoice(kind), "Untitled", {}, id=code)
         if not folder:
-            for kind in {note.kind for note in self._vault.notes if note.kind}:
+            for kind in dict.fromkeys(note.kind for note in self._vault.notes if note.kind):
                 for variety, prefix in kind.prefixes.items():
                     if name.startswith(f"{prefix}-"):
                         title = name.partition("-")[2].replace("-", " ").capitalize()
@@ -187,7 +187,7 @@ class Creator:
         require_possible(self._vault.root, path)
         if os.path.isabs(path) or not would_list(self._vault.root, self._vault.config, path):
             raise KbError(
-                f"{path} would be no note of the vault: it is outside, ignored or excluded"
+                f"{path} would not be a note in the vault: it is outside, ignored or excluded"
             )
         if not text.startswith("---"):  # a typed note has had its template already
             fields = private_marks_for(self._plan, posixpath.dirname(path)) | fields

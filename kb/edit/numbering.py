@@ -46,7 +46,7 @@ class Numbering:
         if number > first:
             skipped = make_code(kind.name, str(first))
             self._plan.notices.append(
-                Notice(f"{skipped} is not given out, because {mentioned[first]} still names it")
+                Notice(f"{skipped} is skipped, because {mentioned[first]} still mentions it")
             )
         self._highest[kind.name] = number
         return make_code(kind.name, str(number))
@@ -62,7 +62,7 @@ class Numbering:
             for number in _mentioned_numbers(data, code, kind, highest):
                 found.setdefault(number, path)
         for note in self._vault.notes:  # "Superseded by 12"
-            if not note.status_says_by:
+            if not note.successor_in_status:
                 continue
             for miss in self._vault.references(note).misses:
                 prefix_named, _, number_named = (as_code(miss.written) or "").partition("-")

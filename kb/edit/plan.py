@@ -14,7 +14,7 @@ from kb.edit.fields import FieldError
 from kb.edit.references import Reference
 from kb.errors import KbError
 from kb.parse.note import parse_bytes
-from kb.parse.records import Flaw, ParsedNote
+from kb.parse.records import FaultKind, ParsedNote
 from kb.vault import Note, Vault
 from kb.vault.files import file_stat, files_below, would_list
 from kb.vault.moves import Moves
@@ -46,7 +46,7 @@ class Intent:
     fields: set[str] = field(default_factory=set)  # with `status`, a status line too
     lines: set[int] = field(default_factory=set)
     acknowledgements: bool = False  # some are added or deleted
-    mended: set[Position] = field(default_factory=set)  # dead links that get a target
+    fixed_links: set[Position] = field(default_factory=set)  # dead links that get a target
     # The note that each citation of a shared id means.
     intended_targets: dict[Reference, Note] = field(default_factory=dict)
 
@@ -92,7 +92,7 @@ class Plan:
 
     def read_note(self, note: Note) -> str:
         """Return a note's text as `read` does. Raise KbError if it changed since it was parsed."""
-        if fault := note.parsed.fault(Flaw.UNREADABLE):
+        if fault := note.parsed.fault(FaultKind.UNREADABLE):
             raise KbError(f"{note.path}: {fault.message}", fault.help)
         text = self.read(note.path)
         if (

@@ -101,7 +101,7 @@ def _field_references(note: Note) -> Iterator[Reference]:
                 continue
             taken.add((span.line, span.column))
             # A Markdown link, or a code in the status, is rewritten as the link or code that it is.
-            is_in_status = bool(note.status_says_by) and span == note.status_span
+            is_in_status = bool(note.successor_in_status) and span == note.status_span
             yield Reference(Form.VALUE, span, value.strip(), value.startswith("[") or is_in_status)
     if note.source_name and "[[" not in parsed.text(SOURCE_FIELD):
         span = parsed.span(SOURCE_FIELD)

@@ -10,9 +10,9 @@ from kb.edit.plan import Plan
 from kb.edit.yaml_text import in_block, in_flow
 from kb.errors import KbError
 from kb.parse.frontmatter import YAML, split_frontmatter
-from kb.parse.marks import Mark, marks_in
 from kb.parse.note import normalised, parse_text
-from kb.parse.records import Flaw
+from kb.parse.publishing_flags import Mark, marks_in
+from kb.parse.records import FaultKind
 from kb.vault.files import TEMPLATE_FILE
 from kb.vault.schema import Kind
 
@@ -70,7 +70,7 @@ def find_template(plan: Plan, kind: Kind, folder: str) -> Template:
         raise KbError(
             f"the template {path} has {frontmatter.format} frontmatter", "write it as YAML"
         )
-    if stray := parse_text(text).fault(Flaw.MISPLACED):
+    if stray := parse_text(text).fault(FaultKind.MISPLACED):
         raise KbError(f"{path}:{stray.span.line}: {stray.message}", stray.help)
     fields = {name: entry.value for name, entry in frontmatter.entries.items()}
     # A blank form, with a sample title for a placeholder, is full of values that are only samples.

@@ -7,7 +7,7 @@ from kb.evidence.claims import claim_digest, claim_digests, prose_of
 from kb.evidence.records import Evidence, Fingerprint, uses_alpha
 from kb.expect.figures import states
 from kb.expect.results import ALPHA
-from kb.parse.records import Block, Flaw, Role
+from kb.parse.records import Block, FaultKind, Role
 from kb.vault import Note
 from kb.vault.schema import Config
 from kb.wording import listing
@@ -71,4 +71,4 @@ def _code_digest(note: Note) -> str:
         for b in note.parsed.blocks
         for part in (b.role, b.id, b.claim, b.method, b.exhaustive, ",".join(b.reads), b.code)
     ]
-    return digest_text(*parts, sum(fault.flaw is Flaw.CHECK for fault in note.parsed.faults))
+    return digest_text(*parts, sum(fault.kind is FaultKind.CHECK for fault in note.parsed.faults))

@@ -85,7 +85,7 @@ def review_changes(vault: Vault, note: Note) -> list[str]:
     return found + [f"it no longer rests on {id}" for id in then if id not in now]
 
 
-def standing_failure(vault: Vault, note: Note) -> str:
+def current_review_failure(vault: Vault, note: Note) -> str:
     """Return a message if the latest review failed the note as it is now, or else ""."""
     review = latest_review(note)
     if review is None or review.passed or review_changes(vault, note):

@@ -13,13 +13,13 @@ from kb.evidence.claims import sub_claims
 from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict, are_all_theorems
 from kb.evidence.verdicts import outcome_of, verdict
 from kb.expect.results import as_plain
-from kb.parse.records import Fault, Flaw, Role
+from kb.parse.records import Fault, FaultKind, Role
 from kb.vault import Note, Vault
 from kb.vault.atomic import write_atomically
 
 FOLDER = "evidence"
 
-_PROSE_ONLY_FLAWS = (Flaw.UNCLOSED_COMMENT, Flaw.LONG_ROW)
+_PROSE_ONLY_FLAWS = (FaultKind.UNCLOSED_COMMENT, FaultKind.LONG_ROW)
 _DEVICES = ("/proc/", "/sys/")
 
 
@@ -74,9 +74,9 @@ def has_checks(note: Note) -> bool:
     return any(block.role is Role.CHECK for block in note.parsed.blocks)
 
 
-def barring_faults(note: Note) -> list[Fault]:
+def blocking_faults(note: Note) -> list[Fault]:
     """Return the faults that prevent a verdict, as they leave the checks or claims in doubt."""
-    return [fault for fault in note.parsed.faults if fault.flaw not in _PROSE_ONLY_FLAWS]
+    return [fault for fault in note.parsed.faults if fault.kind not in _PROSE_ONLY_FLAWS]
 
 
 class _Version(msgspec.Struct):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb.evidence.records import Verdict
-from kb.evidence.store import Assessment, assess, barring_faults
+from kb.evidence.store import Assessment, assess, blocking_faults
 from kb.expect.results import Value
 from kb.vault import Note, Vault
 from kb.wording import listing
@@ -71,7 +71,7 @@ def _why_unreliable(note: Note, assessment: Assessment) -> str:
     for check in assessment.evidence.checks:
         if check.values and check.unseen:
             return f"kb cannot see all that {check.id} reads: name its files with reads="
-    return next((f"line {fault.span.line}: {fault.message}" for fault in barring_faults(note)), "")
+    return next((f"line {fault.span.line}: {fault.message}" for fault in blocking_faults(note)), "")
 
 
 def _conflict(values: list[Reported]) -> str:

@@ -21,7 +21,7 @@ from kb.exchange.pdfs import listed_pdfs, source_name
 from kb.exchange.sameness import Work, describe, is_same, words
 from kb.parse.frontmatter import split_frontmatter
 from kb.parse.note import normalised
-from kb.parse.outline import is_in_tags
+from kb.parse.outline import is_tag_character
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.notes import SOURCE_FIELD, Classifier
@@ -146,7 +146,9 @@ def _as_tag(keyword: str, allowed: list[str] | None) -> str:
 
     Return "" if the kind does not allow that tag.
     """
-    kept = "".join(c if is_in_tags(c) or c in "+." else " " for c in keyword.replace("#", "♯"))
+    kept = "".join(
+        c if is_tag_character(c) or c in "+." else " " for c in keyword.replace("#", "♯")
+    )
     tag = "-".join(kept.replace(" - ", " ").lstrip("♯").split()).strip("-/.")
     if allowed is not None:
         return next((value for value in allowed if fold(value) == fold(tag)), "")

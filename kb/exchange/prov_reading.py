@@ -130,7 +130,7 @@ def _load(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise KbError(f"{path} is not JSON that kb can read: {error}") from None
     if not isinstance(document, dict):
-        raise KbError(f"{path} is not PROV-JSON: it is no JSON object")
+        raise KbError(f"{path} is not PROV-JSON: it is not a JSON object")
     return document
 
 

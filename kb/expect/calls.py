@@ -54,7 +54,7 @@ class Expect:
         """Assert that a = b, exactly."""
         if comparisons.is_sampled(a) or comparisons.is_sampled(b):
             raise CheckError("an estimate is never exactly equal: use expect.close(a, b, tol=...)")
-        self._ledger.surroundings.note_value((a, b))
+        self._ledger.context.note_value((a, b))
         self._ledger.record("equal", equality.equal(a, b), as_label(label))
 
     def le(self, a: Any, b: Any, label: str = "", *, within: float = 0) -> None:
@@ -103,7 +103,7 @@ class Expect:
         from kb.expect.proving.forall import judge
 
         statement = relation if isinstance(relation, Statement) else Statement(lambda _: relation)
-        equation = self._ledger.surroundings.answered_equation()
+        equation = self._ledger.context.answered_equation()
         outcome, method, reason = judge(statement, ranges, equation)
         where = ", ".join(f"{name} in {list(ends)}" for name, ends in ranges.items())
         sides = stated.Printed(statement.relation), stated.Printed(where) if where else None

@@ -36,7 +36,7 @@ def ordered(
     """
     sign, within = sign_of_relation(call), as_margin("within", within)
     if not (is_sampled(a) or is_sampled(b)):
-        ledger.surroundings.note_value((a, b))
+        ledger.context.note_value((a, b))
         result = values.ordered(call, a, b)
         if within and result.outcome is Outcome.REFUTED:
             result = result._replace(
@@ -55,7 +55,7 @@ def close(ledger: Ledger, call: str, a: Any, b: Any, label: str, tol: float) -> 
     """Record whether |a − b| ≤ `tol`, under the name `call`."""
     margin = as_margin("tol", tol)
     if not (is_sampled(a) or is_sampled(b)):
-        ledger.surroundings.note_value((a, b, tol))
+        ledger.context.note_value((a, b, tol))
         ledger.record(call, values.close(a, b, tol), as_label(label), margin)
         return
     if not margin:

@@ -36,7 +36,7 @@ _MOST_VALUES = 10_000
 _Key = tuple[int, str, str]
 
 
-class Surroundings:
+class CheckContext:
     """What a ledger asks of the process that runs its check. By itself, it knows of no process."""
 
     def current_line(self) -> int:
@@ -77,8 +77,8 @@ class _PendingTest(NamedTuple):
 class Ledger:
     """The assertions, plots and reported values of one check."""
 
-    def __init__(self, surroundings: Surroundings, alpha: float = ALPHA) -> None:
-        self.surroundings, self.alpha = surroundings, alpha
+    def __init__(self, context: CheckContext, alpha: float = ALPHA) -> None:
+        self.context, self.alpha = context, alpha
         self._pid = os.getpid()
         self._listed: dict[_Key, Assertion] = {}
         self._counts: dict[_Key, int] = {}
@@ -93,14 +93,14 @@ class Ledger:
         """Return the note's current line. Raise CheckError in a process that the check started."""
         if os.getpid() != self._pid:
             raise CheckError("an assertion in another process is lost: return the values instead")
-        return self.surroundings.current_line()
+        return self.context.current_line()
 
     def record(
         self, call: str, result: Comparison, label: object, tolerance: float | None = None
     ) -> None:
-        """Record a comparison of plain values, as inconclusive if the surroundings doubt it."""
+        """Record a comparison of plain values, as inconclusive if the context doubt it."""
         line, text = self._line(), _text(label)
-        if doubt := self.surroundings.doubt(result):
+        if doubt := self.context.doubt(result):
             result = undecided(result.left, result.right, doubt)
         self._count_instances(line, call, result, tolerance or 0.0)
 
@@ -117,10 +117,10 @@ class Ledger:
         """Keep the gaps and failures from which `runner.luck` tells whether chance decided."""
         seen = self.instances.get((line, call))
         if seen is None:
-            seen = Instances(line, call, self.surroundings.has_drawn(), tolerance, 0, [], [])
+            seen = Instances(line, call, self.context.has_drawn(), tolerance, 0, [], [])
             self.instances[line, call] = seen
         elif not seen.follows_draws and (seen.count < MOST_INSTANCES or result.failures):
-            seen.follows_draws = self.surroundings.has_drawn()
+            seen.follows_draws = self.context.has_drawn()
         if len(seen.gaps) == seen.count < MOST_INSTANCES:
             seen.gaps += result.gaps
         if result.failures and len(seen.failures) < MOST_INSTANCES:
@@ -138,8 +138,8 @@ class Ledger:
         tolerance: float | None,
     ) -> None:
         """Queue a test on `difference`, the estimate of left − right, for `close` to judge."""
-        self.surroundings.note_value(difference.value)
-        if any(map(self.surroundings.is_bare_mean, (left, right))):
+        self.context.note_value(difference.value)
+        if any(map(self.context.is_bare_mean, (left, right))):
             guard = "one side is a plain mean of draws, whose noise kb cannot see: use expect.mean"
             difference = replace(difference, guard=guard)
         self.rely_on(difference)
@@ -214,7 +214,7 @@ class Ledger:
         ):
             self._listed[key] = described()
             if outcome is Outcome.REFUTED:
-                self.surroundings.note_refutation(self._listed[key])
+                self.context.note_refutation(self._listed[key])
 
 
 def _text(label: object) -> str:

@@ -68,10 +68,10 @@ def _record_interval(
     _require_in_prose(ledger, prose, found.first_words)  # 805 is not in 1805 or −805
     if found.point:
         value.require_value()
-    ledger.surroundings.note_value(value.value)
+    ledger.context.note_value(value.value)
     ledger.rely_on(value)
     low, high = bounds = interval(value, found.alpha)
-    has_drawn = ledger.surroundings.has_drawn()
+    has_drawn = ledger.context.has_drawn()
     outcome, reason = stated_intervals.judge(found, value, bounds, has_drawn=has_drawn)
     if value.guard:
         outcome, reason = Outcome.INCONCLUSIVE, value.guard
@@ -96,11 +96,11 @@ def _record_estimate(ledger: Ledger, value: Estimate, figure: Figure, label: str
 def _record_number(ledger: Ledger, value: Any, figure: Figure, label: str) -> None:
     """Record whether a plain number rounds to the figure, or keeps to it if it is a bound."""
     result = _compare_number(value, figure, is_exact=not is_inexact(value))
-    ledger.surroundings.note_value(value)
+    ledger.context.note_value(value)
     is_whole = "." not in figure.text and figure.scale == 1
     if is_whole and not figure.is_bound and single_number(value) != figure.value:
         # 3/2 rounds to 1 or 2, and proves neither.
-        ledger.surroundings.note_value(float(figure.value))
+        ledger.context.note_value(float(figure.value))
     reach = 0.0 if figure.is_bound else float(figure.half_unit)
     ledger.record("stated", result, label, reach or None)
 

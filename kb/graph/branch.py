@@ -6,7 +6,7 @@ from kb.errors import KbError
 from kb.graph.impact import Dependent, impact
 from kb.parse.records import ParsedNote
 from kb.vault import Note, Vault
-from kb.vault.citations import Trouble
+from kb.vault.citations import ProblemKind
 from kb.vault.git import GitError, ask_git
 from kb.vault.ids import name_key
 from kb.vault.notes import Classifier
@@ -44,7 +44,7 @@ def _orphaned(vault: Vault, deleted: list[str]) -> list[Dependent]:
         for note in vault.notes
         for miss in vault.references(note).misses
         if note.kind
-        and miss.trouble is Trouble.MISSING
+        and miss.kind is ProblemKind.MISSING
         and note.kind.references[miss.field].premise
         and name_key(miss.written) in gone
     ]

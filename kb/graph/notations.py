@@ -9,7 +9,7 @@ import networkx as nx
 
 from kb.graph.export import Graph, kind_and_status
 from kb.vault import Standing
-from kb.wording import in_xml, shorten
+from kb.wording import shorten, xml_safe
 
 _DOT_STYLES = {Standing.PENDING: "rounded,dashed", Standing.RETIRED: "rounded,dotted"}
 
@@ -19,7 +19,7 @@ def _label(graph: Graph, id: str) -> list[str]:
     node = graph.nodes[id]
     about = " · ".join(kind_and_status(id, node))
     title = textwrap.wrap(shorten(node["title"], 120), 40) if node["title"] != id else []
-    return [in_xml(line) for line in (id, *title, about) if line]
+    return [xml_safe(line) for line in (id, *title, about) if line]
 
 
 def as_dot(graph: Graph, subject: str | None) -> Iterator[str]:
@@ -27,7 +27,7 @@ def as_dot(graph: Graph, subject: str | None) -> Iterator[str]:
 
     def quoted(*lines: str) -> str:
         escaped = (
-            in_xml(line).replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ")
+            xml_safe(line).replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ")
             for line in lines
         )
         return '"' + "\\n".join(escaped) + '"'
@@ -72,7 +72,7 @@ def as_mermaid(graph: Graph, subject: str | None) -> Iterator[str]:
         style = f":::{standing}" if standing in _DOT_STYLES else ""
         yield f"  {names[id]}[{quoted(*_label(graph, id))}]{style}"
     for source, target, edge in graph.edges(data=True):
-        arrow = "-->" if edge["premise"] else f"-.->|{quoted(in_xml(edge['relation']))}|"
+        arrow = "-->" if edge["premise"] else f"-.->|{quoted(xml_safe(edge['relation']))}|"
         yield f"  {names[target]} {arrow} {names[source]}"
     yield from (
         "  classDef pending stroke-dasharray: 6 4",
@@ -91,15 +91,15 @@ def as_graphml(graph: Graph, subject: str | None) -> Iterator[str]:
     def scalar(value: object) -> bool | str:
         if isinstance(value, bool):
             return value
-        return in_xml(", ".join(value) if isinstance(value, list | dict) else f"{value}")
+        return xml_safe(", ".join(value) if isinstance(value, list | dict) else f"{value}")
 
     def flat(attributes: dict[str, object]) -> dict[str, object]:
         return {name: scalar(value) for name, value in attributes.items() if value is not None}
 
     plain: Graph = nx.MultiDiGraph()
-    plain.add_nodes_from((in_xml(id), flat(node)) for id, node in graph.nodes(data=True))
+    plain.add_nodes_from((xml_safe(id), flat(node)) for id, node in graph.nodes(data=True))
     for number, (source, target, edge) in enumerate(graph.edges(data=True)):
-        plain.add_edge(in_xml(source), in_xml(target), f"e{number}", **flat(edge))
+        plain.add_edge(xml_safe(source), xml_safe(target), f"e{number}", **flat(edge))
     file = io.BytesIO()
     nx.write_graphml_xml(plain, file)
     yield from file.getvalue().decode().rstrip("\n").split("\n")

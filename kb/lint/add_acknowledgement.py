@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kb.edit.text import Edit, Source
 from kb.lint.findings import Finding
-from kb.parse.markdown import outer_block_starts
+from kb.parse.markdown import top_level_block_starts
 from kb.parse.note import normalised, parse_text
 from kb.parse.records import ACKNOWLEDGEMENT, ParsedNote
 
@@ -42,7 +42,7 @@ def _places(text: str, parsed: ParsedNote, line: int) -> Iterator[tuple[int, str
     else:
         body = normalised(text).split("\n", parsed.body_line - 1)[-1].encode()
         end = sum(len(above) + 1 for above in body.split(b"\n")[: line - parsed.body_line + 1])
-        if starts := [start for start in outer_block_starts(body) if start < end]:
+        if starts := [start for start in top_level_block_starts(body) if start < end]:
             first = parsed.body_line + body.count(b"\n", 0, starts[-1])
             yield first, f"<!-- {ACKNOWLEDGEMENT}: {{}} -->\n"
     yield parsed.body_line, f"<!-- {ACKNOWLEDGEMENT}-file: {{}} -->\n"

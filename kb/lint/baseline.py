@@ -62,7 +62,7 @@ def follow_move(move: "Move") -> None:
     moved = []
     for entry in entries:
         name, mark, fragment = entry.target.partition("#")
-        name = move.respelt.get((entry.path, name)) or move.ids.get(name, name)
+        name = move.new_names.get((entry.path, name)) or move.ids.get(name, name)
         path = move.plan.destination(entry.path)
         moved.append(_Entry(path, entry.rule, name + mark + fragment, entry.lines))
     if moved != entries:

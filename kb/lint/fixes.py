@@ -51,7 +51,7 @@ def _plan_text_fixes(plan: Plan, note: Note, findings: list[Finding]) -> None:
     apply_changes(plan, note, changes)
     intent = plan.intents[note.path]
     intent.acknowledgements = any(isinstance(change, Deletion) for change in changes)
-    intent.mended = {(change.span.line, change.span.column) for change in changes}
+    intent.fixed_links = {(change.span.line, change.span.column) for change in changes}
 
 
 def _plan_new_premise(

@@ -20,10 +20,10 @@ def point_at(link: Link, target: Note, note: Note, vault: Vault) -> tuple[Change
     """Return the changes that make a link lead to a typed note."""
     if link.style is LinkStyle.WIKI:
         return (WikiName(link, target.stem),)
-    return respelt_path(link, target.path, note, vault)
+    return path_fix(link, target.path, note, vault)
 
 
-def respelt_path(link: Link, path: str, note: Note, vault: Vault) -> tuple[Change, ...]:
+def path_fix(link: Link, path: str, note: Note, vault: Vault) -> tuple[Change, ...]:
     """Return the change that points a Markdown link at `path`, in the style that it has."""
     if link.target.startswith("/"):
         new = f"/{path}"
@@ -45,7 +45,7 @@ def fix_for_moved(link: Link, note: Note, vault: Vault) -> tuple[Change, ...]:
     stem = vault.config.without_extension(posixpath.basename(link.target))
     code = CODE_NAME.fullmatch(stem) if "." not in stem else None
     match = vault.names.code(f"{code[1]}-{code[2]}" if code else stem)
-    target = match.note if match and not match.rivals else None
+    target = match.note if match and not match.candidates else None
     if code and target and _words_after_code(stem) not in ("", _words_after_code(target.stem)):
         return ()
     is_inside = not join(vault.config.link_folder(note.path), link.target).startswith("../")

@@ -16,7 +16,7 @@ from kb.lsp.diagnostics import as_diagnostic, open_findings
 from kb.lsp.document import Document
 from kb.lsp.edits import workspace_edit
 from kb.parse.records import Link, LinkStyle
-from kb.vault.citations import Trouble
+from kb.vault.citations import ProblemKind
 from kb.vault.names import join
 
 FIX_ALL = f"{types.CodeActionKind.SourceFixAll.value}.kb"
@@ -75,7 +75,7 @@ def _offer_new_note(document: Document, finding: Finding) -> Iterator[Offer]:
     vault, note = document.vault, document.note
     for miss in vault.links(note).misses + vault.references(note).misses:
         place, name = miss.span, miss.written
-        if miss.trouble is not Trouble.MISSING or name != finding.target or finding.fix:
+        if miss.kind is not ProblemKind.MISSING or name != finding.target or finding.fix:
             continue
         style = place.style if isinstance(place, Link) else LinkStyle.WIKI
         is_attachment = finding.rule == "broken-link" and posixpath.splitext(name)[1][1:].isalpha()

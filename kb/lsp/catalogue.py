@@ -28,15 +28,15 @@ class Catalogue:
         Notes whose name starts with the text come first, then those with a word that does. Among
         equals, retired notes come last.
         """
-        whole, found, words_of = fold(typed.strip()), list(notes), self._words
+        whole, found, heading_words = fold(typed.strip()), list(notes), self._words
         for word in whole.split():
-            found = [note for note in found if word in words_of(note)]
+            found = [note for note in found if word in heading_words(note)]
         start = f" {whole}"
         return nsmallest(
             MOST,
             found,
             key=lambda note: (
-                not (words := words_of(note)).startswith(start),
+                not (words := heading_words(note)).startswith(start),
                 start not in words,
                 note.retired,
                 len(note.id),

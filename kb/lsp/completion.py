@@ -14,7 +14,7 @@ from kb.edit.link_paths import relative
 from kb.edit.yaml_text import in_flow
 from kb.lsp.catalogue import MOST
 from kb.lsp.document import Document
-from kb.parse.citekeys import as_cited
+from kb.parse.citekeys import format_citekey
 from kb.parse.records import Span
 from kb.spelling import fold
 from kb.vault import Note
@@ -128,7 +128,7 @@ def _wiki_name(document: Document, note: Note) -> str:
     name = note.stem
     folder = document.vault.config.link_folder(document.note.path)
     match = document.vault.names.wikilink(name, folder)
-    if match and match.note is note and not match.rivals:
+    if match and match.note is note and not match.candidates:
         return name
     return note.path.rpartition(".")[0]
 
@@ -220,7 +220,7 @@ def _in_prose(document: Document, before: str) -> Offer | None:
     vault, find = document.vault, document.workspace.catalogue.find
     if key := _CITEKEY.search(before):
         keys = {
-            note: as_cited(note.citekey)
+            note: format_citekey(note.citekey)
             for note in filter(None, map(vault.names.with_citekey, vault.names.citekeys()))
         }
         by_key = [note for note, citekey in keys.items() if fold(key[1]) in fold(citekey)]

@@ -6,7 +6,7 @@ import re
 from lsprotocol import types
 
 from kb.api.move import move_files
-from kb.edit.headings import plan_heading_rename, words_of
+from kb.edit.headings import heading_words, plan_heading_rename
 from kb.edit.move.planning import renamed_path
 from kb.edit.plan import Plan
 from kb.edit.text import Source
@@ -39,7 +39,9 @@ def _rename_target(document: Document, cursor: Cursor) -> tuple[Note, Heading | 
         raise KbError(f"#{fragment} names no heading, so kb cannot rename it")
     missing = [miss.span for miss in document.vault.references(document.note).misses]
     if any(contains(span, cursor) for span in (*parsed.links, *parsed.definitions, *missing)):
-        raise KbError("this link names no note", "to rename an attachment, move it in the editor")
+        raise KbError(
+            "this link does not lead to a note", "to rename an attachment, move it in the editor"
+        )
     is_underline = bool(line.strip()) and not line.strip("=- ")
     heading_line = cursor[0] - 1 if is_underline else cursor[0]
     heading = document.heading_at((heading_line, 1))
@@ -51,7 +53,7 @@ def prepare_rename(document: Document, position: types.Position) -> types.Prepar
     note, heading, span = _rename_target(document, document.cursor(position))
     if heading:
         line = document.sources.line(note.path, heading.line)
-        name = words_of(Heading(1, heading.level, heading.text), Source(line)).text
+        name = heading_words(Heading(1, heading.level, heading.text), Source(line)).text
     else:
         name = note.id if note.kind else posixpath.basename(note.id)
     return types.PrepareRenamePlaceholder(document.range(span), name)

@@ -6,7 +6,7 @@ from typing import Any
 
 from kb.parse.layout import Fence, Layout
 from kb.parse.positions import Locator
-from kb.parse.records import Block, Fault, Flaw, Role, Span
+from kb.parse.records import Block, Fault, FaultKind, Role, Span
 from kb.parse.sizes import read_alpha, read_bytes, read_seconds
 from kb.spelling import nearest, suggest_or_list
 from kb.wording import shorten
@@ -51,7 +51,7 @@ def read_blocks(layout: Layout, locator: Locator) -> tuple[list[Block], list[Fau
                 blocks.append(block)
                 _check_syntax(block)
         except _BadBlockError as error:
-            faults.append(Fault(Flaw.CHECK, error.span or span, error.message, error.help))
+            faults.append(Fault(FaultKind.CHECK, error.span or span, error.message, error.help))
     return blocks, faults
 
 

@@ -40,6 +40,6 @@ def read_citekeys(plain: bytearray, locator: Locator) -> Iterator[Link]:
         yield Link(*locator.locate(start, end), LinkStyle.CITEKEY, key, is_doubtful=is_doubtful)
 
 
-def as_cited(key: str) -> str:
+def format_citekey(key: str) -> str:
     """Return `key` as it is written after the @ of a citation: in braces, if it needs them."""
     return key if _PLAIN_KEY.fullmatch(key) else f"{{{key}}}"

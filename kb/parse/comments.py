@@ -4,7 +4,7 @@ import re
 
 from kb.parse.layout import Layout, Range, blank_out
 from kb.parse.positions import Locator
-from kb.parse.records import Fault, Flaw, Span
+from kb.parse.records import Fault, FaultKind, Span
 
 _HTML_COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
 _HTML_OPENER = re.compile(rb"<!--(?<!\\<!--)")
@@ -90,7 +90,7 @@ def find_unclosed(layout: Layout, data: bytes, locator: Locator) -> Fault | None
 
 def _unclosed_fault(mark: str, start: int, locator: Locator) -> Fault:
     return Fault(
-        Flaw.UNCLOSED_COMMENT,
+        FaultKind.UNCLOSED_COMMENT,
         Span(*locator.locate(start, start + len(mark))),
         f"a {mark} has no partner, so it is unclear which words are a comment",
         "close the comment; if the mark is meant as text, put it in backticks",

@@ -17,7 +17,7 @@ def read_date(text: str) -> date:
     return _parse(text).date()
 
 
-def read_moment(text: str) -> date:
+def read_date_or_datetime(text: str) -> date:
     """Parse `text` as `read_date` does, but return a datetime if it gives a time of day too."""
     found = _parse(text)
     return found if _TIME_OF_DAY.search(text) else found.date()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kb.parse.frontmatter import Frontmatter
 from kb.parse.layout import BLANK
 from kb.parse.links import field_link, read_links
-from kb.parse.markdown import lay_out
+from kb.parse.markdown import parse_layout
 from kb.parse.positions import Locator
 from kb.parse.records import Link, LinkStyle, Span, Text
 
@@ -62,4 +62,4 @@ def _links_in(frontmatter_lines: list[str], value: Span) -> list[Link]:
         lines[0], lines[-1] = lines[0][value.column - 1 :], lines[-1][: value.end_column - 1]
     # A blank in front makes the value one paragraph, whatever its indentation.
     data = BLANK + "\n".join(line if line.strip() else "." for line in lines).encode()
-    return read_links(lay_out(data), Locator(data, value.line, value.column - 1), {})
+    return read_links(parse_layout(data), Locator(data, value.line, value.column - 1), {})

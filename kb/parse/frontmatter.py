@@ -8,7 +8,7 @@ from frontmatter.default_handlers import BaseHandler, YAMLHandler
 
 from kb.parse import limits
 from kb.parse.entries import Entry, FrontmatterError
-from kb.parse.records import TOP, Fault, Flaw
+from kb.parse.records import TOP, Fault, FaultKind
 from kb.parse.toml_json import JsonHandler, TomlHandler
 from kb.parse.yaml_loader import Loader
 from kb.wording import shorten
@@ -74,7 +74,7 @@ def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
         except ValueError:
             message, help = "the frontmatter is never closed", f"end it with {closer}"
             if _STARTS_WITH_KEY.match(text):
-                return Frontmatter("", {}, [Fault(Flaw.FRONTMATTER, TOP, message, help)]), text
+                return Frontmatter("", {}, [Fault(FaultKind.FRONTMATTER, TOP, message, help)]), text
             break
         return _read(source, format), body
     return Frontmatter("", {}, []), text
@@ -84,7 +84,7 @@ def _read(source: str, format: str) -> Frontmatter:
     """Parse the source of the frontmatter. Errors are returned in it as faults, not raised."""
     if len(source.encode()) > limits.FRONTMATTER_BYTES:
         message = f"the frontmatter is over the limit of {limits.FRONTMATTER_BYTES >> 20} MiB"
-        return Frontmatter(source, {}, [Fault(Flaw.FRONTMATTER, TOP, message)], format)
+        return Frontmatter(source, {}, [Fault(FaultKind.FRONTMATTER, TOP, message)], format)
     faults = []
     try:
         entries = _load(source, format)
@@ -97,16 +97,16 @@ def _read(source: str, format: str) -> Frontmatter:
         if first is not entry:
             message = f"the key {shorten(entry.key.text)} is repeated"
             help = f"merge it with the one on line {first.key.line}"
-            faults.append(Fault(Flaw.FRONTMATTER, entry.key, message, help))
+            faults.append(Fault(FaultKind.FRONTMATTER, entry.key, message, help))
     return Frontmatter(source, by_key, faults, format)
 
 
 def _fault(error: FrontmatterError, format: str) -> Fault:
     """Convert a parser's error to a fault, with advice if the mistake is a common one."""
     if error.past_limit:
-        return Fault(Flaw.FRONTMATTER, error.span, f"the frontmatter is {error}")
+        return Fault(FaultKind.FRONTMATTER, error.span, f"the frontmatter is {error}")
     advice = next((help for cue, help in _ADVICE.items() if cue in str(error)), "")
-    return Fault(Flaw.FRONTMATTER, error.span, f"invalid {format}: {error}", advice)
+    return Fault(FaultKind.FRONTMATTER, error.span, f"invalid {format}: {error}", advice)
 
 
 def _load(source: str, format: str) -> list[Entry]:

@@ -28,7 +28,7 @@ _NOT_PROSE = re.compile(
 _MAX_SCANS = 30
 
 
-def lay_out(data: bytes, text: str | None = None) -> Layout:
+def parse_layout(data: bytes, text: str | None = None) -> Layout:
     """Parse Markdown and return where its parts are. `text` is `data` decoded, if that is at hand.
 
     Most texts are parsed once. Where the parser has misread something, that is masked and the text
@@ -191,7 +191,7 @@ def split_math(line: str) -> list[str]:
         return [line]
     data = BLANK + line.encode(errors="replace")  # after a letter, nothing starts a block
     parts, position = [], len(BLANK)
-    for formula in sorted(lay_out(data).formulas, key=lambda formula: formula.start):
+    for formula in sorted(parse_layout(data).formulas, key=lambda formula: formula.start):
         parts += [data[position : formula.start].decode(), formula.latex]
         position = formula.end
     return [*parts, data[position:].decode()]
@@ -209,7 +209,7 @@ def block_after(data: bytes, offsets: list[int]) -> dict[int, Range]:
     return found
 
 
-def outer_block_starts(data: bytes) -> Iterator[int]:
+def top_level_block_starts(data: bytes) -> Iterator[int]:
     """Yield the offset at which each top-level block starts."""
     depth = 0
     events: Iterator[tuple[Any, Any]] = PARSER.events_with_range(data.decode())

@@ -3,9 +3,9 @@
 import re
 
 from kb.parse.layout import BLANK, Layout
-from kb.parse.marks import mark_name, marks_in
 from kb.parse.positions import Locator
-from kb.parse.records import Fault, Flaw, Span
+from kb.parse.publishing_flags import mark_name, marks_in
+from kb.parse.records import Fault, FaultKind, Span
 
 _OPENING_BYTES = 20_000  # how much of a note is searched for a whole block
 
@@ -66,7 +66,9 @@ def find_misplaced(layout: Layout, locator: Locator, *, has_frontmatter: bool) -
     for pattern in patterns:
         block = pattern.match(layout.source, 0, _OPENING_BYTES)
         if block and not _is_code(layout, block.start("fence")):
-            return Fault(Flaw.MISPLACED, Span(*locator.locate(*block.span("fence"))), message, help)
+            return Fault(
+                FaultKind.MISPLACED, Span(*locator.locate(*block.span("fence"))), message, help
+            )
     return _stray_mark(layout, locator)
 
 
@@ -89,7 +91,7 @@ def _stray_mark(layout: Layout, locator: Locator) -> Fault | None:
             entry = _MARK_LINE.fullmatch(line.decode(errors="replace"))
             if entry and _is_a_mark(entry[1], entry[2]):
                 return Fault(
-                    Flaw.MISPLACED,
+                    FaultKind.MISPLACED,
                     Span(*locator.locate(start, hit.end())),
                     f"{entry[1]} is outside the frontmatter, so it is not read",
                     "move it into the frontmatter; if it is an example, write it as code",

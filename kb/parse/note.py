@@ -16,7 +16,7 @@ from kb.parse.field_links import read_field_links
 from kb.parse.frontmatter import Frontmatter, split_frontmatter
 from kb.parse.layout import Layout, LongRow
 from kb.parse.links import read_definitions, read_links
-from kb.parse.markdown import lay_out
+from kb.parse.markdown import parse_layout
 from kb.parse.misplaced import find_misplaced
 from kb.parse.outline import (
     read_anchors,
@@ -29,7 +29,15 @@ from kb.parse.positions import Locator
 from kb.parse.proofs import read_proof
 from kb.parse.prose import read_digests, read_prose
 from kb.parse.quotations import read_quotations
-from kb.parse.records import STATED_EDGE, Fault, Field, Flaw, ParsedNote, Span, unreadable
+from kb.parse.records import (
+    REFERENCE_DIRECTIVE,
+    Fault,
+    FaultKind,
+    Field,
+    ParsedNote,
+    Span,
+    unreadable,
+)
 
 _CONFLICT_START = re.compile(rb"^<{7}(?: |$)", re.MULTILINE)
 _SAVE_AS_UTF8 = "save it as UTF-8"
@@ -64,7 +72,7 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
     """Parse a note's text. With `with_prose`, keep its prose even if it has no check."""
     frontmatter, body = split_frontmatter(normalised(text))
     data = body.encode()
-    layout = lay_out(data, body)
+    layout = parse_layout(data, body)
     first_line = frontmatter.source.count("\n") + 1
     locator = Locator(data, first_line)
     definitions = read_definitions(layout, locator)
@@ -95,7 +103,9 @@ def parse_text(text: str, *, with_prose: bool = False) -> ParsedNote:
         *frontmatter_directives(frontmatter.source, key_lines),
         *body_directives(layout, locator),
     )
-    stated = [directive for directive in directives if directive.name.startswith(STATED_EDGE)]
+    stated = [
+        directive for directive in directives if directive.name.startswith(REFERENCE_DIRECTIVE)
+    ]
     head = msgpack.encode((frontmatter.source, frontmatter.faults, damaged, status_line, stated))
     return ParsedNote(
         digest=_digest(head, data),
@@ -139,7 +149,7 @@ def _field(entry: Entry) -> Field:
 
 def _long_row_fault(row: LongRow, locator: Locator) -> Fault:
     return Fault(
-        Flaw.LONG_ROW,
+        FaultKind.LONG_ROW,
         Span(*locator.locate(row.start, row.end)),
         f"this row has {row.cells} cells but the header has {row.columns}, "
         "so renderers drop the rest",
@@ -159,4 +169,4 @@ def _conflicts(frontmatter: Frontmatter, layout: Layout, locator: Locator) -> It
     if marker:
         span = Span(*locator.locate(marker.start(), marker.start() + 7))
         help = "keep the text that you want, and delete the marker lines"
-        yield Fault(Flaw.CONFLICT, span, "the note holds an unresolved merge conflict", help)
+        yield Fault(FaultKind.CONFLICT, span, "the note holds an unresolved merge conflict", help)

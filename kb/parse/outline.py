@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from kb.parse.comments import all_comments
 from kb.parse.layout import BLANK, Layout, Range, blank_out
-from kb.parse.markdown import lay_out, plain_text
+from kb.parse.markdown import parse_layout, plain_text
 from kb.parse.positions import Locator
 from kb.parse.records import Heading, Text
 
@@ -44,7 +44,7 @@ def read_headings(layout: Layout, locator: Locator) -> tuple[list[Heading], list
             continue
         written = layout.source[start:end]
         if b"%%" in written or b"<!--" in written:  # in math or in a link's label
-            written = blank_out(written, all_comments(lay_out(written), written))
+            written = blank_out(written, all_comments(parse_layout(written), written))
         if ending := _HEADING_END.search(written, max(0, len(written) - 400)):
             if id := (ending[2] or _id_in(ending[1])):
                 ids.append(Text(*locator.locate(start, start), id.decode()))
@@ -124,10 +124,10 @@ def _tag_name(text: str) -> str:
         return text
     if unicodedata.category(text[0])[0] == "M":  # the keycap #️⃣
         return ""
-    return "".join(takewhile(is_in_tags, text))
+    return "".join(takewhile(is_tag_character, text))
 
 
-def is_in_tags(character: str) -> bool:
+def is_tag_character(character: str) -> bool:
     """Return whether a character can be part of a tag.
 
     Those are letters and digits with their combining marks, `_`, `/` and `-`, and emoji with their

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kb.parse.comments import all_comments, html_comments
 from kb.parse.layout import BLANK, Layout, Range, blank_out
-from kb.parse.markdown import lay_out
+from kb.parse.markdown import parse_layout
 from kb.parse.outline import sections
 from kb.parse.records import Heading, Prose, Text
 
@@ -37,7 +37,7 @@ def read_prose(layout: Layout, headings: list[Heading]) -> Prose:
 
 def running_text(markdown: str) -> str:
     """Return the Markdown without its headings, code blocks and comments."""
-    layout = lay_out(data := markdown.encode(errors="replace"))
+    layout = parse_layout(data := markdown.encode(errors="replace"))
     headings = [(start, end) for start, end, _ in layout.headings]
     words = blank_out(data, all_comments(layout, data) + layout.code_blocks + headings)
     return words.replace(BLANK, b"").decode().strip()

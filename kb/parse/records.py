@@ -82,7 +82,7 @@ class Heading(Record, frozen=True):
     written: str = ""  # its Markdown, if that holds a link
 
 
-STATED_EDGE = "ref::"  # a directive that stands for a value of a reference field
+REFERENCE_DIRECTIVE = "ref::"  # a directive that stands for a value of a reference field
 ACKNOWLEDGEMENT = "kb-ok"  # a directive of any other name counts if the configuration maps it
 
 
@@ -120,7 +120,7 @@ class Block(Span, frozen=True):
     alpha: float | None = None
 
 
-class Flaw(StrEnum):
+class FaultKind(StrEnum):
     """What the parser can find wrong. Each is the name of the rule that reports it."""
 
     UNREADABLE = "unreadable-note"
@@ -135,7 +135,7 @@ class Flaw(StrEnum):
 class Fault(Record, frozen=True):
     """A problem that the parser found in a note, which lint reports as a finding."""
 
-    flaw: Flaw
+    kind: FaultKind
     span: Span
     message: str
     help: str = ""
@@ -220,9 +220,9 @@ class ParsedNote(Record, frozen=True):
         """
         return _LINKS.decode(self.packed_links) if self.packed_links else ()
 
-    def fault(self, *flaws: Flaw) -> Fault | None:
+    def fault(self, *flaws: FaultKind) -> Fault | None:
         """Return the first fault that has one of these flaws, if any."""
-        return next((fault for fault in self.faults if fault.flaw in flaws), None)
+        return next((fault for fault in self.faults if fault.kind in flaws), None)
 
     def field_at(self, line: int) -> str:
         """Return the name of the field that a line of the frontmatter belongs to, or ""."""
@@ -264,7 +264,7 @@ class ParsedNote(Record, frozen=True):
 
 def unreadable(message: str, help: str = "", span: Span = TOP) -> ParsedNote:
     """Return a stand-in for a note that cannot be read, so that links still find it."""
-    return ParsedNote(faults=(Fault(Flaw.UNREADABLE, span, message, help),), damaged=True)
+    return ParsedNote(faults=(Fault(FaultKind.UNREADABLE, span, message, help),), damaged=True)
 
 
 def is_quoted(span: Span, parsed: ParsedNote) -> bool:

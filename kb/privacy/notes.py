@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 
 from kb.parse import limits
-from kb.parse.marks import Mark, marks_in
-from kb.parse.records import Flaw, ParsedNote
+from kb.parse.publishing_flags import Mark, marks_in
+from kb.parse.records import FaultKind, ParsedNote
 from kb.privacy.reasons import Reason
 from kb.spelling import nearest
 from kb.vault import Note, Vault
@@ -19,9 +19,9 @@ _MARK_REASONS = {
     Mark.UNPUBLISHED: Reason.UNPUBLISHED,
 }
 _FLAW_REASONS = {
-    Flaw.UNREADABLE: Reason.NOT_TEXT,
-    Flaw.MISPLACED: Reason.MISPLACED,
-    Flaw.UNCLOSED_COMMENT: Reason.UNCLOSED_COMMENT,
+    FaultKind.UNREADABLE: Reason.NOT_TEXT,
+    FaultKind.MISPLACED: Reason.MISPLACED,
+    FaultKind.UNCLOSED_COMMENT: Reason.UNCLOSED_COMMENT,
 }
 _SECTION_PAGE = re.compile(r"(.*/|)_index(?:\.[\w-]+){1,2}")  # Hugo's and Zola's, in any language
 _MAY_WITHHOLD = re.compile(r"(?i)(?:draft|private|cascade)\W?\s*[:=\]]")
@@ -37,7 +37,7 @@ def marks_of(parsed: ParsedNote) -> set[Mark]:
 def own_reason(parsed: ParsedNote) -> Reason | None:
     """Return why a note's own text makes it private: a parsing fault or a mark. Else None."""
     if parsed.faults and (fault := parsed.fault(*_FLAW_REASONS)):
-        return _FLAW_REASONS[fault.flaw]
+        return _FLAW_REASONS[fault.kind]
     if parsed.damaged:
         return Reason.UNREADABLE
     return marked_reason(parsed)
@@ -56,7 +56,7 @@ class NotePrivacy:
         self._vault = vault
 
     def reason(self, note: Note) -> Reason | None:
-        """Return why a note is private, or None. Its location is left to `Places`."""
+        """Return why a note is private, or None. Its location is left to `PathPrivacy`."""
         if reason := own_reason(note.parsed):
             return reason
         if note.path in self.source_texts:
@@ -119,7 +119,8 @@ class NotePrivacy:
         return {
             note: self._raw_text(note)
             for note in self._vault.notes
-            if note.parsed.damaged or (note.parsed.faults and note.parsed.fault(Flaw.MISPLACED))
+            if note.parsed.damaged
+            or (note.parsed.faults and note.parsed.fault(FaultKind.MISPLACED))
         }
 
     def _raw_text(self, note: Note) -> str | None:

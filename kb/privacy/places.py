@@ -30,7 +30,7 @@ class _SettingsFolder(NamedTuple):
         return self.prefix + path[self.skipped :]
 
 
-class Places:
+class PathPrivacy:
     """A judge of which files are private, by their paths and kb's, git's and Obsidian's rules."""
 
     def __init__(self, root: Path, config: Config, origin: Callable[[str], str] = str) -> None:

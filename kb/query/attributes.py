@@ -11,7 +11,7 @@ from kb.evidence.store import assess
 from kb.graph.inheritance import Weakness, inherited, is_unproved
 from kb.query.values import EvaluationError, Word, day, from_yaml
 from kb.vault import Note, Vault
-from kb.vault.citations import Trouble
+from kb.vault.citations import ProblemKind
 from kb.vault.field_values import field_values
 from kb.vault.schema import Kind
 
@@ -150,7 +150,7 @@ def _require_resolved(note: Note, name: str, vault: Vault) -> None:
     """Raise UnresolvedError if a reference field names a missing note, or is required and empty."""
     assert note.kind
     for miss in vault.references(note).misses:
-        if miss.field == name and miss.trouble is Trouble.MISSING:
+        if miss.field == name and miss.kind is ProblemKind.MISSING:
             raise UnresolvedError(
                 f"{note.id}'s {name} names {miss.written}, and there is no such note"
             )

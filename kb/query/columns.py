@@ -106,7 +106,7 @@ def _split(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def in_order(vault: Vault, notes: list[Note], keys: list[str]) -> tuple[list[Note], list[str]]:
+def sort_notes(vault: Vault, notes: list[Note], keys: list[str]) -> tuple[list[Note], list[str]]:
     """Return the notes sorted by each key in turn, and a message for each failed evaluation.
 
     A key that starts with `-` sorts in descending order. Empty values come last.

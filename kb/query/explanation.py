@@ -105,9 +105,9 @@ def _explain(text: str, clause: ast.expr, note: Note, vault: Vault) -> Shortfall
                 if depth == len(loop.generators):
                     why = "holds for none of"
                 else:
-                    why = "there is nothing to try under"
+                    why = "there are no notes to test under"
                 return Shortfall(text, f"{why} {_with_status(tried)}", tried, any_will_do=True)
-        return Shortfall(text, "there is nothing to try")
+        return Shortfall(text, "there are no notes to test")
     subject = clause.left if isinstance(clause, ast.Compare) else clause
     if isinstance(subject, ast.Attribute):
         others = tuple(

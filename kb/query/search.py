@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.errors import KbError
-from kb.parse.records import Flaw
+from kb.parse.records import FaultKind
 from kb.vault import Note, Vault
 from kb.vault.cache import cache_file, is_settled
 from kb.vault.ids import other_names
@@ -131,7 +131,7 @@ def _columns(note: Note, sources: FileLines) -> tuple[str, str, str]:
         *(_words(fields[name].value) for name in fields if name not in _NOT_SEARCHED),
         *(_words(item.get("note") if isinstance(item, dict) else item) for item in history),
     ]
-    is_readable = all(fault.flaw is not Flaw.UNREADABLE for fault in note.parsed.faults)
+    is_readable = all(fault.kind is not FaultKind.UNREADABLE for fault in note.parsed.faults)
     body = sources.body(note).lstrip() if is_readable else ""
     heading, _, rest = body.partition("\n")  # a snippet should not just repeat the title
     is_title = heading.startswith("# ") and note.repeats_title(heading[2:].strip())

@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 
 from kb.parse.codes import as_code
-from kb.parse.dates import read_moment
+from kb.parse.dates import read_date_or_datetime
 from kb.spelling import fold
 from kb.vault import Note
 from kb.wording import shorten
@@ -63,7 +63,7 @@ def number(value: Any) -> int | float:
 def moment(value: Any) -> date:
     """Return a value as a date, or as a datetime if it has a time of day."""
     try:
-        return value if isinstance(value, date) else read_moment(str(value))
+        return value if isinstance(value, date) else read_date_or_datetime(str(value))
     except ValueError as error:
         raise EvaluationError(f"{describe(value)} {error}") from None
 

@@ -133,7 +133,7 @@ class Asserts:
                 tally.failures.append(tally.size)
             tally.size += 1
             return answer
-        self._ledger.surroundings.note_value((left, right))
+        self._ledger.context.note_value((left, right))
         if relation.startswith("is"):
             if left is None and isinstance(right, bool):
                 tally.doubt_if_true = tally.doubt_if_false = equality.equal(left, right).doubt
@@ -192,7 +192,7 @@ class Asserts:
                 self._count(found, decisive, agrees=bool(answer))
             return answer
         require_elements(a, b)
-        self._ledger.surroundings.note_value(_DEFAULT_ATOL)
+        self._ledger.context.note_value(_DEFAULT_ATOL)
         is_tiny = all(0 < abs(side).max() < 100 * _DEFAULT_ATOL for side in (a, b))
         if is_tiny and np.all(answer) and not np.allclose(a, b, atol=0):
             self._tally.doubt_if_true = self._tally.doubt_if_false = _ONLY_BY_ATOL

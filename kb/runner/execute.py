@@ -15,7 +15,7 @@ from typing import Any, Callable
 import numpy as np
 
 from kb.expect.calls import Expect
-from kb.expect.ledger import Ledger, Surroundings
+from kb.expect.ledger import CheckContext, Ledger
 from kb.expect.results import Assertion, CheckError, Comparison, Outcome, Side
 from kb.expect.statements import Statement, is_symbolic
 from kb.runner import failures, rewriting
@@ -27,7 +27,7 @@ from kb.runner.inputs import Inputs
 from kb.runner.jobs import LIBRARY, Draws, Failure, Job, Run
 from kb.runner.journal import Journal
 from kb.runner.modules import watch_imports
-from kb.runner.places import Places
+from kb.runner.places import PathPrivacy
 from kb.runner.randomness import Randomness
 from kb.runner.wrapping import Wrapping
 
@@ -40,7 +40,7 @@ _NO_ASSERTION = (
 )
 
 
-class Execution(Surroundings):
+class Execution(CheckContext):
     """One run of one check.
 
     The first refutation is passed on at once, in case the process does not live to report.
@@ -51,7 +51,7 @@ class Execution(Surroundings):
         self._in_setup, self._refuted = True, False
         self._failed_line = 0
         self._answered_equation = ""
-        self._places = Places(Path(job.root))
+        self._places = PathPrivacy(Path(job.root))
         self._journal = Journal(journal, job.root, job.path)
         self._ledger = Ledger(self, job.alpha)
         self._asserts = Asserts(self._ledger)

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from kb.digests import ABSENT, digest_path
 from kb.runner.journal import Journal
-from kb.runner.places import Places
+from kb.runner.places import PathPrivacy
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ class Inputs:
     It installs an audit hook, which cannot be removed, so it belongs in the process of one check.
     """
 
-    def __init__(self, journal: Journal, places: Places) -> None:
+    def __init__(self, journal: Journal, places: PathPrivacy) -> None:
         self._journal, self._places = journal, places
         self._loaded_before = set(sys.modules)
         self._opened: set[str] = set()

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Callable
 
 from kb.runner.jobs import LIBRARY
-from kb.runner.places import Places
+from kb.runner.places import PathPrivacy
 
 Compiler = Callable[[ast.Module, str], CodeType]
 
@@ -23,7 +23,7 @@ _READS_UNSEEN = re.compile(
 )
 
 
-def watch_imports(places: Places, compile_watched: Compiler, *, watch_all: bool) -> None:
+def watch_imports(places: PathPrivacy, compile_watched: Compiler, *, watch_all: bool) -> None:
     """Patch the import system to compile the researcher's modules with `compile_watched`.
 
     A package outside lib/ may be large, so only its modules that need it are watched.

@@ -13,7 +13,7 @@ _SYSTEM = (
 _PACKAGE_FOLDERS = {"site-packages", "dist-packages", "__pycache__"}
 
 
-class Places:
+class PathPrivacy:
     """Classifies paths for the vault at `root`."""
 
     def __init__(self, root: Path) -> None:

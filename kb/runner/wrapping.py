@@ -116,9 +116,11 @@ class Wrapping:
             self._require_no_wrapping(result, function, before, options)
         return result
 
-    def _multiply_groups(self, groups: Any, function: Function, /, **options: Any) -> Any:
+    def _multiply_groups(
+        self, groups: Any, function: Function, /, *arguments: Any, **options: Any
+    ) -> Any:
         """Call a product of pandas groups, and check each group's product for wrapping."""
-        result = function(**options)
+        result = function(*arguments, **options)
         if not _may_have_wrapped(result, "prod"):
             return result
         for _, group in groups:

@@ -11,10 +11,10 @@ from functools import partial
 
 from markupsafe import Markup, escape
 
-from kb.edit.headings import words_of
+from kb.edit.headings import heading_words
 from kb.edit.text import Edit, Source
 from kb.parse.layout import Formula
-from kb.parse.markdown import lay_out
+from kb.parse.markdown import parse_layout
 from kb.parse.note import parse_text
 from kb.parse.records import Block, Link, LinkStyle, ParsedNote
 from kb.site import markdown
@@ -169,7 +169,7 @@ class Renderer:
                 if heading.line in own_ids:
                     html = f'<span id="{escape(own_ids[heading.line])}"></span>'
                 html += _HEADING_ANCHOR.format(id=escape(id))
-            words = words_of(heading, source)
+            words = heading_words(heading, source)
             if heading is title:  # the page shows it, above the properties
                 start, end = source.offset(heading.line), source.line_end(words.end)
                 underline = re.compile(r"\n=+[ \t]*(?=\n|$)").match(source.text, end)
@@ -233,7 +233,7 @@ def _layout_marks(text: str) -> Iterator[Mark]:
     if not ("$" in text or "\\" in text or "|" in text):
         return
     data = text.encode()
-    layout = lay_out(data, text)
+    layout = parse_layout(data, text)
     found: list[Mark] = [(bar, bar + 1, "|") for bar in layout.text_bars]
     found += [(each.start, each.end, partial(_typeset, each)) for each in layout.formulas]
     offset = characters = 0

@@ -2,13 +2,13 @@
 
 import re
 
-from kb.parse.markdown import outer_block_starts, plain_text
+from kb.parse.markdown import plain_text, top_level_block_starts
 from kb.parse.prose import CLAIM_HEADING, running_text
 from kb.parse.records import Heading, LinkStyle
 from kb.query.profile import Backlink, opening_words, sentence_around, stated_summary
 from kb.site.publication import Publication
 from kb.site.redaction import REDACTED
-from kb.site.texts import without_embeds, words_of
+from kb.site.texts import heading_words, without_embeds
 from kb.vault import Note
 from kb.vault.anchors import anchors_of
 from kb.wording import shorten
@@ -54,7 +54,9 @@ def lines_named(note: Note, fragment: str, publication: Publication) -> Lines | 
     first, body_line = id.line, note.parsed.body_line
     if id.column == 1:  # an id on a line of its own names the block above it
         above = "\n".join(texts.line(note.path, n) for n in range(body_line, id.line)).encode()
-        return body_line + above.count(b"\n", 0, max(outer_block_starts(above), default=0)), id.line
+        return body_line + above.count(
+            b"\n", 0, max(top_level_block_starts(above), default=0)
+        ), id.line
     while texts.line(note.path, first - 1).strip()[:1] not in ("", "#"):
         if _LIST_ITEM.match(texts.line(note.path, first)):
             break
@@ -75,7 +77,7 @@ def claim_words(note: Note, publication: Publication) -> str:
         for first, last in claim_lines(note, publication)
         for number in range(first, last + 1)
     )
-    return words_of(running_text("\n".join(lines)))
+    return heading_words(running_text("\n".join(lines)))
 
 
 def _section(note: Note, heading: Heading, publication: Publication) -> Lines:
@@ -90,7 +92,7 @@ def _section(note: Note, heading: Heading, publication: Publication) -> Lines:
 
 def summary(note: Note, publication: Publication) -> str:
     """Return a note's stated summary as plain text, or else its opening words."""
-    stated = words_of(stated_summary(note))
+    stated = heading_words(stated_summary(note))
     return shorten(stated, 480) or opening_words([without_embeds(publication.texts.body(note))])
 
 
@@ -98,7 +100,7 @@ def context(backlink: Backlink, cited: Note, publication: Publication) -> str:
     """Return the sentence or the field that holds a backlink, as plain text."""
     parsed, line = backlink.source.parsed, backlink.span.line
     if line < parsed.body_line:
-        return shorten(words_of(parsed.text(parsed.field_at(line))), 480)
+        return shorten(heading_words(parsed.text(parsed.field_at(line))), 480)
     sentence = sentence_around(backlink, publication.texts, without_embeds).replace(REDACTED, "")
     if "…" in sentence:
         sentence = _CUT_LINK.sub("…", sentence)

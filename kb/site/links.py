@@ -14,7 +14,7 @@ from kb.site.publication import Publication
 from kb.site.references import References
 from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
-from kb.vault.citations import Trouble
+from kb.vault.citations import ProblemKind
 
 Tags = tuple[str, str]  # the opening and the closing tag
 
@@ -41,7 +41,7 @@ class Links:
         self._vault, self._references, self._note = publication.vault, references, note
         self.targets = publication.targets(note)
         self.missing = {
-            m.span for m in self._vault.links(note).misses if m.trouble is Trouble.MISSING
+            m.span for m in self._vault.links(note).misses if m.kind is ProblemKind.MISSING
         }
 
     def to(self, target: Note | str | None, fragment: str = "") -> Tags:

@@ -28,7 +28,7 @@ from kb.site.status import NoteStatus
 from kb.site.templating import fill
 from kb.vault import Note
 from kb.vault.relations import successors_of
-from kb.verify.formats import particulars, title
+from kb.verify.formats import assertion_details, title
 
 BACKLINKS_QUOTED = 40
 
@@ -153,7 +153,7 @@ def _check_html(block: Block, assessment: Assessment) -> str:
         result=result,
         stale=bool(assessment.changes),
         code=highlighted(block.code, "python"),
-        assertions=[(a, title(a), list(particulars(a))) for a in assertions],
+        assertions=[(a, title(a), list(assertion_details(a))) for a in assertions],
         values=[(value.name, in_words(value)) for value in result.values] if result else [],
         plots=list(map(plots.plot_svg, result.plots)) if result else [],
     ).strip()

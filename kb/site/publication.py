@@ -8,7 +8,7 @@ from pathlib import Path
 from kb.parse.records import Link, LinkStyle
 from kb.privacy.attachments import reason_in_file
 from kb.privacy.notes import NotePrivacy
-from kb.privacy.places import Places
+from kb.privacy.places import PathPrivacy
 from kb.privacy.reasons import Reason
 from kb.site.redaction import redacted_vault
 from kb.site.texts import PublicTexts
@@ -28,7 +28,7 @@ class Publication:
     def __init__(self, full_vault: Vault) -> None:
         self.full_vault, self.vault = full_vault, redacted_vault(full_vault)
         self.privacy = NotePrivacy(full_vault)
-        self._places = Places(full_vault.root, full_vault.config)
+        self._places = PathPrivacy(full_vault.root, full_vault.config)
         self._source_texts = set(map(self._real_path, self.privacy.source_texts)) - {""}
         self.withheld = dict(self._withheld_notes())
         self.texts = PublicTexts(self.vault, self.withheld)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from kb.parse.comments import all_comments
 from kb.parse.layout import BLANK, blank_out
-from kb.parse.markdown import lay_out
+from kb.parse.markdown import parse_layout
 from kb.parse.records import Field, Link, ParsedNote
 from kb.spelling import nearest
 from kb.vault import Note, Vault
@@ -47,7 +47,7 @@ def blank_comments(markdown: str) -> str:
     if not (_MAY_HIDE.search(markdown) or ("%" in markdown and _MAY_BE_MATH.search(markdown))):
         return markdown
     data, parts, position = markdown.encode(errors="replace"), [], 0
-    for start, end in sorted(all_comments(lay_out(data), data)):
+    for start, end in sorted(all_comments(parse_layout(data), data)):
         if end > position:
             hidden = data[max(start, position) : end].decode()
             # An HTML comment on lines of its own keeps two blocks apart, as a blank line does.
@@ -183,7 +183,7 @@ def _redacted_texts(texts: list[str], *, is_cut_off: bool) -> list[str]:
     """
     line = "x " + " ".join(re.sub(r"\s", " ", text) for text in texts)
     data = blank_comments(line).encode(errors="replace")
-    for opener in _OPENER.finditer(blank_out(data, lay_out(data).code_spans)):
+    for opener in _OPENER.finditer(blank_out(data, parse_layout(data).code_spans)):
         if is_cut_off or opener[0] == b"<!--" or opener.start() == len("x "):
             data = data[: opener.start()]
             break

@@ -12,7 +12,7 @@ from kb.site.excerpts import summary
 from kb.site.formulas import with_math
 from kb.site.publication import Publication
 from kb.site.references import References, chip, has_code
-from kb.site.texts import without_embeds, words_of
+from kb.site.texts import heading_words, without_embeds
 from kb.vault import Note
 from kb.vault.ids import other_names
 
@@ -44,7 +44,8 @@ def words(shard: int, notes: list[Note], publication: Publication) -> str:
     positions: dict[str, list[int]] = defaultdict(list)
     for position, note in enumerate(notes):
         fields = (
-            words_of(note.parsed.text(name)) for name in ("summary", "description", "status_note")
+            heading_words(note.parsed.text(name))
+            for name in ("summary", "description", "status_note")
         )
         people = [
             item

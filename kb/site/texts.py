@@ -67,6 +67,6 @@ def without_embeds(markdown: str) -> str:
     return _EMBED.sub("", markdown) if "![[" in markdown else markdown
 
 
-def words_of(markdown: str) -> str:
+def heading_words(markdown: str) -> str:
     """Return Markdown as one line of plain text, without embeds."""
     return " ".join(plain_text(without_embeds(markdown)).split())

@@ -171,10 +171,10 @@ def _mark_superseded(
     """Return the text of `old` with its new status, its successor and a history entry."""
     assert old.kind and old.kind.successor_field
     link = f"[{new.id}]({quote(relative(new.path, vault.config.link_folder(old.path)))})"
-    if not (old.kind.status_line and old.parsed.status_line) or old.status_says_by:
+    if not (old.kind.status_line and old.parsed.status_line) or old.successor_in_status:
         text = add_item(text, old.kind.successor_field, new.id)
     what = f"{old.status} → {status} by {new.id}: {because}"
-    if old.status_says_by:
+    if old.successor_in_status:
         return with_history(text, old, what)
     return with_status(text, old, status, what, link)
 

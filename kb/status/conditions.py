@@ -12,7 +12,7 @@ from kb.query.explanation import Shortfall, shortfalls
 from kb.query.expressions import ExpressionError, read_expression
 from kb.spelling import nearest
 from kb.vault import Note, Standing, Vault
-from kb.vault.citations import Trouble
+from kb.vault.citations import ProblemKind
 from kb.vault.relations import premises_that_are
 
 FIELD = "promote_when"
@@ -122,7 +122,7 @@ def _built_in_obstacles(vault: Vault, note: Note) -> Iterator[Shortfall]:
         yield Shortfall(f"it rests on {premise.id}, which its evidence refutes", notes=(premise,))
     for miss in vault.references(note).misses:
         if (
-            miss.trouble is Trouble.MISSING
+            miss.kind is ProblemKind.MISSING
             and note.kind
             and note.kind.references[miss.field].premise
         ):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kb.evidence.premises import refuted_premises
 from kb.evidence.records import Verdict
-from kb.evidence.reviews import review_changes, standing_failure
+from kb.evidence.reviews import current_review_failure, review_changes
 from kb.evidence.store import assess
 from kb.status.conditions import FIELD, Readiness, readiness
 from kb.vault import Note, Standing, Vault
@@ -70,7 +70,7 @@ def _objections(vault: Vault, note: Note) -> list[str]:
     found += [f"rests on {premise.id}, which its evidence refutes" for premise in refuted]
     if assess(vault, note).verdict is Verdict.REFUTED:
         found.append("its evidence refutes it")
-    if failure := standing_failure(vault, note):
+    if failure := current_review_failure(vault, note):
         found.append(failure)
     return found
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from kb.parse.codes import as_code
 from kb.parse.destinations import is_relative_path, split_destination
-from kb.parse.records import STATED_EDGE, Link, LinkStyle, Span
+from kb.parse.records import REFERENCE_DIRECTIVE, Link, LinkStyle, Span
 from kb.vault.names import Match, Names
 from kb.vault.notes import Note
 from kb.vault.schema import Config, FieldSpec
@@ -48,7 +48,7 @@ class Citation(Struct, frozen=True, gc=False):
         return self.source.status_span if self.converse else self.span
 
 
-class Trouble(Enum):
+class ProblemKind(Enum):
     """The way in which a link or a reference fails to resolve cleanly."""
 
     MISSING = auto()
@@ -59,10 +59,10 @@ class Trouble(Enum):
     OTHER_LABEL = auto()
 
 
-class Miss(Struct, frozen=True, gc=False):
+class LinkProblem(Struct, frozen=True, gc=False):
     """A link or a value of the reference field `field` that does not resolve cleanly."""
 
-    trouble: Trouble
+    kind: ProblemKind
     span: Span
     written: str
     field: str = ""
@@ -81,7 +81,7 @@ class Resolved(Struct, gc=False):
     """Where a note's links, or the values of its reference fields, lead."""
 
     citations: list[Citation] = []
-    misses: list[Miss] = []
+    misses: list[LinkProblem] = []
     outside: list[OutsideCitation] = []
     files: list[tuple[Link, str]] = []  # links to what is no note, each with that path
 
@@ -156,23 +156,30 @@ class CitationReader:
                 and match
                 and linked.note is not match.note
             ):
-                found.misses.append(Miss(Trouble.OTHER_LABEL, span, written, name, linked))
+                found.misses.append(
+                    LinkProblem(ProblemKind.OTHER_LABEL, span, written, name, linked)
+                )
             target = match.note if match else None
-            if match and match.rivals:
-                found.misses.append(Miss(Trouble.AMBIGUOUS, span, written, name, match))
+            if match and match.candidates:
+                found.misses.append(LinkProblem(ProblemKind.AMBIGUOUS, span, written, name, match))
         if target is None:
             outside = self._names.outside(written)
             if outside and spec.takes(outside[0]):
                 found.outside.append(OutsideCitation(written, outside[1], name))
             else:
                 found.misses.append(
-                    Miss(Trouble.WRONG_KIND if outside else Trouble.MISSING, span, written, name)
+                    LinkProblem(
+                        ProblemKind.WRONG_KIND if outside else ProblemKind.MISSING,
+                        span,
+                        written,
+                        name,
+                    )
                 )
             return
         # A damaged note's kind is in doubt, and it has its own finding.
         if not spec.takes(target.kind) and not target.parsed.damaged:
             found.misses.append(
-                Miss(Trouble.WRONG_KIND, span, written, name, Match(target.path, target))
+                LinkProblem(ProblemKind.WRONG_KIND, span, written, name, Match(target.path, target))
             )
         if spec.converse_of:
             forward = target.kind.references.get(spec.converse_of) if target.kind else None
@@ -186,7 +193,7 @@ class CitationReader:
         found = Resolved()
         cite = found.citations.append
         specs = note.kind.references if note.kind else {}
-        in_status = _links_in_status(note) if note.status_says_by else ()
+        in_status = _links_in_status(note) if note.successor_in_status else ()
         # Looking up an enum's member is slow, and this loop is hot.
         markdown, wiki = LinkStyle.MARKDOWN, LinkStyle.WIKI
         seen_markdown, seen_wiki = self._seen[folder, markdown], self._seen[folder, wiki]
@@ -201,12 +208,16 @@ class CitationReader:
                     continue
                 match = self._follow(link, folder) if link.target else Match(note.path, note)
             if match is None:
-                found.misses.append(Miss(self._trouble(link, note), link, link.target))
+                found.misses.append(LinkProblem(self._problem_kind(link, note), link, link.target))
                 continue
-            if match.rivals:
-                found.misses.append(Miss(Trouble.AMBIGUOUS, link, link.target, "", match))
+            if match.candidates:
+                found.misses.append(
+                    LinkProblem(ProblemKind.AMBIGUOUS, link, link.target, "", match)
+                )
             elif match.other_case and style is markdown:
-                found.misses.append(Miss(Trouble.OTHER_CASE, link, link.target, "", match))
+                found.misses.append(
+                    LinkProblem(ProblemKind.OTHER_CASE, link, link.target, "", match)
+                )
             if match.note is not None:
                 relation = link.field or MENTIONS
                 if in_status and link in in_status and note.kind:
@@ -216,7 +227,7 @@ class CitationReader:
                 found.files.append((link, match.path))
         return found
 
-    def _trouble(self, link: Link, note: Note) -> Trouble:
+    def _problem_kind(self, link: Link, note: Note) -> ProblemKind:
         """Return whether a link that leads nowhere is missing its target, or only doubtful.
 
         HTML may name a page or a file of the built site.
@@ -226,12 +237,12 @@ class CitationReader:
             # Most site generators make each note a folder, from which its HTML then starts.
             as_built = self._names.markdown(link.target, note.path.rpartition(".")[0])
             if is_page or as_built or not is_relative_path(link.target):
-                return Trouble.DOUBTFUL
+                return ProblemKind.DOUBTFUL
         if link.style is LinkStyle.CITEKEY and any(
             anchor.text == link.target for anchor in note.parsed.anchors
         ):
-            return Trouble.DOUBTFUL
-        return Trouble.DOUBTFUL if link.is_doubtful else Trouble.MISSING
+            return ProblemKind.DOUBTFUL
+        return ProblemKind.DOUBTFUL if link.is_doubtful else ProblemKind.MISSING
 
     def _is_note_link(self, link: Link, found: Resolved) -> bool:
         """Return whether this is meant as a link to a note. Add an outside reference to `found`."""
@@ -282,13 +293,13 @@ def reference_values(note: Note) -> Iterator[tuple[str, FieldSpec, Any, Span]]:
         if spec := specs.get(name):
             for value, span in zip(field.items, field.spans, strict=True):
                 yield name, spec, value, span
-    successor = _SUCCESSOR_IN_WORDS.match(note.status_says_by or "")
+    successor = _SUCCESSOR_IN_WORDS.match(note.successor_in_status or "")
     if successor and (field_name := note.kind.successor_field) and not _links_in_status(note):
         code = successor[0] if successor[1] else f"{note.kind.name}-{successor[0]}"
         yield field_name, specs[field_name], code, note.status_span
     for directive in note.parsed.directives:
-        if directive.name.startswith(STATED_EDGE) and (
-            spec := specs.get(name := directive.name[len(STATED_EDGE) :])
+        if directive.name.startswith(REFERENCE_DIRECTIVE) and (
+            spec := specs.get(name := directive.name[len(REFERENCE_DIRECTIVE) :])
         ):
             for value in directive.arguments.replace(",", " ").split():
                 yield name, spec, value, directive

@@ -160,7 +160,7 @@ class Index:
 
 def may_link_as(note: Note, relation: str | None, config: Config) -> bool:
     """Return whether a link in the note can have this relation. If not, none need be resolved."""
-    if relation not in config.reference_fields or note.status_says_by:
+    if relation not in config.reference_fields or note.successor_in_status:
         return True
     return relation in note.parsed.fields and not (note.kind and relation in note.kind.references)
 

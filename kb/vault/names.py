@@ -28,7 +28,7 @@ class Match(Struct, frozen=True, gc=False):
 
     path: str
     note: Note | None = None
-    rivals: tuple[str, ...] = ()  # every path that fits as well as this one, if several do
+    candidates: tuple[str, ...] = ()  # every path that fits as well as this one, if several do
     other_case: bool = False
     is_unchecked: bool = False  # nothing is there, and `unchecked_links` excuses that
 
@@ -82,7 +82,7 @@ class Names(Ids):
         """Return "did you mean …?", or an empty text, for a link's path written in `folder`."""
         return self._suggestions.for_path(path, folder)
 
-    def finds_again(self, probes: dict[str, str | None]) -> bool:
+    def probes_still_hold(self, probes: dict[str, str | None]) -> bool:
         """Return whether each path that an earlier run sought on disk gives the same result."""
         for path in probes:
             # Each of these records what it finds in `self.probes`.
@@ -177,11 +177,11 @@ class Names(Ids):
         return None
 
     def _choose(self, paths: list[str], *, other_case: bool = False) -> Match:
-        """Return a match for the first of the paths, with them all as rivals if several fit."""
+        """Return a match for the first of the paths, with them all as candidates if several fit."""
         # A note is meant rather than a copy of it that the vault excludes.
         paths = [path for path in paths if path in self._by_path] or paths
-        rivals = tuple(paths) if len(paths) > 1 else ()
-        return Match(paths[0], self._by_path.get(paths[0]), rivals, other_case)
+        candidates = tuple(paths) if len(paths) > 1 else ()
+        return Match(paths[0], self._by_path.get(paths[0]), candidates, other_case)
 
     def _unlisted(self, path: str) -> Match | None:
         """Return a match for a folder, a hidden or generated file, or one outside the vault.

@@ -109,7 +109,7 @@ class Note(Struct, frozen=True, eq=False, gc=False):
         return self.parsed.status_line or self.parsed.span("status")
 
     @property
-    def status_says_by(self) -> str | None:
+    def successor_in_status(self) -> str | None:
         """Return what follows "by" in a status such as "Superseded by ADR-12"."""
         if not (self.retired and self.kind and self.kind.status_line):
             return None

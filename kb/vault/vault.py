@@ -49,8 +49,8 @@ class Vault:
         if name.startswith("/") and (note := self.get(name[1:])):  # a path that no id can outrank
             return note
         match = self.names.name(name.strip())
-        if match and match.rivals:
-            raise KbError(f"{name} fits {listing(match.rivals)}", "give more of the path")
+        if match and match.candidates:
+            raise KbError(f"{name} fits {listing(match.candidates)}", "give more of the path")
         if match and match.note:
             return match.note
         if note := self.names.with_citekey(name.strip().removeprefix("@")):

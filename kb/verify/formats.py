@@ -8,7 +8,7 @@ from kb.evidence.store import evidence_path
 from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
 from kb.verify.reports import CheckReport, NoteReport, Storage
-from kb.wording import in_xml, listing
+from kb.wording import listing, xml_safe
 
 _SIDES = {
     "stated": ("computed", "stated"),
@@ -18,7 +18,7 @@ _SIDES = {
 }
 
 
-def particulars(assertion: Assertion) -> Iterator[tuple[str, str]]:
+def assertion_details(assertion: Assertion) -> Iterator[tuple[str, str]]:
     """Yield a label and a value for each detail of what an assertion compared."""
     names = _SIDES.get(assertion.call, ("left", "right"))
     for name, side in zip(names, (assertion.left, assertion.right), strict=True):
@@ -97,7 +97,7 @@ def _explanation(report: NoteReport, check: CheckReport) -> str:
             lines.append(
                 f"{report.note.path}:{assertion.line}: {title(assertion)} {assertion.reason}"
             )
-            lines += [f"  {name}: {value}" for name, value in particulars(assertion)]
+            lines += [f"  {name}: {value}" for name, value in assertion_details(assertion)]
     return "\n".join([*lines, *check.result.caveats, f"seed: {check.result.seed}"])
 
 
@@ -114,7 +114,7 @@ def _element(
 ) -> ElementTree.Element:
     """Add a child element and return it, with its text and attributes made valid for XML."""
     element = ElementTree.SubElement(
-        parent, tag, {k: in_xml(str(v)) for k, v in attributes.items()}
+        parent, tag, {k: xml_safe(str(v)) for k, v in attributes.items()}
     )
-    element.text = in_xml(text) or None
+    element.text = xml_safe(text) or None
     return element

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from kb.errors import KbError
 from kb.evidence.records import Verdict
-from kb.evidence.store import assess, barring_faults, has_checks
-from kb.parse.records import Block, Flaw, Role
+from kb.evidence.store import assess, blocking_faults, has_checks
+from kb.parse.records import Block, FaultKind, Role
 from kb.spelling import suggest_or_list
 from kb.vault import Note, Vault
 from kb.verify.interpreters import Interpreter
@@ -95,8 +95,8 @@ def _is_verifiable(vault: Vault, note: Note) -> bool:
 
     A note whose checks cannot be read is included, so that it is not skipped in silence.
     """
-    faults = barring_faults(note)
-    if _runnable(note) or any(fault.flaw is Flaw.CHECK for fault in faults):
+    faults = blocking_faults(note)
+    if _runnable(note) or any(fault.kind is FaultKind.CHECK for fault in faults):
         return True
     return bool(faults) and assess(vault, note).evidence is not None
 
@@ -110,5 +110,5 @@ def _needs_a_run(vault: Vault, note: Note, installation: Installation | None) ->
     evidence = assessment.evidence
     if installation and evidence and installation.differs_from(evidence.versions):
         return True
-    is_broken = bool(barring_faults(note)) or assessment.verdict is Verdict.ERROR
+    is_broken = bool(blocking_faults(note)) or assessment.verdict is Verdict.ERROR
     return is_broken or (has_checks(note) and not assessment.fresh)

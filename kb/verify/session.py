@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kb.evidence.claims import claims_of, prose_of, sub_claims, unknown_claims
 from kb.evidence.fingerprints import alpha_of
 from kb.evidence.records import CheckResult, Verdict, are_all_theorems, uses_alpha
-from kb.evidence.store import assess, barring_faults
+from kb.evidence.store import assess, blocking_faults
 from kb.evidence.verdicts import outcome_of, unchecked_claims, verdict
 from kb.expect.results import ALPHA, Outcome
 from kb.parse.records import Block, Role
@@ -158,8 +158,8 @@ def _faults_as_errors(vault: Vault, note: Note) -> Iterator[CheckReport]:
         line for b in parsed.blocks for line in range(b.line + 1, b.line + b.code.count("\n") + 2)
     }
     found = [
-        Failure(f.flaw, f.message, f.span.line)
-        for f in barring_faults(note)
+        Failure(f.kind, f.message, f.span.line)
+        for f in blocking_faults(note)
         if f.span.line not in in_code
     ]
     found += [

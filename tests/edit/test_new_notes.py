@@ -128,7 +128,7 @@ def test_a_number_that_is_still_named_is_not_given_out(vault, path, text):
     )
     result = vault.kb("new", "lit", "Fresh")
     assert result.stdout == "LIT-003.md\n"
-    assert f"LIT-002 is not given out, because {path} still names it" in result.stderr
+    assert f"LIT-002 is skipped, because {path} still mentions it" in result.stderr
 
 
 def test_a_sample_template_keeps_its_private_mark(vault):

@@ -54,7 +54,7 @@ def test_a_bad_item_does_not_stop_the_rest(vault):
         literature/LIT-001.md  added  T
         [stderr]
         note: a new paper is Proposed until `kb promote IDS` puts it in force
-        error: ../r.json: item 1: it is no JSON object
+        error: ../r.json: item 1: it is not a JSON object
         error: ../r.json: item 2: the entry x has no title and no author
         [exit 1]
     """)

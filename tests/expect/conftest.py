@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from kb.expect.calls import Expect
-from kb.expect.ledger import Ledger, Surroundings
+from kb.expect.ledger import CheckContext, Ledger
 
 # Student's sleep data of 1908, as differences, and Dobson's plant weights.
 SLEEP = [1.2, 2.4, 1.3, 1.3, 0.0, 1.0, 1.8, 0.8, 4.6, 1.4]
@@ -19,7 +19,7 @@ def judged():
     """Return a function that runs code which calls `e`, and returns its assertions."""
 
     def run(code, prose="", alpha=0.001):
-        ledger = Ledger(Surroundings(), alpha)
+        ledger = Ledger(CheckContext(), alpha)
         e = Expect(ledger, prose)
         scope = {"e": e, "np": np, "pd": pd, "stats": stats, "rng": np.random.default_rng(1)}
         scope |= {"sleep": SLEEP, "gain": e.mean(SLEEP, assume="normal")}

@@ -17,14 +17,14 @@ from kb.expect.calls import Expect
 from kb.expect.estimates import Estimate, mean
 from kb.expect.figures import states
 from kb.expect.intervals import interval
-from kb.expect.ledger import Ledger, Surroundings
+from kb.expect.ledger import CheckContext, Ledger
 from kb.expect.phrases import read_figures
 from kb.expect.results import CheckError
 
 
 def run(code, prose=""):
     """Run code that calls `e`, an `Expect`, and return its assertions."""
-    ledger = Ledger(Surroundings())
+    ledger = Ledger(CheckContext())
     scope = {
         "e": Expect(ledger, prose),
         "np": np,
@@ -407,7 +407,7 @@ def test_independent_draws_are_not_taken_for_dependent(rate):
 
 
 def test_a_plot_keeps_error_bars():
-    ledger = Ledger(Surroundings())
+    ledger = Ledger(CheckContext())
     Expect(ledger, "").plot(
         np.array([1, 2]),
         {"a": [Estimate(3, 0.1, 9), Estimate(4, 0.2, 9)], "b": [5, 6]},

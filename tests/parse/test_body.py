@@ -110,7 +110,7 @@ def test_a_check_block_and_its_options():
 )
 def test_a_bad_block(info, code, line, words):
     (fault,) = parse_text(f"```python {info}\n{code}\n```\n").faults
-    assert fault.flaw == "bad-check"
+    assert fault.kind == "bad-check"
     assert fault.span.line == line
     assert words in fault.message + fault.help
 

@@ -61,7 +61,7 @@ def test_values_stay_as_typed(yaml, expected):
 def test_an_error_is_reported_once_at_its_own_line(yaml, line, words):
     parsed = parse_text(f"---\n{yaml}\n---\n[[body]]\n")
     (fault,) = parsed.faults
-    assert fault.flaw == "bad-frontmatter"
+    assert fault.kind == "bad-frontmatter"
     assert fault.span.line == line
     assert words in fault.message + fault.help
     assert [link.target for link in parsed.links] == ["body"]
@@ -189,7 +189,7 @@ def test_merge_keys_at_the_top_give_way_to_the_notes_own_and_to_earlier_ones():
     ],
 )
 def test_misplaced_frontmatter_is_found(text, line):
-    assert [(f.flaw, f.span.line) for f in parse_text(text).faults] == [
+    assert [(f.kind, f.span.line) for f in parse_text(text).faults] == [
         ("misplaced-frontmatter", line)
     ]
 

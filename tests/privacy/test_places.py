@@ -69,7 +69,7 @@ def test_a_section_stays_private_without_its_index(vault):
         $ kb mv diary/_index.md diary/about.md
         [stderr]
         error: diary/d.md is private, since an _index.md above it withholds its section, and after this change it would not be
-          help: first give it `private: true`, and take that away when you mean to publish it
+          help: to keep it private, first set `private: true` in it
         [exit 2]
     """)
 

@@ -34,7 +34,7 @@ def test_a_theorys_whole_life(vault):
             "blocked",
             [
                 "verified: it has no checks",
-                f"{READ}: there is nothing to try under LIT-001 (Active)",
+                f"{READ}: there are no notes to test under LIT-001 (Active)",
             ],
         )
     }
@@ -45,7 +45,7 @@ def test_a_theorys_whole_life(vault):
             ✗ verified
               it has no checks
             ✗ any(n.status == "Read" for s in source for n in s.cited_by("paper"))
-              there is nothing to try under LIT-001 (Active)
+              there are no notes to test under LIT-001 (Active)
         `kb promote THEORY-001 --force --because TEXT` overrides this.
         [exit 1]
 
@@ -196,7 +196,7 @@ def test_a_paper_goes_by_its_citekey_and_several_are_promoted_at_once(vault):
     vault.write({"LIT-003.md": note(status="Proposed", promote_when="Read it.")})
     vault.transcript("""
         $ kb promote key1 LIT-3
-        LIT-003 is not promoted, and so none is:
+        LIT-003 is not promoted, so neither are the others:
             ? Read it.
         `kb promote LIT-003 --because TEXT` signs it off.
         [exit 1]

@@ -12,7 +12,7 @@ from kb.graph.edges import Direction
 from kb.graph.neighbourhood import Neighbourhood, Walk
 from kb.query.badges import badges
 from kb.vault import MENTIONS, Citation, Note, Standing, Vault
-from kb.vault.citations import Trouble
+from kb.vault.citations import ProblemKind
 from kb.wording import count, listing, shorten
 
 _MOST_LISTED = 20
@@ -157,7 +157,7 @@ class Tree:
                 lead = paint(f"  ↗ {outside.relation} ", "dim")
                 yield join(lead, outside.name, "  ", paint(outside.url, "dim"))
         for miss in references.misses:
-            if miss.trouble is Trouble.MISSING and (miss.field in followed) == walked:
+            if miss.kind is ProblemKind.MISSING and (miss.field in followed) == walked:
                 lead = paint(f"  ? {miss.field} ", "dim")
                 yield join(lead, shorten(miss.written), "  ", paint("[no such note]", "red"))
 

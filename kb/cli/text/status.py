@@ -41,7 +41,7 @@ def readiness_lines(found: Readiness, *, whole: bool) -> Iterator[str]:
 def status_lines(result: StatusResult, *, among_several: bool = False) -> Iterator[str]:
     """Yield each change of status and the notes that it affects, or the reasons for a refusal."""
     if result.is_refused:
-        others = ", and so none is" if among_several else ""
+        others = ", so neither are the others" if among_several else ""
         yield f"{result.id} is not promoted{others}:"
         yield from readiness_lines(result.readiness, whole=True)
         yield result.next_step

@@ -13,7 +13,7 @@ from kb.exchange.manuscripts import in_words
 from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
 from kb.query.badges import VERDICT_TONES
-from kb.verify.formats import particulars, title
+from kb.verify.formats import assertion_details, title
 from kb.verify.interpreters import Interpreter
 from kb.verify.reports import CheckReport, NoteReport, Storage
 from kb.verify.versions import PYTHON
@@ -154,7 +154,7 @@ def _details(
 
 def _assertion_rows(assertion: Assertion) -> list[tuple[str, str]]:
     """Return a label and a value for each detail of an assertion, and for its reason."""
-    rows = list(particulars(assertion))
+    rows = list(assertion_details(assertion))
     return [*rows, (assertion.outcome, assertion.reason)] if assertion.reason else rows
 
 

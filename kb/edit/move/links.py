@@ -13,7 +13,7 @@ from kb.edit.shared_ids import SharedIdHistory, notes_sharing_id
 from kb.errors import KbError
 from kb.parse.codes import CODE_SHAPED, as_code
 from kb.parse.destinations import is_relative_path
-from kb.parse.records import ACKNOWLEDGEMENT, STATED_EDGE, Link, LinkStyle, Span
+from kb.parse.records import ACKNOWLEDGEMENT, REFERENCE_DIRECTIVE, Link, LinkStyle, Span
 from kb.privacy.notes import NotePrivacy
 from kb.privacy.reasons import Reason
 from kb.spelling import fold
@@ -55,7 +55,7 @@ class LinkRewriter:
         for directive in was.parsed.directives:
             if directive.name == ACKNOWLEDGEMENT:
                 names = [directive.arguments.partition(" ")[2]]
-            elif directive.name.startswith(STATED_EDGE):
+            elif directive.name.startswith(REFERENCE_DIRECTIVE):
                 continue
             else:
                 names = re.split(r"[,\s]+", directive.arguments)

@@ -36,7 +36,7 @@ class Move(NamedTuple):
 
     plan: Plan
     ids: dict[str, str]  # the new id for each one that changes
-    respelt: dict[tuple[str, str], str]  # what references now say, by note path and old name
+    new_names: dict[tuple[str, str], str]  # what references now say, by note path and old name
     ambiguous: list[Mention]  # citations of an id that several files had, which are left alone
 
 

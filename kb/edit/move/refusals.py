@@ -10,7 +10,7 @@ from kb.edit.transaction import is_inside
 from kb.errors import KbError
 from kb.evidence.store import FOLDER as EVIDENCE_FOLDER
 from kb.evidence.store import assess
-from kb.parse.records import Flaw
+from kb.parse.records import FaultKind
 from kb.spelling import fold
 from kb.vault import Note, Vault
 from kb.vault.config import CONFIG_FILE, LURIA_FILE
@@ -67,8 +67,8 @@ def refuse_lost_identity(
     """
     before, after = rewriter.before, rewriter.after
     if not would_list(before.root, before.config, now.path):
-        raise KbError(f"{now.path} would be no note of the vault: it is ignored or excluded")
-    if was.kind and was.id != now.id and (conflict := was.parsed.fault(Flaw.CONFLICT)):
+        raise KbError(f"{now.path} would not be a note in the vault: it is ignored or excluded")
+    if was.kind and was.id != now.id and (conflict := was.parsed.fault(FaultKind.CONFLICT)):
         raise KbError(
             f"{was.path}:{conflict.span.line}: {conflict.message}",
             f"if two branches each made a {was.id}, save one of them as {was.id}-other.md first",

@@ -12,7 +12,7 @@ def check_plan(plan: Plan) -> None:
     for new, old in (created | {new: old for old, new in plan.moves.items()}).items():
         require_possible(plan.root, new)
         if (why := why_invalid_on_windows(new)) and why != why_invalid_on_windows(old):
-            plan.notices.append(Notice(f"{new} is not a name on every system: {why}"))
+            plan.notices.append(Notice(f"{new} is not a valid file name on every system: {why}"))
     if plan.rewrites or plan.moves:
         refuse_exposure(plan)
         check_invariant(plan)

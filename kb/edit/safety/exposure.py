@@ -3,7 +3,7 @@
 from kb.edit.plan import Plan
 from kb.errors import KbError
 from kb.privacy.notes import NotePrivacy
-from kb.privacy.places import Places
+from kb.privacy.places import PathPrivacy
 from kb.privacy.reasons import Reason
 from kb.vault import Note
 
@@ -13,7 +13,7 @@ _HELP = {
     Reason.OBSIDIAN_PUBLISH: "first exclude its new place in Obsidian too",
     Reason.OBSIDIAN_FILES: "first exclude its new place in Obsidian too",
 }
-_DEFAULT_HELP = "first give it `private: true`, and take that away when you mean to publish it"
+_DEFAULT_HELP = "to keep it private, first set `private: true` in it"
 
 
 def refuse_exposure(plan: Plan) -> None:
@@ -27,13 +27,13 @@ def refuse_exposure(plan: Plan) -> None:
         return
     reasons = {path: why for path in paths if (why := was.reason(before.at(path)))}
     reasons |= dict.fromkeys(was.source_texts, Reason.SOURCE_TEXT)
-    reasons |= Places(plan.root, before.config).private(plan.moved_files())
+    reasons |= PathPrivacy(plan.root, before.config).private(plan.moved_files())
     exposed = {}
     for path, reason in reasons.items():
         new = plan.destination(path)
         if not (now.reason(after.at(new)) if new in after else new in now.source_texts):
             exposed[new] = path, reason
-    still_private = Places(plan.root, before.config, plan.moves.origin).private(exposed)
+    still_private = PathPrivacy(plan.root, before.config, plan.moves.origin).private(exposed)
     for new, (path, reason) in exposed.items():
         if new not in still_private and not _is_harmless(before.get(path), reason, was):
             then = "after this change" if new == path else f"as {new}"

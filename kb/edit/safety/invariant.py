@@ -103,7 +103,7 @@ class _Check:
                     f" {outcome}, so nothing was written",
                     "choose another name, or first write that reference with its whole path",
                 )
-        elif old.position not in intent.mended:
+        elif old.position not in intent.fixed_links:
             self._check_dead_reference(was, now, old, new, leads)
 
     def _check_dead_reference(
@@ -137,7 +137,7 @@ class _Check:
             and target.path not in self._plan.created_for_dead_links
         ):
             raise KbError(
-                f"{was.path}:{old.span.line} still cites {target.id}, which no note is now,"
+                f"{was.path}:{old.span.line} still cites {target.id}, which no note has as its id,"
                 f" and would come to cite {target.path}",
                 "choose another number; if that citation means this note, rename the file by hand",
             )

@@ -13,7 +13,7 @@ from kb.graph.pictures.columns import Columns, arrange
 from kb.graph.pictures.geometry import GAP, LINE, MARGIN, PAD, WIDTH
 from kb.graph.pictures.labels import readable, wrapped
 from kb.vault import MENTIONS
-from kb.wording import count, in_xml, listing
+from kb.wording import count, listing, xml_safe
 
 _TITLE_EMS, _SMALL_EMS = (WIDTH - 2 * PAD) / 12, (WIDTH - 2 * PAD) / 10
 
@@ -27,7 +27,7 @@ def _add(
         for name, value in attributes.items()
     }
     element = SubElement(parent, tag, {"class": style} | named if style else named)
-    element.text = in_xml(text) or None
+    element.text = xml_safe(text) or None
     return element
 
 
@@ -52,7 +52,7 @@ def as_html(graph: Graph, subject: str | None, base: str, *, show_all: bool = Fa
 
     template = (files(__package__) / "viewer.html").read_text("utf-8")
     head, _, tail = template.partition("<!-- picture -->")
-    title = escape(in_xml(subject or "The vault"))
+    title = escape(xml_safe(subject or "The vault"))
     picture = as_svg(graph, subject, base, show_all=show_all)
     return head.replace("<title>", f"<title>{title}") + picture + tail.rstrip()
 

@@ -61,7 +61,7 @@ def _refreshed(rules: list[Rule], vault: Vault) -> FindingsCache:
     """Load the cache, run the rules wherever it is stale, and store and return it."""
     file = Cache(vault.root, "findings", FindingsCache, _CODE)
     cache, setting = file.load(), setting_of(rules, vault)
-    if not (cache and cache.setting == setting and vault.names.finds_again(cache.probes)):
+    if not (cache and cache.setting == setting and vault.names.probes_still_hold(cache.probes)):
         cache = FindingsCache(setting)
     stale = find_stale_notes(cache, vault)
     jobs: list[_Job] = []

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from kb.evidence.claims import unknown_claims
 from kb.evidence.premises import refuted_premises
 from kb.evidence.records import Verdict
-from kb.evidence.store import assess, barring_faults, evidence_path
+from kb.evidence.store import assess, blocking_faults, evidence_path
 from kb.expect.results import Outcome
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.rule import rule
 from kb.lint.rules.files import parser_findings
-from kb.parse.records import TOP, Flaw, Role, Span
+from kb.parse.records import TOP, FaultKind, Role, Span
 from kb.vault import Note, Vault
 from kb.wording import listing
 
@@ -21,7 +21,7 @@ def _first_check(note: Note) -> Span:
     return next((block for block in note.parsed.blocks if block.role is Role.CHECK), TOP)
 
 
-@rule(Flaw.CHECK, Severity.ERROR)
+@rule(FaultKind.CHECK, Severity.ERROR)
 def bad_check(note: Note, vault: Vault) -> Iterator[Finding]:
     """A check block is not valid Python, has no name of its own, or has an option that is wrong.
 
@@ -40,7 +40,7 @@ def bad_check(note: Note, vault: Vault) -> Iterator[Finding]:
         ```
     """
     if note.parsed.faults or note.parsed.blocks:
-        yield from parser_findings(note, Flaw.CHECK)
+        yield from parser_findings(note, FaultKind.CHECK)
         for block, message, help in unknown_claims(note.parsed):
             yield Finding(block, message, help, block.id)
 
@@ -89,7 +89,7 @@ def stale_evidence(note: Note, vault: Vault) -> Iterator[Finding]:
     the checks read. `kb verify --stale` runs just these notes.
     """
     assessment = assess(vault, note)
-    if assessment.changes and not barring_faults(note):
+    if assessment.changes and not blocking_faults(note):
         if assessment.has_checks:
             help = f"run `kb verify {note.id}`"
         else:
@@ -100,7 +100,7 @@ def stale_evidence(note: Note, vault: Vault) -> Iterator[Finding]:
         assessment.verdict is None
         and note.in_force
         and not assessment.error
-        and not barring_faults(note)
+        and not blocking_faults(note)
     ):
         help = f"run `kb verify {note.id}`"
         yield Finding(_first_check(note), "the checks have never been run", help, note.id)

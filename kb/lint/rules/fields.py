@@ -31,7 +31,7 @@ def _is_filled(note: Note, name: str, vault: Vault) -> bool:
     if note.kind and name == "promote_when" and note.kind.promote_when:
         return True
     if note.kind and name == note.kind.successor_field:
-        return bool(note.status_says_by or successors_of(vault, note))
+        return bool(note.successor_in_status or successors_of(vault, note))
     return bool(field_values(vault, note, name))
 
 

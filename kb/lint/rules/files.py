@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.rule import Scope, rule
-from kb.parse.records import TOP, Flaw
+from kb.parse.records import TOP, FaultKind
 from kb.vault import Note, Vault
 from kb.vault.config import LURIA_FILE, unsupported_settings
 from kb.wording import listing
 
 
-def parser_findings(note: Note, flaw: Flaw) -> list[Finding]:
+def parser_findings(note: Note, flaw: FaultKind) -> list[Finding]:
     """Return a finding for each fault of this sort that the parser met in the note."""
-    return [Finding(f.span, f.message, f.help) for f in note.parsed.faults if f.flaw is flaw]
+    return [Finding(f.span, f.message, f.help) for f in note.parsed.faults if f.kind is flaw]
 
 
-@rule(Flaw.UNREADABLE, Severity.ERROR, needs.faults)
+@rule(FaultKind.UNREADABLE, Severity.ERROR, needs.faults)
 def unreadable_note(note: Note, vault: Vault) -> list[Finding]:
     """A note is not UTF-8 text, is over 16 MiB, or cannot be opened.
 
     Nothing in it is checked, but links to it still work. Save it as UTF-8, or add it to `exclude`
     in `kb.toml`.
     """
-    return parser_findings(note, Flaw.UNREADABLE)
+    return parser_findings(note, FaultKind.UNREADABLE)
 
 
 @rule("unreadable-path", Severity.ERROR, scope=Scope.VAULT)
@@ -36,14 +36,14 @@ def unreadable_path(vault: Vault) -> Iterator[Finding]:
         yield Finding(TOP, message, "mend it, or add it to `exclude` in kb.toml", path=path)
 
 
-@rule(Flaw.CONFLICT, Severity.ERROR, needs.faults)
+@rule(FaultKind.CONFLICT, Severity.ERROR, needs.faults)
 def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
     """A note still holds the markers of a merge conflict.
 
     Keep the text that you want and delete the marker lines. Markers in a code block that is not a
     check are taken to be an illustration.
     """
-    findings = parser_findings(note, Flaw.CONFLICT)
+    findings = parser_findings(note, FaultKind.CONFLICT)
     if not (note.kind and note.kind.numbered):
         return findings
     for finding in findings:
@@ -55,7 +55,7 @@ def merge_conflict(note: Note, vault: Vault) -> list[Finding]:
     return findings
 
 
-@rule(Flaw.FRONTMATTER, Severity.ERROR, needs.faults)
+@rule(FaultKind.FRONTMATTER, Severity.ERROR, needs.faults)
 def bad_frontmatter(note: Note, vault: Vault) -> list[Finding]:
     """The frontmatter is not valid YAML, TOML or JSON, repeats a key, is never closed, or is past
     a limit.
@@ -76,10 +76,10 @@ def bad_frontmatter(note: Note, vault: Vault) -> list[Finding]:
         title: "Soup: the quick way"
         ---
     """
-    return parser_findings(note, Flaw.FRONTMATTER)
+    return parser_findings(note, FaultKind.FRONTMATTER)
 
 
-@rule(Flaw.MISPLACED, Severity.ERROR, needs.faults)
+@rule(FaultKind.MISPLACED, Severity.ERROR, needs.faults)
 def misplaced_frontmatter(note: Note, vault: Vault) -> list[Finding]:
     """Frontmatter stands below a blank line, a comment, a title or another frontmatter.
 
@@ -102,10 +102,10 @@ def misplaced_frontmatter(note: Note, vault: Vault) -> list[Finding]:
         ---
         # Diary
     """
-    return parser_findings(note, Flaw.MISPLACED)
+    return parser_findings(note, FaultKind.MISPLACED)
 
 
-@rule(Flaw.UNCLOSED_COMMENT, Severity.WARNING, needs.faults)
+@rule(FaultKind.UNCLOSED_COMMENT, Severity.WARNING, needs.faults)
 def unclosed_comment(note: Note, vault: Vault) -> list[Finding]:
     """A `%%` or a `<!--` has no partner, so it is unclear which words are a comment.
 
@@ -122,10 +122,10 @@ def unclosed_comment(note: Note, vault: Vault) -> list[Finding]:
         ==> timing.md <==
         Start the cell with `%%time`. %% Ask Kim why it is slow. %%
     """
-    return parser_findings(note, Flaw.UNCLOSED_COMMENT)
+    return parser_findings(note, FaultKind.UNCLOSED_COMMENT)
 
 
-@rule(Flaw.LONG_ROW, Severity.WARNING, needs.faults)
+@rule(FaultKind.LONG_ROW, Severity.WARNING, needs.faults)
 def long_table_row(note: Note, vault: Vault) -> list[Finding]:
     r"""A row of a table has more cells than the header, so renderers drop its last words.
 
@@ -145,7 +145,7 @@ def long_table_row(note: Note, vault: Vault) -> list[Finding]:
         |---|---|
         | The rank is \|S\| | Lemma 2 |
     """
-    return parser_findings(note, Flaw.LONG_ROW)
+    return parser_findings(note, FaultKind.LONG_ROW)
 
 
 @rule("unsupported-setting", Severity.WARNING, scope=Scope.VAULT)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.link_fixes import fix_for_moved, place_of, respelt_path
+from kb.lint.link_fixes import fix_for_moved, path_fix, place_of
 from kb.lint.rule import rule
 from kb.parse.destinations import ATTACHMENT
-from kb.parse.records import Flaw, Link, LinkStyle, Span
+from kb.parse.records import FaultKind, Link, LinkStyle, Span
 from kb.spelling import did_you_mean, nearest
 from kb.vault import Note, Vault
 from kb.vault.anchors import anchors_of
-from kb.vault.citations import Trouble
+from kb.vault.citations import ProblemKind
 from kb.wording import listing, shorten
 
 _KEY_WITH_YEAR = re.compile(r"(?!(?i:fig|tbl|sec|eq)[-:])\D{2,}(?:1[5-9]|20)\d\d(?:[^\W\d]|[-:_])*")
@@ -23,7 +23,7 @@ def _broken_links(note: Note, vault: Vault, *styles: LinkStyle) -> list[Link]:
     return [
         miss.span
         for miss in vault.links(note).misses
-        if miss.trouble is Trouble.MISSING
+        if miss.kind is ProblemKind.MISSING
         and isinstance(miss.span, Link)
         and miss.span.style in styles
     ]
@@ -168,8 +168,8 @@ def ambiguous_link(note: Note, vault: Vault) -> Iterator[Finding]:
         See [[north/summary]].
     """
     for miss in vault.links(note).misses + vault.references(note).misses:
-        if miss.trouble is Trouble.AMBIGUOUS and miss.match:
-            message = f"{miss.written} fits {listing(miss.match.rivals)}"
+        if miss.kind is ProblemKind.AMBIGUOUS and miss.match:
+            message = f"{miss.written} fits {listing(miss.match.candidates)}"
             yield Finding(
                 miss.span,
                 message,
@@ -196,9 +196,9 @@ def link_case(note: Note, vault: Vault) -> Iterator[Finding]:
         See the [map](Coast.md).
     """
     for miss in vault.links(note).misses:
-        if miss.trouble is Trouble.OTHER_CASE and miss.match and isinstance(miss.span, Link):
+        if miss.kind is ProblemKind.OTHER_CASE and miss.match and isinstance(miss.span, Link):
             message = f"{miss.written} differs in letter case from {miss.match.path}"
-            fix = respelt_path(miss.span, miss.match.path, note, vault)
+            fix = path_fix(miss.span, miss.match.path, note, vault)
             yield Finding(
                 place_of(miss.span), message, "spell it as the file does", miss.written, fix=fix
             )
@@ -230,7 +230,7 @@ def broken_anchor(note: Note, vault: Vault) -> Iterator[Finding]:
             continue
         # Text that is rendered into a larger page may point at another part of that page.
         joined = not link.target and vault.config.folder_of(note.path).links_from is not None
-        if not joined and not target.parsed.fault(Flaw.UNREADABLE):
+        if not joined and not target.parsed.fault(FaultKind.UNREADABLE):
             what = "block" if link.fragment.startswith("^") else "heading"
             whose = "this note" if target is note else target.id
             message = f"{whose} has no {what} {shorten(link.fragment)}"
@@ -261,7 +261,7 @@ def label_mismatch(note: Note, vault: Vault) -> Iterator[Finding]:
         Read [LIT-001](LIT-001.md).
     """
     for miss in vault.references(note).misses:
-        if miss.trouble is Trouble.OTHER_LABEL and miss.match and miss.match.note:
+        if miss.kind is ProblemKind.OTHER_LABEL and miss.match and miss.match.note:
             yield _mislabelled(miss.span, miss.written, miss.match.note)
     for citation in vault.links(note).citations:
         link = citation.span

@@ -9,7 +9,7 @@ from kb.lint.rule import rule
 from kb.parse.codes import as_code
 from kb.spelling import nearest
 from kb.vault import Note, Vault
-from kb.vault.citations import Trouble
+from kb.vault.citations import ProblemKind
 from kb.vault.field_values import field_values
 from kb.vault.schema import Kind
 from kb.wording import listing, shorten
@@ -38,7 +38,7 @@ def unknown_reference(note: Note, vault: Vault) -> Iterator[Finding]:
         ---
     """
     for miss in vault.references(note).misses:
-        if miss.trouble is Trouble.MISSING:
+        if miss.kind is ProblemKind.MISSING:
             written = shorten(miss.written)
             parts = written.replace(",", " ").replace(";", " ").split()
             message, help = f"{miss.field} names {written}, and there is no such note", ""
@@ -78,7 +78,7 @@ def wrong_kind(note: Note, vault: Vault) -> Iterator[Finding]:
         ---
     """
     for miss in vault.references(note).misses:
-        if miss.trouble is Trouble.WRONG_KIND and note.kind:
+        if miss.kind is ProblemKind.WRONG_KIND and note.kind:
             target = miss.match.note if miss.match else None
             kind = target.kind.name if target and target.kind else None
             if kind:
@@ -199,7 +199,7 @@ def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
     Wrong:
 
         ==> kb.toml <==
-        kinds.LIT.fields.rivals.shares = "tags"
+        kinds.LIT.fields.candidates.shares = "tags"
         ==> LIT-001.md <==
         ---
         status: Active
@@ -209,7 +209,7 @@ def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
         ---
         status: Active
         tags: [optics]
-        rivals: LIT-001
+        candidates: LIT-001
         ---
 
     Right:

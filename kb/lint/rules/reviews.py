@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kb.evidence.reviews import review_changes, standing_failure
+from kb.evidence.reviews import current_review_failure, review_changes
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.rule import rule
@@ -44,6 +44,6 @@ def failed_review(note: Note, vault: Vault) -> Iterator[Finding]:
     Mend what the reviewer found and have it reviewed again, or make the note pending. Once the
     note has changed, `stale-review` takes over.
     """
-    if note.in_force and (failure := standing_failure(vault, note)):
+    if note.in_force and (failure := current_review_failure(vault, note)):
         help = f"mend it and run `kb review {note.id} --by NAME`, or make it pending"
         yield Finding(note.parsed.fields["review"], failure, help, note.id)

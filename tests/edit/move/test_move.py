@@ -347,7 +347,7 @@ def test_a_name_that_windows_would_refuse_is_mentioned(vault):
         a.md → why?.md
         Rewrote 0 files.
         [stderr]
-        note: why?.md is not a name on every system: Windows allows no ? in a name
+        note: why?.md is not a valid file name on every system: Windows allows no ? in a name
     """)
     assert vault.snapshot() == {"why?.md": b""}
 

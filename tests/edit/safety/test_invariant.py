@@ -178,7 +178,7 @@ def test_a_move_takes_no_number_that_is_still_cited(vault):
     vault.transcript("""
         $ kb mv LIT-1 LIT-7
         [stderr]
-        error: NOTE-001.md:2 still cites LIT-007, which no note is now, and would come to cite LIT-007.md
+        error: NOTE-001.md:2 still cites LIT-007, which no note has as its id, and would come to cite LIT-007.md
           help: choose another number; if that citation means this note, rename the file by hand
         [exit 2]
     """)
