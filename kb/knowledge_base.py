@@ -19,6 +19,7 @@ from kb.vault import Note, Vault, find_root
 
 if TYPE_CHECKING:
     from kb.api.add import AddResult
+    from kb.api.findings import FindingRow
     from kb.api.fix import FixResult
     from kb.api.impact import DependentRow, Hop
     from kb.api.init import InitResult
@@ -35,12 +36,11 @@ if TYPE_CHECKING:
     from kb.api.worklist import WorklistResult
     from kb.api.writing import Proposal, R
     from kb.graph.export import Graph
-    from kb.lint.findings import Finding
     from kb.query.listing import Filters
     from kb.site.operation import SiteResult
 
 File = str | os.PathLike[str]
-Name = Note | str
+Name = Note | File
 Names = Name | Iterable[Name]
 Words = str | Iterable[str] | None
 Fields = Mapping[str, Any] | None
@@ -81,8 +81,8 @@ class KnowledgeBase:
     def __iter__(self) -> Iterator[Note]:
         return iter(self.notes)
 
-    def __contains__(self, name: str) -> bool:
-        return self._vault.find(name) is not None
+    def __contains__(self, name: Name) -> bool:
+        return self._vault.find(_name(name)) is not None
 
     def __getitem__(self, name: Name) -> Note:
         """Return the note with this id, path, earlier code or alias."""
@@ -92,7 +92,10 @@ class KnowledgeBase:
         """Return a field or an expression's value as plain data, with notes as their ids."""
         from kb.query.columns import Column
 
-        return Column(name, self._vault).value(self[note])
+        column = Column(name, self._vault)
+        value = column.value(self[note])
+        _refuse([*column.problems.values()])
+        return value
 
     def show(self, note: Name) -> ShowResult:
         from kb.api.show import show
@@ -147,14 +150,14 @@ class KnowledgeBase:
 
     def lint(
         self, notes: Names | None = None, *, select: Words = None, ignore: Words = None
-    ) -> builtins.list[Finding]:
+    ) -> builtins.list[FindingRow]:
         """Return the findings in these notes or in all, without those in the baseline."""
         from kb.api.lint import lint
 
         paths = self._paths(notes)
         if notes is not None and not paths:
             return []
-        return lint(self._vault, paths, select=_all(select), ignore=_all(ignore)).found
+        return lint(self._vault, paths, select=_all(select), ignore=_all(ignore)).findings
 
     def rule(self, name: str | None = None) -> builtins.list[RuleRow]:
         from kb.api.rules import rules
@@ -203,23 +206,29 @@ class KnowledgeBase:
 
     worklist = next
 
-    def verify(self, notes: Names = (), **options: Any) -> builtins.list[VerifiedRow]:
+    def verify(self, notes: Names | None = None, **options: Any) -> builtins.list[VerifiedRow]:
         """Run the checks of these notes, or of all. It runs their code, and is no sandbox.
 
         The options are those of the command, with `store=False` for `--check`.
         """
         from kb.api.verify import verify
 
+        names = _names(notes)
+        if notes is not None and not names:
+            return []
         try:
-            return verify(self._vault, _names(notes), **options).notes
+            return verify(self._vault, names, **options).notes
         finally:
             self._loaded = None  # the evidence may have changed
 
-    def values(self, notes: Names = ()) -> builtins.list[ValueRow]:
+    def values(self, notes: Names | None = None) -> builtins.list[ValueRow]:
         """Return what checks have reported. Raise KbError if any of it is stale or unsupported."""
         from kb.api.values import values
 
-        result = values(self._vault, _names(notes))
+        names = _names(notes)
+        if notes is not None and not names:
+            return []
+        result = values(self._vault, names)
         _refuse(result.problems)
         return result.values
 
@@ -248,7 +257,7 @@ class KnowledgeBase:
         """Make a note. Without a kind it is a plain one, or with `journal` today's entry."""
         from kb.api.new import new
 
-        options = {"journal": journal, "temporary": temporary, "assignments": _assignments(fields)}
+        options = {"journal": journal, "temporary": temporary, "fields": fields or {}}
         return self._write(dry_run, new, title, kind=kind, **options)
 
     def add(
@@ -267,7 +276,7 @@ class KnowledgeBase:
 
         listed = [sources] if isinstance(sources, str | os.PathLike) else sources
         lookup = look_up([os.fspath(source) for source in listed], doi_server, arxiv_server)
-        options = {"kind": kind, "temporary": temporary, "assignments": _assignments(fields)}
+        options = {"kind": kind, "temporary": temporary, "fields": fields or {}}
         return self._write(dry_run, add, lookup, **options)
 
     def prov_import(
@@ -275,21 +284,22 @@ class KnowledgeBase:
     ) -> NewResult:
         from kb.api.prov import import_prov
 
-        assignments = _assignments(fields)
-        return self._write(dry_run, import_prov, Path(file), kind=kind, assignments=assignments)
+        return self._write(dry_run, import_prov, Path(file), kind=kind, fields=fields or {})
 
     def move(
         self,
         old: Name | None = None,
-        new: str | None = None,
+        new: File | None = None,
         *,
         number: bool = False,
         dry_run: bool = False,
     ) -> MoveResult:
+        """Do what `kb mv` does when it is run at the root of the vault."""
         from kb.api.move import move
 
-        name = str(self.root / old.path) if isinstance(old, Note) else old
-        return self._write(dry_run, move, name, new, number=number)
+        source = None if old is None else _name(old)
+        target = None if new is None else os.fspath(new)
+        return self._write(dry_run, move, source, target, number=number, here=self.root)
 
     def fix(
         self,
@@ -368,15 +378,24 @@ class KnowledgeBase:
 
     def _paths(self, notes: Names | None) -> builtins.list[str]:
         """Return absolute paths, which mean the same from any current folder."""
-        return [str(self.root / self[name].path) for name in _names(notes or ())]
+        return [
+            str(self.root / name if self._is_folder(name) else self.root / self[name].path)
+            for name in _names(notes)
+        ]
+
+    def _is_folder(self, name: str) -> bool:
+        return name not in self and (self.root / name).is_dir()
 
 
 def _name(note: Name) -> str:
-    return note if isinstance(note, str) else f"/{note.path}"
+    """Return a name for operations. A note's path, after a slash, can mean no other note."""
+    return f"/{note.path}" if isinstance(note, Note) else os.fspath(note)
 
 
-def _names(notes: Names) -> list[str]:
-    return [_name(notes)] if isinstance(notes, Note | str) else [_name(note) for note in notes]
+def _names(notes: Names | None) -> list[str]:
+    if isinstance(notes, Note | str | os.PathLike):
+        return [_name(notes)]
+    return [_name(note) for note in notes or ()]
 
 
 def _all(words: Words) -> list[str]:
@@ -391,21 +410,6 @@ def _filters(
     from kb.query.listing import Filters
 
     return Filters(where, _all(kind), _all(status), _all(tag), orphans)
-
-
-def _assignments(fields: Fields) -> list[str]:
-    """Return fields as `--set` takes them."""
-    assignments = []
-    for name, value in (fields or {}).items():
-        items = value if isinstance(value, list | tuple) else [value]
-        assignments += [f"{name}={_as_text(item)}" for item in items if item is not None]
-    return assignments
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, Note):
-        return value.id
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _refuse(problems: list[str]) -> None:

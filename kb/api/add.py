@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kb.api.results import NoteRow, ids_of
 from kb.api.writing import Proposal, WriteResult
-from kb.edit.assignments import read_assignments
+from kb.edit.assignments import GivenFields, read_fields
 from kb.edit.new_notes import choose_kind
 from kb.edit.plan import Notice, Plan
 from kb.errors import KbError
@@ -50,12 +50,12 @@ def add(
     lookup: Lookup,
     *,
     kind: str = "LIT",
-    assignments: Sequence[str] = (),
+    fields: GivenFields = (),
     temporary: bool = False,
 ) -> Proposal[AddResult]:
     """Make a note for each paper that the vault lacks, and fill in the notes of the others."""
     plan, choice = Plan(vault), choose_kind(vault, kind)
-    fields = read_assignments(list(assignments), choice.kind, vault)
+    fields = read_fields(fields, choice.kind, vault)
     added = add_papers(plan, choice, lookup.papers, fields, temporary=temporary)
     for each in added:
         wanted, given = each.paper.citekey, each.note.citekey

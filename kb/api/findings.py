@@ -4,6 +4,7 @@ from typing import Self
 
 from kb.api.results import Result
 from kb.lint.findings import Finding, Severity
+from kb.parse.records import Span
 
 
 class FindingRow(Result):
@@ -20,6 +21,10 @@ class FindingRow(Result):
     help: str
     target: str
     fixable: bool
+
+    @property
+    def span(self) -> Span:
+        return Span(self.line, self.column, self.end_line, self.end_column)
 
     @classmethod
     def of(cls, finding: Finding) -> Self:

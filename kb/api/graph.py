@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
-from kb.api.results import Attached, Result
+from kb.api.results import Attached, Result, require_at_least
 from kb.errors import KbError
 from kb.graph.edges import Direction
 from kb.graph.export import Edge, Graph, Node, nodes_and_edges, to_networkx
@@ -43,6 +43,9 @@ def graph(
     `relations` are followed in place of premises. `reduce` leaves out each premise that a longer
     chain implies.
     """
+    require_at_least(0, "depth", depth)
+    if direction not in ("out", "in", "both"):
+        raise KbError(f"the direction is out, in or both, not {direction}")
     wanted, around = _known_relations(vault, relations), None
     if id:
         directions = list(Direction) if direction == "both" else [Direction(direction)]

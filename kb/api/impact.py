@@ -61,7 +61,7 @@ def why(vault: Vault, a: str, b: str) -> WhyResult:
     """Return the shortest chain of premises between two notes, or else of any links."""
     first, second = vault.require(a), vault.require(b)
     if first is second:
-        raise KbError(f"{a} and {b} are the same note")
+        raise KbError(f"both names mean {first.id}: give two different notes")
     return WhyResult((first.id, second.id), list(map(_hop, chain(vault, first, second))))
 
 

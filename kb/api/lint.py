@@ -7,7 +7,7 @@ from kb.api.findings import FindingRow
 from kb.api.results import Attached, Result
 from kb.errors import KbError
 from kb.lint import baseline, engine
-from kb.lint.findings import Finding
+from kb.lint.findings import Finding, Severity
 from kb.lint.scope import notes_at, remarks
 from kb.vault import Note, Vault
 
@@ -18,6 +18,8 @@ class LintResult(Result):
     in_baseline: int  # how many more findings the baseline accounts for
     statistics: dict[str, int]  # how many findings each rule has, most first
     remarks: list[str]  # why something that the user expects to be checked may not be
+    failed: bool  # there is an error or, if the run is strict, a warning
+    fixed: list[FindingRow]  # by `--fix`, just before this run
 
     found = Attached[list[Finding]]()  # the findings, with their fixes
 
@@ -28,6 +30,8 @@ def lint(
     *,
     select: Collection[str] = (),
     ignore: Collection[str] = (),
+    strict: bool = False,
+    fixed: Sequence[FindingRow] = (),
     use_baseline: bool = True,
     write_baseline: bool = False,
 ) -> LintResult:
@@ -46,6 +50,8 @@ def lint(
         in_baseline=len(everything) - len(found),
         statistics=dict(Counter(finding.rule for finding in found).most_common()),
         remarks=doubts,
+        failed=any(strict or finding.severity is Severity.ERROR for finding in found),
+        fixed=list(fixed),
     )
     result.found = found
     return result

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import structs
 
-from kb.api.results import Attached, NoteRow, Result
+from kb.api.results import Attached, NoteRow, Result, require_at_least
 from kb.query.columns import Column, sort_notes
 from kb.query.listing import Filters, choose
 from kb.vault import Note, Vault
@@ -28,14 +28,16 @@ def list_notes(
     limit: int | None = None,
 ) -> ListResult:
     """Return the notes that pass the filters. `sort` and `fields` hold names or expressions."""
+    require_at_least(0, "limit", limit)
     columns = [Column(text, vault) for text in fields]
     notes, problems = choose(vault, filters)
     notes, sorting_problems = sort_notes(vault, notes, list(sort))
     notes = notes[:limit]
-    rows = [
-        structs.asdict(NoteRow.of(note)) | {column.name: column.value(note) for column in columns}
-        for note in notes
-    ]
+    rows = [structs.asdict(NoteRow.of(note)) for note in notes]
+    for column in columns:
+        if column.name not in ("id", "path", "title"):  # which the row has, with the same values
+            for row, note in zip(rows, notes, strict=True):
+                row[column.name] = column.value(note)
     problems += sorting_problems
     problems += [problem for column in columns for problem in column.problems.values()]
     result = ListResult(rows, [column.name for column in columns], problems)

@@ -1,5 +1,7 @@
 """The operation behind `kb mv`."""
 
+from pathlib import Path
+
 from kb.api.writing import Proposal, WriteResult
 from kb.edit.move.mentions import Mention
 from kb.edit.move.planning import Move, plan_move, plan_moves, plan_numbering, report_mentions
@@ -16,16 +18,22 @@ class MoveResult(WriteResult):
 
 
 def move(
-    vault: Vault, old: str | None = None, new: str | None = None, *, number: bool = False
+    vault: Vault,
+    old: str | None = None,
+    new: str | None = None,
+    *,
+    number: bool = False,
+    here: Path | None = None,
 ) -> Proposal[MoveResult]:
     """Rename, renumber or move, and rewrite every reference.
 
-    With `number`, give every temporary note the next number of its kind instead.
+    With `number`, give every temporary note the next number of its kind instead. Paths start from
+    `here`, which is by default the current folder.
     """
     if number and old is None:
         return _proposal(plan_numbering(vault))
     if old and new and not number:
-        return _proposal(plan_move(vault, old, new))
+        return _proposal(plan_move(vault, old, new, here))
     raise KbError("give OLD and NEW, or --number alone")
 
 

@@ -1,9 +1,7 @@
 """The operation behind `kb new`."""
 
-from collections.abc import Sequence
-
 from kb.api.writing import Proposal, WriteResult
-from kb.edit.assignments import read_assignments
+from kb.edit.assignments import GivenFields, read_fields
 from kb.edit.new_notes import Creator, choose_kind
 from kb.edit.plan import Plan
 from kb.errors import KbError
@@ -21,12 +19,12 @@ def new(
     *,
     kind: str | None = None,
     journal: bool = False,
-    assignments: Sequence[str] = (),
+    fields: GivenFields = (),
     temporary: bool = False,
 ) -> Proposal[NewResult]:
     """Make a note of a kind, a plain note, or today's journal entry.
 
-    Each assignment is `NAME=VALUE`. A `temporary` note gets its number later, from `move`.
+    A `temporary` note gets its number later, from `move`.
     """
     if kind is not None and journal:
         raise KbError("a journal entry has no kind")
@@ -34,7 +32,7 @@ def new(
         raise KbError("only a note of a kind can be temporary")
     plan = Plan(vault)
     choice = None if kind is None else choose_kind(vault, kind)
-    fields = read_assignments(list(assignments), choice.kind if choice else None, vault)
+    fields = read_fields(fields, choice.kind if choice else None, vault)
     if choice:
         note = Creator(plan).typed(choice, title, fields, temporary=temporary)
     elif journal:

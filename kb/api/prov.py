@@ -1,6 +1,5 @@
 """The operations behind `kb prov export` and `kb prov import`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import msgspec
 from kb.api.new import NewResult
 from kb.api.results import Result
 from kb.api.writing import Proposal
-from kb.edit.assignments import read_assignments
+from kb.edit.assignments import GivenFields, read_fields
 from kb.edit.new_notes import choose_kind
 from kb.edit.plan import Plan
 from kb.exchange import prov_export, prov_import
@@ -38,10 +37,10 @@ def export_prov(vault: Vault, id: str) -> ProvRecord:
 
 
 def import_prov(
-    vault: Vault, file: Path, *, kind: str = "THEORY", assignments: Sequence[str] = ()
+    vault: Vault, file: Path, *, kind: str = "THEORY", fields: GivenFields = ()
 ) -> Proposal[NewResult]:
     """Make a pending note from a record. Its verdict is kept as someone else's word."""
     plan, choice = Plan(vault), choose_kind(vault, kind)
-    fields = read_assignments(list(assignments), choice.kind, vault)
+    fields = read_fields(fields, choice.kind, vault)
     note = prov_import.import_prov(vault, plan, choice, file, fields)
     return Proposal(plan, NewResult(note.id, note.path))

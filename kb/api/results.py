@@ -21,7 +21,7 @@ class Attached(Generic[T]):
         self._name = name
 
     def __get__(self, result: Result | None, owner: type) -> T:
-        if result is None:
+        if result is None or self._name not in vars(result):
             raise AttributeError(self._name)
         value: T = vars(result)[self._name]
         return value
@@ -63,6 +63,12 @@ class Failure(Result):
     """What is given in place of a result if an operation cannot run."""
 
     error: Problem
+
+
+def require_at_least(least: int, name: str, value: float | None) -> None:
+    """Raise KbError unless an argument is absent, or is a number that is large enough."""
+    if value is not None and not (isinstance(value, int | float) and value >= least):
+        raise KbError(f"{name} must be a number of at least {least}, not {value!r}")
 
 
 def ids_of(notes: list[Note]) -> list[str]:

@@ -1,6 +1,6 @@
 """The operation behind `kb search`."""
 
-from kb.api.results import Attached, NoteRow, Result
+from kb.api.results import Attached, NoteRow, Result, require_at_least
 from kb.query.listing import Filters, choose
 from kb.query.search import search as find
 from kb.vault import Note, Vault
@@ -21,6 +21,7 @@ class SearchResult(Result):
 
 def search(vault: Vault, query: str, filters: Filters, *, limit: int | None = 20) -> SearchResult:
     """Return the notes that have all of the query's words and pass the filters."""
+    require_at_least(0, "limit", limit)
     _, problems = choose(vault, filters, [])  # a bad filter is an error even if nothing matches
 
     def passing(notes: list[Note]) -> list[Note]:

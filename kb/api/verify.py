@@ -6,7 +6,7 @@ from contextlib import closing
 from itertools import count
 from typing import Any
 
-from kb.api.results import Attached, Result
+from kb.api.results import Attached, Result, require_at_least
 from kb.errors import KbError
 from kb.evidence.records import CheckResult, Verdict
 from kb.expect.results import Assertion, Outcome, Plot, Value
@@ -85,6 +85,7 @@ def verify(
 
     `on_progress` hears how many checks have ended, and `on_report` of each note, in order.
     """
+    require_at_least(1, "jobs", jobs)
     options = session.Options(seed, store, jobs, scheduler, python, stores_versions=stale)
     share = _read_shard(shard) if shard else None
     interpreter = session.interpreter_for(vault, options)

@@ -1,19 +1,48 @@
-"""Turning `--set name=value` options into frontmatter values."""
+"""The fields that a user gives a new note: as `--set name=value`, or as values in Python."""
 
 import re
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
 from kb.edit.shared_ids import id_to_cite, require_one
 from kb.errors import KbError
 from kb.spelling import suggest_or_list
-from kb.vault import Vault
+from kb.vault import Note, Vault
 from kb.vault.schema import FieldSpec, Kind
+from kb.wording import shorten
 
 _LISTS = ("tags", "aliases")
 
+GivenFields = Sequence[str] | Mapping[str, Any]  # `NAME=VALUE` assignments, or values by name
 
-def read_assignments(assignments: list[str], kind: Kind | None, vault: Vault) -> dict[str, Any]:
+
+def read_fields(given: GivenFields, kind: Kind | None, vault: Vault) -> dict[str, Any]:
+    """Return the fields to write. Raise KbError for a reference or a status that is wrong."""
+    if not isinstance(given, Mapping):
+        return _read_assignments(given, kind, vault)
+    return {name.lower(): _checked(name.lower(), given[name], kind, vault) for name in given}
+
+
+def _checked(name: str, value: Any, kind: Kind | None, vault: Vault) -> Any:
+    if isinstance(value, list | tuple):
+        return [_checked(name, item, kind, vault) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): _checked(name, item, None, vault) for key, item in value.items()}
+    if isinstance(value, Note):
+        value = id_to_cite(vault, value)
+    if not isinstance(value, str | int | float | date):
+        raise KbError(f"the field {name} cannot hold {shorten(repr(value))}")
+    if kind and (spec := kind.references.get(name)):
+        return _reference_value(str(value), name, spec, vault)
+    if kind and name == "status":
+        return require_status(kind, str(value))
+    return str(value) if isinstance(value, float) else value  # as `--set` writes a decimal
+
+
+def _read_assignments(
+    assignments: Sequence[str], kind: Kind | None, vault: Vault
+) -> dict[str, Any]:
     """Return the fields that `NAME=VALUE` assignments set.
 
     A name given twice makes a list. So do square brackets, and commas in tags, aliases and

@@ -30,6 +30,7 @@ class Template(NamedTuple):
         """Return a new note's frontmatter, with `values` for the placeholders.
 
         The `usual` fields that the template lacks come first, and then its own, comments and all.
+        Where both have a field, `usual` wins, except over a `status` that the template fills in.
         """
         text = "---\n---\n"
         for name, value in usual.items():

@@ -100,7 +100,7 @@ class Near(NamedTuple):
         return Outcome.INCONCLUSIVE, f"the interval is not inside ±{self.tolerance:g}: {advice}"
 
 
-class Rounds(NamedTuple):
+class RoundsTo(NamedTuple):
     """The test that an estimate rounds to a printed figure, judged on their difference.
 
     The figure may be out by under one in its last digit.

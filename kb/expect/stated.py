@@ -10,7 +10,7 @@ from kb.expect import phrases, stated_intervals, values
 from kb.expect.arguments import as_label
 from kb.expect.estimates import Estimate
 from kb.expect.figures import Figure, states
-from kb.expect.intervals import Ordered, Rounds, interval, sign_of_relation
+from kb.expect.intervals import Ordered, RoundsTo, interval, sign_of_relation
 from kb.expect.ledger import Ledger
 from kb.expect.operands import as_numbers, is_inexact
 from kb.expect.results import CheckError, Comparison, Outcome, decided, undecided
@@ -82,7 +82,7 @@ def _record_interval(
 def _record_estimate(ledger: Ledger, value: Estimate, figure: Figure, label: str) -> None:
     """Queue the test that the estimate rounds to the figure, or keeps to it if it is a bound."""
     half_unit = figure.rough_half_unit if figure.relation == "about" else figure.half_unit
-    test: Ordered | Rounds = Rounds(float(half_unit), float(figure.margin), value.total_error)
+    test: Ordered | RoundsTo = RoundsTo(float(half_unit), float(figure.margin), value.total_error)
     if not figure.is_bound:
         value.require_value()
     if figure.may_be_a_part and abs(value.value - figure.value) > half_unit:

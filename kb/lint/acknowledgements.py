@@ -44,7 +44,7 @@ def read_acknowledgements(
     for directive in note.parsed.directives:
         if directive.name == ACKNOWLEDGEMENT:
             rule, _, target = directive.arguments.partition(" ")
-            is_for_any_target = not target and rule in vault.config.rules
+            is_for_any_target = not target and rule.lower() in vault.config.rules
             found = Acknowledgement(
                 directive,
                 [rule.lower()],

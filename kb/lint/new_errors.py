@@ -3,6 +3,7 @@
 from collections import Counter
 
 from kb.edit.plan import Plan
+from kb.lint.baseline import new_findings
 from kb.lint.engine import lint
 from kb.lint.findings import Finding, Severity
 from kb.lint.rules.checks import stale_evidence
@@ -34,9 +35,9 @@ def new_errors(plan: Plan) -> list[Finding]:
     notes = [note for note in before.notes if plan.destination(note.path) in paths]
     earlier = lint(before, notes, select={finding.rule for finding in errors}) if notes else []
     known = Counter(key(finding, plan.destination(finding.path)) for finding in earlier)
-    new = []
+    new, outside_baseline = [], set(map(id, new_findings(after, errors)))
     for finding in errors:
         known[key(finding, finding.path)] -= 1
-        if known[key(finding, finding.path)] < 0:
+        if known[key(finding, finding.path)] < 0 and id(finding) in outside_baseline:
             new.append(finding)
     return new

@@ -7,7 +7,7 @@ from typing import Any
 from kb.parse.layout import Fence, Layout
 from kb.parse.positions import Locator
 from kb.parse.records import Block, Fault, FaultKind, Role, Span
-from kb.parse.sizes import read_alpha, read_bytes, read_seconds
+from kb.parse.sizes import read_alpha, read_seconds, read_size
 from kb.spelling import nearest, suggest_or_list
 from kb.wording import shorten
 
@@ -94,7 +94,7 @@ def _read_options(options: dict[str, str]) -> dict[str, Any]:
                 case "timeout":
                     settings["seconds"] = read_seconds(value)
                 case "memory":
-                    settings[key] = read_bytes(value)
+                    settings[key] = read_size(value)
                 case "alpha":
                     settings[key] = read_alpha(value)
                 case "reads":

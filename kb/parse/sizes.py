@@ -12,7 +12,7 @@ def read_seconds(text: str) -> float:
     return _read_amount(text, _SECONDS, "a time such as 30s or 10min")
 
 
-def read_bytes(text: str) -> int:
+def read_size(text: str) -> int:
     """Return the bytes in a size such as `512MiB` or `8GB`, or raise ValueError."""
     return int(_read_amount(text, _BYTES, "a size such as 512MiB or 8GiB"))
 

@@ -70,7 +70,10 @@ def _known(what: str, names: Collection[str], known: list[str]) -> set[str]:
 
 
 def _where(vault: Vault, text: str, notes: list[Note]) -> tuple[list[Note], list[str]]:
-    """Return the notes for which an expression is true, and a message for each that it fails on."""
+    """Return the notes for which an expression is true, and a message for each that it fails on.
+
+    A note on which it reads a broken reference is left out silently, as lint reports that.
+    """
     from kb.query.evaluation import evaluate
 
     try:

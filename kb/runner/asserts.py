@@ -223,7 +223,7 @@ class Asserts:
         return items
 
     def _each(self, items: Any, place: str) -> Iterator[Any]:
-        """Yield the items, checking that each has a definite truth value."""
+        """Yield the items, noting that `place` had one, and checking that each is True or False."""
         for item in items:
             self._had_items[place] = True
             if type(item) is not bool:

@@ -10,7 +10,7 @@ import msgspec
 
 from kb.errors import KbError
 from kb.parse.codes import PREFIX
-from kb.parse.sizes import read_alpha, read_bytes, read_seconds
+from kb.parse.sizes import read_alpha, read_seconds, read_size
 from kb.spelling import did_you_mean, suggest_or_list
 from kb.vault.config_errors import Keys, explain_invalid, read_config_text, setting_error
 from kb.vault.schema import ANY_KIND, Config, Kind, Standing
@@ -114,7 +114,7 @@ def _inconsistencies(config: Config) -> Iterator[tuple[Keys, str, str]]:
     if re.search(r'[\\/:*?"<>|#^\[\]]|%[^YymdHMSj]|^\.|^[^%{]*$|\{(?!title\})', config.plain_name):
         help = 'write it with {title} and %Y %m %d %H %M %S, as in "%Y%m%d%H%M%S {title}"'
         yield ("plain_name",), f"{config.plain_name} is not a valid file name pattern", help
-    for key, read in ("timeout", read_seconds), ("memory", read_bytes), ("alpha", read_alpha):
+    for key, read in ("timeout", read_seconds), ("memory", read_size), ("alpha", read_alpha):
         try:
             if (value := getattr(config.verify, key)) is not None:
                 read(str(value))

@@ -13,6 +13,7 @@ from kb.vault.converses import declared_edges, stored_converses
 from kb.vault.files import Listing
 from kb.vault.ids import identity
 from kb.vault.moves import Moves
+from kb.vault.name_filter import NameFilter, names_of
 from kb.vault.names import Names
 from kb.vault.notes import Classifier, Note
 from kb.vault.schema import Config
@@ -100,10 +101,13 @@ class Index:
         return distinct_edges(self.field_edges(note), links, relation)
 
     def _scan_for_edges_to(self, note: Note) -> list[Citation]:
-        keep, found = bool(self.files.unsaved), []  # an editor will ask again at the next keystroke
+        names, found = NameFilter(names_of(note)), []
         for source in self.notes:
             in_fields = [edge for edge in self.field_edges(source) if edge.target is note]
-            links = [e for e in self.links(source, keep=keep).citations if e.target is note]
+            links = []
+            # Through a symlink, a link may reach the note under any name.
+            if source in self._links or self.files.symlinks or names.may_be_in(source):
+                links = [edge for edge in self.links(source).citations if edge.target is note]
             if in_fields or links:
                 found += distinct_edges(in_fields, links, None)
         return found

@@ -24,6 +24,22 @@ class RecordingVault(Vault):
         self.followed: set[Note] = set()  # the notes whose edges were asked for
         self.has_read_whole_vault = False  # or a file that is no note
 
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        self.has_read_whole_vault = True
+        return self._index.notes
+
+    def __contains__(self, path: str) -> bool:
+        return self.get(path) is not None
+
+    def at(self, path: str) -> Note:
+        self.followed.add(note := super().at(path))
+        return note
+
+    def get(self, path: str) -> Note | None:
+        self.has_read_whole_vault = True  # a note that is missing now may be added later
+        return super().get(path)
+
     def references(self, note: Note) -> Resolved:
         self.followed.add(note)
         return self._index.references(note)

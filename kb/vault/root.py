@@ -58,12 +58,13 @@ def _marked_around(start: Path) -> Path | None:
     return (start / "vault").resolve() if os.path.exists(start / "vault" / CONFIG_FILE) else None
 
 
-def path_from_root(root: Path, typed: str) -> str | None:
+def path_from_root(root: Path, typed: str, here: Path | None = None) -> str | None:
     """Return the path in the vault of something typed from the current folder or the root.
 
-    Return None if it does not exist. Raise KbError if it is outside the vault.
+    `here` stands in for the current folder. Return None if the file does not exist.
+    Raise KbError if it is outside the vault.
     """
-    places = [base / typed for base in (Path.cwd(), root) if os.path.lexists(base / typed)]
+    places = [base / typed for base in (here or Path.cwd(), root) if os.path.lexists(base / typed)]
     inside = [path for place in places if (path := _from_root(root, place)) is not None]
     if places and not inside:
         raise KbError(f"{typed} is outside the vault {root}", "name its vault with --vault")

@@ -1,5 +1,6 @@
 """The questions that other packages may ask of a vault. No question changes a later answer."""
 
+import os
 import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from kb.parse.records import ParsedNote
 from kb.vault.citations import Citation, Resolved
 from kb.vault.index import Index, distinct_edges, may_link_as
 from kb.vault.moves import Moves
+from kb.vault.names import Match
 from kb.vault.notes import Note
 from kb.vault.schema import Kind, Standing
 from kb.wording import listing
@@ -20,7 +22,7 @@ class Vault:
     """The notes of a folder as they were when it was read. `load_vault` gives one."""
 
     def __init__(self, index: Index) -> None:
-        self.root, self.config, self.notes = index.root, index.config, index.notes
+        self.root, self.config = index.root, index.config
         self.files = index.files  # all that is in the folder, notes or not
         self.names = index.names  # for following a name as a link or a field would
         self._index = index
@@ -41,14 +43,12 @@ class Vault:
 
     def find(self, name: str) -> Note | None:
         """Return the note with this id, path, earlier code or alias, if there is one."""
-        match = self.names.name(name.strip())
+        match = self._match(name)
         return match.note if match else None
 
     def require(self, name: str) -> Note:
         """Return the one note that a person means by `name`, or raise an error that helps."""
-        if name.startswith("/") and (note := self.get(name[1:])):  # a path that no id can outrank
-            return note
-        match = self.names.name(name.strip())
+        match = self._match(name)
         if match and match.candidates:
             raise KbError(f"{name} fits {listing(match.candidates)}", "give more of the path")
         if match and match.note:
@@ -58,7 +58,19 @@ class Vault:
         help = self.names.suggest(name, at_any_distance=True)
         raise KbError(f"there is no note {name} in {self.root}", help)
 
+    def _match(self, name: str) -> Match | None:
+        """Return what a name leads to. An absolute path, or one after a slash, outranks any id."""
+        path = name.removeprefix(str(self.root)).replace(os.sep, "/")
+        if path.startswith("/") and (note := self._index.by_path.get(path[1:])):
+            return Match(note.path, note)
+        return self.names.name(name.strip())
+
     # The notes that match
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """All notes, in order of path."""
+        return self._index.notes
 
     def matching(
         self, *, kind: Kind | None = None, standing: Standing | None = None, field: str = ""

@@ -12,7 +12,7 @@ from kb.evidence.store import assess, blocking_faults
 from kb.evidence.verdicts import outcome_of, unchecked_claims, verdict
 from kb.expect.results import ALPHA, Outcome
 from kb.parse.records import Block, Role
-from kb.parse.sizes import read_bytes, read_seconds
+from kb.parse.sizes import read_seconds, read_size
 from kb.runner.jobs import Failure, Job, Run
 from kb.vault import Note, Vault
 from kb.vault.pool import usable_cores
@@ -97,7 +97,7 @@ def _job(vault: Vault, note: Note, block: Block, seed: int | None) -> Job:
         prose=prose_of(note),
         seed=seed_for(block.id, seed),
         seconds=block.seconds or read_seconds(str(limits.timeout)),
-        memory=block.memory or read_bytes(limits.memory),
+        memory=block.memory or read_size(limits.memory),
         alpha=alpha_of(block, note, vault.config),
     )
 

@@ -52,9 +52,7 @@ def command(
     from kb.api.add import add, look_up
 
     root, lookup = vault_root(context, vault), look_up(sources, doi_server, arxiv_server)
-    propose = partial(
-        add, lookup=lookup, kind=kind, assignments=assignments or [], temporary=temporary
-    )
+    propose = partial(add, lookup=lookup, kind=kind, fields=assignments or [], temporary=temporary)
     result = run_write(root, propose, dry_run)
     print_write(result, format, (_paper_line(paper, root) for paper in result.notes))
     waiting = [paper for paper in result.notes if paper.new and paper.note.pending]

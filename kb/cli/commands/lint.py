@@ -25,6 +25,7 @@ from kb.lint.formats import FORMATS
 from kb.wording import count
 
 if TYPE_CHECKING:
+    from kb.api.findings import FindingRow
     from kb.vault import Vault
 
 _FORMATS = ["text", "json", *FORMATS]
@@ -93,6 +94,7 @@ def command(
     root = find_root(named, paths[0] if paths else None)
     selected, ignored = comma_separated(select), comma_separated(ignore)
     style = Style(format, show_all, statistics, write_baseline, from_here=named is None)
+    fixed = _fix(root, paths, selected, ignored, diff, format) if fix or diff else []
 
     def report(opened: "Vault") -> bool:
         """Print the findings, and return whether they fail the run."""
@@ -101,26 +103,26 @@ def command(
             paths,
             select=selected,
             ignore=ignored,
+            strict=strict,
+            fixed=fixed,
             use_baseline=not no_baseline,
             write_baseline=write_baseline,
         )
         print_result(result, opened, style)
-        return any(strict or finding.severity == "error" for finding in result.findings)
+        return result.failed
 
     if watch:
         from kb.cli.watching import keep_running
 
         keep_running(root, report, format)
         return
-    if fix or diff:
-        _fix(root, paths, selected, ignored, diff, format)
     raise typer.Exit(report(load(root)))
 
 
 def _fix(
     root: Path, paths: list[str], select: list[str], ignore: list[str], dry_run: bool, format: str
-) -> None:
-    """Apply the safe fixes. In a dry run, print them and exit."""
+) -> list["FindingRow"]:
+    """Apply the safe fixes, and return their findings. In a dry run, print them and exit."""
     from kb.api.fix import fix
 
     result = run_write(root, partial(fix, paths=paths, select=select, ignore=ignore), dry_run)
@@ -130,3 +132,4 @@ def _fix(
     print_remarks(result)
     if result.fixed:
         print_note(f"mended {count(len(result.fixed), 'finding')}")
+    return result.fixed

@@ -69,7 +69,7 @@ def command(
         title=title,
         kind=kind,
         journal=journal,
-        assignments=assignments or [],
+        fields=assignments or [],
         temporary=temporary,
     )
     result = run_write(root, propose, dry_run)

@@ -59,6 +59,6 @@ def import_(
     from kb.api.prov import import_prov
 
     root = vault_root(context, vault)
-    propose = partial(import_prov, file=file, kind=kind, assignments=assignments or [])
+    propose = partial(import_prov, file=file, kind=kind, fields=assignments or [])
     result = run_write(root, propose, dry_run)
     print_write(result, format, [shown_path(root, result.path)])

@@ -1,12 +1,15 @@
 """A change of status, or why it was refused."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kb.api.results import NoteRow
-from kb.api.status import StatusResult
 from kb.cli.terminal import columns, join, paint
 from kb.status.conditions import Readiness
 from kb.wording import shorten
+
+if TYPE_CHECKING:  # `kb next` uses this module too, and should not load the writing operations
+    from kb.api.status import StatusResult
 
 _MOST_LISTED = 30
 
@@ -38,7 +41,7 @@ def readiness_lines(found: Readiness, *, whole: bool) -> Iterator[str]:
         yield join("    ", paint("? ", "yellow"), prose if whole else _fitted(prose, 6))
 
 
-def status_lines(result: StatusResult, *, among_several: bool = False) -> Iterator[str]:
+def status_lines(result: "StatusResult", *, among_several: bool = False) -> Iterator[str]:
     """Yield each change of status and the notes that it affects, or the reasons for a refusal."""
     if result.is_refused:
         others = ", so neither are the others" if among_several else ""

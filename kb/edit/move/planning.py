@@ -40,14 +40,18 @@ class Move(NamedTuple):
     ambiguous: list[Mention]  # citations of an id that several files had, which are left alone
 
 
-def plan_move(vault: Vault, old: str, new: str) -> Move:
+def plan_move(vault: Vault, old: str, new: str, here: Path | None = None) -> Move:
     """Plan the move of one note, file or folder.
 
-    `old` is a path or an id. `new` is a path, a folder, a bare name or a code.
+    `old` is a path or an id. `new` is a path, a folder, a bare name or a code. Paths start
+    from `here`, which is by default the current folder.
     """
-    given = path_from_root(vault.root, old)
+    here = here or Path.cwd()
+    given = path_from_root(vault.root, old, here)
     path = given or require_one(vault, old).path
-    return plan_moves(Plan(vault), {path: _destination(vault, path, new, as_typed=bool(given))})
+    return plan_moves(
+        Plan(vault), {path: _destination(vault, path, new, here, as_typed=bool(given))}
+    )
 
 
 def plan_numbering(vault: Vault) -> Move:
@@ -85,7 +89,7 @@ def _renumbered_path(note: Note, code: str) -> str:
     return posixpath.join(folder, name)
 
 
-def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
+def _destination(vault: Vault, path: str, new: str, here: Path, *, as_typed: bool) -> str:
     """Return the path from the root that the user means by moving `path` to `new`.
 
     `as_typed` says that the source was given as a path and not as an id.
@@ -93,7 +97,7 @@ def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
     note, folder = vault.get(path), posixpath.dirname(path)
     if note and note.kind and note.kind.numbered and (code := as_code(new)):
         return _renumbered_path(note, code)
-    existing = path_from_root(vault.root, new)
+    existing = path_from_root(vault.root, new, here)
     # On macOS a folder that is changing its letter case seems to exist already.
     if (
         existing is not None
@@ -108,8 +112,8 @@ def _destination(vault: Vault, path: str, new: str, *, as_typed: bool) -> str:
         new, as_typed = _with_extension(vault, note, new), False
     if is_bare and not as_typed:
         return posixpath.join(folder, new)
-    base = Path.cwd() if Path.cwd().is_relative_to(vault.root) else vault.root
-    typed = Path(os.path.abspath(new))
+    base = here if here.is_relative_to(vault.root) else vault.root
+    typed = Path(os.path.abspath(here / new))
     place = typed if typed.is_relative_to(vault.root) else Path(os.path.abspath(base / new))
     if not place.is_relative_to(vault.root):
         raise KbError(f"{new} is outside the vault")

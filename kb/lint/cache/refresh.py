@@ -113,6 +113,10 @@ def _check_frontmatter(rules: list[Rule], vault: Vault) -> _Update:
 def _check_notes(
     rules: RulesByNeed, vault: Vault, numbers: dict[Note, int], notes: list[Note]
 ) -> _Update:
+    """Return these notes' records, and the paths that their links sought on disk.
+
+    A source text gets a record too, and no rule runs on it.
+    """
     source_texts, reported = source_paths(vault), len(vault.names.probes)
     records = {
         numbers[note]: _record({} if note.path in source_texts else rules, vault, numbers, note)
