@@ -1,7 +1,9 @@
 """The Python API's writes. docs/api.md, which the tests run, covers its reads."""
 
+from pathlib import Path
+
 import pytest
-from support import note
+from support import block, note
 
 import kb
 
@@ -50,3 +52,38 @@ def test_a_refusal_is_a_result_and_a_failure_is_an_error(vault):
     assert base.promote("LIT-1").is_refused
     with pytest.raises(kb.KbError, match="no note LIT-7"):
         base.promote("LIT-7")
+
+
+def test_a_note_may_be_given_in_any_way_from_any_folder(vault, monkeypatch):
+    base = kb.open_vault(vault.write({"sub/a.md": "[x](gone.md)", "b.md": ""}).root)
+    monkeypatch.chdir(vault.root / "sub")
+    for name in base["a"], "sub/a.md", Path("sub/a.md"), vault.root / "sub/a.md":
+        assert name in base
+        assert base.show(name).id == "sub/a"
+    assert [finding.span.line for finding in base.lint("sub")] == [1]
+    assert base.move("b.md", Path("other/c.md")).moved == {"b.md": "other/c.md"}
+
+
+def test_fields_keep_their_values(vault):
+    base = kb.open_vault(vault.root)
+    fields = {"aliases": ["Hello, world"], "mark": "[draft]", "extra": {"size": 1.5}}
+    made = base[base.new(title="A", fields=fields).id]
+    assert {name: field.value for name, field in made.parsed.fields.items()} == fields | {
+        "extra": {"size": "1.5"}
+    }
+    with pytest.raises(kb.KbError, match="cannot hold"):
+        base.new(title="B", fields={"tags": {"a"}})
+
+
+def test_an_empty_list_of_notes_runs_no_check(vault):
+    base = kb.open_vault(vault.write({"a.md": block("check=c", "assert 1 < 2")}).root)
+    assert base.verify([]) == []
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [("list", {"limit": -1}), ("graph", {"direction": "up"}), ("graph", {"depth": "all"}), ("verify", {"jobs": 0})],
+)  # fmt: skip
+def test_a_wrong_argument_is_an_error(vault, method, arguments):
+    with pytest.raises(kb.KbError):
+        getattr(kb.open_vault(vault.root), method)(**arguments)

@@ -131,4 +131,4 @@ class RoundsTo(NamedTuple):
         return Outcome.INCONCLUSIVE, reason
 
 
-Test = Union[Ordered, Near, Rounds]
+Test = Union[Ordered, Near, RoundsTo]

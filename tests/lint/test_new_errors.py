@@ -64,3 +64,9 @@ def test_a_mistake_in_a_rule_does_not_stop_a_write(vault):
         [stderr]
         note: kb could not lint this change: kb.toml:2: rules.x.where: at character 1: invalid expression: …
     """)
+
+
+def test_an_error_in_the_baseline_is_not_reported(vault):
+    vault.write(NOTES).edit("LIT-001.md", "Active", "Rejected").kb("lint", "--write-baseline")
+    vault.edit("LIT-001.md", "Rejected", "Active")
+    assert vault.json("status", "LIT-1", "Rejected", "--because", "No.")["new_errors"] == []
