@@ -25,7 +25,9 @@ from kb.verify.session import Options, verify
 
 def code_slips(note: Note, text: str) -> Iterator[tuple[str, str]]:
     for block in note.parsed.blocks:
-        for node in ast.walk(ast.parse(block.code)) if block.role is not Role.CONTROL else ():
+        if block.role is Role.CONTROL:
+            continue
+        for node in ast.walk(ast.parse(block.code)):
             if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
                 left, right = (f"({ast.unparse(side)})" for side in (node.left, node.right))
                 wrong = "-" if isinstance(node.op, ast.Add) else "+"
@@ -48,7 +50,9 @@ def code_slips(note: Note, text: str) -> Iterator[tuple[str, str]]:
 
 def figure_slips(vault: Vault, note: Note, text: str) -> Iterator[tuple[str, str]]:
     evidence = assess(vault, note).evidence
-    for phrase in evidence.fingerprint.stated if evidence else ():
+    if evidence is None:
+        return
+    for phrase in evidence.fingerprint.stated:
         figure = read_figures(phrase)[-1]
         wrong = figure.text[:-1] + str((int(figure.text[-1]) + 3) % 10)
         yield (

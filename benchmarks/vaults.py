@@ -52,7 +52,7 @@ def research(chance: random.Random, size: int, syllables: list[str] = LATIN) -> 
 
     def link() -> str:
         cited.append(code := chance.choice(cited if chance.random() < 0.6 else codes))
-        anchor = "#method" * (chance.random() < 0.06)
+        anchor = "#method" if chance.random() < 0.06 else ""
         return f"([{code}](../{code.partition('-')[0].lower()}/{code}.md{anchor}))"
 
     yield "luria.yaml", _luria_settings()
@@ -66,8 +66,11 @@ def research(chance: random.Random, size: int, syllables: list[str] = LATIN) -> 
         if papers and (kind != "LIT" or chance.random() < 0.3):
             premises = {chance.randint(1, papers) for _ in range(1 if kind == "NOTE" else 2)}
             head += [f"{field}:", *(f"- LIT-{n:03d}" for n in sorted(premises))]
-        head += [f"superseded_by: [{kind}-001]"] * (status == "Superseded")
-        head += [f"promote_when: {writer.words(12)}."] * (kind == "THEORY" and status == "Proposed")
+        if status == "Superseded":
+            head.append(f"superseded_by: [{kind}-001]")
+        condition = writer.words(12)
+        if kind == "THEORY" and status == "Proposed":
+            head.append(f"promote_when: {condition}.")
         head += ["version: 2", "history:", "- version: 2", "  date: '2026-12-20'"]
         head += [f"  note: {writer.words(20)}.", "summary: >-"]
         head += [f"  {writer.words(18)} {link() if chance.random() < 0.3 else ''}." for _ in "abc"]

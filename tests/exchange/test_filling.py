@@ -30,7 +30,7 @@ def test_adding_again_fills_in_and_overwrites_nothing(vault):
         $ kb add ../r.bib
         LIT-001.md  already there  Rope work for beginners
         [stderr]
-        note: these differ from their entries, and are left as they are:
+        note: these fields differ from the entries being added, and were not changed:
           LIT-001.md: volume is 8, and the entry has 7
     """)
     assert vault.read("LIT-001.md") == text

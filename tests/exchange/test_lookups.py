@@ -130,7 +130,7 @@ def test_markup_is_stripped(markup, text):
         ("10.1234/html", "no record"),
         ("10.1234/busy", "in 3,600 seconds"),
         ("2101.99999", "no paper"),
-        ("refs.bib", "no file"),
+        ("refs.bib", "not a file"),
     ],
 )
 def test_failures_write_nothing(vault, service, source, words):

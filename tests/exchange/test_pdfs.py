@@ -36,7 +36,7 @@ def test_a_pdf_elsewhere_is_pointed_out_and_its_path_is_not_kept(vault):
         $ kb add ../r.bib
         literature/LIT-001.md  added  T
         [stderr]
-        note: these PDFs are not in the vault, or share a name with others, so quotations from them are unchecked. Name a folder above them under `source_folders` in kb.toml, and add the library again:
+        note: these PDFs are not in the vault, or share a name with others, so quotations from them are unchecked. List a folder that contains them under `source_folders` in kb.toml, and add the library again:
           literature/LIT-001.md: …/home/a.pdf
         …
     """)

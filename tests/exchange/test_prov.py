@@ -107,7 +107,7 @@ def test_an_export_can_be_imported(example, vault):
     ("text", "words"),
     [
         ("{\n,", "r.json:2:1"),
-        ("[]", "no JSON object"),
+        ("[]", "not a JSON object"),
         ('{"entity": {"a": 1}}', "0 entities"),
         ("[" * 10**5, "not JSON"),
     ],

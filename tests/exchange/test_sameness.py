@@ -129,7 +129,7 @@ def test_the_output_says_what_a_paper_resembles_and_what_differs(vault):
         literature/LIT-002.md  added  Rope work  (resembles LIT-001)
         literature/LIT-001.md  already there; filled in annotation  Rope work
         [stderr]
-        note: these differ from their entries, and are left as they are:
+        note: these fields differ from the entries being added, and were not changed:
           literature/LIT-001.md: citekey is a, and the entry has c
         note: a new paper is Proposed until `kb promote IDS` puts it in force
     """)

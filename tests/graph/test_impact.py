@@ -84,7 +84,7 @@ def test_a_branchs_impact(tower):
 
         $ kb impact --since --output=x
         [stderr]
-        error: git cannot compare them: …
+        error: git cannot compare the branch with that ref: …
           help: in CI, fetch the whole history
         [exit 2]
     """)

@@ -192,7 +192,7 @@ def test_what_a_rename_is_about(vault, start):
     places = "#T|op#", "#S|ub", "(b|.md", "#t|op)", "=|==", "Pro|se"
     assert list(map(subject, places)) == ["Top", "Sub", "b", "Top", "Own", "a"]
     for words in "go|ne", "p.p|ng", "^|x":
-        with pytest.raises(JsonRpcException, match=r"no note|no heading"):
+        with pytest.raises(JsonRpcException, match=r"not lead to a note|no heading"):
             subject(words)
 
 

@@ -42,6 +42,7 @@ class LinkRewriter:
         }
         self.new_names: dict[tuple[str, str], str] = {}  # by note path and old name
         self.ambiguous: list[tuple[str, Reference]] = []  # each with its note's path
+        self.guessed: list[tuple[str, Reference]] = []  # rewritten, though several files fit
         self._affected = affected_names(self.before, self.after)
 
     def changes(self, was: Note, now: Note) -> Iterator[Change]:
@@ -248,7 +249,11 @@ class LinkRewriter:
                 f" {posixpath.basename(new_path)}",
                 "choose another name",
             )
-        return None if new == written else new
+        if new == written:
+            return None
+        if match.candidates:
+            self.guessed.append((was.path, reference))
+        return new
 
     def _is_dead_path(self, reference: Reference, folder: str) -> bool:
         """Return whether a reference that leads nowhere is a relative path.

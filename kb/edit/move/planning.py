@@ -17,6 +17,7 @@ from kb.edit.move.mentions import Mention, remaining_mentions
 from kb.edit.move.refusals import refuse_bad_place, refuse_broken_symlinks, refuse_lost_identity
 from kb.edit.numbering import Numbering
 from kb.edit.plan import Notice, Plan
+from kb.edit.references import Reference
 from kb.edit.shared_ids import require_one
 from kb.edit.text import Edit, Source
 from kb.errors import KbError
@@ -140,6 +141,7 @@ def plan_moves(plan: Plan, moves: dict[str, str]) -> Move:
             change = partial(_with_new_id, rewriter=rewriter, was=was, now=now)
             plan.change_fields(was, fields, change)
     update_digests(plan)
+    _report_guessed(plan, rewriter)
     ids = {was.id: now.id for was, now in renamed.items() if not vault.names.holders(was.id)}
     return Move(plan, ids, rewriter.new_names, _report_ambiguous(plan, rewriter))
 
@@ -194,19 +196,35 @@ def _rewrite_canvases(plan: Plan, rewriter: LinkRewriter) -> None:
         plan.write(path, Source(text).apply(edits))
 
 
+def _as_mentions(plan: Plan, references: list[tuple[str, Reference]]) -> list[Mention]:
+    """Return where references will be after the move. Each comes with its note's path."""
+    mentions = (
+        Mention(plan.destination(path), reference.span.line, reference.written)
+        for path, reference in references
+    )
+    return list(dict.fromkeys(mentions))
+
+
+def _report_guessed(plan: Plan, rewriter: LinkRewriter) -> None:
+    """Add a notice of the rewritten links that were ambiguous, since lint will no longer say so."""
+    if found := _as_mentions(plan, rewriter.guessed):
+        text = (
+            f"{count(len(found), 'link')} could mean several files. Each is rewritten to lead"
+            " where it led, to the one with the shortest path, so check that it was meant:"
+        )
+        plan.notices.append(Notice(text, list(map(str, found))))
+
+
 def _report_ambiguous(plan: Plan, rewriter: LinkRewriter) -> list[Mention]:
     """Return the citations of a shared id that are left alone, and add a notice of them."""
-    found = {
-        Mention(plan.destination(path), reference.span.line, reference.written): None
-        for path, reference in rewriter.ambiguous
-    }
+    found = _as_mentions(plan, rewriter.ambiguous)
     if found:
         text = (
             f"{count(len(found), 'citation')} of an id that several files had could mean any of"
             " them. Each is left as it is, so check it:"
         )
         plan.notices.append(Notice(text, list(map(str, found))))
-    return list(found)
+    return found
 
 
 def _with_new_id(text: str, rewriter: LinkRewriter, was: Note, now: Note) -> str:

@@ -199,7 +199,7 @@ def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
     Wrong:
 
         ==> kb.toml <==
-        kinds.LIT.fields.candidates.shares = "tags"
+        kinds.LIT.fields.rivals.shares = "tags"
         ==> LIT-001.md <==
         ---
         status: Active
@@ -209,7 +209,7 @@ def unshared_value(note: Note, vault: Vault) -> Iterator[Finding]:
         ---
         status: Active
         tags: [optics]
-        candidates: LIT-001
+        rivals: LIT-001
         ---
 
     Right:

@@ -205,7 +205,7 @@ def test_a_duplicate_gets_a_new_number_and_takes_no_citation(vault):
         ("a", "B", "exists already"),
         ("a", "../a.md", "outside"),
         ("a", ".a", "hid"),
-        ("a", "drafts/a.md", "no note of the vault"),
+        ("a", "drafts/a.md", "would not be a note"),
         ("a", "x#y", "cannot rewrite"),
         ("LIT-1", "LIT-9", "taken by"),
         ("LIT-1", "paper", "of kind LIT"),
@@ -285,6 +285,19 @@ def test_a_file_name_from_the_notes_own_folder_stays_relative(vault):
 def test_which_mentions_in_a_note_are_listed(vault, text, is_listed):
     vault.write({"food/bread.md": "", "a.md": text})
     assert bool(vault.json("mv", "bread", "rye")["mentions"]) is is_listed
+
+
+def test_an_ambiguous_link_is_listed_if_it_is_rewritten(vault):
+    vault.write({"a/plan.md": "", "b/c/plan.md": "", "x.md": "[[plan]]\n\n[[a/plan]]"})
+    assert vault.json("mv", "b/c/plan.md", "map", "--dry-run")["notices"] == []
+    vault.transcript("""
+        $ kb mv a/plan.md map
+        a/plan.md → a/map.md
+        Rewrote 1 file.
+        [stderr]
+        note: 1 link could mean several files. Each is rewritten to lead where it led, …
+          x.md:1: plan
+    """)
 
 
 def test_a_wikilink_with_a_backslash(vault):
