@@ -41,9 +41,10 @@ def lychee(vault: Path, *, wikilinks: bool) -> list[str | Path]:
     return [program("lychee"), "--offline", "--no-progress", *options, "."]
 
 
-def rumdl(cache_folder: Path) -> list[str | Path]:
+def rumdl(cache_folder: Path | None) -> list[str | Path]:
     rules = ["--no-config", "--flavor", "obsidian", "--enable", "MD051,MD052,MD057"]
-    return [program("rumdl"), "check", *rules, "--cache-dir", cache_folder, "."]
+    caching = ["--cache-dir", cache_folder] if cache_folder else ["--no-cache"]
+    return [program("rumdl"), "check", *rules, *caching, "."]
 
 
 def foam() -> list[str | Path] | None:

@@ -43,11 +43,11 @@ def compare(
     work: str, own: Cost, against: str, other: Cost | None, target: float, most_mb: float = 0
 ) -> None:
     if other is None:
-        row(work, *cells(own), against, "not run", "", "", f"{target:g}", "")
+        row(work, *cells(own), against, "not run", "", "", f"{target:.3g}", "")
         return
     ratio = other.seconds / own.seconds
     is_met = ratio >= target and (not most_mb or own.megabytes < most_mb)
-    wanted = f"{target:g}, under {most_mb:,.0f} MB" if most_mb else f"{target:g}"
+    wanted = f"{target:.3g}, under {most_mb:,.0f} MB" if most_mb else f"{target:.3g}"
     row(
         work,
         *cells(own),
@@ -75,13 +75,20 @@ class Benchmark:
             for name, when in EDITS.items():
                 compare(f"`lint`, {when}", lint[name], "lychee", lint["lychee"], 1)
             return
-        compare("`lint`, cold", lint["cold"], "rumdl, cold", lint["rumdl cold"], 1, most_mb=300)
+        compare("`lint`, cold", lint["cold"], "rumdl, cold", lint["rumdl cold"], 1.1, most_mb=300)
+        compare("`lint`, cold", lint["cold"], "rumdl, no cache", lint["rumdl without cache"], 1)
         compare("`lint`, cold", lint["cold"], "luria", subject.luria(), 50)
+        compare("`lint`, all times new", lint["touched"], "rumdl, cold", lint["rumdl cold"], 3)
+        compare("`lint`, warm", lint["warm"], "lychee", lint["lychee"], 2)
         for name, when in EDITS.items():
-            compare(f"`lint`, {when}", lint[name], "lychee", lint["lychee"], 2)
             compare(f"`lint`, {when}", lint[name], "rumdl, cached", lint["rumdl cached"], 1)
-        for name, cost in subject.everyday().items():
-            compare(f"`{name}`", cost, "lychee", lint["lychee"], 1)
+            compare(f"`lint`, {when}", lint[name], "the floor", lint["floor"], 1 / 2.5)
+        everyday = subject.everyday(with_floor=True)
+        for name in "graph", "show", "impact", "search":
+            compare(f"`{name}`", everyday[name], "the floor", everyday["floor"], 1 / 2, most_mb=60)
+        for name in "next", "list":
+            compare(f"`{name}`", everyday[name], "the floor", everyday["floor"], 1 / 3)
+        compare("`new`", everyday["new"], "lychee", lint["lychee"], 1)
         compare("`mv`", subject.moving(), "`lint`, cold", lint["cold"], 1)
         own, marksman = subject.editing([KB, "lsp"]), peers.marksman()
         other = marksman and subject.editing(marksman)

@@ -18,6 +18,17 @@ HERE = Path(__file__).parent
 KB = Path(sys.executable).with_name("kb")
 
 _SETTLING_SECONDS = 2.1  # kb caches no file that is newer
+# The least that a command must do: start Python, load its libraries, and take each file's stat.
+_FLOOR = """
+import os, sqlite3, typer, yaml
+folders = ["."]
+while folders:
+    for entry in os.scandir(folders.pop()):
+        if entry.is_dir():
+            folders.append(entry.path)
+        else:
+            entry.stat()
+"""
 _BARE_RENDERING = """
 import pathlib, markdown_it
 parser = markdown_it.MarkdownIt()
@@ -67,10 +78,21 @@ class Subject:
     def _add_note(self) -> None:
         _append(self._sample[-1].with_name(f"added {next(self._edits)}.md"), "New.\n")
 
+    def _touch_all(self) -> None:
+        """Give every note a new time, as a new clone or a switch of branch does."""
+        for file in self.root.rglob("*.md"):
+            file.touch()
+        time.sleep(_SETTLING_SECONDS)
+
+    def _floor(self) -> Run:
+        return Run([sys.executable, "-c", _FLOOR], self.root)
+
     def linting(self, *, with_peers: bool = True, edits: bool = True) -> dict[str, Cost]:
         lint = partial(self._finding, [KB, "lint"])
         runs = {"cold": lint(partial(self._forget, "kb-cache")), "warm": lint()}
+        runs["floor"] = self._floor()
         if edits:
+            runs["touched"] = lint(self._touch_all)
             runs |= {"prose": lint(self._edit_prose), "fields": lint(self._edit_fields)}
             runs["new note"] = lint(self._add_note)
         if with_peers:
@@ -80,6 +102,7 @@ class Subject:
             runs |= {
                 "rumdl cold": rumdl(partial(self._forget, "rumdl-cache")),
                 "rumdl cached": rumdl(),
+                "rumdl without cache": self._finding(peers.rumdl(None)),
             }
         return medians(runs, self._rounds)
 
@@ -96,7 +119,7 @@ class Subject:
         command = [KB, "list", "--sort", "-backlinks", "--limit", "1", "--format", "json"]
         return json.loads(subprocess.check_output(command, cwd=self.root))["notes"][0]
 
-    def everyday(self) -> dict[str, Cost]:
+    def everyday(self, *, with_floor: bool = False) -> dict[str, Cost]:
         id = shlex.quote(self.most_cited["id"])
         kind = "lit" if (self.root / "luria.yaml").exists() else "--plain"
         commands = [
@@ -108,6 +131,8 @@ class Subject:
         ]
         commands += ["list --where 'pending and premises'", "search kernel"]
         runs = {c.split()[0]: Run([KB, *shlex.split(c)], self.root) for c in commands}
+        if with_floor:
+            runs["floor"] = self._floor()
         return medians(runs, self._rounds)
 
     def moving(self) -> Cost:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kb.errors import KbError
 from kb.parse.records import FaultKind
 from kb.vault import Note, Vault
-from kb.vault.cache import cache_file, is_settled
+from kb.vault.cache import cache_file, is_settled, mark_as_used
 from kb.vault.ids import other_names
 from kb.vault.lines import FileLines
 
@@ -59,6 +59,7 @@ def search(
     if not (terms := _as_fts(query)):
         return [], 0
     file = cache_file(vault.root, f"search{_INDEX_VERSION}.sqlite")
+    mark_as_used(file)
     # An index that is damaged is made anew; where none can be kept, one in memory will do.
     for place in file, file, ":memory:":
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from kb.errors import KbError
 from kb.quotes.matching import PAGE_BREAK, SourceText
 from kb.vault import Note, Vault
-from kb.vault.cache import cache_folder, code_identity, read_cache_file, write_cache_file
+from kb.vault.cache import cache_folder, read_cache_file, write_cache_file
 from kb.vault.source_files import source_folders, source_path
 
 _MOST_BYTES = {".pdf": 256 << 20}
@@ -59,15 +59,15 @@ def _read(vault: Vault, note: Note) -> SourceText:
         data = file.read_bytes()
     except OSError as error:
         raise KbError(f"cannot read {path}: {error.strerror}") from None
-    # By content and by the code that reads it, so an entry can never be stale.
+    # The file is named by the content, so an entry can never be stale.
     key = hashlib.sha256(file.suffix.encode(errors="replace") + data).hexdigest()[:32]
-    cached, code = cache_folder() / f"text-{key}.msgpack", ascii(code_identity(["quotes"])).encode()
-    if stored := read_cache_file(cached, SourceText, code):
+    cached = cache_folder() / f"text-{key}.msgpack"
+    if stored := read_cache_file(cached, SourceText):
         return stored
     source = SourceText.of(_extract(path, data))
     if not source.letters:
         raise KbError(f"{path} holds no text", "if it is a scan, run OCR on it")
-    write_cache_file(cached, source, code)
+    write_cache_file(cached, source)
     return source
 
 

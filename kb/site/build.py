@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Iterator
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 from kb.errors import KbError
@@ -12,11 +11,9 @@ from kb.site.fingerprints import digest
 from kb.site.folder import Folder, write
 from kb.site.widening import mode_of, mode_of_sites_in_vault, refuse_widening
 from kb.vault import Vault, load_vault
-from kb.vault.cache import code_identity
+from kb.vault.code_identity import code_identity
 from kb.vault.pool import in_processes
 
-_CODE = ["parse", "vault", "privacy", "graph", "graph/pictures", "query", "site", "site/templates"]
-_LIBRARIES = ("markdown-it-py", "mdit-py-plugins", "math-core", "nh3", "pygments")
 _BATCH, _FEWEST_FOR_WORKERS, _MOST_WORKERS = 40, 150, 8
 
 # The search index is slow to make, and no other process knows of .gitignore.
@@ -38,12 +35,7 @@ class Build:
         )
         if ignored:
             self.contents.entries[".gitignore"] = Entry(lambda: "*\n")
-        environment = digest(
-            code_identity(_CODE),
-            list(map(version, _LIBRARIES)),
-            vault.config,
-            self.contents.site_values,
-        )
+        environment = digest(code_identity(), vault.config, self.contents.site_values)
         self._root, self._state = vault.root, _vault_digest(vault)
         self._fingerprints = {
             path: digest(environment, entry.fingerprint()).hex() if entry.fingerprint else ""

@@ -3,16 +3,17 @@
 import contextlib
 import hashlib
 import os
-import sys
+import re
+import time
 import zlib
-from importlib.util import find_spec
+from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
 import msgspec
 
-import kb
 from kb.vault.atomic import write_atomically
+from kb.vault.code_identity import code_identity
 from kb.vault.files import FileStat
 
 T = TypeVar("T")
@@ -21,6 +22,11 @@ T = TypeVar("T")
 # change again and keep its stat, so it is not cached yet.
 SETTLING_NS = 2_000_000_000
 _CHECKSUM_BYTES = 16
+_UNUSED_SECONDS = 30 * 24 * 60 * 60
+# `KB_CACHE_DIR` may name a folder that holds other files too, and those are never removed.
+_OWN_FILE = re.compile(
+    r"[0-9a-f]{16}-[\w-]+\.(msgpack|sqlite)|text-[0-9a-f]{32}\.msgpack|\.kb-[0-9a-f]{12}\.tmp"
+)
 
 
 def is_settled(stat: FileStat, now_ns: int) -> bool:
@@ -33,11 +39,11 @@ def is_settled(stat: FileStat, now_ns: int) -> bool:
 
 
 class Cache(Generic[T]):
-    """One file of a vault's cache. It is empty to any other version of the code in `packages`."""
+    """One file of a vault's cache."""
 
-    def __init__(self, root: Path, name: str, form: type[T], packages: list[str]) -> None:
+    def __init__(self, root: Path, name: str, form: type[T]) -> None:
         self._path, self._form = cache_file(root, f"{name}.msgpack"), form
-        self._key = ascii((str(root), *code_identity(packages))).encode()
+        self._key = os.fsencode(root)
 
     def load(self) -> T | None:
         return read_cache_file(self._path, self._form, self._key)
@@ -47,10 +53,11 @@ class Cache(Generic[T]):
 
 
 def read_cache_file(path: Path, form: type[T], key: bytes = b"") -> T | None:
-    """Return the stored value, or None if it is missing, damaged or stored under another key."""
+    """Return the value that this build of kb stored under `key`, or None if it is not intact."""
     with contextlib.suppress(OSError, msgspec.DecodeError):
         data = memoryview(path.read_bytes())
         if data[:_CHECKSUM_BYTES] == _checksum(key, data[_CHECKSUM_BYTES:]):
+            mark_as_used(path)
             return msgspec.msgpack.decode(data[_CHECKSUM_BYTES:], type=form)
     return None
 
@@ -60,11 +67,28 @@ def write_cache_file(path: Path, value: object, key: bytes = b"") -> None:
     payload = msgspec.msgpack.encode(value)
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private notes
+        _remove_unused(path.parent)
         write_atomically(path, _checksum(key, payload), payload)
 
 
 def _checksum(key: bytes, payload: bytes | memoryview) -> bytes:
-    return hashlib.sha256(key).digest()[:12] + zlib.crc32(payload).to_bytes(4)
+    return hashlib.sha256(code_identity() + key).digest()[:12] + zlib.crc32(payload).to_bytes(4)
+
+
+def mark_as_used(path: Path) -> None:
+    """Keep a cache file from being removed for another 30 days."""
+    with contextlib.suppress(OSError):
+        os.utime(path)
+
+
+@cache  # once in a process is enough, and it may write thousands of files
+def _remove_unused(folder: Path) -> None:
+    """Remove kb's files, of any vault, that have not been used for 30 days."""
+    oldest = time.time() - _UNUSED_SECONDS
+    for name in filter(_OWN_FILE.fullmatch, os.listdir(folder)):
+        with contextlib.suppress(OSError):  # another process may be removing it too
+            if (folder / name).stat().st_mtime < oldest:
+                (folder / name).unlink()
 
 
 def cache_file(root: Path, name: str) -> Path:
@@ -79,20 +103,3 @@ def cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("kb", appauthor=False)
-
-
-def code_identity(packages: list[str]) -> list[object]:
-    """Return a value that changes whenever these packages of kb or its parsers do.
-
-    It changes in a checkout as well as between releases.
-    """
-    top = os.path.dirname(kb.__file__)
-    files = [
-        entry.path
-        for package in ("", *packages)
-        for entry in os.scandir(os.path.join(top, package))
-        if entry.is_file()
-    ]
-    files += [s.origin for name in ("pyromark", "yaml") if (s := find_spec(name)) and s.origin]
-    stats = map(os.stat, sorted(files))
-    return [kb.__version__, sys.version, *((s.st_size, s.st_mtime_ns) for s in stats)]

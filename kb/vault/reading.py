@@ -1,9 +1,11 @@
 """Reading and parsing many notes, on every core when that pays."""
 
+import hashlib
 import io
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -15,29 +17,46 @@ _POOL_BYTES = 2_000_000
 _BYTES_PER_FILE = 2_000  # what opening one costs, as bytes parsed
 _BATCH_BYTES = 500_000
 _MOST_WORKERS = 60  # Windows allows no more
-
-# An encoded `ParsedNote`, or why the file could not be opened. That is not cached: it may pass.
-Reading = bytes | str
+_DIGEST_BYTES = 16
 
 
-def read_notes(root: Path, sizes: dict[str, int]) -> Iterator[tuple[str, Reading]]:
-    """Read and parse the files whose sizes are given, and yield each path with its result."""
-    if not sizes:
+class NoteFile(NamedTuple):
+    """A file to read."""
+
+    path: str
+    size: int
+    known_digest: bytes  # of the content that is parsed already, if any is
+
+
+class Content(NamedTuple):
+    """What a file holds."""
+
+    digest: bytes
+    parsed: bytes | None  # an encoded `ParsedNote`, or None if the digest is the known one
+
+
+# A file's content, or why it could not be opened. That is not cached: it may pass.
+Reading = Content | str
+
+
+def read_notes(root: Path, files: list[NoteFile]) -> Iterator[tuple[str, Reading]]:
+    """Read the files, parse those with new content, and yield each path with its result."""
+    if not files:
         return
     import kb.parse.note  # noqa: F401  # loaded before a fork, so that workers need not
 
-    work = sum(sizes.values()) + _BYTES_PER_FILE * len(sizes)
+    work = sum(file.size + _BYTES_PER_FILE for file in files)
     most = _MOST_WORKERS if work >= _POOL_BYTES else 1
-    for readings in in_processes(partial(_read_batch, str(root)), list(_batches(sizes)), most):
+    for readings in in_processes(partial(_read_batch, str(root)), list(_batches(files)), most):
         yield from readings
 
 
-def _batches(sizes: dict[str, int]) -> Iterator[list[tuple[str, int]]]:
-    """Yield the paths and their sizes in batches of about equal work."""
+def _batches(files: list[NoteFile]) -> Iterator[list[NoteFile]]:
+    """Yield the files in batches of about equal work."""
     batch, weight = [], 0
-    for path, size in sizes.items():
-        batch.append((path, size))
-        weight += size + _BYTES_PER_FILE
+    for file in files:
+        batch.append(file)
+        weight += file.size + _BYTES_PER_FILE
         if weight >= _BATCH_BYTES:
             yield batch
             batch, weight = [], 0
@@ -45,18 +64,21 @@ def _batches(sizes: dict[str, int]) -> Iterator[list[tuple[str, int]]]:
         yield batch
 
 
-def _read_batch(root: str, sizes: list[tuple[str, int]]) -> list[tuple[str, Reading]]:
+def _read_batch(root: str, files: list[NoteFile]) -> list[tuple[str, Reading]]:
     from kb.parse.note import parse_bytes
 
     encode = msgspec.msgpack.Encoder().encode
     readings: list[tuple[str, Reading]] = []
-    for path, size in sizes:
+    for path, size, known_digest in files:
         try:
             with io.FileIO(f"{root}/{path}") as file:
                 data = (
                     file.read(limits.NOTE_BYTES + 1) if size > limits.NOTE_BYTES else file.readall()
                 )
-            readings.append((path, encode(parse_bytes(data))))
         except OSError as error:
             readings.append((path, f"cannot read this note: {error.strerror}"))
+            continue
+        digest = hashlib.sha256(data).digest()[:_DIGEST_BYTES]
+        parsed = None if digest == known_digest else encode(parse_bytes(data))
+        readings.append((path, Content(digest, parsed)))
     return readings

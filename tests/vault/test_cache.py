@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -18,9 +19,10 @@ def parsed(monkeypatch):
     """The paths parsed by the last load. Files count as settled at once."""
     paths = []
 
-    def spy(root, sizes):
-        paths[:] = sorted(sizes)
-        return reading.read_notes(root, sizes)
+    def spy(root, files):
+        readings = list(reading.read_notes(root, files))
+        paths[:] = sorted(path for path, content in readings if content.parsed)
+        return readings
 
     monkeypatch.setattr(load, "read_notes", spy)
     monkeypatch.setattr(cache, "SETTLING_NS", 0)
@@ -55,6 +57,7 @@ def assert_equals_cold(vault):
         (lambda v: v.edit("a.md", "[[c]]", "\n# H"), ["a.md"]),
         (lambda v: (v.root / "b.md").rename(v.root / "c.md"), ["c.md"]),
         (lambda v: (v.root / "LIT-001.md").unlink(), []),
+        (lambda v: os.utime(v.root / "a.md", (1, 1)), []),
         (lambda v: v.write({"kb.toml": 'kinds.LIT.retired = ["Active"]'}), []),
     ],
 )
@@ -87,10 +90,65 @@ def test_a_file_that_was_just_given_an_old_time_has_not_settled():
     assert not cache.is_settled((size, long_ago, now, inode), now)
 
 
-def test_a_new_version_of_kb_parses_everything(warm, parsed, monkeypatch):
-    monkeypatch.setattr(kb, "__version__", "99")
+def test_a_new_clone_is_read_once_and_parsed_only_where_it_differs(warm, parsed, monkeypatch):
+    for name, data in warm.snapshot().items():
+        (warm.root / name).unlink()
+        (warm.root / name).write_bytes(data.replace(b"[[c]]", b"[[d]]"))
+        os.utime(warm.root / name, (1, 1))
+    assert warm.lint()[0].target == "d"
+    assert parsed == ["a.md"]
+    asked = []
+    monkeypatch.setattr(load, "read_notes", lambda root, files: asked.extend(files) or [])
+    warm.open()
+    assert asked == []
+
+
+def test_another_build_of_kb_parses_everything(warm, parsed, monkeypatch):
+    monkeypatch.setattr(cache, "code_identity", lambda: b"another")
     warm.open()
     assert len(parsed) == 3
+
+
+def test_a_build_is_known_by_the_content_of_all_its_files(tmp_path):
+    def identity():
+        script = "from kb.vault.code_identity import code_identity; print(code_identity().hex())"
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+
+    ignore = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(
+        Path(kb.__file__).parent, tmp_path / "kb", ignore=ignore, copy_function=shutil.copy
+    )
+    installed_anew = identity()
+    assert installed_anew.strip() == cache.code_identity().hex()
+    with (tmp_path / "kb/vault/luria/schemes.py").open("a") as file:
+        file.write("# changed\n")
+    assert identity() != installed_anew
+
+
+def test_only_kbs_own_files_go_after_30_days_unused(vault, monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kept")
+    monkeypatch.setenv("KB_CACHE_DIR", str(folder))
+    ages = {
+        f"{'0' * 16}-notes.msgpack": 31,
+        f"{'0' * 16}-search3.sqlite": 31,
+        f"text-{'0' * 32}.msgpack": 31,
+        f"{'1' * 16}-notes.msgpack": 29,
+        "thesis.sqlite": 400,
+    }
+    for name, days in ages.items():
+        (folder / name).touch()
+        os.utime(folder / name, (time.time() - days * 86_400,) * 2)
+    vault.write({"a.md": ""}).lint()
+    assert [name for name in ages if (folder / name).exists()] == [
+        f"{'1' * 16}-notes.msgpack",
+        "thesis.sqlite",
+    ]
+
+
+def test_reading_a_cache_counts_as_using_it(warm):
+    os.utime(cache_file(), (1, 1))
+    warm.open()
+    assert cache_file().stat().st_mtime > 1
 
 
 @pytest.mark.parametrize(
@@ -162,7 +220,7 @@ def test_a_killed_run_leaves_no_worker_behind(vault):
         import os, pathlib
         from kb.vault import pool, reading
         pool.usable_cores = lambda: 2
-        readings = reading.read_notes(pathlib.Path.cwd(), dict.fromkeys(os.listdir(), 10**5))
+        readings = reading.read_notes(pathlib.Path.cwd(), [reading.NoteFile(name, 10**5, b"") for name in os.listdir()])
         next(readings)
         os._exit(0)
     """

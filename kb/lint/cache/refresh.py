@@ -1,5 +1,6 @@
 """Bringing the cache up to date, on every core if much has changed."""
 
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
@@ -24,7 +25,6 @@ from kb.vault.ids import identity
 from kb.vault.pool import can_fork, in_processes
 from kb.vault.source_files import source_paths
 
-_CODE = ["parse", "vault", "evidence", "graph", "lint", "lint/cache", "lint/rules"]
 _NOTES_A_WORKER = 2_500  # fewer would not pay for its start
 _NOTES_A_JOB = 250
 
@@ -59,7 +59,9 @@ def work_left_by_cache(rules: list[Rule], vault: Vault) -> Work:
 
 def _refreshed(rules: list[Rule], vault: Vault) -> FindingsCache:
     """Load the cache, run the rules wherever it is stale, and store and return it."""
-    file = Cache(vault.root, "findings", FindingsCache, _CODE)
+    # Each choice of rules has its own file, so that `--select` does not evict a full run.
+    choice = zlib.crc32(ascii([rule.name for rule in rules]).encode())
+    file = Cache(vault.root, f"findings-{choice:08x}", FindingsCache)
     cache, setting = file.load(), setting_of(rules, vault)
     if not (cache and cache.setting == setting and vault.names.probes_still_hold(cache.probes)):
         cache = FindingsCache(setting)

@@ -108,3 +108,10 @@ def test_links_lead_to_the_latest_version_through_runs_of_edits(vault):
         revised = with_unsaved(revised, {path: f"{texts[path]} {number}"})
         targets = [c.target for source in revised.notes for c in revised.edges_from(source)]
         assert targets == [revised.at(f"{name}.md") for name in "bcabc"]
+
+
+def test_a_choice_of_rules_does_not_evict_a_full_run(vault, monkeypatch):
+    expected = vault.write({"a.md": "[[b]]"}).lint()
+    lint(vault.open(), select=["broken-anchor"])
+    monkeypatch.setattr(refresh, "check_note", lambda *_: pytest.fail("a note was checked again"))
+    assert vault.lint() == expected
