@@ -107,7 +107,8 @@ class Index:
             links = []
             # Through a symlink, a link may reach the note under any name.
             if source in self._links or self.files.symlinks or names.may_be_in(source):
-                links = [edge for edge in self.links(source).citations if edge.target is note]
+                cited = self.links(source, keep=False).citations
+                links = [edge for edge in cited if edge.target is note]
             if in_fields or links:
                 found += distinct_edges(in_fields, links, None)
         return found

@@ -12,6 +12,7 @@ from kb.vault.ids import identity, last_name_key
 from kb.vault.notes import Note
 
 _MOST_SEARCHED = 20  # with more names than this, searching a note is no quicker than reading it
+_SHORTEST_SEARCHED = 2  # a shorter term, such as the 1 of LIT-001, is in nearly every note
 
 
 class NameFilter:
@@ -26,6 +27,9 @@ class NameFilter:
         self._folders = set(map(fold, folders))
         self._terms = {_search_term(key) for key in self._keys | self._folders}
         self._are_numbers = all(term.isdecimal() for term in self._terms)
+        self._is_worth_searching = len(self._terms) <= _MOST_SEARCHED and all(
+            len(term) >= _SHORTEST_SEARCHED for term in self._terms
+        )
         self.include = cache(self._include)
 
     def __bool__(self) -> bool:
@@ -40,7 +44,7 @@ class NameFilter:
     def may_be_in(self, note: Note) -> bool:
         """Return whether the note may hold such a reference. This quickly rules out most notes."""
         parsed = note.parsed
-        if len(self._terms) > _MOST_SEARCHED or parsed.definitions:
+        if not self._is_worth_searching or parsed.definitions:
             return bool(self._keys)  # a definition may spell a name with escapes
         records = msgpack.encode(parsed)
         if self._are_numbers:
