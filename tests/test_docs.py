@@ -128,7 +128,7 @@ def test_the_settings_for_other_programs(example):
     hook, workflow = map(yaml.safe_load, fenced("lint.md", "yaml"))
     offered = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text("utf-8"))
     assert hook["repos"][0]["hooks"][0]["id"] == offered[0]["id"]
-    for step in workflow["jobs"]["kb"]["steps"][2:]:
+    for step in workflow["jobs"]["kb"]["steps"][3:]:
         assert example.kb(*step["run"].split()[1:]).returncode == 0
     assert all(json.loads(code) for page in PAGES for code in fenced(page, "json"))
     assert tomllib.loads(fenced("editors.md", "toml helix")[0])["language-server"]["kb"][
