@@ -1,4 +1,4 @@
-"""kb beside its peers, as ratios taken in one run. All parts together take about half an hour."""
+"""kb beside its peers, as ratios taken in one run. All parts together take half an hour or more."""
 
 import argparse
 import compileall
