@@ -1,6 +1,7 @@
 """A seeded run of edits, creations and deletions in a small and densely linked vault."""
 
 CONFIG = """
+exclude = ["skipped/"]
 kinds.LIT.fields.arxiv.unique = true
 kinds.LIT.fields.supersedes = { refers_to = ["LIT"], converse_of = "superseded_by" }
 kinds.LIT.fields.rivals = { refers_to = ["LIT"], converse_of = "rivals", shares = "tags" }
@@ -19,6 +20,10 @@ _PATHS = [
         "t/oven.md",
         "t/p.png.md",
         "LIT-009.md",
+        "t/ovens.md",
+        "u/deep/a.md",
+        ".hidden/b.txt",
+        "skipped/c.txt",
     ),
 ]
 _EVIDENCE = "```python check=a\nassert 1 < 2\n```"
@@ -50,8 +55,10 @@ def _fields(random, path):
         "promote_when": '[{rule: "len(backlinks) > 2"}]',
     }
     fields |= {name: value for name, value in options.items() if random.random() < 0.4}
-    if random.random() < 0.08:
-        fields["aliases"] = random.choice(["oven", "LIT-009"])
+    if random.random() < 0.15:
+        fields[random.choice(["aliases", "formerly"])] = random.choice(["oven", "LIT-009", "a-b"])
+    if random.random() < 0.2:
+        fields["citekey"] = random.choice(["roe2019", "Roe2019", "roe2018"])
     if random.random() < 0.05:
         fields["title"] = '"half-typed'
     return "".join(f"{name}: {value}\n" for name, value in fields.items())
@@ -72,10 +79,12 @@ def _body(random):
             "[[é😀#H]]",
             _EVIDENCE,
         ),
+        *("[@roe2019]", "[[a-b]]", "[[ovem]]", "[d](/u/deep/)", "[h](/.hidden/b.txt) ![[c.txt]]"),
+        "[[named]]\n\n[named]: /t/ovens.md",
         f"<!-- kb-ok-file: retired-mention LIT-00{n} — known -->",
         f"<!-- ref::extends: LIT-00{n} -->",
     ]
-    return "\n\n".join(random.sample(pieces, random.randint(0, 4))) + "\n"
+    return "\n\n".join(random.sample(pieces, random.randint(0, 5))) + "\n"
 
 
 def edit_at_random(random, steps):

@@ -112,7 +112,7 @@ def _quotations(vault: Vault, note: Note, backlinks: list[Backlink]) -> Quotatio
         return Quotations(False, note.source_name, str(source))
     if source is not None:
         return Quotations(True, note.source_name)
-    is_quoted = any(link.source.parsed.quotations for link in backlinks)
+    is_quoted = any(link.source.traits.has_quotations for link in backlinks)
     if note.kind and (note.kind.quotable or is_quoted):
         return Quotations(False, None)
     return None

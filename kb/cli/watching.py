@@ -25,7 +25,7 @@ def keep_running(root: Path, work: Callable[[Vault], object], format: str) -> No
             if format == "text" and uses_colour(sys.stdout):
                 print(_CLEAR_SCREEN, end="", flush=True)
             try:
-                work(vault := load_vault(root))
+                work(vault := load_vault(root, vault))
             except KbError as error:  # a half-typed kb.toml is soon mended
                 print_failure(error, as_json=format == "json")
             print_note(f"watching since {time.strftime('%X')}; Ctrl-C stops")

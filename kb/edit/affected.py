@@ -20,7 +20,7 @@ def affected_names(before: Vault, after: Vault) -> NameFilter:
     for was in before.notes:
         now = after.at(moves.destination(was.path) if moves else was.path)
         new.discard(now)
-        is_touched = was.path != now.path or was.parsed is not now.parsed
+        is_touched = was is not now
         if is_touched and names_of(was) != names_of(now):
             names += [*names_of(was), *names_of(now)]
     names += [name for note in new for name in names_of(note)]

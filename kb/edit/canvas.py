@@ -10,6 +10,7 @@ from kb.edit.text import Edit
 from kb.errors import KbError
 from kb.parse.note import parse_text
 from kb.vault import Note
+from kb.vault.classifier import plain_note
 
 _ENTRY = re.compile(r'"((?:[^"\\]|\\.)*+)"(?:\s*:\s*("(?:[^"\\]|\\.)*+"))?')
 _CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\ud[c-f]..|(?-i:\\u....)|\\.|.")
@@ -25,7 +26,7 @@ class Card(NamedTuple):
 
     def as_note(self, canvas: str) -> Note:
         """Return the card's Markdown, parsed as a note at the path of its canvas."""
-        return Note(canvas, canvas, parse_text(self.value))
+        return plain_note(canvas, parse_text(self.value))
 
 
 def canvases(plan: Plan) -> Iterator[tuple[str, str]]:

@@ -26,11 +26,7 @@ def update_digests(plan: Plan) -> None:
     Call it once the plan has all its other changes.
     """
     after, pairs = plan.outcome(), plan.counterparts()
-    changed = {
-        was: now
-        for was, now in pairs.items()
-        if was.path != now.path or was.parsed is not now.parsed
-    }
+    changed = {was: now for was, now in pairs.items() if was is not now}
     for was, now in changed.items():
         _carry_evidence(plan, was, now)
     origins = {now: was for was, now in changed.items()}

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from kb.parse.codes import as_code
 from kb.spelling import fold
 from kb.vault import Note
-from kb.vault.ids import other_names
 from kb.vault.names import Match, join
 
 Resolve = Callable[[str], Match | None]
@@ -128,7 +127,7 @@ class MovedLink:
                 yield code_like(written, new.id)
             yield from (
                 now
-                for was, now in zip(other_names(old), other_names(new), strict=False)
+                for was, now in zip(old.other_names, new.other_names, strict=False)
                 if fold(was) == fold(written)
             )
         is_whole = (

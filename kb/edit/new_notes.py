@@ -22,9 +22,8 @@ from kb.parse.codes import as_code
 from kb.parse.note import parse_text
 from kb.spelling import did_you_mean, fold
 from kb.vault import Note, Vault
+from kb.vault.classifier import TIMESTAMP, Classifier
 from kb.vault.files import would_list
-from kb.vault.ids import TIMESTAMP
-from kb.vault.notes import Classifier
 from kb.vault.schema import Kind
 from kb.wording import listing
 
@@ -140,7 +139,7 @@ class Creator:
         step = timedelta(seconds=1 if "%S" in pattern else 60)
         for _ in range(_MOST_TIMESTAMPS):
             timestamp = TIMESTAMP.match(now.strftime(pattern))
-            if not (timestamp and self._vault.names.aliased(timestamp[0])):
+            if not (timestamp and any(self._vault.names.aliased(timestamp[0]))):
                 break
             now += step
         return now.strftime(pattern).replace("{title}", words)
@@ -231,7 +230,7 @@ class Creator:
 
 
 def _kinds_with_a_number_field(vault: Vault) -> set[Kind | None]:
-    return {note.kind for note in vault.notes if "number" in note.parsed.fields}
+    return {note.kind for note in vault.notes if "number" in note.traits.fields}
 
 
 def _folders_by_use(vault: Vault) -> list[tuple[Kind | None, str]]:

@@ -12,8 +12,8 @@ from kb.edit.references import Form, Reference
 from kb.errors import KbError
 from kb.parse.note import parse_bytes
 from kb.vault import Note, Vault
+from kb.vault.classifier import Classifier
 from kb.vault.git import GitError, ask_git
-from kb.vault.notes import Classifier
 from kb.wording import listing
 
 _BLAMED_LINE = re.compile(r"(?m)^([0-9a-f]{40,64}) \d+ (\d+).*\n(?:[^\t].*\n)*\t(.*)")

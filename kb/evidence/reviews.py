@@ -54,7 +54,8 @@ def is_stamp(item: object) -> bool:
 
 
 def latest_review(note: Note) -> Review | None:
-    stamps = [item for item in note.parsed.items(FIELD) if is_stamp(item)]
+    items = note.parsed.items(FIELD) if FIELD in note.traits.fields else []
+    stamps = [item for item in items if is_stamp(item)]
     if not stamps:
         return None
     stamp, premises = stamps[-1], stamps[-1].get("premises")

@@ -142,7 +142,7 @@ def assess(vault: Vault, note: Note) -> Assessment:
 
 def may_have_evidence(vault: Vault, note: Note) -> bool:
     """Return whether the note has any blocks or an evidence file, without reading that file."""
-    return bool(note.parsed.blocks) or note.id in vault.analysis(stored_ids)
+    return note.traits.has_blocks or note.id in vault.analysis(stored_ids)
 
 
 def stored_ids(vault: Vault) -> set[str]:

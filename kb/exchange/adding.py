@@ -24,7 +24,8 @@ from kb.parse.note import normalised
 from kb.parse.outline import is_tag_character
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.notes import SOURCE_FIELD, Classifier
+from kb.vault.classifier import Classifier
+from kb.vault.notes import SOURCE_FIELD
 from kb.wording import listing, shorten
 
 _SHOWN_RESEMBLANCES = 3

@@ -7,9 +7,9 @@ from kb.graph.impact import Dependent, impact
 from kb.parse.records import ParsedNote
 from kb.vault import Note, Vault
 from kb.vault.citations import ProblemKind
+from kb.vault.classifier import Classifier
 from kb.vault.git import GitError, ask_git
-from kb.vault.ids import name_key
-from kb.vault.notes import Classifier
+from kb.vault.keys import name_key
 
 
 class BranchImpact(NamedTuple):

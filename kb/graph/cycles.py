@@ -1,5 +1,6 @@
 """Notes that rest on themselves."""
 
+from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 
 from kb.vault import Note, Vault
@@ -9,12 +10,12 @@ Premises = dict[Note, list[Note]]
 _MOST_TRIED = 100
 
 
-def premise_cycles(vault: Vault) -> list[list[Note]]:
-    """Return a short cycle for each strongly connected component of the premise graph.
+def premise_cycles(vault: Vault, notes: Iterable[Note]) -> list[list[Note]]:
+    """Return a short cycle for each strongly connected component that the notes are in or rest on.
 
     A cycle starts with an edge whose removal makes its whole component acyclic, if there is one.
     """
-    premises = _premises(vault)
+    premises = _premises(vault, notes)
     # Only a note that has premises and is one can lie on a cycle.
     inner = premises.keys() & {premise for found in premises.values() for premise in found}
     among = {note: [p for p in premises[note] if p in inner] for note in inner}
@@ -23,16 +24,19 @@ def premise_cycles(vault: Vault) -> list[list[Note]]:
 
 def premise_heights(vault: Vault) -> dict[Note, int] | None:
     """Return the length of the longest chain of premises below each note, or None for a cycle."""
-    return _heights(_premises(vault))
+    return _heights(_premises(vault, vault.notes))
 
 
-def _premises(vault: Vault) -> Premises:
-    """Return the premises of each note that has any."""
-    return {
-        note: found
-        for note in vault.notes
-        if (found := [citation.target for citation in vault.field_edges(note) if citation.premise])
-    }
+def _premises(vault: Vault, notes: Iterable[Note]) -> Premises:
+    """Return the premises of these notes and of all that they rest on, for those that have any."""
+    found, waiting = {}, list(notes)
+    seen = set(waiting)
+    for note in waiting:
+        if premises := [edge.target for edge in vault.field_edges(note) if edge.premise]:
+            found[note] = premises
+            waiting += [premise for premise in premises if premise not in seen]
+            seen.update(premises)
+    return found
 
 
 def _heights(premises: Premises) -> dict[Note, int] | None:

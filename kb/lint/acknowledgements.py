@@ -14,7 +14,7 @@ from kb.parse.dates import read_date
 from kb.parse.records import ACKNOWLEDGEMENT, Directive
 from kb.spelling import did_you_mean
 from kb.vault import Note, Vault
-from kb.vault.ids import name_key
+from kb.vault.keys import name_key
 
 _FORM = "write `kb-ok: RULE TARGET — reason`"
 _EVERY_TARGET = "unlinted"

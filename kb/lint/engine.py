@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from datetime import date
 
 from kb.lint.acknowledgements import read_acknowledgements, silence
-from kb.lint.cache.refresh import work_left_by_cache
 from kb.lint.findings import Finding, Severity
+from kb.lint.kept_findings import remaining_work
 from kb.lint.registry import all_rules, require_rule, unknown_rule_help
 from kb.lint.rules.acknowledgements import bad_acknowledgement, unused_acknowledgement
 from kb.lint.rules.ids import old_code
@@ -60,13 +60,15 @@ def _findings_by_path(
     """Run the named rules, and return each file's unacknowledged findings, in order of path."""
     rules = [rule for rule in all_rules(vault).values() if rule.name in names]
     source_texts, chosen = source_paths(vault), vault.notes if notes is None else notes
-    linted = [note for note in chosen if note.path not in source_texts]
-    work = work_left_by_cache(rules, vault) if notes is None else all_work(rules, linted)
+    if notes is None:
+        work = remaining_work(rules, vault)
+    else:
+        work = all_work(rules, vault, [note for note in notes if note.path not in source_texts])
     by_path: dict[str, list[Finding]] = defaultdict(list)
     for finding in run(work, vault):
         by_path[finding.path].append(finding)
-    for note in linted:
-        if note.parsed.directives:
+    for note in chosen:
+        if note.traits.has_directives and note.path not in source_texts:
             by_path[note.path] = _acknowledge(note, vault, by_path[note.path], names, today)
     paths = by_path if notes is None else by_path.keys() & {note.path for note in notes}
     return [by_path[path] for path in sorted(paths)]
@@ -93,7 +95,8 @@ def _configured(vault: Vault) -> Severities:
 
 def _acknowledged_rules(vault: Vault) -> set[str]:
     """Return the names of the rules that any `kb-ok` comment in the vault names."""
-    directives = (directive for note in vault.notes for directive in note.parsed.directives)
+    notes = (note for note in vault.notes if note.traits.has_directives)
+    directives = (directive for note in notes for directive in note.parsed.directives)
     return {d.arguments.partition(" ")[0].lower() for d in directives if d.name == ACKNOWLEDGEMENT}
 
 

@@ -12,6 +12,18 @@ def kind(note: Note, vault: Vault) -> bool:
     return note.kind is not None
 
 
+def citekey(note: Note, vault: Vault) -> bool:
+    return bool(note.citekey)
+
+
+def earlier_codes(note: Note, vault: Vault) -> bool:
+    return "formerly" in note.traits.fields
+
+
+def unique_values(note: Note, vault: Vault) -> bool:
+    return bool(note.unique_values)
+
+
 def faults(note: Note, vault: Vault) -> bool:
     return bool(note.parsed.faults)
 

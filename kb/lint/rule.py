@@ -16,7 +16,7 @@ class Scope(Enum):
     """What a rule reads, which decides when it has to run again."""
 
     NOTE = auto()  # one note at a time, and whatever it reaches from there
-    FRONTMATTER = auto()  # the fields, statuses and premises of all notes, and no prose
+    PREMISES = auto()  # the graph of premises, however far it goes from some notes
     VAULT = auto()  # anything
     ACKNOWLEDGEMENTS = auto()  # a note's `kb-ok` comments, once the other rules have run
 
@@ -51,6 +51,7 @@ def rule(
     """Make a function a rule.
 
     By default it takes a note and the vault, and is called only for notes that meet its `need`.
-    With a wider `scope` it takes only the vault, and its findings give their own `path`.
+    A rule on `PREMISES` takes some notes and the vault, and one on the `VAULT` only that. The
+    findings of both give their own `path`.
     """
     return lambda check: Rule(name, severity, scope, check, check.__doc__ or "", need)

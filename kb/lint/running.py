@@ -1,20 +1,17 @@
 """Running rules on notes and on the vault."""
 
-from collections.abc import Callable, Iterable, Iterator
-from copy import copy
-from functools import cache
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from kb.evidence.store import stored_ids
 from kb.lint.findings import Finding
 from kb.lint.rule import Need, Rule, Scope
-from kb.parse.records import Span
 from kb.vault import Note, Vault
 from kb.vault.recording import RecordingVault
 
 RulesByNeed = dict[Need, list[Rule]]
 
-# The cache is dropped whenever the result of one of these changes, so rules may read them freely.
+# All findings are worked out again if the result of one of these changes, so rules may read them.
 WATCHED_ANALYSES = (stored_ids,)
 
 
@@ -30,15 +27,15 @@ class Checked(NamedTuple):
     """The findings of the rules on one note, and what they read to reach them."""
 
     findings: list[Finding]
-    reads: RecordingVault  # what the rules asked of the vault
-    whole_vault_rules: list[str]  # those that read more than the followed notes and what they cite
+    recorded: RecordingVault  # what the rules asked of the vault
+    whole_vault_rules: list[str]  # those that read more than can be recorded
 
 
-def all_work(rules: list[Rule], notes: Iterable[Note]) -> Work:
-    """Return the work of running these rules on these notes, with nothing cached."""
+def all_work(rules: list[Rule], vault: Vault, notes: Collection[Note]) -> Work:
+    """Return the work of running these rules on these notes, without the kept findings."""
     note_rules = by_need(rules)
-    vault_rules = [rule for rule in rules if rule.scope in (Scope.FRONTMATTER, Scope.VAULT)]
-    return Work([], [(note, note_rules) for note in notes], vault_rules)
+    vault_rules = [rule for rule in rules if rule.scope is Scope.VAULT]
+    return Work(check_premises(rules, vault, notes), [(n, note_rules) for n in notes], vault_rules)
 
 
 def run(work: Work, vault: Vault) -> list[Finding]:
@@ -47,7 +44,7 @@ def run(work: Work, vault: Vault) -> list[Finding]:
     for note, rules in work.notes:
         findings += check_note(rules, vault, note).findings
     for rule in work.vault_rules:
-        findings += check_vault(rule, vault)
+        findings += [attributed(finding, rule, finding.path) for finding in rule.check(vault)]
     return findings
 
 
@@ -76,24 +73,18 @@ def check_note(rules: RulesByNeed, vault: Vault, note: Note) -> Checked:
     return Checked(findings, reads, whole_vault_rules)
 
 
-def check_vault(rule: Rule, vault: Vault) -> Iterator[Finding]:
-    """Return the findings of a rule that looks at the whole vault."""
-    if rule.scope is Scope.FRONTMATTER:  # in an editor, most keystrokes leave its findings alone
-        found: Iterable[Finding] = map(copy, vault.analysis(_analysis(rule), of_frontmatter=True))
-    else:
-        found = rule.check(vault)
-    return (attributed(finding, rule, finding.path) for finding in found)
-
-
-@cache
-def _analysis(rule: Rule) -> Callable[[Vault], list[Finding]]:
-    """Return the rule as an analysis: always the same function, since that is the cache key."""
-    return lambda vault: list(rule.check(vault))
+def check_premises(rules: list[Rule], vault: Vault, notes: Collection[Note]) -> list[Finding]:
+    """Run the rules on the graph of premises, as far as these notes take part in it."""
+    return [
+        attributed(finding, rule, finding.path)
+        for rule in rules
+        if rule.scope is Scope.PREMISES
+        for finding in rule.check(notes, vault)
+    ]
 
 
 def attributed(finding: Finding, rule: Rule, path: str) -> Finding:
     """Complete a finding with its rule and its file."""
-    span = finding.span  # a rule may give a whole link or field for its place
-    finding.span = Span(span.line, span.column, span.end_line, span.end_column)
+    finding.span = finding.span.plain()  # a rule may give a whole link or field for its place
     finding.rule, finding.path = rule.name, path
     return finding

@@ -7,7 +7,6 @@ from heapq import nsmallest
 
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.ids import other_names
 
 MOST = 50
 
@@ -51,7 +50,7 @@ class Catalogue:
 def _words(note: Note) -> str:
     """Return a note's names and title as one folded string, each with a space before it."""
     name = note.id.rpartition("/")[2]
-    return fold(" ".join(("", name, note.title, *other_names(note), note.id)))
+    return fold(" ".join(("", name, note.title, *note.other_names, note.id)))
 
 
 def _tags(note: Note) -> list[str]:

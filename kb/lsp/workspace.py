@@ -107,7 +107,7 @@ class Workspace:
 
     def _read(self) -> Vault | KbError:
         try:
-            return load_vault(self._root)
+            return load_vault(self._root, self._saved)
         except KbError as error:
             return error
 
@@ -115,8 +115,8 @@ class Workspace:
         """Read the vault and hand it to the event loop. This runs in the reader's thread."""
         found = self._read()
         if isinstance(found, Vault):
-            for note in found.notes:  # resolved here, where nobody is waiting
-                found.edges_from(note)
+            for note in found.notes[:1]:  # this updates all edges, here where nobody is waiting
+                found.edges_to(note)
         self._loop.call_soon_threadsafe(self._reloaded, found)
 
     def _reloaded(self, found: Vault | KbError) -> None:

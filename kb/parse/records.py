@@ -18,6 +18,10 @@ class Span(Record, frozen=True):
     end_line: int
     end_column: int
 
+    def plain(self) -> "Span":
+        """Return the stretch alone, without what a link or a field adds to it."""
+        return Span(self.line, self.column, self.end_line, self.end_column)
+
 
 TOP = Span(1, 1, 1, 1)
 

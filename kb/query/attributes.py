@@ -128,14 +128,8 @@ def _takes_many(note: Note, name: str, vault: Vault) -> bool:
 
 def _fields_with_lists(vault: Vault) -> set[tuple[Kind | None, str]]:
     """Return each kind and field in which some note has a list without wikilinks."""
-    return {
-        (note.kind, name)
-        for note in vault.notes
-        for name, written in note.parsed.fields.items()
-        if type(written.value) is list
-        and written.value
-        and not any("[[" in str(item) for item in written.value)
-    }
+    alike = {note.traits: note for note in vault.notes}.values()
+    return {(note.kind, name) for note in alike for name in note.traits.list_fields}
 
 
 def cites(note: Note, relation: str, vault: Vault) -> list[Note]:

@@ -79,7 +79,8 @@ class _Reader:
     def names(self) -> dict[str, None]:
         """Return the built-in names, and the fields that a kind declares or some note has."""
         declared = [name for kind in self._vault.config.kinds.values() for name in kind.fields]
-        written = sorted({name for note in self._vault.notes for name in note.parsed.fields})
+        traits = {note.traits for note in self._vault.notes}
+        written = sorted({name for each in traits for name in each.fields})
         return dict.fromkeys([*BUILT_IN, *declared, *written])
 
     @cached_property

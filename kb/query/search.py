@@ -1,30 +1,26 @@
-"""Ranked full-text search, on an SQLite FTS5 index in the cache."""
+"""Ranked full-text search, on the words in the vault's index."""
 
 import contextlib
 import re
 import sqlite3
 import unicodedata
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from kb.errors import KbError
 from kb.parse.records import FaultKind
 from kb.vault import Note, Vault
-from kb.vault.cache import cache_file, is_settled, mark_as_used
-from kb.vault.ids import other_names
-from kb.vault.lines import FileLines
+from kb.vault.kept import TOKENIZER, Word, matching_notes
+from kb.vault.reading import file_of
 
-_SCHEMA = """
-create table if not exists files (id integer primary key, path text unique, stat text);
-create virtual table if not exists words
-    using fts5(title, about, body, tokenize = "unicode61 remove_diacritics 2");
+# A table in memory, which splits a query into words and finds the snippets of a few notes.
+_SCRATCH = f"""
+create virtual table words using fts5(title, about, body, {TOKENIZER});
+create virtual table occurrences using fts5vocab(words, instance);
 """
-_INDEX_VERSION = 3
-_RANK = "bm25(words, 10, 4, 1)"
 _MOST_TERMS = 200
 _NOT_SEARCHED = ("title", "review", "history", "version", "number")
-_LONGEST_WEIGHED = 50_000  # bytes of a note; SQLite marks matches in quadratic time
+_LONGEST_WEIGHED = 50_000  # characters of a note; SQLite marks matches in quadratic time
 _PIECE = re.compile(r"(?s).{1,10000}\S{0,100}")
 
 # Chinese and Japanese put no spaces between words, so each character is indexed as a word, and a
@@ -58,23 +54,14 @@ def search(
     """Return the best hits among the notes that `keep` passes, and how many there are in all."""
     if not (terms := _as_fts(query)):
         return [], 0
-    file = cache_file(vault.root, f"search{_INDEX_VERSION}.sqlite")
-    mark_as_used(file)
-    # An index that is damaged is made anew; where none can be kept, one in memory will do.
-    for place in file, file, ":memory:":
+    with contextlib.closing(sqlite3.connect(":memory:")) as scratch:
         try:
-            if isinstance(place, Path):
-                place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with contextlib.closing(
-                sqlite3.connect(place, timeout=300, isolation_level=None)
-            ) as database:
-                _update(database, vault)
-                return _hits(database, vault, terms, keep, limit)
-        except (sqlite3.Error, OSError, KeyError) as error:
-            failure = error
-            with contextlib.suppress(OSError):
-                file.unlink()
-    raise KbError(f"cannot search: {failure}", "Python's SQLite must have FTS5")
+            scratch.executescript(_SCRATCH)
+        except sqlite3.Error as error:
+            raise KbError(f"cannot search: {error}", "Python's SQLite must have FTS5") from None
+        words = [word for term in terms for word in _words_of(scratch, term)]
+        notes = keep(matching_notes(vault, _texts, " ".join(terms), list(dict.fromkeys(words))))
+        return [_hit(scratch, vault, note, terms) for note in notes[:limit]], len(notes)
 
 
 def _indexed(text: str) -> str:
@@ -97,46 +84,39 @@ def _as_fts(query: str) -> list[str]:
     return terms
 
 
-def _update(database: sqlite3.Connection, vault: Vault) -> None:
-    """Bring the index up to date with the notes that were added, changed or deleted."""
-    wanted = {path: repr((stat, vault.at(path).id)) for path, stat in vault.files.notes.items()}
-    database.executescript(_SCHEMA)
-    if dict(database.execute("select path, stat from files")) == wanted:
-        return
-    database.execute("begin immediate")
-    for id, path, stat in database.execute("select * from files").fetchall():
-        if wanted.get(path) == stat:
-            del wanted[path]
-        else:
-            database.execute("delete from words where rowid = ?", (id,))
-            database.execute("delete from files where id = ?", (id,))
-    sources = FileLines(vault.root)
-    for path, stat in wanted.items():
-        trusted = stat if is_settled(vault.files.notes[path], vault.files.time) else ""
-        id = database.execute(
-            "insert into files (path, stat) values (?, ?)", (path, trusted)
-        ).lastrowid
-        database.execute(
-            "insert into words (rowid, title, about, body) values (?, ?, ?, ?)",
-            (id, *map(_indexed, _columns(vault.at(path), sources))),
-        )
-    database.execute("commit")
+def _fill(scratch: sqlite3.Connection, title: str, about: str, body: str) -> None:
+    """Make these texts the only row of the scratch table."""
+    scratch.rollback()
+    scratch.execute("insert into words values (?, ?, ?)", (title, about, body))
 
 
-def _columns(note: Note, sources: FileLines) -> tuple[str, str, str]:
+def _words_of(scratch: sqlite3.Connection, term: str) -> list[Word]:
+    """Return the words of one of a query's terms, as the index spells them."""
+    _fill(scratch, "", "", term)
+    texts = [text for (text,) in scratch.execute("select term from occurrences order by offset")]
+    return [Word(text, term.endswith("*") and n == len(texts)) for n, text in enumerate(texts, 1)]
+
+
+def _texts(note: Note, file: bytes) -> tuple[str, str, str]:
     """Return the three texts that are indexed for a note: its title, its fields and its body."""
     fields, history = note.parsed.fields, note.parsed.items("history")
     about = [
         note.id,
-        *other_names(note),
+        *note.other_names,
         *(_words(fields[name].value) for name in fields if name not in _NOT_SEARCHED),
         *(_words(item.get("note") if isinstance(item, dict) else item) for item in history),
     ]
     is_readable = all(fault.kind is not FaultKind.UNREADABLE for fault in note.parsed.faults)
-    body = sources.body(note).lstrip() if is_readable else ""
+    text = file.decode("utf-8-sig", "replace") if is_readable else ""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n", note.parsed.body_line - 1)
+    body = lines[-1].lstrip() if len(lines) == note.parsed.body_line else ""
     heading, _, rest = body.partition("\n")  # a snippet should not just repeat the title
     is_title = heading.startswith("# ") and note.repeats_title(heading[2:].strip())
-    return note.title, " · ".join(filter(None, about)), rest if is_title else body
+    return (
+        _indexed(note.title),
+        _indexed(" · ".join(filter(None, about))),
+        _indexed(rest if is_title else body),
+    )
 
 
 def _words(value: object) -> str:
@@ -146,51 +126,31 @@ def _words(value: object) -> str:
     return str(value or "")
 
 
-def _hits(
-    database: sqlite3.Connection,
-    vault: Vault,
-    terms: list[str],
-    keep: Callable[[list[Note]], list[Note]],
-    limit: int | None,
-) -> tuple[list[Hit], int]:
-    match = " ".join(terms)
-    rows = database.execute(
-        "select path, id from words join files on id = words.rowid "
-        f"where words match ? order by {_RANK}, path",
-        (match,),
-    )
-    ids = {vault.at(path): id for path, id in rows if path in vault}
-    notes, hits = keep(list(ids)), []
-    for note in notes[:limit]:
-        if vault.files.notes[note.path][0] > _LONGEST_WEIGHED:
-            text = _first_snippet(database, terms, ids[note])
-        else:
-            text = _best_snippet(database, match, ids[note])
-        hits.append(
-            Hit(note, re.split(f"[{_OPEN}{_CLOSE}]", " ".join(text.replace(_JOINT, "").split())))
-        )
-    return hits, len(notes)
+def _hit(scratch: sqlite3.Connection, vault: Vault, note: Note, terms: list[str]) -> Hit:
+    title, about, body = _texts(note, file_of(vault.root, vault.files, note))
+    if len(about) + len(body) > _LONGEST_WEIGHED:
+        text = _first_snippet(scratch, terms, (body, about, title))
+    else:
+        _fill(scratch, title, about, body)
+        text = _best_snippet(scratch, " ".join(terms))
+    return Hit(note, re.split(f"[{_OPEN}{_CLOSE}]", " ".join(text.replace(_JOINT, "").split())))
 
 
-def _best_snippet(database: sqlite3.Connection, match: str, id: int | None) -> str:
+def _best_snippet(scratch: sqlite3.Connection, match: str) -> str:
     """Return a snippet from the body, else the fields, else the title.
 
     It is empty if the row does not match.
     """
     snippets = (f"snippet(words, {column}, '{_OPEN}', '{_CLOSE}', '…', 24)" for column in (2, 1, 0))
-    found = database.execute(
-        f"select {', '.join(snippets)} from words where words match ? and rowid = ?", (match, id)
-    ).fetchone() or [""]
+    query = f"select {', '.join(snippets)} from words where words match ?"
+    found = scratch.execute(query, (match,)).fetchone() or [""]
     return str(next((snippet for snippet in found if _OPEN in snippet), found[0]))
 
 
-def _first_snippet(database: sqlite3.Connection, terms: list[str], id: int) -> str:
+def _first_snippet(scratch: sqlite3.Connection, terms: list[str], texts: tuple[str, ...]) -> str:
     """Return the best snippet in the first piece of a long note that holds any of the terms."""
-    row = database.execute("select body, about, title from words where rowid = ?", (id,)).fetchone()
-    with contextlib.closing(sqlite3.connect(":memory:")) as pieces:
-        pieces.executescript(_SCHEMA)
-        for piece in (found[0] for column in row for found in _PIECE.finditer(column)):
-            number = pieces.execute("insert into words values ('', '', ?)", (piece,)).lastrowid
-            if snippet := _best_snippet(pieces, " OR ".join(terms), number):
-                return snippet
+    for piece in (found[0] for text in texts for found in _PIECE.finditer(text)):
+        _fill(scratch, "", "", piece)
+        if snippet := _best_snippet(scratch, " OR ".join(terms)):
+            return snippet
     return ""

@@ -75,7 +75,7 @@ class Build:
 
 def _vault_digest(vault: Vault) -> bytes:
     """Return a digest of the notes and the settings, by which a worker can detect a change."""
-    return digest([(note.path, note.parsed.digest) for note in vault.notes], vault.config)
+    return digest([(note.path, note.digest) for note in vault.notes], vault.config)
 
 
 def _write(root: Path, state: bytes, folder: Path, paths: list[str]) -> int:

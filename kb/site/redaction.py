@@ -17,6 +17,7 @@ from kb.parse.markdown import parse_layout
 from kb.parse.records import Field, Link, ParsedNote
 from kb.spelling import nearest
 from kb.vault import Note, Vault
+from kb.vault.classifier import with_content
 from kb.vault.config import CONFIG_FILE
 from kb.vault.config_errors import setting_error
 from kb.vault.lines import FileLines
@@ -139,7 +140,7 @@ def _redacted_note(note: Note, hidden: set[str], sources: FileLines) -> Note:
         return note
     links = [link for link in parsed.links if _is_still_there(link, parsed, public)]
     public = replace(public, packed_links=msgspec.msgpack.encode(links))
-    return replace(note, parsed=public, status=status)
+    return with_content(note, public, status)
 
 
 def _redacted_field(note: Note, name: str, hidden: set[str], sources: FileLines) -> Field:

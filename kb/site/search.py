@@ -14,7 +14,6 @@ from kb.site.publication import Publication
 from kb.site.references import References, chip, has_code
 from kb.site.texts import heading_words, without_embeds
 from kb.vault import Note
-from kb.vault.ids import other_names
 
 # As in site.js. Chinese and Japanese put no spaces between words, so each character is one.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]{1,40}")
@@ -27,9 +26,7 @@ def cards(shard: int, notes: list[Note], publication: Publication, references: R
         {
             "path": page_path(note),
             "code": note.id if has_code(note) else "",
-            "name": " ".join(
-                [note.id.rpartition("/")[2], readable(note.title), *other_names(note)]
-            ),
+            "name": " ".join([note.id.rpartition("/")[2], readable(note.title), *note.other_names]),
             "title": with_math(note.title[:600]),
             "chips": " ".join(map(chip, references.badges(note) if note.kind else ())),
             "summary": with_math(summary(note, publication)),
@@ -55,7 +52,7 @@ def words(shard: int, notes: list[Note], publication: Publication) -> str:
         ]
         body = plain_text(without_embeds(publication.texts.body(note)))
         text = " ".join(
-            [note.id, note.title, *other_names(note), *note.tags, *people, *fields, body]
+            [note.id, note.title, *note.other_names, *note.tags, *people, *fields, body]
         )
         if not text.isascii():
             text = _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text))

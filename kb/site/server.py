@@ -18,7 +18,7 @@ from kb.site.contents import HOME, Contents
 from kb.site.templating import fill
 from kb.site.texts import ChangedMeanwhileError
 from kb.site.widening import mode_of_sites_in_vault, refuse_widening
-from kb.vault import load_vault
+from kb.vault import Vault, load_vault
 from kb.vault.schema import PublishMode
 from kb.vault.watching import changes, matters
 
@@ -53,6 +53,7 @@ class SiteServer(ThreadingHTTPServer):
         self.edition = ""  # changes with the vault, and with each start
         self._root, self._lock = root, threading.RLock()
         self._contents: Contents | KbError = KbError("the vault is being read")
+        self._vault: Vault | None = None
         self._mode: PublishMode | None = None
 
     def run(self) -> None:
@@ -73,7 +74,8 @@ class SiteServer(ThreadingHTTPServer):
         """
         with self._lock:
             try:
-                contents = Contents(load_vault(self._root))
+                self._vault = load_vault(self._root, self._vault)
+                contents = Contents(self._vault)
                 publication = contents.publication
                 refuse_widening(publication, self._mode or mode_of_sites_in_vault(publication))
                 self._contents, self._mode = contents, publication.privacy.mode

@@ -1,4 +1,4 @@
-"""What is kept between runs. Any doubt about it means doing the work again."""
+"""The folder of what is kept between runs. Any doubt about a file means doing the work again."""
 
 import contextlib
 import hashlib
@@ -8,7 +8,7 @@ import time
 import zlib
 from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -22,10 +22,10 @@ T = TypeVar("T")
 # change again and keep its stat, so it is not cached yet.
 SETTLING_NS = 2_000_000_000
 _CHECKSUM_BYTES = 16
-_UNUSED_SECONDS = 30 * 24 * 60 * 60
+UNUSED_SECONDS = 30 * 24 * 60 * 60
 # `KB_CACHE_DIR` may name a folder that holds other files too, and those are never removed.
 _OWN_FILE = re.compile(
-    r"[0-9a-f]{16}-[\w-]+\.(msgpack|sqlite)|text-[0-9a-f]{32}\.msgpack|\.kb-[0-9a-f]{12}\.tmp"
+    r"[0-9a-f]{16}-[\w-]+\.(msgpack|sqlite|sqlite-journal)|text-[0-9a-f]{32}\.msgpack|\.kb-[0-9a-f]{12}\.tmp"
 )
 
 
@@ -38,63 +38,64 @@ def is_settled(stat: FileStat, now_ns: int) -> bool:
     return max(written, changed) < now_ns - SETTLING_NS
 
 
-class Cache(Generic[T]):
-    """One file of a vault's cache."""
-
-    def __init__(self, root: Path, name: str, form: type[T]) -> None:
-        self._path, self._form = cache_file(root, f"{name}.msgpack"), form
-        self._key = os.fsencode(root)
-
-    def load(self) -> T | None:
-        return read_cache_file(self._path, self._form, self._key)
-
-    def store(self, value: T) -> None:
-        write_cache_file(self._path, value, self._key)
-
-
-def read_cache_file(path: Path, form: type[T], key: bytes = b"") -> T | None:
-    """Return the value that this build of kb stored under `key`, or None if it is not intact."""
+def read_cache_file(path: Path, form: type[T]) -> T | None:
+    """Return the value that this build of kb stored in a file, or None if it is not intact."""
     with contextlib.suppress(OSError, msgspec.DecodeError):
         data = memoryview(path.read_bytes())
-        if data[:_CHECKSUM_BYTES] == _checksum(key, data[_CHECKSUM_BYTES:]):
+        if data[:_CHECKSUM_BYTES] == _checksum(data[_CHECKSUM_BYTES:]):
             mark_as_used(path)
             return msgspec.msgpack.decode(data[_CHECKSUM_BYTES:], type=form)
     return None
 
 
-def write_cache_file(path: Path, value: object, key: bytes = b"") -> None:
+def write_cache_file(path: Path, value: object) -> None:
     """Store a value, and ignore a failure: a cache that cannot be written only costs time."""
     payload = msgspec.msgpack.encode(value)
     with contextlib.suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private notes
-        _remove_unused(path.parent)
-        write_atomically(path, _checksum(key, payload), payload)
+        _prepare(path.parent)
+        write_atomically(path, _checksum(payload), payload)
 
 
-def _checksum(key: bytes, payload: bytes | memoryview) -> bytes:
-    return hashlib.sha256(code_identity() + key).digest()[:12] + zlib.crc32(payload).to_bytes(4)
+def _checksum(payload: bytes | memoryview) -> bytes:
+    return code_identity()[:12] + zlib.crc32(payload).to_bytes(4)
 
 
-def mark_as_used(path: Path) -> None:
-    """Keep a cache file from being removed for another 30 days."""
+def mark_as_used(path: Path) -> bool:
+    """Keep a cache file from being removed for another 30 days, and return whether it exists."""
     with contextlib.suppress(OSError):
         os.utime(path)
+    return os.path.exists(path)
+
+
+def index_file(root: Path) -> Path:
+    """Return the path of the index that this build of kb keeps for the vault at `root`."""
+    vault = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    return cache_folder() / f"{vault}-{code_identity().hex()[:24]}.sqlite"
+
+
+def make_room_for(index: Path) -> None:
+    """Create an index file, and remove those that other builds of kb kept for the same vault."""
+    _prepare(index.parent)
+    for file in index.parent.glob(f"{index.name.partition('-')[0]}-*.sqlite*"):
+        if not file.name.startswith(index.name):
+            with contextlib.suppress(OSError):
+                file.unlink()
+    index.touch(mode=0o600)
+
+
+def _prepare(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds private notes
+    remove_unused(folder)
 
 
 @cache  # once in a process is enough, and it may write thousands of files
-def _remove_unused(folder: Path) -> None:
+def remove_unused(folder: Path) -> None:
     """Remove kb's files, of any vault, that have not been used for 30 days."""
-    oldest = time.time() - _UNUSED_SECONDS
+    oldest = time.time() - UNUSED_SECONDS
     for name in filter(_OWN_FILE.fullmatch, os.listdir(folder)):
         with contextlib.suppress(OSError):  # another process may be removing it too
             if (folder / name).stat().st_mtime < oldest:
                 (folder / name).unlink()
-
-
-def cache_file(root: Path, name: str) -> Path:
-    """Return the path of the cache file with this name for the vault at `root`."""
-    vault = os.fsencode(root)
-    return cache_folder() / f"{zlib.crc32(vault):08x}{zlib.adler32(vault):08x}-{name}"
 
 
 def cache_folder() -> Path:

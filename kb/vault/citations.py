@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -84,6 +83,7 @@ class Resolved(Struct, gc=False):
     misses: list[LinkProblem] = []
     outside: list[OutsideCitation] = []
     files: list[tuple[Link, str]] = []  # links to what is no note, each with that path
+    open_names: list[str] = []  # those that were looked up, and did not simply lead to a note
 
     def notes(self) -> list[Note]:
         """Return every note that these links or references lead to."""
@@ -91,32 +91,6 @@ class Resolved(Struct, gc=False):
         if self.misses:
             ends += [miss.match.note for miss in self.misses if miss.match and miss.match.note]
         return ends
-
-
-class Resolutions(dict[Note, Resolved]):
-    """What has been resolved so far, in the order in which that was done."""
-
-    # The first `_settled` entries are known to lead to none of `_paths`. Keystrokes come in runs
-    # in one note, so only the first of a run has to look through them all.
-    _paths: frozenset[str] = frozenset()
-    _settled = 0
-
-    def unaffected(self, changed: Collection[Note]) -> "Resolutions":
-        """Return the entries that still hold once the `changed` notes have new versions."""
-        paths = frozenset(note.path for note in changed)
-        doubtful = list(islice(self.items(), self._settled if paths <= self._paths else 0, None))
-        stale = [
-            note
-            for note, found in doubtful
-            for c in found.citations
-            if (c.source if c.converse else c.target) in changed
-        ]
-        stale += [note for note, found in doubtful if found.misses]
-        kept = Resolutions(self)
-        for note in *stale, *changed:
-            kept.pop(note, None)
-        kept._paths, kept._settled = paths, len(kept)
-        return kept
 
 
 class CitationReader:
@@ -148,7 +122,9 @@ class CitationReader:
         """Resolve one value of the reference field `name`, and add the outcome to `found`."""
         written = value.strip() if type(value) is str else str(value)
         if (target := self._names.with_exact_id(written)) is None:
+            found.open_names += _destinations_in(written)
             match, written, linked = follow_value(self._names, written, folder)
+            found.open_names.append(written)
             if (
                 linked
                 and linked.note
@@ -207,7 +183,10 @@ class CitationReader:
                 if link.field in specs or not self._is_note_link(link, found):
                     continue
                 match = self._follow(link, folder) if link.target else Match(note.path, note)
+                if link.definition and (parts := split_destination(link.definition.text)):
+                    found.open_names.append(parts[0])
             if match is None:
+                found.open_names.append(link.target)
                 found.misses.append(LinkProblem(self._problem_kind(link, note), link, link.target))
                 continue
             if match.candidates:
@@ -225,6 +204,7 @@ class CitationReader:
                 cite(Citation(note, match.note, relation, link))
             else:
                 found.files.append((link, match.path))
+                found.open_names.append(link.target)
         return found
 
     def _problem_kind(self, link: Link, note: Note) -> ProblemKind:
@@ -249,7 +229,7 @@ class CitationReader:
         if link.style is LinkStyle.MARKDOWN:
             return True
         if link.style is LinkStyle.CITEKEY:
-            return bool(self._names.citekeys())
+            return self._names.has_citekeys
         prefix = link.target.replace(" ", "-").partition("-")[0]
         if link.style is LinkStyle.SPACED_CODE:
             return self._config.spaced_codes and prefix in self._names.prefixes
@@ -316,6 +296,13 @@ def follow_value(names: Names, written: str, folder: str) -> tuple[Match | None,
         match = names.code(link[1]) if as_code(link[1]) else linked
         return match, link[1], linked
     return names.name(written, folder), written, None
+
+
+def _destinations_in(value: str) -> list[str]:
+    """Return the path that a field's value links to, if it is a Markdown link."""
+    link = _MARKDOWN_LINK.fullmatch(value)
+    parts = split_destination(link[2]) if link else None
+    return [parts[0]] if parts else []
 
 
 def _links_in_status(note: Note) -> list[Link]:

@@ -3,119 +3,137 @@
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Any, Self
+from operator import attrgetter
+from typing import Self
 
-from kb.parse.codes import as_code
 from kb.spelling import fold
+from kb.vault.keys import name_key
 from kb.vault.notes import Note
 from kb.vault.schema import Config
 from kb.vault.templates import fill
 
-# The moment at which a Zettelkasten note was made: 202401021530, or 20240102T153000.
-TIMESTAMP = re.compile(r"(?:[0-9]{12,17}|[0-9]{8}[T-][0-9]{4,6})[a-z]?(?![^\W_])")
-
-
-def name_key(name: str) -> str:
-    """Return the key under which all spellings of an id or an alias are the same."""
-    return as_code(name) or fold(name)
-
-
-def last_name_key(name: str) -> str:
-    """Return the key of a path's last part, up to its first dot.
-
-    Two names can lead to one file only if this is the same for both.
-    """
-    return name_key(name.rstrip("/").rpartition("/")[2].partition(".")[0])
-
 
 class Ids:
-    """The ids, aliases and citekeys of a vault's notes."""
+    """The ids, aliases and citekeys of a vault's notes. Each table is built at its first use."""
 
-    def __init__(self, notes: Sequence[Note], config: Config) -> None:
-        self._notes = notes
+    def __init__(self, notes: dict[str, Note], config: Config) -> None:
+        self._by_path = notes
+        self._named = notes  # the versions whose names count, which the tables are built from
         self._outside = [
             (prefix, re.compile(re.escape(prefix) + outside.pattern, re.IGNORECASE), outside.url)
             for prefix, outside in config.outside.items()
         ]
-        self._by_id: dict[str, Note] = {}
-        self._duplicates: dict[Note, Note] = {}  # each with the note that keeps the id
-        self.prefixes: set[str] = set()  # of the kinds that have notes here
-        # Of two files with one id, the one with the shorter name is taken to be the original.
-        for note in sorted(notes, key=lambda note: len(note.path)):
-            if note.kind is None:
-                continue
-            if note.kind.numbered:
-                self.prefixes.add(note.kind.name)
-            first = self._by_id.setdefault(note.id if note.kind.numbered else fold(note.id), note)
-            if first is not note:
-                self._duplicates[note] = first
 
-    def revised(self, notes: Sequence[Note], versions: dict[Note, Note]) -> Self:
-        """Return a copy for new versions of some notes, each with the `identity` that it had."""
-        ids, now = copy.copy(self), versions.get
-        ids._notes = notes
-        ids._by_id = {id: now(note, note) for id, note in self._by_id.items()}
-        ids._duplicates = {now(a, a): now(b, b) for a, b in self._duplicates.items()}
-        ids._by_alias = {key: [now(n, n) for n in found] for key, found in self._by_alias.items()}
-        ids._by_citekey = {key: now(note, note) for key, note in self._by_citekey.items()}
+    def revised(self, notes: dict[str, Note], *, is_renamed: bool) -> Self:
+        """Return a copy for new versions of the same files, with the same ids and kinds.
+
+        Unless one of them `is_renamed`, all are found by the other names that they had, too.
+        """
+        ids = copy.copy(self)
+        ids._by_path = notes
+        if is_renamed:
+            ids._named = notes
+            for table in "has_citekeys", "_by_alias", "_by_citekey", "_by_unique_value":
+                vars(ids).pop(table, None)
         return ids
+
+    @cached_property
+    def prefixes(self) -> set[str]:
+        """Return the names of the numbered kinds that have notes here."""
+        kinds = set(map(attrgetter("kind"), self._named.values()))
+        return {kind.name for kind in kinds if kind and kind.numbered}
+
+    @cached_property
+    def has_citekeys(self) -> bool:
+        return any(map(attrgetter("citekey"), self._named.values()))
 
     def typed(self, name: str) -> Note | None:
         """Return the typed note with this id, in any of its spellings."""
         by_id = self._by_id
-        return by_id.get(name) or by_id.get(fold(name)) or by_id.get(name_key(name))
+        path = by_id.get(name) or by_id.get(fold(name)) or by_id.get(name_key(name))
+        return self._by_path[path] if path else None
 
     def with_exact_id(self, id: str) -> Note | None:
-        return self._by_id.get(id)
+        return self._by_path.get(self._by_id.get(id, ""))
 
     def original_of(self, note: Note) -> Note | None:
         """Return the note that keeps the id, if `note` is a second file with that id."""
-        return self._duplicates.get(note)
-
-    def duplicates(self) -> list[tuple[Note, Note]]:
-        """Return each second file with some id, and the note that keeps that id."""
-        return list(self._duplicates.items())
+        return self._by_path.get(self._duplicates.get(note.path, ""))
 
     def holders(self, name: str) -> list[Note]:
         """Return the notes that have this id if there are several, and otherwise none."""
         first = self.typed(name) if self._duplicates else None
-        others = [note for note, original in self._duplicates.items() if original is first]
-        return [first, *others] if first and others else []
+        if first is None:
+            return []
+        others = [path for path, original in self._duplicates.items() if original == first.path]
+        return [first, *map(self._by_path.__getitem__, others)] if others else []
 
-    def aliased(self, name: str) -> list[Note]:
-        """Return the notes that have this among their `other_names`."""
-        return self._by_alias.get(name_key(name), [])
-
-    def shared_aliases(self) -> dict[str, list[Note]]:
-        """Return the notes of each alias that several have, by its `name_key`."""
-        return {key: notes for key, notes in self._by_alias.items() if len(notes) > 1}
+    def aliased(self, name: str) -> Iterator[Note]:
+        """Yield the notes that have this among their `other_names`, in order of path."""
+        return map(self._by_path.__getitem__, self._by_alias.get(name_key(name), ()))
 
     def ids_and_aliases(self) -> list[str]:
         return [*self._by_id, *self._by_alias]
 
     def with_citekey(self, key: str) -> Note | None:
         """Return the first note that has this citekey, in any letter case."""
-        return self._by_citekey.get(fold(key))
+        return self._by_path.get(self._by_citekey.get(fold(key), ""))
 
     def citekeys(self) -> Collection[str]:
         """Return all citekeys, in lower case."""
         return self._by_citekey.keys()
 
+    def with_unique_value(self, number: int) -> Iterator[Note]:
+        """Yield the notes that have this among their `unique_values`, in order of path."""
+        return map(self._by_path.__getitem__, self._by_unique_value.get(number, ()))
+
     @cached_property
-    def _by_alias(self) -> dict[str, list[Note]]:
-        found: dict[str, list[Note]] = defaultdict(list)
-        for note in self._notes:
-            if note not in self._duplicates:
-                for key in {name_key(alias) for alias in other_names(note)}:
-                    found[key].append(note)
+    def _ids(self) -> tuple[list[str], list[str]]:
+        """Return the ids of the typed notes, and their paths. The shortest path comes first."""
+        paths = sorted([path for path, note in self._named.items() if note.kind], key=len)
+        notes = map(self._named.__getitem__, paths)
+        return [n.id if n.kind and n.kind.numbered else fold(n.id) for n in notes], paths
+
+    @cached_property
+    def _by_id(self) -> dict[str, str]:
+        """Map each id to a path. Of two files with one id, the shorter name is the original."""
+        ids, paths = self._ids
+        found = dict(zip(ids, paths, strict=True))
+        if len(found) < len(ids):
+            found.update(zip(reversed(ids), reversed(paths), strict=True))
+        return found
+
+    @cached_property
+    def _duplicates(self) -> dict[str, str]:
+        """Map the path of each second file with some id to that of the original."""
+        (ids, paths), first = self._ids, self._by_id
+        if len(first) == len(ids):
+            return {}
+        return {path: first[id] for id, path in zip(ids, paths, strict=True) if first[id] != path}
+
+    @cached_property
+    def _by_alias(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for note in filter(attrgetter("other_names"), self._named.values()):
+            if note.path not in self._duplicates:
+                for key in dict.fromkeys(map(name_key, note.other_names)):
+                    found[key].append(note.path)
         return dict(found)
 
     @cached_property
-    def _by_citekey(self) -> dict[str, Note]:
-        keyed = [note for note in reversed(self._notes) if "citekey" in note.parsed.fields]
-        return {fold(note.citekey): note for note in keyed if note.citekey}
+    def _by_citekey(self) -> dict[str, str]:
+        keyed = filter(attrgetter("citekey"), reversed(self._named.values()))
+        return {fold(note.citekey): note.path for note in keyed}
+
+    @cached_property
+    def _by_unique_value(self) -> dict[int, list[str]]:
+        found = defaultdict(list)
+        for note in self._named.values():
+            for number in note.unique_values:
+                found[number].append(note.path)
+        return dict(found)
 
     def outside(self, text: str) -> tuple[str, str] | None:
         """Return the prefix and the URL of an outside reference such as ARXIV-2008.10150."""
@@ -124,31 +142,3 @@ class Ids:
                 groups = {str(n): group for n, group in enumerate(match.groups(), 1)}
                 return prefix, fill(url, (groups | match.groupdict()).get) or ""
         return None
-
-
-def identity(note: Note) -> tuple[str | None, ...]:
-    """Return all that decides whether a name leads to this note, besides its path."""
-    return note.id, note.kind.name if note.kind else None, note.citekey, *other_names(note)
-
-
-def other_names(note: Note) -> Iterator[str]:
-    """Yield a note's names besides its id: earlier codes, aliases and Zettelkasten ids."""
-    fields = note.parsed.fields
-    for field in "formerly", "aliases", "alias":
-        if field in fields:
-            yield from (name.strip() for name in fields[field].items if isinstance(name, str))
-    if note.kind and note.kind.alias:
-        prefix, _, number = note.id.partition("-")
-        known: dict[str, Any] = {name: field.value for name, field in fields.items()}
-        known |= {"prefix": prefix, "code": note.id, "number": number.lstrip("0")}
-        if isinstance(alias := fill(note.kind.alias, known.get), str):
-            yield alias
-    if "id" in fields and _is_zettel_id(id := note.parsed.text("id")) and id != note.id:
-        yield id
-    if timestamp := TIMESTAMP.match(note.path, note.path.rfind("/") + 1):
-        yield timestamp[0]
-
-
-def _is_zettel_id(text: str) -> bool:
-    """Return whether an `id` is neither a code nor a mere word, such as a site's `id: intro`."""
-    return any(map(str.isdigit, text)) and not as_code(text)

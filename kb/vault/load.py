@@ -1,58 +1,134 @@
-"""A folder to a `Vault`: list the files, parse those that changed, and update the cache."""
+"""A folder to a `Vault`: list the files, parse those that changed, and update the catalogue."""
 
+import hashlib
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
+from kb import progress
+from kb.errors import KbError
 from kb.parse.records import ParsedNote, unreadable
-from kb.vault.cache import Cache, is_settled
+from kb.vault.cache import is_settled
+from kb.vault.classifier import Classifier, reclassified
 from kb.vault.config import load_config
-from kb.vault.files import FileStat, Listing, list_files
-from kb.vault.index import Index
-from kb.vault.reading import NoteFile, read_notes
+from kb.vault.files import Listing, list_files
+from kb.vault.index.catalogue import UNSETTLED, Catalogue, read_catalogue, write_catalogue
+from kb.vault.index.facts import facts_of_other_files
+from kb.vault.index.snapshot import Snapshot
+from kb.vault.index.store import Store
+from kb.vault.notes import Note
+from kb.vault.reading import Content, NoteFile, read_note, read_notes
+from kb.vault.schema import Config
 from kb.vault.vault import Vault
 
-
-class _Entry(msgspec.Struct, array_like=True, gc=False):
-    """What the cache holds for one note."""
-
-    stat: FileStat
-    digest: bytes  # of the file's bytes
-    parsed: msgspec.Raw
+_decode = msgspec.msgpack.Decoder(ParsedNote).decode
+_BYTES_A_WRITE = 4_000_000
 
 
-def load_vault(root: Path) -> Vault:
+def load_vault(root: Path, earlier: Vault | None = None) -> Vault:
+    """Read the vault at `root`. What an `earlier` reading of it holds in memory is used again."""
     config = load_config(root)
+    setting = hashlib.sha256(msgspec.msgpack.encode(config)).digest()
     listing = list_files(root, config)
-    return Vault(Index(root, config, listing, _parse_all(root, listing)))
+    last = earlier._snapshot if earlier else None
+    if last and last.catalogue.setting == setting:
+        store, config, known = last.store, last.config, last.catalogue
+    else:
+        store = Store(root)
+        known = read_catalogue(store, config, partial(_stored_content, store))
+    catalogue = _brought_up_to_date(known, store, config, setting, listing)
+    snapshot = Snapshot(store, config, listing, catalogue)
+    if last:
+        snapshot.latest_tables = last.latest_tables
+    return Vault(snapshot)
 
 
-def _parse_all(root: Path, listing: Listing) -> dict[str, ParsedNote]:
-    """Return every note parsed, by path, from the cache where its file is unchanged.
+def _stored_content(store: Store, note: Note) -> ParsedNote:
+    """Return what a note said when the vault was read, from the store or else from its file."""
+    encoded = store.parsed(note.digest)
+    if encoded is None:
+        content = read_note(store.root, NoteFile(note.path, 0, b""))
+        if isinstance(content, str) or content.digest != note.digest or content.parsed is None:
+            raise KbError(f"{note.path} has changed since kb read the vault", "run it again")
+        encoded = content.parsed
+        store.add_parsed({note.digest: encoded})
+    return _decode(encoded)
+
+
+def _brought_up_to_date(
+    known: Catalogue, store: Store, config: Config, setting: bytes, listing: Listing
+) -> Catalogue:
+    """Return the catalogue of the listed files, and store it if it is not the known one.
 
     A file whose stat has changed, as all do in a new clone, is read and compared by its digest.
     """
-    cache = Cache(root, "notes", dict[str, _Entry])
-    stored, stats = cache.load() or {}, listing.notes
-    entries = {path: entry for path, entry in stored.items() if path in stats}
-    should_store = len(entries) < len(stored)
-    decode = msgspec.msgpack.Decoder(ParsedNote).decode
-    parsed, to_read = {}, []
-    for path, stat in stats.items():
-        entry = entries.get(path)
-        if entry and entry.stat == stat:
-            parsed[path] = decode(entry.parsed)
-        else:
-            to_read.append(NoteFile(path, stat[0], entry.digest if entry else b""))
-    for path, reading in read_notes(root, to_read):
-        if isinstance(reading, str):
-            parsed[path] = unreadable(reading)
+    stats = listing.notes
+    if (
+        (known.setting, known.other_files) == (setting, listing.others)
+        and len(known.notes) == len(stats) + len(listing.unreadable)
+        and known.stamps == list(map(hash, map(stats.get, known.notes)))
+    ):
+        return known
+    stamps = dict(zip(known.notes, known.stamps, strict=True))
+    to_read = [path for path, stat in stats.items() if hash(stat) != stamps.get(path)]
+    notes = known.notes.copy()
+    for path in notes.keys() - stats.keys() - listing.unreadable.keys():
+        del notes[path]
+    classifier = Classifier(config, stats.keys() | listing.unreadable.keys())
+    for path, reason in listing.unreadable.items():
+        notes[path], stamps[path] = classifier.note(path, unreadable(reason)), UNSETTLED
+    for path, content in _read(store, to_read, listing, known):
+        stamps[path] = UNSETTLED
+        if isinstance(content, str):
+            notes[path] = classifier.note(path, unreadable(content))
             continue
-        encoded = entries[path].parsed if reading.parsed is None else msgspec.Raw(reading.parsed)
-        parsed[path] = decode(encoded)
+        if content.parsed is not None:
+            notes[path] = classifier.note(path, _decode(content.parsed), content.digest)
         if is_settled(stats[path], listing.time):
-            entries[path] = _Entry(stats[path], reading.digest, encoded)
-            should_store = True
-    if should_store:
-        cache.store(entries)
-    return parsed | {path: unreadable(reason) for path, reason in listing.unreadable.items()}
+            stamps[path] = hash(stats[path])
+    if known.setting != setting:
+        for path, note in known.notes.items():
+            if notes.get(path) is note:
+                notes[path] = classifier.note(path, note.parsed, note.digest)
+    if notes.keys() != known.notes.keys():
+        notes = reclassified(notes, config)
+    other_facts = known.other_facts
+    if listing.others != known.other_files:
+        other_facts = facts_of_other_files(listing.others)
+    catalogue = Catalogue(setting, notes, [stamps[p] for p in notes], listing.others, other_facts)
+    if _differs(catalogue, known):
+        write_catalogue(store, catalogue)
+        both = notes.values(), known.notes.values()
+        store.prune_parsed(len(notes), lambda: {note.digest for each in both for note in each})
+    return catalogue
+
+
+def _differs(new: Catalogue, old: Catalogue) -> bool:
+    if (new.setting, new.stamps, new.other_files) != (old.setting, old.stamps, old.other_files):
+        return True
+    pairs = zip(new.notes.values(), old.notes.values(), strict=True)
+    return any(a.facts != b.facts for a, b in pairs if a is not b)
+
+
+def _read(
+    store: Store, paths: list[str], listing: Listing, known: Catalogue
+) -> Iterator[tuple[str, Content | str]]:
+    """Yield each path with its content or with why it cannot be read, and store what is parsed."""
+    files = [
+        NoteFile(path, listing.notes[path][0], note.digest if note else b"")
+        for path, note in zip(paths, map(known.notes.get, paths), strict=True)
+    ]
+    unstored: dict[bytes, bytes] = {}
+    size = 0
+    with progress.reporting("Reading notes") as report:
+        for done, (path, content) in enumerate(read_notes(store.root, files), 1):
+            if isinstance(content, Content) and content.parsed is not None:
+                unstored[content.digest] = content.parsed
+                size += len(content.parsed)
+            if size >= _BYTES_A_WRITE or (unstored and done == len(files)):
+                store.add_parsed(unstored)
+                unstored, size = {}, 0
+            report(done, len(files))
+            yield path, content

@@ -8,7 +8,7 @@ from msgspec import msgpack
 
 from kb.parse.codes import as_code
 from kb.spelling import fold
-from kb.vault.ids import identity, last_name_key
+from kb.vault.keys import last_name_key
 from kb.vault.notes import Note
 
 _MOST_SEARCHED = 20  # with more names than this, searching a note is no quicker than reading it
@@ -60,7 +60,6 @@ def _search_term(key: str) -> str:
     return max(re.findall("[a-z0-9]+", key), key=len, default="")
 
 
-def names_of(note: Note) -> tuple[str | None, ...]:
+def names_of(note: Note) -> tuple[str, ...]:
     """Return every name by which a reference can reach the note, its path included."""
-    id, _, *others = identity(note)
-    return note.path, id, *others
+    return note.path, note.id, note.citekey, *note.other_names

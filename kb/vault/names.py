@@ -6,9 +6,10 @@ import re
 import unicodedata
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from msgspec import Struct
 
@@ -20,7 +21,7 @@ from kb.vault.patterns import Patterns
 from kb.vault.schema import Config
 from kb.vault.suggestions import Suggestions
 
-_SKIPPED_FOLDERS = "/"  # among the probes, it stands for all that they hold
+SKIPPED_FOLDERS = "/"  # among the probes, it stands for all that they hold
 
 
 class Match(Struct, frozen=True, gc=False):
@@ -34,26 +35,32 @@ class Match(Struct, frozen=True, gc=False):
 
 
 class _Paths:
-    """Paths by their folded spelling and by each of their endings, shortest first."""
+    """Paths by their folded spelling and by each of their endings, shortest first.
 
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._paths = sorted(paths, key=lambda path: (path.count("/"), len(path), path))
+    Only the paths that end in a file name which has been asked for are indexed.
+    """
 
-    @cached_property
-    def whole(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._paths:
-            found[fold(path)].append(path)
-        return dict(found)
+    def __init__(self, paths: list[str]) -> None:
+        self._unindexed = defaultdict(list)
+        for path, folded in zip(paths, fold("\0".join(paths)).split("\0"), strict=False):
+            self._unindexed[folded[folded.rfind("/") + 1 :]].append(path)
+        self._whole: dict[str, list[str]] = {}
+        self._endings: dict[str, list[str]] = {}
 
-    @cached_property
-    def endings(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._paths:
-            ending = fold(path)
-            while ending := ending.partition("/")[2]:
-                found[ending].append(path)
-        return dict(found)
+    def whole(self, key: str) -> list[str] | None:
+        self._index(key)
+        return self._whole.get(key)
+
+    def ending_in(self, key: str) -> list[str] | None:
+        self._index(key)
+        return self._endings.get(key)
+
+    def _index(self, key: str) -> None:
+        if paths := self._unindexed.pop(key[key.rfind("/") + 1 :], None):
+            for path in sorted(paths, key=lambda path: (path.count("/"), len(path), path)):
+                self._whole.setdefault(ending := fold(path), []).append(path)
+                while ending := ending.partition("/")[2]:
+                    self._endings.setdefault(ending, []).append(path)
 
 
 class Names(Ids):
@@ -62,16 +69,17 @@ class Names(Ids):
     def __init__(
         self, root: Path, config: Config, listing: Listing, notes: dict[str, Note]
     ) -> None:
-        super().__init__(list(notes.values()), config)
-        self._root, self._config, self._listing, self._by_path = root, config, listing, notes
-        self._suggestions = Suggestions(self._notes, listing.others, config)
+        super().__init__(notes, config)
+        self._root, self._config, self._listing = root, config, listing
+        self._suggestions = Suggestions(notes.values(), listing.others, config)
         self._by_ending: dict[tuple[_Paths, str], Match | None] = {}
         self.probes: dict[str, str | None] = {}  # each path sought on disk, and what was there
 
-    def with_versions(self, notes: dict[str, Note], versions: dict[Note, Note]) -> "Names":
-        """Return a copy for new versions of the same files, under the same names."""
-        names = self.revised(list(notes.values()), versions)
-        names._by_path, names._by_ending = notes, {}
+    def revised(self, notes: dict[str, Note], *, is_renamed: bool) -> Self:
+        names = super().revised(notes, is_renamed=is_renamed)
+        names._by_ending = {}
+        if is_renamed:
+            names._suggestions = Suggestions(notes.values(), self._listing.others, self._config)
         return names
 
     def suggest(self, name: str, *, at_any_distance: bool = False) -> str:
@@ -82,15 +90,19 @@ class Names(Ids):
         """Return "did you mean …?", or an empty text, for a link's path written in `folder`."""
         return self._suggestions.for_path(path, folder)
 
-    def probes_still_hold(self, probes: dict[str, str | None]) -> bool:
-        """Return whether each path that an earlier run sought on disk gives the same result."""
-        for path in probes:
+    def closest_file(self, name: str) -> str | None:
+        """Return the path of the file that a suggestion for this name depends on, if any."""
+        return self._suggestions.closest_file(name)
+
+    def changed_probes(self, probes: dict[str, str | None]) -> dict[str, str | None]:
+        """Return those of an earlier run's probes that give another result now."""
+        for path in probes.keys() - self.probes.keys():
             # Each of these records what it finds in `self.probes`.
-            if path == _SKIPPED_FOLDERS:
+            if path == SKIPPED_FOLDERS:
                 _ = self._skipped
             else:
-                self._unlisted(path)
-        return probes.items() <= self.probes.items()
+                self.probes[path] = self._probe(path)
+        return {path: found for path, found in probes.items() if self.probes[path] != found}
 
     def _exact(self, path: str) -> Match | None:
         note = self._by_path.get(path)
@@ -133,8 +145,8 @@ class Names(Ids):
         """Return the note that has this as its typed id, an earlier code or an alias."""
         if note := self.typed(code):
             return Match(note.path, note)
-        notes = self.aliased(code)
-        return self._choose(sorted((note.path for note in notes), key=len)) if notes else None
+        paths = sorted((note.path for note in self.aliased(code)), key=len)
+        return self._choose(paths) if paths else None
 
     def _one_file(self, path: str) -> Match | None:
         return self._at(self._listed, path) or self._unlisted(path)
@@ -153,20 +165,20 @@ class Names(Ids):
             if match := self._at(paths, place):
                 return match
         if (paths, name) not in self._by_ending:
-            self._by_ending[paths, name] = self._lookup(paths.endings, name)
+            self._by_ending[paths, name] = self._lookup(paths.ending_in, name)
         return self._by_ending[paths, name]
 
     def _at(self, paths: _Paths, path: str) -> Match | None:
         return self._lookup(paths.whole, path, prefer_exact=True)
 
     def _lookup(
-        self, index: dict[str, list[str]], name: str, *, prefer_exact: bool = False
+        self, find: Callable[[str], list[str] | None], name: str, *, prefer_exact: bool = False
     ) -> Match | None:
-        """Look a name up in an index of folded paths, with and without a note's extension."""
+        """Look a name up among folded paths, with and without a note's extension."""
         key, extensions = fold(name), self._config.note_extensions
         suffixes = ("", *extensions) if key.endswith(extensions) else (*extensions, "")
         for suffix in suffixes:
-            if found := index.get(key + suffix):
+            if found := find(key + suffix):
                 spelling = _composed(name)
                 exact = [
                     p for p in found if _composed(p[: len(p) - len(suffix)]).endswith(spelling)
@@ -221,7 +233,7 @@ class Names(Ids):
         """Return the files in the skipped folders, and record a digest of them as a probe."""
         on_disk = files_below(self._root, self._listing.skipped_folders)
         paths = sorted(map(self._listing.moves.destination, on_disk))
-        self.probes[_SKIPPED_FOLDERS] = str(zlib.crc32(ascii(paths).encode()))
+        self.probes[SKIPPED_FOLDERS] = str(zlib.crc32(ascii(paths).encode()))
         return _Paths(paths)
 
     @cached_property

@@ -2,22 +2,25 @@
 
 import hashlib
 import io
-from collections.abc import Iterator
-from functools import partial
+import os
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from kb.parse import limits
-from kb.vault.pool import in_processes
+from kb.parse.records import ParsedNote
+from kb.vault.files import Listing
+from kb.vault.index.facts import DIGEST_BYTES
+from kb.vault.notes import Note
 
 # Below this much work, starting processes costs more than it saves.
 _POOL_BYTES = 2_000_000
 _BYTES_PER_FILE = 2_000  # what opening one costs, as bytes parsed
 _BATCH_BYTES = 500_000
 _MOST_WORKERS = 60  # Windows allows no more
-_DIGEST_BYTES = 16
 
 
 class NoteFile(NamedTuple):
@@ -41,13 +44,14 @@ Reading = Content | str
 
 def read_notes(root: Path, files: list[NoteFile]) -> Iterator[tuple[str, Reading]]:
     """Read the files, parse those with new content, and yield each path with its result."""
-    if not files:
+    work = sum(file.size + _BYTES_PER_FILE for file in files)
+    if work < _POOL_BYTES:
+        yield from _read_batch(root, files)
         return
     import kb.parse.note  # noqa: F401  # loaded before a fork, so that workers need not
+    from kb.vault.pool import in_processes
 
-    work = sum(file.size + _BYTES_PER_FILE for file in files)
-    most = _MOST_WORKERS if work >= _POOL_BYTES else 1
-    for readings in in_processes(partial(_read_batch, str(root)), list(_batches(files)), most):
+    for readings in in_processes(partial(_read_batch, root), list(_batches(files)), _MOST_WORKERS):
         yield from readings
 
 
@@ -64,21 +68,42 @@ def _batches(files: list[NoteFile]) -> Iterator[list[NoteFile]]:
         yield batch
 
 
-def _read_batch(root: str, files: list[NoteFile]) -> list[tuple[str, Reading]]:
+def _read_batch(root: Path, files: list[NoteFile]) -> list[tuple[str, Reading]]:
+    return [(file.path, read_note(root, file)) for file in files]
+
+
+def read_note(root: Path, file: NoteFile) -> Reading:
+    try:
+        data = _read_bytes(root, file.path)
+    except OSError as error:
+        return f"cannot read this note: {error.strerror}"
+    if (digest := digest_of(data)) == file.known_digest:
+        return Content(digest, None)
+    return Content(digest, msgspec.msgpack.encode(_parser()(data)))
+
+
+def file_of(root: Path, listing: Listing, note: Note) -> bytes:
+    """Return what a note's file holds now, or nothing if it cannot be read."""
+    try:
+        return _read_bytes(root, note.path) if note.path in listing.notes else b""
+    except OSError:
+        return b""
+
+
+def _read_bytes(root: Path, path: str) -> bytes:
+    """Return a note's file, or only enough of it to show that it is over the limit."""
+    with io.FileIO(f"{root}/{path}") as file:
+        if os.fstat(file.fileno()).st_size > limits.NOTE_BYTES:
+            return file.read(limits.NOTE_BYTES + 1)
+        return file.readall()
+
+
+def digest_of(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:DIGEST_BYTES]
+
+
+@cache
+def _parser() -> Callable[[bytes], ParsedNote]:
     from kb.parse.note import parse_bytes
 
-    encode = msgspec.msgpack.Encoder().encode
-    readings: list[tuple[str, Reading]] = []
-    for path, size, known_digest in files:
-        try:
-            with io.FileIO(f"{root}/{path}") as file:
-                data = (
-                    file.read(limits.NOTE_BYTES + 1) if size > limits.NOTE_BYTES else file.readall()
-                )
-        except OSError as error:
-            readings.append((path, f"cannot read this note: {error.strerror}"))
-            continue
-        digest = hashlib.sha256(data).digest()[:_DIGEST_BYTES]
-        parsed = None if digest == known_digest else encode(parse_bytes(data))
-        readings.append((path, Content(digest, parsed)))
-    return readings
+    return parse_bytes

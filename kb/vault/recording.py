@@ -1,62 +1,91 @@
 """A view of a vault that records what is read through it. Lint gives one to each rule."""
 
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from kb.vault.citations import Citation, Resolved
+from kb.vault.index.edges import reads_of
+from kb.vault.index.tables import Reads
+from kb.vault.keys import ANY_NAME, converses_number, number_of
+from kb.vault.names import Match, Names
 from kb.vault.notes import Note
 from kb.vault.vault import Vault
 
 T = TypeVar("T")
 
+# The methods of `Names`, by what their answers depend on. Any other reads the whole vault.
+_OF_THE_SETTING = ("prefixes", "has_citekeys", "outside")
+_OF_AN_ID = ("typed", "with_exact_id", "holders", "aliased", "with_citekey", "code")
+_OF_A_PATH = ("name", "wikilink", "markdown")
+_OF_A_SLIP = ("suggest", "suggest_path")
+
 
 class RecordingVault(Vault):
-    """A vault that records which notes' edges were read, and whether the whole vault was.
+    """A vault that records which notes and names were read, and whether the whole vault was.
 
     One note leads to another only through the vault, so this tells what a result depends on.
     """
 
     def __init__(self, vault: Vault, unrecorded: Collection[object] = ()) -> None:
         """Wrap a vault. The caller itself watches the inputs of the `unrecorded` analyses."""
-        super().__init__(vault._index)
+        super().__init__(vault._snapshot)
         self._vault, self._unrecorded = vault, unrecorded
         self._links: dict[Note, Resolved] = {}
-        self.followed: set[Note] = set()  # the notes whose edges were asked for
+        self._references: dict[Note, Resolved] = {}
+        self._field_edges: dict[Note, list[Citation]] = {}
+        self._reads = Reads()
         self.has_read_whole_vault = False  # or a file that is no note
+
+    def reads(self) -> Reads:
+        """Return all that has been read so far."""
+        reads = self._reads
+        for table in self._links, self._references:
+            for note, resolved in table.items():
+                reads.numbers.add(note.number)
+                reads.numbers |= reads_of(resolved).numbers
+        for note, edges in self._field_edges.items():
+            reads.numbers.add(converses_number(note.number))
+            reads.numbers.update([edge.target.number for edge in edges])
+        return reads
+
+    @property
+    def names(self) -> Names:
+        return cast(Names, _RecordingNames(self))
 
     @property
     def notes(self) -> tuple[Note, ...]:
         self.has_read_whole_vault = True
-        return self._index.notes
+        return self._snapshot.notes
 
     def __contains__(self, path: str) -> bool:
         return self.get(path) is not None
 
     def at(self, path: str) -> Note:
-        self.followed.add(note := super().at(path))
-        return note
+        self._reads.numbers.add(number_of(path))
+        return super().at(path)
 
     def get(self, path: str) -> Note | None:
-        self.has_read_whole_vault = True  # a note that is missing now may be added later
+        self._reads.numbers.add(number_of(path))
         return super().get(path)
 
     def references(self, note: Note) -> Resolved:
-        self.followed.add(note)
-        return self._index.references(note)
+        if (found := self._references.get(note)) is None:
+            found = self._references[note] = self._snapshot.references(note)
+        return found
 
     def links(self, note: Note) -> Resolved:
         if (found := self._links.get(note)) is None:
-            self.followed.add(note)
-            found = self._links[note] = self._index.links(note, keep=False)
+            found = self._links[note] = self._snapshot.links(note, keep=False)
         return found
 
-    def field_edges(self, note: Note) -> list[Citation]:
-        self.followed.add(note)
-        return self._index.field_edges(note)
+    def _link_edges(self, note: Note) -> list[Citation]:
+        return self.links(note).citations
 
-    def matching(self, **conditions: Any) -> list[Note]:
-        self.has_read_whole_vault = True
-        return self._vault.matching(**conditions)
+    def field_edges(self, note: Note) -> list[Citation]:
+        if (found := self._field_edges.get(note)) is None:
+            self.references(note)
+            found = self._field_edges[note] = self._snapshot.edges.fields_from(note)
+        return found
 
     def edges_to(self, note: Note, relation: str | None = None) -> list[Citation]:
         self.has_read_whole_vault = True
@@ -66,19 +95,61 @@ class RecordingVault(Vault):
         self.has_read_whole_vault = True
         return self._vault.dependents(note)
 
-    def analysis(self, analyse: Callable[[Vault], T], *, of_frontmatter: bool = False) -> T:
+    def analysis(self, analyse: Callable[[Vault], T]) -> T:
         if analyse not in self._unrecorded:
             self.has_read_whole_vault = True
-        return self._vault.analysis(analyse, of_frontmatter=of_frontmatter)
+        return self._vault.analysis(analyse)
 
     def note_analysis(self, note: Note, analyse: Callable[[Note, Vault], T]) -> T:
         """Return the analysis, and count what it read when it ran as read again now."""
         known, key = self._vault._analyses, (RecordingVault, analyse, note)
         if key not in known:
             inner = RecordingVault(self._vault, self._unrecorded)
-            known[key] = analyse(note, inner), inner.followed | {note}, inner.has_read_whole_vault
+            inner._reads.numbers.add(note.number)
+            known[key] = analyse(note, inner), inner.reads(), inner.has_read_whole_vault
         result: T
-        result, followed, has_read_whole_vault = known[key]
-        self.followed |= followed
+        result, reads, has_read_whole_vault = known[key]
+        self._reads.numbers |= reads.numbers
+        self._reads.misspelt |= reads.misspelt
         self.has_read_whole_vault |= has_read_whole_vault
         return result
+
+
+class _RecordingNames:
+    """A stand-in for `Names`, which records each name that is looked up and the note it gives."""
+
+    def __init__(self, vault: RecordingVault) -> None:
+        self._vault, self._names, self._reads = vault, vault._snapshot.names, vault._reads
+
+    def original_of(self, note: Note) -> Note | None:
+        self._reads.add_names([note.id])
+        return self._record(self._names.original_of(note))
+
+    def with_unique_value(self, number: int) -> Any:
+        self._reads.numbers.add(number)
+        return self._names.with_unique_value(number)
+
+    def citekeys(self) -> Collection[str]:
+        self._reads.numbers.add(ANY_NAME)
+        return self._names.citekeys()
+
+    def __getattr__(self, attribute: str) -> Any:
+        found = getattr(self._names, attribute)
+        if attribute not in (*_OF_AN_ID, *_OF_A_PATH, *_OF_A_SLIP):
+            self._vault.has_read_whole_vault |= attribute not in _OF_THE_SETTING
+            return found
+
+        def look_up(name: str, *arguments: Any, **options: Any) -> Any:
+            self._reads.add_names([name])
+            if attribute in _OF_A_SLIP:
+                self._reads.misspelt.add(name)
+                self._reads.numbers.add(number_of(self._names.closest_file(name) or ""))
+            return self._record(found(name, *arguments, **options))
+
+        return look_up
+
+    def _record(self, answer: T) -> T:
+        note = answer.note if isinstance(answer, Match) else answer
+        if isinstance(note, Note):
+            self._reads.numbers.add(note.number)
+        return answer

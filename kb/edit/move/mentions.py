@@ -17,7 +17,7 @@ from kb.edit.text_files import text_before, text_files
 from kb.parse.codes import as_code
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.ids import name_key
+from kb.vault.keys import name_key
 from kb.wording import shorten
 
 _OWN_NAMES = ("title", "aliases", "formerly", "history")

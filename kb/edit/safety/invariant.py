@@ -147,7 +147,7 @@ class _Check:
         with_new_headings = {
             was: now
             for was, now in pairs.items()
-            if was.parsed is not now.parsed and _headings(was) != _headings(now)
+            if was is not now and _headings(was) != _headings(now)
         }
         found = _anchors_found(self._after, set(with_new_headings.values()))
         for note, number in _anchors_found(self._before, with_new_headings.keys()).items():

@@ -6,17 +6,17 @@ from kb.edit.changes import Change, Label, Word
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.link_fixes import point_at
-from kb.lint.rule import Scope, rule
+from kb.lint.rule import rule
 from kb.parse.codes import as_code
 from kb.parse.records import Link, LinkStyle, Span, is_quoted
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.ids import name_key, other_names
+from kb.vault.keys import name_key
 from kb.wording import shorten
 
 
-@rule("duplicate-id", Severity.ERROR, scope=Scope.FRONTMATTER)
-def duplicate_id(vault: Vault) -> Iterator[Finding]:
+@rule("duplicate-id", Severity.ERROR, needs.kind)
+def duplicate_id(note: Note, vault: Vault) -> Iterator[Finding]:
     """Two files have the same id, or two typed notes answer to the same alias or earlier code.
 
     It happens when two branches each take the next number. Citations go to the file with the
@@ -38,17 +38,17 @@ def duplicate_id(vault: Vault) -> Iterator[Finding]:
 
         ==> LIT-001-tosh.md is now LIT-002-tosh.md <==
     """
-    for note, original in vault.names.duplicates():
+    if original := vault.names.original_of(note):
         message = f"{note.id} is the id of both {note.path} and {original.path}"
-        yield Finding(_id_span(note), message, "give one of them another id", note.id, note.path)
-    for key, notes in vault.names.shared_aliases().items():
-        typed = [note for note in notes if note.kind]
-        for note in typed[1:]:
-            alias = next(name for name in other_names(note) if name_key(name) == key)
-            # An alias that is an everyday word may well repeat; a link to it is then ambiguous.
-            if " " not in alias and "-" in alias:
-                message = f"{alias} is a name of both {note.path} and {typed[0].path}"
-                yield Finding(_alias_span(note, alias), message, "", alias, note.path)
+        yield Finding(_id_span(note), message, "give one of them another id", note.id)
+        return
+    for alias in {name_key(name): name for name in reversed(note.other_names)}.values():
+        # An alias that is an everyday word may well repeat; a link to it is then ambiguous.
+        if " " not in alias and "-" in alias:
+            first = next(other for other in vault.names.aliased(alias) if other.kind)
+            if first is not note:
+                message = f"{alias} is a name of both {note.path} and {first.path}"
+                yield Finding(_alias_span(note, alias), message, "", alias)
 
 
 def _alias_span(note: Note, alias: str) -> Span:
@@ -58,8 +58,8 @@ def _alias_span(note: Note, alias: str) -> Span:
     return _id_span(note)
 
 
-@rule("duplicate-citekey", Severity.WARNING, scope=Scope.FRONTMATTER)
-def duplicate_citekey(vault: Vault) -> Iterator[Finding]:
+@rule("duplicate-citekey", Severity.WARNING, needs.citekey)
+def duplicate_citekey(note: Note, vault: Vault) -> Iterator[Finding]:
     """Two notes have the same `citekey`, in any letter case.
 
     Citations of it go to the first by path, and an exported bibliography has the key twice.
@@ -82,20 +82,18 @@ def duplicate_citekey(vault: Vault) -> Iterator[Finding]:
         citekey: roe2019b
         ---
     """
-    for note in vault.matching(field="citekey"):
-        first = vault.names.with_citekey(note.citekey)
-        if first and first is not note:
-            yield Finding(
-                note.parsed.span("citekey"),
-                f"{note.citekey} is also the citekey of {first.path}, which its citations reach",
-                "give one of them another key, or join the two notes",
-                note.citekey,
-                note.path,
-            )
+    first = vault.names.with_citekey(note.citekey)
+    if first and first is not note:
+        yield Finding(
+            note.parsed.span("citekey"),
+            f"{note.citekey} is also the citekey of {first.path}, which its citations reach",
+            "give one of them another key, or join the two notes",
+            note.citekey,
+        )
 
 
-@rule("reused-code", Severity.WARNING, scope=Scope.FRONTMATTER)
-def reused_code(vault: Vault) -> Iterator[Finding]:
+@rule("reused-code", Severity.WARNING, needs.earlier_codes)
+def reused_code(note: Note, vault: Vault) -> Iterator[Finding]:
     """A code under one note's `formerly` is now the id of another note.
 
     It happens when a branch renumbers its note before a merge. If the other note is ever deleted,
@@ -120,12 +118,10 @@ def reused_code(vault: Vault) -> Iterator[Finding]:
         status: Active
         ---
     """
-    for note in vault.matching(field="formerly"):
-        for code in map(str, note.parsed.items("formerly")):
-            if (holder := vault.names.typed(code)) and holder.id != note.id:
-                message = f"{code} is now the id of {holder.path}"
-                span = note.parsed.span("formerly")
-                yield Finding(span, message, "take it out of `formerly`", code, note.path)
+    for code in map(str, note.parsed.items("formerly")):
+        if (holder := vault.names.typed(code)) and holder.id != note.id:
+            message = f"{code} is now the id of {holder.path}"
+            yield Finding(note.parsed.span("formerly"), message, "take it out of `formerly`", code)
 
 
 def _id_span(note: Note) -> Span:

@@ -1,6 +1,6 @@
 """Rules on whether what a note rests on, or mentions, still stands."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from kb.graph.cycles import premise_cycles
 from kb.lint import needs
@@ -163,8 +163,8 @@ def retired_mention(note: Note, vault: Vault) -> Iterator[Finding]:
             yield Finding(citation.span, message, help, target.id)
 
 
-@rule("premise-cycle", Severity.ERROR, scope=Scope.FRONTMATTER)
-def premise_cycle(vault: Vault) -> Iterator[Finding]:
+@rule("premise-cycle", Severity.ERROR, scope=Scope.PREMISES)
+def premise_cycle(notes: Collection[Note], vault: Vault) -> Iterator[Finding]:
     """A note rests on itself, directly or through others.
 
     Each group of notes that rest on one another is reported once, at an edge whose removal
@@ -190,7 +190,7 @@ def premise_cycle(vault: Vault) -> Iterator[Finding]:
         status: Active
         ---
     """
-    for cycle in premise_cycles(vault):
+    for cycle in premise_cycles(vault, notes):
         note, premise = cycle[0], cycle[1 % len(cycle)]
         citation = next(c for c in vault.premises(note) if c.target is premise)
         ids = [member.id for member in cycle]

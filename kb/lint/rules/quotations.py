@@ -70,10 +70,12 @@ def unreadable_source(vault: Vault) -> Iterator[Finding]:
         ==> paper.txt <==
         The ratio is the change of measure from the marginal to the conditional law.
     """
+    if not vault.matching(field=SOURCE_FIELD):
+        return
     quoted = {
         cited: None
         for note in vault.notes
-        if note.parsed.quotations
+        if note.traits.has_quotations
         for _, cited in quotations_of(vault, note)
     }
     for note in quoted:

@@ -5,11 +5,12 @@ from typing import Any
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
-from kb.lint.rule import Scope, rule
+from kb.lint.rule import rule
 from kb.parse.dates import read_date
 from kb.parse.records import Span
 from kb.spelling import fold, suggest_or_list
 from kb.vault import Note, Vault
+from kb.vault.classifier import unique_number
 from kb.vault.field_values import field_values
 from kb.vault.relations import successors_of
 from kb.vault.schema import ValueGroup
@@ -191,8 +192,8 @@ def bad_date(note: Note, vault: Vault) -> Iterator[Finding]:
                 yield Finding(_span_of(value, note, name), message, "write it as YYYY-MM-DD", name)
 
 
-@rule("duplicate-value", Severity.ERROR, scope=Scope.FRONTMATTER)
-def duplicate_value(vault: Vault) -> Iterator[Finding]:
+@rule("duplicate-value", Severity.ERROR, needs.unique_values)
+def duplicate_value(note: Note, vault: Vault) -> Iterator[Finding]:
     """Two notes hold the same value in a field set to `unique`.
 
     A note may share it with its successor.
@@ -221,29 +222,26 @@ def duplicate_value(vault: Vault) -> Iterator[Finding]:
         arxiv: 2008.10150
         ---
     """
-    holders: dict[tuple[str, str, str], Note] = {}
-    unique = {kind: dict(kind.fields_with("unique")) for kind in vault.config.kinds.values()}
-    for note in vault.notes:
-        if not (note.kind and unique[note.kind]) or vault.names.original_of(note):
-            continue
-        for name in unique[note.kind]:
-            if "." not in name and name not in note.parsed.fields:
-                continue
-            for value in note.parsed.items(name):
-                key, successors = _comparable(value), successors_of(vault, note)
-                if successors and any(
-                    key in map(_comparable, n.parsed.items(name)) for n in successors
-                ):
-                    continue
-                if (first := holders.setdefault((note.kind.name, name, key), note)) is not note:
-                    message = f"{first.id} also has the {name} {shorten(str(value))}"
-                    yield Finding(
-                        _span_of(value, note, name),
-                        message,
-                        "if both notes are about the same thing, supersede one by the other",
-                        name,
-                        note.path,
-                    )
+    assert note.kind
+    for name, _ in note.kind.fields_with("unique"):
+        for value in note.parsed.items(name):
+            holders = vault.names.with_unique_value(unique_number(note.kind, name, value))
+            first = next(n for n in holders if n is note or _lays_claim(n, name, value, vault))
+            if first is not note and _lays_claim(note, name, value, vault):
+                yield Finding(
+                    _span_of(value, note, name),
+                    f"{first.id} also has the {name} {shorten(str(value))}",
+                    "if both notes are about the same thing, supersede one by the other",
+                    name,
+                )
+
+
+def _lays_claim(note: Note, name: str, value: Any, vault: Vault) -> bool:
+    """Return whether a note's value counts: it is no copy, and no successor has the value too."""
+    passed_on = (item for later in successors_of(vault, note) for item in later.parsed.items(name))
+    return not vault.names.original_of(note) and _comparable(value) not in map(
+        _comparable, passed_on
+    )
 
 
 def _comparable(value: Any) -> str:

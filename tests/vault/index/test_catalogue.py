@@ -1,4 +1,4 @@
-"""A cached run always equals a cold one."""
+"""Which files are read and parsed again, and which files the cache folder keeps."""
 
 import os
 import shutil
@@ -38,7 +38,7 @@ def warm(vault, parsed):
 
 
 def cache_file():
-    (file,) = Path(os.environ["KB_CACHE_DIR"]).glob("*-notes.msgpack")
+    (file,) = Path(os.environ["KB_CACHE_DIR"]).glob("*.sqlite")
     return file
 
 
@@ -62,6 +62,7 @@ def assert_equals_cold(vault):
     ],
 )
 def test_only_what_changed_is_parsed(warm, parsed, change, reparsed):
+    parsed.clear()
     change(warm)
     warm.open()
     assert parsed == reparsed
@@ -105,8 +106,10 @@ def test_a_new_clone_is_read_once_and_parsed_only_where_it_differs(warm, parsed,
 
 def test_another_build_of_kb_parses_everything(warm, parsed, monkeypatch):
     monkeypatch.setattr(cache, "code_identity", lambda: b"another")
+    earlier = cache_file()
     warm.open()
     assert len(parsed) == 3
+    assert cache_file() != earlier
 
 
 def test_a_build_is_known_by_the_content_of_all_its_files(tmp_path):
@@ -130,7 +133,7 @@ def test_only_kbs_own_files_go_after_30_days_unused(vault, monkeypatch, tmp_path
     monkeypatch.setenv("KB_CACHE_DIR", str(folder))
     ages = {
         f"{'0' * 16}-notes.msgpack": 31,
-        f"{'0' * 16}-search3.sqlite": 31,
+        f"{'0' * 16}-{'a' * 24}.sqlite": 31,
         f"text-{'0' * 32}.msgpack": 31,
         f"{'1' * 16}-notes.msgpack": 29,
         "thesis.sqlite": 400,

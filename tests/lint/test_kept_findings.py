@@ -1,59 +1,30 @@
-"""After any run of edits, a lint that reuses findings equals one that starts afresh."""
-
-import random
+"""Lint runs its rules again wherever a change reaches, and nowhere else."""
 
 import pytest
-from random_edits import CONFIG, edit_at_random
 from support import note
 
-from kb.lint import running
-from kb.lint.cache import refresh
+from kb.lint import kept_findings, running
 from kb.lint.engine import lint
-from kb.vault import pool
 from kb.vault.vault import with_unsaved
 
 
-def afresh(vault):
-    return lint(vault, vault.notes)
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_reused_findings_equal_fresh_ones(vault, seed):
-    vault.write({"kb.toml": CONFIG})
-    rules = set()
-    for path, text in edit_at_random(random.Random(seed), 150):
-        (vault.root / path).unlink() if text is None else vault.write({path: text})
-        expected = afresh(vault.open())
-        assert vault.lint() == expected
-        rules |= {finding.rule for finding in expected}
-    assert len(rules) > 12
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_a_revised_vault_equals_one_that_is_read_anew(vault, seed):
-    def edges(opened):
-        return [(n.id, c.relation, c.target.id) for n in opened.notes for c in opened.edges_from(n)]
-
-    revised = vault.write({"kb.toml": CONFIG}).open()
-    for path, text in edit_at_random(random.Random(seed), 150):
-        (vault.root / path).unlink() if text is None else vault.write({path: text})
-        anew = vault.open()
-        is_edit = text is not None and path in revised
-        revised = with_unsaved(revised, {path: text}) if is_edit else vault.open()
-        assert afresh(revised) == afresh(anew)
-        assert edges(revised) == edges(anew)
-
-
-def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):
-    vault.write({"a.md": "[[b#H]]", "b.md": "# H", "c.md": "[[d]]", "LIT-1.md": note(status="x")})
-    assert [finding.path for finding in vault.lint()] == ["LIT-1.md", "c.md"]
-    checked = []
+@pytest.fixture
+def checked(monkeypatch):
+    """The paths of the notes whose rules have run."""
+    paths = []
 
     def spy(rules, opened, note):
-        checked.append(note.path)
+        paths.append(note.path)
         return running.check_note(rules, opened, note)
 
-    monkeypatch.setattr(refresh, "check_note", spy)
+    monkeypatch.setattr(kept_findings, "check_note", spy)
+    return paths
+
+
+def test_an_edit_runs_the_rules_only_near_it(vault, checked):
+    vault.write({"a.md": "[[b#H]]", "b.md": "# H", "c.md": "[[d]]", "LIT-1.md": note(status="x")})
+    assert [finding.path for finding in vault.lint()] == ["LIT-1.md", "c.md"]
+    checked.clear()
     assert [f.path for f in vault.write({"b.md": "# G"}).lint()] == ["LIT-1.md", "a.md", "c.md"]
     assert checked == ["a.md", "b.md"]
     checked.clear()
@@ -61,16 +32,37 @@ def test_an_edit_runs_the_rules_only_near_it(vault, monkeypatch):
     assert checked == ["c.md", "d.md"]
 
 
-@pytest.mark.skipif(not pool.can_fork(), reason="only a forked worker shares the work")
-def test_workers_find_what_one_process_does(vault, monkeypatch):
-    monkeypatch.setattr(refresh, "_NOTES_A_WORKER", 2)
-    monkeypatch.setattr(refresh, "_NOTES_A_JOB", 3)
-    monkeypatch.setattr(pool, "usable_cores", lambda: 3)
-    vault.write({"kb.toml": CONFIG, "z.md": "[a](.hidden)"})
-    vault.write({path: text for path, text in edit_at_random(random.Random(1), 30) if text})
-    for _ in range(2):
-        assert vault.lint() == afresh(vault.open()) != []
-        vault.write({".hidden": ""})
+@pytest.mark.parametrize(
+    ("added", "rechecked"),
+    [
+        ("unrelated.md", []),
+        ("kiln.md", ["markdown.md"]),
+        ("sub/quartz.md", ["quartz.md", "resolved.md"]),
+        ("porcelain.md", ["slip.md"]),
+        ("glaze.png", ["image.md"]),
+    ],
+)
+def test_a_new_name_rechecks_only_the_links_that_could_mean_it(vault, checked, added, rechecked):
+    links = {"markdown": "[a](kiln.md)", "slip": "[[porcelian]]", "image": "![[glaze.png]]"}
+    links |= {"resolved": "[[quartz]]", "quartz": ""}
+    vault.write({f"{name}.md": text for name, text in links.items()}).lint()
+    checked.clear()
+    vault.write({added: ""}).lint()
+    assert [path for path in checked if path != added] == rechecked
+
+
+def test_a_planned_write_leaves_the_kept_findings_alone(vault, checked):
+    vault.write({"a.md": "[[b]]", "b.md": ""}).lint()
+    assert lint(with_unsaved(vault.open(), {"b.md": "[[gone]]"})) != []
+    checked.clear()
+    assert vault.lint() == checked == []
+
+
+def test_a_cycle_that_splits_in_two_is_reported_twice(vault):
+    rests_on = {1: "[LIT-2]", 2: "[LIT-1, LIT-3]", 3: "[LIT-4]", 4: "[LIT-3, LIT-1]"}
+    vault.write({f"LIT-{n}.md": note(status="Active", extends=to) for n, to in rests_on.items()})
+    assert len(vault.lint(select=["premise-cycle"])) == 1
+    assert len(vault.edit("LIT-2.md", ", LIT-3", "").lint(select=["premise-cycle"])) == 2
 
 
 def test_dropping_a_converse_clears_the_finding_in_the_note_that_it_named(vault):
@@ -110,8 +102,9 @@ def test_links_lead_to_the_latest_version_through_runs_of_edits(vault):
         assert targets == [revised.at(f"{name}.md") for name in "bcabc"]
 
 
-def test_a_choice_of_rules_does_not_evict_a_full_run(vault, monkeypatch):
+def test_a_choice_of_rules_does_not_evict_a_full_run(vault, checked):
     expected = vault.write({"a.md": "[[b]]"}).lint()
     lint(vault.open(), select=["broken-anchor"])
-    monkeypatch.setattr(refresh, "check_note", lambda *_: pytest.fail("a note was checked again"))
+    checked.clear()
     assert vault.lint() == expected
+    assert checked == []

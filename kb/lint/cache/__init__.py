@@ -1,1 +1,0 @@
-"""The findings of the last run on the whole vault, and which of them still hold."""

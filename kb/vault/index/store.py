@@ -1,0 +1,164 @@
+"""The SQLite file of one vault. It is a cache: whatever goes wrong with it, a read finds nothing.
+
+Each value has a checksum, since SQLite does not notice a changed byte. A value also says what it
+was made from, so processes need not agree on the order in which they write.
+"""
+
+import contextlib
+import os
+import sqlite3
+import threading
+import time
+import weakref
+import zlib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from kb.vault.cache import (
+    UNUSED_SECONDS,
+    cache_folder,
+    index_file,
+    make_room_for,
+    mark_as_used,
+    remove_unused,
+)
+
+T = TypeVar("T")
+
+CATALOGUE = "catalogue"  # the one part that is never removed for its age
+
+# The usual rollback journal is kept: a write-ahead log works on no network or read-only drive.
+_SCHEMA = """
+pragma page_size = 16384;
+create table if not exists parts (name text unique, written real, checksum integer, data blob);
+create table if not exists parsed (digest blob unique, checksum integer, data blob);
+"""
+_WAITING_SECONDS = 5  # for a lock that another process holds
+_SPARE_NOTES = 1_000
+_NO_DAMAGE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
+# A damaged file can also give a value of the wrong type, or a message that is not UTF-8.
+_FAILURES = (sqlite3.Error, OSError, TypeError, UnicodeError, msgspec.DecodeError)
+
+
+class Store:
+    """The named parts of a vault's index, and its parsed notes by the digests of their files."""
+
+    def __init__(self, root: Path, *, in_memory: bool = False) -> None:
+        self.root, self._file = root, None if in_memory else index_file(root)
+        self._key = zlib.crc32(os.fsencode(root))
+        self._lock = threading.RLock()
+        self._database: sqlite3.Connection | None = None
+        self._opened_by = 0  # a forked process must not use its parent's connection
+        self._waiting_seconds = _WAITING_SECONDS
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Store, (self.root,)
+
+    def read(self, name: str, form: type[T]) -> T | None:
+        """Return the part that has this name, or None if it is missing or damaged."""
+        with self.transaction() as database:
+            query = "select rowid, checksum from parts where name = ?"
+            if database and (row := database.execute(query, (name,)).fetchone()):
+                with database.blobopen("parts", "data", row[0], readonly=True) as blob:
+                    data = blob.read()
+                if row[1] == self._checksum(name.encode(), data):
+                    return msgspec.msgpack.decode(data, type=form)
+        return None
+
+    def write(self, parts: Mapping[str, object]) -> None:
+        """Replace all of these parts or none, and remove those that are a month old."""
+        with self.transaction(writing=True) as database:
+            if not database:
+                return
+            remove_unused(cache_folder())
+            now = time.time()
+            query = "delete from parts where written < ? and name != ?"
+            database.execute(query, (now - UNUSED_SECONDS, CATALOGUE))
+            for name, value in parts.items():
+                data = msgspec.msgpack.encode(value)
+                row = name, now, self._checksum(name.encode(), data), data
+                database.execute("replace into parts values (?, ?, ?, ?)", row)
+
+    def parsed(self, digest: bytes) -> bytes | None:
+        """Return the encoded `ParsedNote` of the file that has this digest, if it is stored."""
+        with self._lock:
+            try:
+                query = "select checksum, data from parsed where digest = ?"
+                for checksum, data in self._connection().execute(query, (digest,)).fetchall():
+                    if checksum == self._checksum(digest, data):
+                        return bytes(data)
+            except _FAILURES as error:
+                self._give_up(error)
+        return None
+
+    def add_parsed(self, notes: Mapping[bytes, bytes]) -> None:
+        rows = ((digest, self._checksum(digest, data), data) for digest, data in notes.items())
+        with self.transaction(writing=True) as database:
+            if database:
+                database.executemany("replace into parsed values (?, ?, ?)", rows)
+
+    def prune_parsed(self, notes: int, wanted: Callable[[], Collection[bytes]]) -> None:
+        """Remove the parsed notes that are not wanted, once they outnumber the vault's `notes`.
+
+        They are not removed sooner, since a vault that is still open may ask for them.
+        """
+        with self.transaction(writing=True) as database:
+            query = "select count(*) from parsed"
+            if database and database.execute(query).fetchone()[0] > 2 * notes + _SPARE_NOTES:
+                database.create_function("is_wanted", 1, wanted().__contains__)
+                database.execute("delete from parsed where not is_wanted(digest)")
+
+    @contextlib.contextmanager
+    def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection | None]:
+        """Give the database within a transaction, or None if it cannot be had.
+
+        A failure of the database ends the `with` block, and is not raised.
+        """
+        with self._lock:
+            try:
+                database = self._connection()
+                database.execute("begin immediate" if writing else "begin")
+            except _FAILURES as error:
+                self._give_up(error)
+                yield None
+                return
+            try:
+                with database:
+                    yield database
+            except _FAILURES as error:
+                self._give_up(error)
+
+    def _checksum(self, name: bytes, data: bytes) -> int:
+        return zlib.crc32(data, zlib.crc32(name, self._key))
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._database is None or self._opened_by != os.getpid():
+            if self._file and not mark_as_used(self._file):
+                make_room_for(self._file)
+            database = sqlite3.connect(
+                self._file or ":memory:",
+                self._waiting_seconds,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+            self._close = weakref.finalize(self, database.close)
+            self._database, self._opened_by = database, os.getpid()
+            database.executescript(f"pragma synchronous = off; {_SCHEMA}")
+        return self._database
+
+    def _give_up(self, error: Exception) -> None:
+        """Close the file after a failure, and remove it if it is damaged."""
+        if self._database is not None:
+            self._database = None
+            self._close()
+        code = getattr(error, "sqlite_errorname", "")
+        if code.startswith("SQLITE_BUSY"):
+            self._waiting_seconds = 0  # the other process may have been stopped
+        is_replaced = code == "SQLITE_READONLY_DBMOVED"
+        is_sound = code.startswith(_NO_DAMAGE) or is_replaced or isinstance(error, OSError)
+        if self._file and not is_sound:
+            with contextlib.suppress(OSError):
+                self._file.unlink()
