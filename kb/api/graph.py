@@ -9,7 +9,7 @@ from kb.graph.edges import Direction
 from kb.graph.export import Edge, Graph, Node, nodes_and_edges, to_networkx
 from kb.graph.neighbourhood import Neighbourhood, neighbourhood, reduced
 from kb.spelling import suggest_or_list
-from kb.vault import Vault
+from kb.vault import MENTIONS, Vault
 from kb.vault.relations import relation_names
 
 
@@ -69,8 +69,8 @@ def graph(
 
 def _known_relations(vault: Vault, relations: Collection[str]) -> list[str]:
     names = [name.lower() for name in relations]
-    known = relation_names(vault) if names else []
     for name in names:
-        if name not in known:
+        is_usual = name == MENTIONS or name in vault.config.reference_fields
+        if not is_usual and name not in (known := relation_names(vault)):
             raise KbError(f"there is no relation named {name}", suggest_or_list(name, known))
     return names

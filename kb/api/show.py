@@ -2,7 +2,7 @@
 
 from kb.api.results import Attached, NoteRow, Result, ids_of
 from kb.errors import KbError
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.reviews import latest_review, review_changes
 from kb.evidence.store import assess
 from kb.query.profile import Backlink, citers, reading_minutes, sentence_around

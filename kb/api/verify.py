@@ -8,7 +8,8 @@ from typing import Any
 
 from kb.api.results import Attached, Result, require_at_least
 from kb.errors import KbError
-from kb.evidence.records import CheckResult, Verdict
+from kb.evidence import Verdict
+from kb.evidence.records import CheckResult
 from kb.expect.results import Assertion, Outcome, Plot, Value
 from kb.parse.records import Role
 from kb.runner.jobs import Failure

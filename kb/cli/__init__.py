@@ -24,6 +24,11 @@ def main() -> None:
     from kb.cli.terminal import asks_for_json, print_failure
     from kb.errors import KbError
 
+    if sys.stderr.isatty():
+        from kb import progress
+        from kb.cli.progress import bar_if_slow
+
+        progress.display.set(bar_if_slow)
     as_json = asks_for_json(sys.argv[1:])
     try:
         # Typer prints a mistake in the options by itself, unless it is wanted as JSON too.

@@ -1,9 +1,30 @@
 """A progress bar on standard error, when that is a terminal."""
 
+import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Self
+
+from kb.progress import Report
+
+_PATIENCE_SECONDS = 1
+
+
+@contextmanager
+def bar_if_slow(work: str) -> Iterator[Report]:
+    """Give a function that takes the work's progress, and shows it once the user has to wait."""
+    process, due = os.getpid(), time.monotonic() + _PATIENCE_SECONDS
+    with Progress(work, auto_refresh=False) as bar:
+
+        def report(done: int, total: int) -> None:
+            nonlocal due
+            if time.monotonic() >= due and os.getpid() == process:
+                due = time.monotonic() + 0.1
+                bar.show(done, total)
+
+        yield report
 
 
 class Progress:

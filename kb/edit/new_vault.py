@@ -9,8 +9,8 @@ from pathlib import Path
 import kb
 from kb.edit.plan import Plan
 from kb.vault import Note, Standing, Vault
-from kb.vault.config import CONFIG_FILE
 from kb.vault.files import unread_markdown
+from kb.vault.root import CONFIG_FILE
 
 _CONFIG = """\
 # This file marks the folder as a kb vault. Everything in it is optional.

@@ -1,6 +1,6 @@
 """Premises that their own evidence refutes."""
 
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.store import assess
 from kb.vault import Note, Vault
 from kb.vault.citations import Citation

@@ -5,24 +5,12 @@ Increase FORMAT with any change that an older kb would misread.
 
 import datetime
 from dataclasses import dataclass, field
-from enum import StrEnum
 
+from kb.evidence import Verdict
 from kb.expect.results import ALPHA, Assertion, Outcome, Plot, Value
 from kb.parse.records import Role
 
 FORMAT = 2
-
-
-class Verdict(StrEnum):
-    """What a note's checks, taken together, say of its claim."""
-
-    UNCHECKED = "unchecked"
-    REFUTED = "refuted"
-    ERROR = "error"
-    UNDETERMINED = "undetermined"
-    PARTIAL = "partial"
-    PROVED = "proved"
-    SUPPORTED = "supported"
 
 
 @dataclass(frozen=True)
@@ -53,6 +41,11 @@ class CheckResult:
     @property
     def proof_methods(self) -> list[str]:
         return list(dict.fromkeys(each.method for each in self.assertions if each.method))
+
+    @property
+    def is_refuting(self) -> bool:
+        """Return whether it refutes the note, as a control that fails does not."""
+        return self.role is Role.CHECK and self.outcome is Outcome.REFUTED
 
     @property
     def as_intended(self) -> bool:

@@ -1,34 +1,27 @@
 """The `evidence/` folder: one file for each note that has been verified."""
 
+from __future__ import annotations
+
 import os
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from kb.digests import ABSENT, digest_path
-from kb.errors import KbError
-from kb.evidence.claims import sub_claims
-from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict, are_all_theorems
-from kb.evidence.verdicts import outcome_of, verdict
-from kb.expect.results import as_plain
+from kb.evidence import Verdict
 from kb.parse.records import Fault, FaultKind, Role
 from kb.vault import Note, Vault
-from kb.vault.atomic import write_atomically
+
+if TYPE_CHECKING:  # these are slow to import, and most notes have no evidence
+    from kb.evidence.files import UnreadableEvidenceError
+    from kb.evidence.records import CheckResult, Evidence
 
 FOLDER = "evidence"
 
 _PROSE_ONLY_FLAWS = (FaultKind.UNCLOSED_COMMENT, FaultKind.LONG_ROW)
 _DEVICES = ("/proc/", "/sys/")
-
-
-class UnreadableEvidenceError(KbError):
-    """An evidence file is damaged or, if `newer` is set, has a format too new for this kb."""
-
-    def __init__(self, message: str, help: str, *, newer: bool = False) -> None:
-        super().__init__(message, help)
-        self.newer = newer
 
 
 class Assessment(msgspec.Struct, frozen=True):
@@ -79,62 +72,6 @@ def blocking_faults(note: Note) -> list[Fault]:
     return [fault for fault in note.parsed.faults if fault.kind not in _PROSE_ONLY_FLAWS]
 
 
-class _Version(msgspec.Struct):
-    format: int
-
-
-def read_evidence(root: Path, note: Note) -> Evidence | None:
-    """Return the note's stored evidence, or None if it has none.
-
-    Raise UnreadableEvidenceError if the file is damaged, or its format is too new.
-    """
-    path = evidence_path(note)
-    try:
-        text = (root / path).read_text(encoding="utf-8-sig")
-        if (format := msgspec.json.decode(text, type=_Version).format) > FORMAT:
-            message = (
-                f"{path} has evidence format {format}, and this kb reads up to format {FORMAT}"
-            )
-            raise UnreadableEvidenceError(message, "upgrade kb", newer=True)
-        return _recomputed(msgspec.json.decode(text, type=Evidence), note)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise UnreadableEvidenceError(
-            f"cannot read {path}: {cause}", f"run `kb verify {note.id}` to write it anew"
-        ) from None
-
-
-def _recomputed(stored: Evidence, note: Note) -> Evidence:
-    """Return the evidence with its outcomes and verdict worked out again from its assertions.
-
-    The stored ones are not trusted, since a merge or an edit may have changed them.
-    """
-    not_exhaustive = {block.id for block in note.parsed.blocks if not block.exhaustive}
-    checks = [
-        replace(
-            check,
-            outcome=outcome_of(check.role, check.assertions, failed=bool(check.error)),
-            proof=check.proof
-            and (check.id not in not_exhaustive or are_all_theorems(check.assertions)),
-        )
-        for check in stored.checks
-    ]
-    return replace(stored, checks=checks, verdict=verdict(checks, sub_claims(note.parsed)))
-
-
-def write_evidence(root: Path, note: Note, evidence: Evidence) -> None:
-    try:
-        write_atomically(
-            root / evidence_path(note),
-            msgspec.json.format(msgspec.json.encode(as_plain(evidence))),
-            b"\n",
-        )
-    except OSError as error:
-        raise KbError(f"cannot write {evidence_path(note)}: {error.strerror}") from None
-
-
 def assess(vault: Vault, note: Note) -> Assessment:
     """Return the note's stored evidence, and whether it is still fresh."""
     return vault.analysis(_Assessor).assess(note) if may_have_evidence(vault, note) else _NOTHING
@@ -172,10 +109,11 @@ class _Assessor:
         return self._assessments[note]
 
     def _read(self, note: Note) -> Assessment:
+        from kb.evidence.files import UnreadableEvidenceError, read_evidence
         from kb.evidence.fingerprints import changes
 
         try:
-            evidence = read_evidence(self._root, note)
+            evidence = read_evidence(self._root, evidence_path(note), note)
         except UnreadableEvidenceError as error:
             return Assessment(error=error, has_checks=has_checks(note))
         changed = list(changes(note, evidence, self._digest, self._config)) if evidence else []

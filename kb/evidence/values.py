@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.store import Assessment, assess, blocking_faults
 from kb.expect.results import Value
 from kb.vault import Note, Vault

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from kb.evidence.records import CheckResult, Verdict
+from kb.evidence import Verdict
+from kb.evidence.records import CheckResult
 from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role
 
@@ -32,7 +33,7 @@ def verdict(results: Collection[CheckResult], claims: Collection[str]) -> Verdic
     checks = [result for result in results if result.role is Role.CHECK]
     if not checks:
         return Verdict.UNCHECKED
-    if any(check.outcome is Outcome.REFUTED for check in checks):
+    if any(check.is_refuting for check in checks):
         return Verdict.REFUTED
     if any(result.outcome is Outcome.ERROR for result in results):
         return Verdict.ERROR

@@ -42,7 +42,7 @@ def _orphaned(vault: Vault, deleted: list[str]) -> list[Dependent]:
     return [
         Dependent(note, 1, miss.written)
         for note in vault.notes
-        for miss in vault.references(note).misses
+        for miss in vault.missed_references(note)
         if note.kind
         and miss.kind is ProblemKind.MISSING
         and note.kind.references[miss.field].premise

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from msgspec import Struct, structs
 
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.store import assess
 from kb.graph.inheritance import inherited, is_unproved
 from kb.vault import Citation, Note, Standing, Vault

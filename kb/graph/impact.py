@@ -2,11 +2,9 @@
 
 from collections import deque
 from collections.abc import Collection
-from itertools import pairwise
 from typing import NamedTuple
 
-from kb.graph.edges import Direction
-from kb.graph.neighbourhood import walk
+from kb.graph.edges import Follow
 from kb.vault import Citation, Note, Vault
 
 
@@ -48,18 +46,24 @@ def chain(vault: Vault, a: Note, b: Note) -> list[Citation]:
     """
     for edges_of in vault.premises, vault.edges_from:
         for start, end in (a, b), (b, a):
-            reached_by, hops = walk(start, Direction.OUT, 0, edges_of).reached_by, []
-            while end in reached_by:
-                hops.append(reached_by[end])
-                end = hops[-1].source
-            if hops:
-                return hops[::-1]
-    import networkx as nx
+            if hops := _shortest_chain(start, end, edges_of):
+                return hops
+    return _shortest_chain(a, b, lambda note: vault.edges_from(note) + vault.edges_to(note))
 
-    graph: nx.Graph[Note] = nx.Graph()
-    graph.add_nodes_from((a, b))
-    graph.add_edges_from(
-        (note, c.target, {"citation": c}) for note in vault.notes for c in vault.edges_from(note)
-    )
-    path = nx.shortest_path(graph, a, b) if nx.has_path(graph, a, b) else []
-    return [graph.edges[hop]["citation"] for hop in pairwise(path)]
+
+def _shortest_chain(start: Note, end: Note, edges_of: Follow) -> list[Citation]:
+    """Search breadth first until `end` is met, and return the edges that lead there, if any do."""
+    reached_by: dict[Note, tuple[Citation, Note]] = {}
+    waiting = deque([start])
+    while waiting and end not in reached_by:
+        note = waiting.popleft()
+        for edge in edges_of(note):
+            other = edge.target if edge.source is note else edge.source
+            if other is not start and other not in reached_by:
+                reached_by[other] = edge, note
+                waiting.append(other)
+    hops = []
+    while end in reached_by:
+        edge, end = reached_by[end]
+        hops.append(edge)
+    return hops[::-1]

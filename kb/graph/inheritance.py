@@ -1,10 +1,12 @@
-"""What a note inherits through its premises, however far down. Worked out once for a vault."""
+"""What a note inherits through its premises, however far down."""
 
-from collections import deque
+from collections import defaultdict
 from collections.abc import Callable
 from enum import StrEnum
+from functools import cache, partial
+from heapq import heapify, heappop, heappush
 
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.store import assess
 from kb.graph.cycles import premise_heights
 from kb.vault import Note, Vault
@@ -38,29 +40,57 @@ _WEAKNESS_TESTS: dict[Weakness, Callable[[Note, Vault], bool]] = {
 
 def inherited(vault: Vault, note: Note) -> dict[Weakness, Note]:
     """Return each weakness among the note's premises, however deep, and its nearest source."""
-    return {
-        weakness: origins[note]
-        for weakness, origins in vault.analysis(_origins).items()
-        if note in origins
-    }
+    return vault.analysis(_Inheritance).of(note)
 
 
-def _origins(vault: Vault) -> dict[Weakness, dict[Note, Note]]:
-    """Return, for each weakness, the notes that inherit it and the nearest note that has it."""
-    dependents = vault.dependents
-    found: dict[Weakness, dict[Note, Note]] = {}
-    for weakness, has in _WEAKNESS_TESTS.items():
-        origins = found[weakness] = {}
-        waiting = deque(
-            (note, note) for note in vault.notes if dependents(note) and has(note, vault)
+class _Inheritance:
+    """What the notes of one vault inherit. Only the premises below those asked about are read."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        # For each weakness below a note: the steps to its nearest source, and that source's path.
+        self._below: dict[Note, dict[Weakness, tuple[int, str]]] = {}
+        self._own = cache(partial(_own_weaknesses, vault))
+
+    def of(self, note: Note) -> dict[Weakness, Note]:
+        if note not in self._below:
+            self._work_out(note)
+        below = self._below[note]
+        return (
+            {w: self._vault.at(below[w][1]) for w in _WEAKNESS_TESTS if w in below} if below else {}
         )
-        while waiting:
-            note, origin = waiting.popleft()
-            for citation in dependents(note):
-                if citation.source not in origins and standing_matters(vault, citation):
-                    origins[citation.source] = origin
-                    waiting.append((citation.source, origin))
-    return found
+
+    def _work_out(self, top: Note) -> None:
+        """Find the notes below `top` that are new, and pass weaknesses up them, nearest first."""
+        vault, below = self._vault, self._below
+        new, citers = [top], defaultdict(list)
+        passing: list[tuple[int, str, Weakness, str]] = []
+        below[top] = {}
+        for note in new:
+            for edge in vault.premises(note):
+                if not standing_matters(vault, edge):
+                    continue
+                if (premise := edge.target) not in below:
+                    below[premise] = {}
+                    new.append(premise)
+                citers[premise.path].append(note.path)
+                passing += [
+                    (1, premise.path, weakness, note.path) for weakness in self._own(premise)
+                ]
+                passing += [
+                    (n + 1, origin, w, note.path) for w, (n, origin) in below[premise].items()
+                ]
+        heapify(passing)
+        while passing:
+            steps, origin, weakness, path = heappop(passing)
+            if weakness not in (found := below[vault.at(path)]):
+                found[weakness] = steps, origin
+                for citer in citers[path]:
+                    heappush(passing, (steps + 1, origin, weakness, citer))
+
+
+def _own_weaknesses(vault: Vault, note: Note) -> list[Weakness]:
+    return [weakness for weakness, has in _WEAKNESS_TESTS.items() if has(note, vault)]
 
 
 def rests_on(vault: Vault, note: Note, other: Note) -> bool:

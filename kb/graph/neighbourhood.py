@@ -3,9 +3,10 @@
 import math
 from collections import deque
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import reduce
 from operator import or_
+
+from msgspec import Struct
 
 from kb.graph.edges import Direction, Follow, follow
 from kb.vault import Citation, Note, Vault
@@ -14,8 +15,7 @@ from kb.vault import Citation, Note, Vault
 _USUAL_DEPTH = {Direction.OUT: 2, Direction.IN: 1}
 
 
-@dataclass(frozen=True)
-class Walk:
+class Walk(Struct, frozen=True):
     """A breadth-first walk, so each note is met at its shortest distance."""
 
     direction: Direction
@@ -34,8 +34,7 @@ class Walk:
         return sum(0 < distance <= steps for distance in self.distances.values())
 
 
-@dataclass(frozen=True)
-class Neighbourhood:
+class Neighbourhood(Struct, frozen=True):
     """A note, the walks from it, and its other edges."""
 
     subject: Note

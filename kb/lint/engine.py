@@ -13,8 +13,8 @@ from kb.lint.rules.ids import old_code
 from kb.lint.running import all_work, attributed, run
 from kb.parse.records import ACKNOWLEDGEMENT
 from kb.vault import Note, Vault
-from kb.vault.config import CONFIG_FILE
 from kb.vault.config_errors import setting_error
+from kb.vault.root import CONFIG_FILE
 from kb.vault.source_files import source_paths
 
 Severities = dict[str, Severity]

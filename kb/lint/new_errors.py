@@ -8,7 +8,7 @@ from kb.lint.engine import lint
 from kb.lint.findings import Finding, Severity
 from kb.lint.rules.checks import stale_evidence
 from kb.lint.rules.quotations import unreadable_source
-from kb.vault.config import CONFIG_FILE
+from kb.vault.root import CONFIG_FILE
 
 # These read files that are no notes, which a plan has not yet rewritten or moved on disk.
 _RULES_OF_OTHER_FILES = (stale_evidence.name, unreadable_source.name)

@@ -14,8 +14,8 @@ from kb.query.explanation import witnesses
 from kb.query.expressions import Expression, ExpressionError, read_expression
 from kb.query.values import EvaluationError
 from kb.vault import Note, Vault
-from kb.vault.config import CONFIG_FILE, LURIA_FILE
 from kb.vault.config_errors import setting_error
+from kb.vault.root import CONFIG_FILE, LURIA_FILE
 from kb.vault.templates import fill
 from kb.wording import listing
 

@@ -1,8 +1,9 @@
 """What a rule is: a decorated generator of findings, whose docstring is its manual page."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
@@ -21,8 +22,7 @@ class Scope(Enum):
     ACKNOWLEDGEMENTS = auto()  # a note's `kb-ok` comments, once the other rules have run
 
 
-@dataclass(frozen=True, eq=False)
-class Rule:
+class Rule(Struct, frozen=True, eq=False):
     """A lint rule: its name, its default severity, and the function that checks it."""
 
     name: str

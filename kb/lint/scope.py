@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from kb.errors import KbError
 from kb.vault import Note, Vault
-from kb.vault.config import LURIA_FILE
 from kb.vault.files import unread_markdown
-from kb.vault.root import path_from_root
+from kb.vault.root import LURIA_FILE, path_from_root
 from kb.wording import count, listing
 
 

@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.reviews import is_reviewed
 from kb.evidence.store import assess
 from kb.graph.inheritance import Weakness, inherited, is_unproved
@@ -143,7 +143,7 @@ def cited_by(note: Note, relation: str, vault: Vault) -> list[Note]:
 def _require_resolved(note: Note, name: str, vault: Vault) -> None:
     """Raise UnresolvedError if a reference field names a missing note, or is required and empty."""
     assert note.kind
-    for miss in vault.references(note).misses:
+    for miss in vault.missed_references(note):
         if miss.field == name and miss.kind is ProblemKind.MISSING:
             raise UnresolvedError(
                 f"{note.id}'s {name} names {miss.written}, and there is no such note"

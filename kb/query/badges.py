@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.store import assess
 from kb.graph.inheritance import inherited, is_unproved
 from kb.vault import Note, Standing, Vault

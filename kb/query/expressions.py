@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from kb.errors import KbError
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.parse.codes import as_code
 from kb.query.attributes import BUILT_IN
 from kb.spelling import did_you_mean, fold, suggest_or_list

@@ -1,7 +1,8 @@
 """Choosing notes."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from kb.errors import KbError
 from kb.query.attributes import UnresolvedError, attribute
@@ -11,8 +12,7 @@ from kb.spelling import fold, suggest_or_list
 from kb.vault import Note, Vault
 
 
-@dataclass(frozen=True)
-class Filters:
+class Filters(Struct, frozen=True):
     """What a note must be to be listed: of one of `kinds` and `statuses`, with all of `tags`."""
 
     where: str | None = None

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import logging
 import os
 from pathlib import Path
 
@@ -94,6 +93,8 @@ def _from_pdf(path: str, data: bytes) -> str:
         raise KbError(
             f"reading {path} needs kb's `pdf` extra", "install kb again, with [pdf] after its path"
         ) from None
+    import logging
+
     logging.getLogger("pypdfium2").setLevel(logging.CRITICAL)
     try:
         with contextlib.closing(pypdfium2.PdfDocument(data)) as document:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from heapq import nlargest
 from typing import Any, NamedTuple
 
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.site.excerpts import summary
 from kb.site.library import listing_fields
 from kb.site.publication import Publication

@@ -18,10 +18,10 @@ from kb.parse.records import Field, Link, ParsedNote
 from kb.spelling import nearest
 from kb.vault import Note, Vault
 from kb.vault.classifier import with_content
-from kb.vault.config import CONFIG_FILE
 from kb.vault.config_errors import setting_error
 from kb.vault.lines import FileLines
 from kb.vault.notes import BIBTEX_FIELD, SOURCE_FIELD
+from kb.vault.root import CONFIG_FILE
 from kb.vault.vault import with_versions
 
 T = TypeVar("T")

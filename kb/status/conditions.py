@@ -1,11 +1,12 @@
 """What `promote_when` asks of a note, and whether that is met."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
+from kb.evidence import Verdict
 from kb.evidence.premises import refuted_premises
-from kb.evidence.records import Verdict
 from kb.evidence.store import assess
 from kb.parse.records import Span
 from kb.query.explanation import Shortfall, shortfalls
@@ -69,8 +70,7 @@ def unmet(condition: Condition, note: Note, vault: Vault) -> list[Shortfall]:
         return [Shortfall(" ".join(condition.text.split()), why)]
 
 
-@dataclass(frozen=True)
-class Readiness:
+class Readiness(Struct, frozen=True):
     """What stands between a note and its promotion."""
 
     note: Note
@@ -120,7 +120,7 @@ def _built_in_obstacles(vault: Vault, note: Note) -> Iterator[Shortfall]:
     for citation in refuted_premises(vault, note):
         premise = citation.target
         yield Shortfall(f"it rests on {premise.id}, which its evidence refutes", notes=(premise,))
-    for miss in vault.references(note).misses:
+    for miss in vault.missed_references(note):
         if (
             miss.kind is ProblemKind.MISSING
             and note.kind

@@ -1,12 +1,14 @@
 """What can be promoted now, and what holds back the rest."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct
+
+from kb.evidence import Verdict
 from kb.evidence.premises import refuted_premises
-from kb.evidence.records import Verdict
+from kb.evidence.reviews import FIELD as REVIEW_FIELD
 from kb.evidence.reviews import current_review_failure, review_changes
-from kb.evidence.store import assess
+from kb.evidence.store import assess, may_have_evidence
 from kb.status.conditions import FIELD, Readiness, readiness
 from kb.vault import Note, Standing, Vault
 from kb.vault.relations import premises_that_are
@@ -20,8 +22,7 @@ class Blocker(NamedTuple):
     with_others: list[Note]
 
 
-@dataclass(frozen=True)
-class Worklist:
+class Worklist(Struct, frozen=True):
     """The pending notes by readiness, and the notes that need another look."""
 
     ready: list[Readiness]
@@ -46,19 +47,26 @@ def worklist(vault: Vault) -> Worklist:
     blocked = sorted(
         (found for found in waiting if found.obstacles), key=lambda found: len(found.obstacles)
     )
-    current = [note for note in vault.notes if not note.retired]
+    verified = [note for note in vault.notes if may_have_evidence(vault, note)]
+    reviewed = vault.matching(field=REVIEW_FIELD)
+    # Only these can have an objection, and they are few.
+    doubtful = (*vault.matching(standing=Standing.RETIRED), *verified)
+    suspects = {edge.source for note in doubtful for edge in vault.field_edges_to(note)}
+    in_force = sorted(
+        (n for n in {*suspects, *verified, *reviewed} if n.in_force), key=lambda n: n.path
+    )
     return Worklist(
         ready=[found for found in waiting if not found.obstacles and not found.prose],
         sign_off=[found for found in waiting if not found.obstacles and found.prose],
         blocked=blocked,
         blockers=_blockers(blocked),
         stale_evidence={
-            note: changes for note in current if (changes := assess(vault, note).changes)
+            n: changes for n in verified if not n.retired and (changes := assess(vault, n).changes)
         },
         stale_reviews={
-            note: changes for note in current if (changes := review_changes(vault, note))
+            n: changes for n in reviewed if not n.retired and (changes := review_changes(vault, n))
         },
-        unsound={n: found for n in current if n.in_force and (found := _objections(vault, n))},
+        unsound={note: found for note in in_force if (found := _objections(vault, note))},
     )
 
 

@@ -13,10 +13,8 @@ from kb.parse.codes import PREFIX
 from kb.parse.sizes import read_alpha, read_seconds, read_size
 from kb.spelling import did_you_mean, suggest_or_list
 from kb.vault.config_errors import Keys, explain_invalid, read_config_text, setting_error
+from kb.vault.root import CONFIG_FILE, LURIA_FILE
 from kb.vault.schema import ANY_KIND, Config, Kind, Standing
-
-CONFIG_FILE = "kb.toml"
-LURIA_FILE = "luria.yaml"
 
 Raw = dict[str, Any]
 

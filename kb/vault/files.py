@@ -4,13 +4,14 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from time import time_ns
 from typing import NamedTuple
 
-import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from kb.vault.moves import Moves
 from kb.vault.patterns import Patterns, ignore_files_above, read_ignore_file
@@ -32,18 +33,17 @@ class Obstacle(NamedTuple):
     message: str
 
 
-@dataclass
-class Listing:
+class Listing(Struct):
     """The files of a vault, by sort. Paths are relative to the root, with `/`."""
 
     time: int = field(default_factory=time_ns)  # before any file was looked at
-    notes: dict[str, FileStat] = field(default_factory=dict)
-    unreadable: dict[str, str] = field(default_factory=dict)  # notes too, each with the reason
-    others: list[str] = field(default_factory=list)  # link targets that are never read
-    skipped_folders: list[str] = field(default_factory=list)
-    symlinks: list[str] = field(default_factory=list)
-    obstacles: list[Obstacle] = field(default_factory=list)
-    unsaved: dict[str, str] = field(default_factory=dict)  # an editor's texts, in place of files
+    notes: dict[str, FileStat] = {}
+    unreadable: dict[str, str] = {}  # notes too, each with the reason
+    others: list[str] = []  # link targets that are never read
+    skipped_folders: list[str] = []
+    symlinks: list[str] = []
+    obstacles: list[Obstacle] = []
+    unsaved: dict[str, str] = {}  # an editor's texts, in place of files
     moves: Moves = field(default_factory=Moves)  # which the listing shows, and the disk not yet
 
     def after(self, moves: Moves) -> "Listing":
@@ -59,10 +59,12 @@ class Listing:
         )
 
 
-def file_stat(status: os.stat_result) -> FileStat:
-    if os.name != "posix":  # there a folder's listing has no inode, and no time of change
-        return status.st_size, status.st_mtime_ns, 0, 0
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+# On Windows a folder's listing has no inode, and no time of change.
+file_stat: Callable[[os.stat_result], FileStat] = (
+    attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
+    if os.name == "posix"
+    else lambda status: (status.st_size, status.st_mtime_ns, 0, 0)
+)
 
 
 def list_files(root: Path, config: Config) -> Listing:
@@ -89,7 +91,7 @@ def unread_markdown(root: Path, config: Config, listing: Listing) -> Counter[str
     ]
     if not paths:
         return Counter()
-    walk = _Walk(root, msgspec.structs.replace(config, extensions=list(_MARKDOWN)))
+    walk = _Walk(root, replace(config, extensions=list(_MARKDOWN)))
     return Counter(os.path.splitext(path)[1].lower() for path in paths if walk.would_list(path))
 
 
@@ -143,6 +145,10 @@ class _Walk:
             ignores = [*ignores, own]
         # One name stands for all of them where the whole folder's notes are included.
         all_included = not self._included or self._included.verdict(f"{folder}\0.md")
+        if all_included and not any(
+            patterns.may_match_notes(folder, entries) for patterns in (self._excluded, *ignores)
+        ):
+            self._take_ordinary_notes(folder, entries)
         for name in sorted(entries):
             entry, path = entries[name], folder + name
             if name[0] == ".":
@@ -162,6 +168,25 @@ class _Walk:
                 self._add_note(entry, path)
             else:
                 listing.others.append(path)
+
+    def _take_ordinary_notes(self, folder: str, entries: dict[str, os.DirEntry[str]]) -> None:
+        """List the `.md` files that raise no question, and take them out of `entries`.
+
+        They are nearly all of a vault, and every command waits for this loop.
+        """
+        if not self._is_note_name(".md"):
+            return
+        notes, taken = self._listing.notes, []
+        for name, entry in entries.items():
+            if name[-3:] == ".md" and name[0] not in "._" and name.isprintable():
+                try:
+                    if entry.is_file(follow_symlinks=False):
+                        notes[folder + name] = file_stat(entry.stat())
+                        taken.append(name)
+                except OSError:
+                    pass  # it stays among the entries, and is reported there
+        for name in taken:
+            del entries[name]
 
     def would_list(self, path: str) -> bool:
         return self._is_note_name(path) and not self.keeps_out(path)

@@ -1,6 +1,5 @@
 """A folder to a `Vault`: list the files, parse those that changed, and update the catalogue."""
 
-import hashlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,6 @@ from kb.errors import KbError
 from kb.parse.records import ParsedNote, unreadable
 from kb.vault.cache import is_settled
 from kb.vault.classifier import Classifier, reclassified
-from kb.vault.config import load_config
 from kb.vault.files import Listing, list_files
 from kb.vault.index.catalogue import UNSETTLED, Catalogue, read_catalogue, write_catalogue
 from kb.vault.index.facts import facts_of_other_files
@@ -21,6 +19,7 @@ from kb.vault.index.store import Store
 from kb.vault.notes import Note
 from kb.vault.reading import Content, NoteFile, read_note, read_notes
 from kb.vault.schema import Config
+from kb.vault.settings import current_settings
 from kb.vault.vault import Vault
 
 _decode = msgspec.msgpack.Decoder(ParsedNote).decode
@@ -29,17 +28,16 @@ _BYTES_A_WRITE = 4_000_000
 
 def load_vault(root: Path, earlier: Vault | None = None) -> Vault:
     """Read the vault at `root`. What an `earlier` reading of it holds in memory is used again."""
-    config = load_config(root)
-    setting = hashlib.sha256(msgspec.msgpack.encode(config)).digest()
-    listing = list_files(root, config)
     last = earlier._snapshot if earlier else None
-    if last and last.catalogue.setting == setting:
-        store, config, known = last.store, last.config, last.catalogue
+    store = last.store if last else Store(root)
+    settings = current_settings(store, last.settings if last else None)
+    listing = list_files(root, settings.config)
+    if last:
+        known = last.catalogue
     else:
-        store = Store(root)
-        known = read_catalogue(store, config, partial(_stored_content, store))
-    catalogue = _brought_up_to_date(known, store, config, setting, listing)
-    snapshot = Snapshot(store, config, listing, catalogue)
+        known = read_catalogue(store, settings.config, partial(_stored_content, store))
+    catalogue = _brought_up_to_date(known, store, settings.config, settings.digest, listing)
+    snapshot = Snapshot(store, settings, listing, catalogue)
     if last:
         snapshot.latest_tables = last.latest_tables
     return Vault(snapshot)
@@ -72,7 +70,7 @@ def _brought_up_to_date(
     ):
         return known
     stamps = dict(zip(known.notes, known.stamps, strict=True))
-    to_read = [path for path, stat in stats.items() if hash(stat) != stamps.get(path)]
+    to_read = sorted(path for path, stat in stats.items() if hash(stat) != stamps.get(path))
     notes = known.notes.copy()
     for path in notes.keys() - stats.keys() - listing.unreadable.keys():
         del notes[path]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,13 +22,31 @@ class Patterns:
     def __init__(self, lines: Iterable[str], folder: str = "", above: str = "") -> None:
         lines = [line for line in lines if line.strip() and not line.startswith("#")]
         self._skip, self._above = len(folder), above
-        self._all = _compile(lines)
+        self._lines = lines
         # Most patterns cannot match a name that ends in .md, and notes are most of what is asked.
-        self._for_notes = _compile([line for line in lines if line.rstrip()[-1] in "dD*?]"])
-        self._may_match_note = _any_of(self._for_notes)
+        self._note_lines = [line for line in lines if line.rstrip()[-1] in "dD*?]"]
 
     def __bool__(self) -> bool:
-        return self._all is not None
+        return bool(self._lines)
+
+    @cached_property
+    def _all(self) -> GitIgnoreSpec | None:
+        return _compile(self._lines)
+
+    @cached_property
+    def _for_notes(self) -> GitIgnoreSpec | None:
+        return _compile(self._note_lines)
+
+    @cached_property
+    def _may_match_note(self) -> Callable[[str], object]:
+        return _any_of(self._for_notes)
+
+    def may_match_notes(self, folder: str, names: Iterable[str]) -> bool:
+        """Return whether a pattern may match a `.md` file of a folder that did not itself match."""
+        start = f"/{self._above}{folder[self._skip :]}"
+        return bool(self._note_lines) and _may_match(
+            self._note_lines, start + f"\n{start}".join(names)
+        )
 
     def verdict(self, path: str, *, folder_passed: bool = False) -> bool | None:
         """Return True if a path matches, False if it is excepted with `!`, and otherwise None.
@@ -35,13 +54,28 @@ class Patterns:
         A folder's path ends in `/`. `folder_passed` says that this is a `.md` file, in a folder
         that did not match.
         """
-        spec = self._for_notes if folder_passed else self._all
-        if spec is None:
-            return None
         path = self._above + path[self._skip :]
-        if folder_passed and not self._may_match_note(path):
+        if not _may_match(self._note_lines if folder_passed else self._lines, f"/{path}"):
+            return None
+        spec = self._for_notes if folder_passed else self._all
+        if spec is None or (folder_passed and not self._may_match_note(path)):
             return None
         return spec.check_file(path).include
+
+
+def _may_match(lines: list[str], paths: str) -> bool:
+    """Return whether the text holds a literal part of some pattern, as any path that matches does.
+
+    This spares most runs the import of pathspec.
+    """
+    return any(_literal_part(line) in paths for line in lines)
+
+
+@cache
+def _literal_part(line: str) -> str:
+    """Return the longest stretch of a pattern that has no wildcard, or "" if that is in doubt."""
+    plain = re.split(r"[\[\\]", line.strip().removeprefix("!"))[0]
+    return max((part.strip("/") for part in re.split(r"[*?]|//", plain)), key=len)
 
 
 def _any_of(spec: GitIgnoreSpec | None) -> Callable[[str], object]:

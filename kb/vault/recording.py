@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar, cast
 
-from kb.vault.citations import Citation, Resolved
+from kb.vault.citations import Citation, LinkProblem, Resolved
 from kb.vault.index.edges import reads_of
 from kb.vault.index.tables import Reads
 from kb.vault.keys import ANY_NAME, converses_number, number_of
@@ -73,6 +73,9 @@ class RecordingVault(Vault):
             found = self._references[note] = self._snapshot.references(note)
         return found
 
+    def missed_references(self, note: Note) -> list[LinkProblem]:
+        return self.references(note).misses
+
     def links(self, note: Note) -> Resolved:
         if (found := self._links.get(note)) is None:
             found = self._links[note] = self._snapshot.links(note, keep=False)
@@ -91,9 +94,9 @@ class RecordingVault(Vault):
         self.has_read_whole_vault = True
         return self._vault.edges_to(note, relation)
 
-    def dependents(self, note: Note) -> list[Citation]:
+    def field_edges_to(self, note: Note) -> list[Citation]:
         self.has_read_whole_vault = True
-        return self._vault.dependents(note)
+        return self._vault.field_edges_to(note)
 
     def analysis(self, analyse: Callable[[Vault], T]) -> T:
         if analyse not in self._unrecorded:

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kb.errors import KbError
-from kb.vault.config import CONFIG_FILE, LURIA_FILE
+
+CONFIG_FILE = "kb.toml"
+LURIA_FILE = "luria.yaml"
 
 _MARKERS = (CONFIG_FILE, LURIA_FILE, ".obsidian", ".zk")
 

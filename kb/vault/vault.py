@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from kb.errors import KbError
 from kb.parse.records import ParsedNote
-from kb.vault.citations import Citation, Resolved
+from kb.vault.citations import Citation, LinkProblem, Resolved
 from kb.vault.index.edges import distinct_edges
 from kb.vault.index.snapshot import Snapshot
 from kb.vault.moves import Moves
@@ -25,6 +25,7 @@ class Vault:
     def __init__(self, snapshot: Snapshot) -> None:
         self.root, self.config = snapshot.root, snapshot.config
         self.files = snapshot.files  # all that is in the folder, notes or not
+        self.unsupported_settings = snapshot.settings.unsupported
         self._snapshot = snapshot
         self._analyses: dict[object, Any] = {}
 
@@ -118,6 +119,10 @@ class Vault:
         """Return where each value of its reference fields leads, or why it leads nowhere."""
         return self._snapshot.references(note)
 
+    def missed_references(self, note: Note) -> list[LinkProblem]:
+        """Return the `misses` among its `references`. Unless there are some, this is quicker."""
+        return self.references(note).misses if self._snapshot.edges.misses_a_reference(note) else []
+
     def links(self, note: Note) -> Resolved:
         """Return where each of its links and bare codes leads, or why it leads nowhere."""
         return self._snapshot.links(note)
@@ -128,9 +133,13 @@ class Vault:
         """Return one edge for each note that cites it and each relation, or for one relation."""
         return _of_relation(self._snapshot.edges.all_to(note), relation)
 
+    def field_edges_to(self, note: Note) -> list[Citation]:
+        """Return the edges to it that reference fields give, in order of their sources."""
+        return self._snapshot.edges.fields_to(note)
+
     def dependents(self, note: Note) -> list[Citation]:
         """Return the edges from the notes that rest on it directly."""
-        return [edge for edge in self._snapshot.edges.fields_to(note) if edge.premise]
+        return [edge for edge in self.field_edges_to(note) if edge.premise]
 
     # Work that a higher layer does once
 

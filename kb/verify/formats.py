@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.store import evidence_path
 from kb.expect.results import Assertion, Outcome
 from kb.parse.records import Role

@@ -5,9 +5,11 @@ from dataclasses import replace
 from datetime import date
 
 import kb
+from kb.evidence import Verdict
+from kb.evidence.files import write_evidence
 from kb.evidence.fingerprints import fingerprint
-from kb.evidence.records import FORMAT, CheckResult, Evidence, Verdict
-from kb.evidence.store import assess, evidence_path, write_evidence
+from kb.evidence.records import FORMAT, CheckResult, Evidence
+from kb.evidence.store import assess, evidence_path
 from kb.runner.jobs import MISSING_MODULE
 from kb.vault import Note, Vault
 from kb.verify.reports import CheckReport, Storage
@@ -46,7 +48,7 @@ def record(
         return Storage.NOT_STORED
     if not write:
         return Storage.OUTDATED
-    write_evidence(vault.root, note, new)
+    write_evidence(vault.root, evidence_path(note), new)
     return Storage.WRITTEN
 
 

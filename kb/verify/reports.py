@@ -4,7 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from kb.evidence.records import CheckResult, Verdict
+from kb.evidence import Verdict
+from kb.evidence.records import CheckResult
 from kb.runner.jobs import Run
 from kb.vault import Note
 

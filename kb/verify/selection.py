@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb.errors import KbError
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.store import assess, blocking_faults, has_checks
 from kb.parse.records import Block, FaultKind, Role
 from kb.spelling import suggest_or_list

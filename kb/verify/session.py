@@ -5,9 +5,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
+from kb.evidence import Verdict
 from kb.evidence.claims import claims_of, prose_of, sub_claims, unknown_claims
 from kb.evidence.fingerprints import alpha_of
-from kb.evidence.records import CheckResult, Verdict, are_all_theorems, uses_alpha
+from kb.evidence.records import CheckResult, are_all_theorems, uses_alpha
 from kb.evidence.store import assess, blocking_faults
 from kb.evidence.verdicts import outcome_of, unchecked_claims, verdict
 from kb.expect.results import ALPHA, Outcome

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kb.api.show import LatestReview, Quotations, ShowResult
 from kb.cli.labels import inherited_lines, note_row
 from kb.cli.terminal import Styled, columns, join, more_line, paint, safe, uses_colour
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.vault import Vault
 from kb.wording import listing
 

@@ -7,7 +7,7 @@ from kb.api.verify import VerifyResult
 from kb.cli.excerpts import Excerpts
 from kb.cli.labels import COLOURS
 from kb.cli.terminal import columns, join, paint, width_of
-from kb.evidence.records import Verdict
+from kb.evidence import Verdict
 from kb.evidence.store import evidence_path
 from kb.exchange.manuscripts import in_words
 from kb.expect.results import Assertion, Outcome

@@ -13,8 +13,8 @@ from kb.evidence.store import assess
 from kb.parse.records import FaultKind
 from kb.spelling import fold
 from kb.vault import Note, Vault
-from kb.vault.config import CONFIG_FILE, LURIA_FILE
 from kb.vault.files import would_list
+from kb.vault.root import CONFIG_FILE, LURIA_FILE
 
 
 def refuse_bad_place(vault: Vault, old: str, new: str) -> None:

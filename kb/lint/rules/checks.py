@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
+from kb.evidence import Verdict
 from kb.evidence.claims import unknown_claims
 from kb.evidence.premises import refuted_premises
-from kb.evidence.records import Verdict
 from kb.evidence.store import assess, blocking_faults, evidence_path
-from kb.expect.results import Outcome
 from kb.lint import needs
 from kb.lint.findings import Finding, Severity
 from kb.lint.rule import rule
@@ -54,9 +53,7 @@ def refuted_claim(note: Note, vault: Vault) -> Iterator[Finding]:
     """
     evidence = assess(vault, note).evidence if note.in_force else None
     if evidence and evidence.verdict is Verdict.REFUTED:
-        failed = [
-            c.id for c in evidence.checks if c.role is Role.CHECK and c.outcome is Outcome.REFUTED
-        ]
+        failed = [c.id for c in evidence.checks if c.is_refuting]
         message = f"{note.id} is {note.status}, but its evidence refutes it ({listing(failed)})"
         yield Finding(
             note.status_span,

@@ -7,7 +7,7 @@ from kb.lint.findings import Finding, Severity
 from kb.lint.rule import Scope, rule
 from kb.parse.records import TOP, FaultKind
 from kb.vault import Note, Vault
-from kb.vault.config import LURIA_FILE, unsupported_settings
+from kb.vault.root import LURIA_FILE
 from kb.wording import listing
 
 
@@ -164,5 +164,5 @@ def unsupported_setting(vault: Vault) -> Iterator[Finding]:
         ==> kb.toml <==
         severity.unsupported-setting = "off"
     """
-    if settings := unsupported_settings(vault.root):
+    if settings := vault.unsupported_settings:
         yield Finding(TOP, f"kb does not apply {listing(settings, limit=50)}", path=LURIA_FILE)

@@ -9,8 +9,8 @@ from kb.lint.findings import Finding, Severity
 from kb.lint.rule import rule
 from kb.parse.records import Span, Text
 from kb.vault import Note, Vault
-from kb.vault.config import CONFIG_FILE
 from kb.vault.config_errors import setting_error
+from kb.vault.root import CONFIG_FILE
 
 if TYPE_CHECKING:
     from kb.query.expressions import ExpressionError

@@ -1,7 +1,7 @@
 """The edges of a vault, from two tables: one of reference fields, and one of links."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from kb.parse.records import Record, Span
 from kb.vault.citations import MENTIONS, Citation, Resolved
 from kb.vault.index.rows import Row, Rows
 from kb.vault.index.tables import Reads, Recipe, Table, current_table
+from kb.vault.keys import converses_number
 from kb.vault.notes import Note
 
 if TYPE_CHECKING:
@@ -26,10 +27,23 @@ class _Written(Record, frozen=True):
     span: Span
     relation: str = MENTIONS
     premise: bool = False
-    converse: bool = False  # the edge runs to the note that holds the reference
 
 
+class _References(Record, frozen=True):
+    """What the reference fields of one note state."""
+
+    plain: tuple[_Written, ...] = ()
+    converses: tuple[_Written, ...] = ()  # whose edges run to the note that holds them
+    has_misses: bool = False
+
+
+_NO_REFERENCES = _References()
 _decode_list = msgpack.Decoder(list[_Written]).decode
+_decode_record = msgpack.Decoder(_References).decode
+
+
+def _decode_references(row: Row) -> _References:
+    return _decode_record(row) if row else _NO_REFERENCES
 
 
 def _decode(row: Row) -> list[_Written]:
@@ -56,7 +70,7 @@ class Edges:
         recipe = Recipe(
             "references",
             "Following references",
-            lambda note: _row(resolved := vault.references(note), resolved.citations),
+            lambda note: _row_of_references(vault.references(note)),
             uses_workers=False,  # lint goes on to use what this process resolves
             summarise=_turned_round,
         )
@@ -66,54 +80,59 @@ class Edges:
     def _links(self) -> Rows:
         def derive(note: Note) -> tuple[bytes, Reads]:
             resolved = self._vault.links(note, keep=False)
-            return _row(resolved, distinct_edges([], resolved.citations))
+            return _encode(_written(distinct_edges([], resolved.citations))), reads_of(resolved)
 
         return current_table(Recipe("links", "Following links", derive), self._vault).rows
 
     def stored_for(self, note: Note) -> list[int]:
         """Return the numbers of the notes that this one stores an edge of, as a converse."""
-        return [w.other for w in _decode(self.references.rows.get(note.number)) if w.converse]
+        return [written.other for written in self._references_in(note).converses]
+
+    def misses_a_reference(self, note: Note) -> bool:
+        return self._references_in(note).has_misses
+
+    def _references_in(self, note: Note) -> _References:
+        return _decode_references(self.references.rows.get(note.number))
 
     def fields_from(self, note: Note) -> list[Citation]:
-        """Return the edges that fields give a note: its own, then those that others store."""
+        """Return the edges that fields give a note: its own, then those that converses do."""
         if (found := self._fields_from.get(note)) is None:
-            forward, backward = self._in_fields(note, outwards=True)
-            backward.sort(key=lambda edge: edge.written_in.path)
-            found = self._fields_from[note] = _first_of_each(forward + backward)
+            own, notes = self._references_in(note), self._vault.by_number
+            found = [
+                Citation(note, notes[w.other], w.relation, w.span, w.premise) for w in own.plain
+            ]
+            naming = self.references.summary.get(converses_number(note.number))
+            if naming or own.converses:
+                stored = [e for e in self._converses(note, own, naming) if e.source is note]
+                found = _first_of_each(found + sorted(stored, key=lambda e: e.written_in.path))
+            self._fields_from[note] = found
         return found
 
     def fields_to(self, note: Note) -> list[Citation]:
         """Return the edges that fields give to a note, in order of their sources."""
         if (found := self._fields_to.get(note)) is None:
-            forward, backward = self._in_fields(note, outwards=False)
-            found = self._fields_to[note] = _first_of_each(forward + backward)
+            own, notes = self._references_in(note), self._vault.by_number
+            plain = _decode(self.references.summary.get(note.number))
+            found = [Citation(notes[w.other], note, w.relation, w.span, w.premise) for w in plain]
+            naming = self.references.summary.get(converses_number(note.number))
+            if naming or own.converses:
+                stored = [e for e in self._converses(note, own, naming) if e.target is note]
+                found = _first_of_each(found + stored)
             found.sort(key=_source_path)
+            self._fields_to[note] = found
         return found
 
-    def _in_fields(self, note: Note, *, outwards: bool) -> tuple[list[Citation], list[Citation]]:
-        """Return the edges one way that plain fields state, and those that converse fields do."""
-        table, notes = self.references, self._vault.by_number
-        own, naming = _decode(table.rows.get(note.number)), _decode(table.summary.get(note.number))
-        forward, backward = [], []
-        for is_own, references in (True, own), (False, naming):
-            for written in references:
-                other, relation, span = notes[written.other], written.relation, written.span
-                holder, named = (note, other) if is_own else (other, note)
-                if not written.converse:
-                    if is_own is outwards:
-                        forward.append(Citation(holder, named, relation, span, written.premise))
-                elif not _is_symmetric(holder, relation):
-                    if is_own is not outwards:
-                        edge = Citation(named, holder, relation, span, written.premise, True)
-                        backward.append(edge)
-                elif is_own is outwards and not (
-                    # It is one edge, from the first of the notes that state it.
-                    named.path < holder.path
-                    and _is_symmetric(named, relation)
-                    and _states(naming if is_own else own, written)
-                ):
-                    backward.append(Citation(holder, named, relation, span))
-        return forward, backward
+    def _converses(self, note: Note, own: _References, naming: Row) -> Iterator[Citation]:
+        """Yield the edges, either way, of the note's converse fields and of those that name it."""
+        notes = self._vault.by_number
+        stated = [(note, notes[w.other], w) for w in own.converses]
+        stated += [(notes[w.other], note, w) for w in _decode(naming)]
+        both_ways = {(a, b, w.relation) for a, b, w in stated if _is_symmetric(a, w.relation)}
+        for holder, named, w in stated:
+            if (holder, named, w.relation) not in both_ways:
+                yield Citation(named, holder, w.relation, w.span, w.premise, True)
+            elif holder.path <= named.path or (named, holder, w.relation) not in both_ways:
+                yield Citation(holder, named, w.relation, w.span)  # once, if both ends state it
 
     def links_from(self, note: Note) -> list[Citation]:
         """Return the first link to each other note, for each relation."""
@@ -171,12 +190,6 @@ def _is_symmetric(holder: Note, relation: str) -> bool:
     return spec is not None and spec.converse_of == relation
 
 
-def _states(references: list[_Written], like: _Written) -> bool:
-    return any(
-        w.converse and (w.other, w.relation) == (like.other, like.relation) for w in references
-    )
-
-
 def reads_of(resolved: Resolved) -> Reads:
     """Return the notes that some links reached, and the names that reached no note directly."""
     reads = Reads({note.number for note in resolved.notes()})
@@ -184,22 +197,34 @@ def reads_of(resolved: Resolved) -> Reads:
     return reads
 
 
-def _row(resolved: Resolved, citations: list[Citation]) -> tuple[bytes, Reads]:
-    written = [
-        _Written(c.named.number, c.span.plain(), c.relation, c.premise, c.converse)
-        for c in citations
-    ]
-    return _encode(written), reads_of(resolved)
+def _written(citations: list[Citation]) -> list[_Written]:
+    return [_Written(c.named.number, c.span.plain(), c.relation, c.premise) for c in citations]
+
+
+def _row_of_references(resolved: Resolved) -> tuple[bytes, Reads]:
+    plain = _first_of_each([citation for citation in resolved.citations if not citation.converse])
+    converses = [citation for citation in resolved.citations if citation.converse]
+    row = _References(tuple(_written(plain)), tuple(_written(converses)), bool(resolved.misses))
+    return b"" if row == _NO_REFERENCES else msgpack.encode(row), reads_of(resolved)
 
 
 def _turned_round(earlier: Table, _: object, rows: dict[int, bytes]) -> Rows:
-    """Return, for each note, the references that name it. `other` is then the note holding one."""
+    """Return the references that name each note. `other` is then the note that holds one.
+
+    The plain ones are under the note's number, and the converses under its `converses_number`.
+    """
+
+    def named_in(row: Row) -> Iterator[tuple[int, _Written]]:
+        references = _decode_references(row)
+        yield from ((w.other, w) for w in references.plain)
+        yield from ((converses_number(w.other), w) for w in references.converses)
+
     changed = {number: row for number, row in rows.items() if row != earlier.rows.get(number)}
     naming: dict[int, list[_Written]] = defaultdict(list)
     for number, row in changed.items():
-        for w in _decode(row):
-            naming[w.other].append(_Written(number, w.span, w.relation, w.premise, w.converse))
-    lost = {w.other for number in changed for w in _decode(earlier.rows.get(number))}
-    for named in lost | naming.keys():
-        naming[named] += [w for w in _decode(earlier.summary.get(named)) if w.other not in changed]
-    return earlier.summary.updated({named: _encode(found) for named, found in naming.items()})
+        for key, w in named_in(row):
+            naming[key].append(_Written(number, w.span, w.relation, w.premise))
+    lost = {key for number in changed for key, _ in named_in(earlier.rows.get(number))}
+    for key in lost | naming.keys():
+        naming[key] += [w for w in _decode(earlier.summary.get(key)) if w.other not in changed]
+    return earlier.summary.updated({key: _encode(found) for key, found in naming.items()})

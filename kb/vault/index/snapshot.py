@@ -4,9 +4,10 @@ import copy
 import hashlib
 import weakref
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from kb.parse.records import ParsedNote
 from kb.vault.citations import CitationReader, Resolved
@@ -20,7 +21,7 @@ from kb.vault.index.tables import Basis, Table
 from kb.vault.moves import Moves
 from kb.vault.names import Names
 from kb.vault.notes import Note
-from kb.vault.schema import Config
+from kb.vault.settings import Settings
 
 _number, _facts = attrgetter("number"), attrgetter("facts")
 
@@ -31,14 +32,17 @@ _OWN_PROPERTIES = ("notes", "by_number", "facts", "state", "setting")
 class Snapshot:
     """The notes, names and edges behind a `Vault`. Little is worked out before it is asked for."""
 
-    def __init__(self, store: Store, config: Config, files: Listing, catalogue: Catalogue) -> None:
-        self.store, self.root, self.config, self.files = store, store.root, config, files
+    def __init__(
+        self, store: Store, settings: Settings, files: Listing, catalogue: Catalogue
+    ) -> None:
+        self.store, self.root, self.files = store, store.root, files
+        self.settings, self.config = settings, settings.config
         self.catalogue = catalogue  # of the files on disk, even in a revision
         self.is_on_disk = True
         # All revisions of a vault share these, since any table can be brought to any state.
         self.latest_tables: dict[str, tuple[Table, Basis | None]] = {}
         self._other_facts = catalogue.other_facts
-        self._adopt(catalogue.notes, Names(self.root, config, files, catalogue.notes))
+        self._adopt(catalogue.notes, Names(self.root, self.config, files, catalogue.notes))
 
     def _adopt(self, by_path: dict[str, Note], names: Names) -> None:
         self.by_path, self.names = by_path, names
@@ -68,7 +72,7 @@ class Snapshot:
     def setting(self) -> bytes:
         """Return a digest of all that, if it changes, may change where any link leads."""
         decides_links = sorted(self.names.prefixes), self.names.has_citekeys, self.files.symlinks
-        return hashlib.sha256(self.catalogue.setting + ascii(decides_links).encode()).digest()
+        return hashlib.sha256(self.settings.digest + ascii(decides_links).encode()).digest()
 
     def references(self, note: Note) -> Resolved:
         if (found := self._references.get(note)) is None:

@@ -38,6 +38,7 @@ create table if not exists parsed (digest blob unique, checksum integer, data bl
 """
 _WAITING_SECONDS = 5  # for a lock that another process holds
 _SPARE_NOTES = 1_000
+_READ_AHEAD = 64
 _NO_DAMAGE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
 # A damaged file can also give a value of the wrong type, or a message that is not UTF-8.
 _FAILURES = (sqlite3.Error, OSError, TypeError, UnicodeError, msgspec.DecodeError)
@@ -53,6 +54,8 @@ class Store:
         self._database: sqlite3.Connection | None = None
         self._opened_by = 0  # a forked process must not use its parent's connection
         self._waiting_seconds = _WAITING_SECONDS
+        self._at_hand: dict[bytes, tuple[int, bytes]] = {}  # the parsed notes that were last read
+        self._rows_to_read, self._last_row = 1, 0
 
     def __reduce__(self) -> tuple[object, ...]:
         return Store, (self.root,)
@@ -86,13 +89,24 @@ class Store:
         """Return the encoded `ParsedNote` of the file that has this digest, if it is stored."""
         with self._lock:
             try:
-                query = "select checksum, data from parsed where digest = ?"
-                for checksum, data in self._connection().execute(query, (digest,)).fetchall():
-                    if checksum == self._checksum(digest, data):
-                        return bytes(data)
+                if digest not in self._at_hand:
+                    self._fetch(digest)
+                checksum, data = self._at_hand.get(digest, (None, b""))
+                if checksum == self._checksum(digest, data):
+                    return data
             except _FAILURES as error:
                 self._give_up(error)
         return None
+
+    def _fetch(self, digest: bytes) -> None:
+        """Read a parsed note, and those after it if the notes are being gone through in order."""
+        query = """select rowid, digest, checksum, data from parsed
+            where rowid >= (select rowid from parsed where digest = ?) order by rowid limit ?"""
+        rows = self._connection().execute(query, (digest, self._rows_to_read)).fetchall()
+        if rows:
+            is_in_order = 0 < rows[0][0] - self._last_row <= _READ_AHEAD // 4
+            self._rows_to_read, self._last_row = _READ_AHEAD if is_in_order else 1, rows[-1][0]
+        self._at_hand = {digest: (checksum, data) for _, digest, checksum, data in rows}
 
     def add_parsed(self, notes: Mapping[bytes, bytes]) -> None:
         rows = ((digest, self._checksum(digest, data), data) for digest, data in notes.items())
