@@ -1,21 +1,18 @@
 """Which rules run, and which of their findings are reported."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import date
 
-from kb.lint.acknowledgements import read_acknowledgements, silence
 from kb.lint.findings import Finding, Severity
-from kb.lint.kept_findings import remaining_work
+from kb.lint.kept_findings import kept_findings
 from kb.lint.registry import all_rules, require_rule, unknown_rule_help
-from kb.lint.rules.acknowledgements import bad_acknowledgement, unused_acknowledgement
+from kb.lint.rules.acknowledgements import unused_acknowledgement
 from kb.lint.rules.ids import old_code
-from kb.lint.running import all_work, attributed, run
+from kb.lint.running import Run
 from kb.parse.records import ACKNOWLEDGEMENT
 from kb.vault import Note, Vault
 from kb.vault.config_errors import setting_error
 from kb.vault.root import CONFIG_FILE
-from kb.vault.source_files import source_paths
 
 Severities = dict[str, Severity]
 
@@ -45,33 +42,13 @@ def lint(
         # Only the rule that an acknowledgement names can tell whether it is used.
         needed |= _acknowledged_rules(vault) & severities.keys()
 
-    findings = []
-    for found in _findings_by_path(vault, notes, needed, today or date.today()):
-        kept = found if fixing else _sorted_without_repeats(found)
-        findings += [finding for finding in kept if finding.rule in reported]
+    rules = [rule for rule in all_rules(vault).values() if rule.name in needed]
+    run = Run(rules, vault, today or date.today(), keeps_repeats=fixing)
+    by_path = kept_findings(run) if notes is None else run.findings_in(notes)
+    findings = [each for path in sorted(by_path) for each in by_path[path] if each.rule in reported]
     for finding in findings:
         finding.severity = severities[finding.rule]
     return findings
-
-
-def _findings_by_path(
-    vault: Vault, notes: Collection[Note] | None, names: Collection[str], today: date
-) -> list[list[Finding]]:
-    """Run the named rules, and return each file's unacknowledged findings, in order of path."""
-    rules = [rule for rule in all_rules(vault).values() if rule.name in names]
-    source_texts, chosen = source_paths(vault), vault.notes if notes is None else notes
-    if notes is None:
-        work = remaining_work(rules, vault)
-    else:
-        work = all_work(rules, vault, [note for note in notes if note.path not in source_texts])
-    by_path: dict[str, list[Finding]] = defaultdict(list)
-    for finding in run(work, vault):
-        by_path[finding.path].append(finding)
-    for note in chosen:
-        if note.traits.has_directives and note.path not in source_texts:
-            by_path[note.path] = _acknowledge(note, vault, by_path[note.path], names, today)
-    paths = by_path if notes is None else by_path.keys() & {note.path for note in notes}
-    return [by_path[path] for path in sorted(paths)]
 
 
 def _configured(vault: Vault) -> Severities:
@@ -98,29 +75,3 @@ def _acknowledged_rules(vault: Vault) -> set[str]:
     notes = (note for note in vault.notes if note.traits.has_directives)
     directives = (directive for note in notes for directive in note.parsed.directives)
     return {d.arguments.partition(" ")[0].lower() for d in directives if d.name == ACKNOWLEDGEMENT}
-
-
-def _acknowledge(
-    note: Note, vault: Vault, findings: list[Finding], rules_run: Collection[str], today: date
-) -> list[Finding]:
-    """Drop the findings that the note's comments accept, and add those about the comments."""
-    if not findings and all(each.name != ACKNOWLEDGEMENT for each in note.parsed.directives):
-        return findings
-    acknowledgements = list(read_acknowledgements(note, vault, all_rules(vault)))
-    for finding in bad_acknowledgement.check(acknowledgements):
-        findings.append(attributed(finding, bad_acknowledgement, note.path))
-    remaining = list(silence(findings, acknowledgements, vault, today))
-    if note.parsed.damaged:  # what it would have been found to have is unknown
-        return remaining
-    unused = unused_acknowledgement.check(acknowledgements, remaining, rules_run)
-    return remaining + [attributed(each, unused_acknowledgement, note.path) for each in unused]
-
-
-def _sorted_without_repeats(findings: list[Finding]) -> list[Finding]:
-    """Sort findings by position, and drop duplicates on the same line."""
-    if len(findings) == 1:
-        return findings
-    first: dict[tuple[str, int, str], Finding] = {}
-    for finding in sorted(findings, key=lambda f: (f.span.line, f.span.column, f.rule)):
-        first.setdefault((finding.rule, finding.span.line, finding.message), finding)
-    return list(first.values())

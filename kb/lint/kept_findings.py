@@ -2,16 +2,14 @@
 
 import hashlib
 import zlib
-from collections import defaultdict
 from functools import partial
 
 from msgspec import msgpack
 
 from kb.lint.findings import Finding
-from kb.lint.rule import Rule, Scope
-from kb.lint.running import WATCHED_ANALYSES, RulesByNeed, Work, by_need, check_note, check_premises
+from kb.lint.running import WATCHED_ANALYSES, FindingsByPath, Run, by_path
 from kb.parse.records import Record, Span
-from kb.vault import Note, Vault
+from kb.vault import Note
 from kb.vault.kept import Reads, Recipe, Rows, Table, kept_table
 from kb.vault.source_files import source_paths
 
@@ -31,60 +29,73 @@ class _Row(Record, frozen=True):
 
     path: str
     findings: list[_KeptFinding]
-    unkept_rules: tuple[str, ...] = ()  # they read the whole vault or gave a fix, so always run
+    # Unless this is None, the findings are not concluded yet, and these rules have still to run.
+    unkept_rules: list[str] | None = None
+
+    def restored(self) -> list[Finding]:
+        path = self.path
+        return [
+            Finding(f.span, f.message, f.help, f.target, path, (), f.rule) for f in self.findings
+        ]
 
 
 _decode = msgpack.Decoder(_Row).decode
 
 
-def remaining_work(rules: list[Rule], vault: Vault) -> Work:
-    """Return the findings that the index has or now gets, and the rules that run every time."""
-    names = ascii([rule.name for rule in rules])
-    watched = [sorted(vault.analysis(analyse)) for analyse in (*WATCHED_ANALYSES, source_paths)]
-    recipe = Recipe(
+def kept_findings(run: Run) -> FindingsByPath:
+    """Return the findings of the whole vault. Rules run only where a change has reached."""
+    vault, table = run.vault, kept_table(_recipe(run), run.vault)
+    found, unfinished = {}, {}
+    for _, data in table.rows.items():
+        row = _decode(data)
+        found[row.path] = row.restored()
+        if row.unkept_rules is not None:
+            unfinished[row.path] = row.unkept_rules
+    of_premises = [each for _, data in table.summary.items() for each in _decode(data).restored()]
+    wider = by_path(of_premises + run.check_vault())
+    for path in unfinished.keys() | wider.keys():
+        note, own = vault.get(path), found.get(path, [])
+        if note and path in unfinished:
+            own += run.check(note, only=unfinished[path]).findings
+        elif note:  # its acknowledgements must now be weighed against the wider findings too
+            own = run.check(note).findings
+        found[path] = run.conclude(path, own + wider[path])
+    return found
+
+
+def _recipe(run: Run) -> Recipe:
+    names = ascii([rule.name for rule in run.rules])
+    watched = [sorted(run.vault.analysis(each)) for each in (*WATCHED_ANALYSES, source_paths)]
+    return Recipe(
         f"findings {zlib.crc32(names.encode()):08x}",  # so that `--select` evicts no full run
         "Linting",
-        partial(_check_note, by_need(rules), vault),
+        partial(_row_of, run),
         hashlib.sha256(ascii((names, watched)).encode()).digest(),
         reads_other_notes=True,
-        summarise=partial(_check_premises, rules, vault),
+        summarise=partial(_rows_of_premises, run),
     )
-    table = kept_table(recipe, vault)
-    known, notes = [], []
-    for row in (_decode(data) for rows in (table.summary, table.rows) for _, data in rows.items()):
-        known += [
-            Finding(f.span, f.message, f.help, f.target, row.path, (), f.rule) for f in row.findings
-        ]
-        if row.unkept_rules:
-            unkept = by_need(rule for rule in rules if rule.name in row.unkept_rules)
-            notes.append((vault.at(row.path), unkept))
-    return Work(known, notes, [rule for rule in rules if rule.scope is Scope.VAULT])
 
 
-def _check_note(rules: RulesByNeed, vault: Vault, note: Note) -> tuple[bytes, Reads]:
-    """Run the rules on a note, unless it is a source text, and return its row."""
-    found, recorded, unkept = check_note(
-        {} if note.path in source_paths(vault) else rules, vault, note
-    )
-    unkept += [finding.rule for finding in found if finding.fix]
+def _row_of(run: Run, note: Note) -> tuple[bytes, Reads]:
+    """Check a note. What reads the whole vault or the date, or has a fix, is not kept."""
+    found, recorded, unkept = run.check(note)
     recorded.references(note)  # where they lead decides which cycles the note is in
-    if not (found or unkept):
-        return b"", recorded.reads()
+    unkept += [finding.rule for finding in found if finding.fix]
+    if not (unkept or any(directive.until for directive in note.parsed.directives)):
+        concluded = run.conclude(note.path, found, recorded)
+        if not any(finding.fix for finding in concluded):
+            return _encode(note.path, concluded) if concluded else b"", recorded.reads()
     kept = [finding for finding in found if finding.rule not in unkept]
-    return _encode(note.path, kept, tuple(sorted(set(unkept)))), recorded.reads()
+    return _encode(note.path, kept, sorted(set(unkept))), recorded.reads()
 
 
-def _check_premises(
-    rules: list[Rule], vault: Vault, earlier: Table, rechecked: list[Note], _: object
-) -> Rows:
+def _rows_of_premises(run: Run, earlier: Table, rechecked: list[Note], _: object) -> Rows:
     """Return the findings of the rules on premises. A first one must involve a changed note."""
     had_findings = any(earlier.summary.items())
-    by_path = defaultdict(list)
-    for finding in check_premises(rules, vault, vault.notes if had_findings else rechecked):
-        by_path[finding.path].append(finding)
-    return Rows(changed={vault.at(path).number: _encode(path, by_path[path]) for path in by_path})
+    found = by_path(run.check_premises(run.vault.notes if had_findings else rechecked))
+    return Rows(changed={run.vault.at(path).number: _encode(path, found[path]) for path in found})
 
 
-def _encode(path: str, findings: list[Finding], unkept_rules: tuple[str, ...] = ()) -> bytes:
+def _encode(path: str, findings: list[Finding], unkept_rules: list[str] | None = None) -> bytes:
     kept = [_KeptFinding(f.span, f.message, f.help, f.target, f.rule) for f in findings]
     return msgpack.encode(_Row(path, kept, unkept_rules))

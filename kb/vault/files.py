@@ -108,6 +108,25 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "node_modules"
 
 
+def _scan(root: Path, folder: str) -> tuple[dict[str, FileStat], dict[str, os.DirEntry[str]]]:
+    """Return the stats of a folder's ordinary `.md` files by path, and its other entries by name.
+
+    The first are nearly all of a vault, and every command waits for this loop.
+    """
+    ordinary, others = {}, {}
+    for entry in os.scandir(root / folder):
+        name = entry.name
+        if name[-3:] == ".md" and name[0] not in "._" and name.isprintable():
+            try:
+                if entry.is_file(follow_symlinks=False):
+                    ordinary[folder + name] = file_stat(entry.stat())
+                    continue
+            except OSError:
+                pass  # it is looked at again, and then reported
+        others[name] = entry
+    return ordinary, others
+
+
 class _Walk:
     """A walk through a vault's folders that obeys .gitignore, `include` and `exclude`."""
 
@@ -134,7 +153,7 @@ class _Walk:
         """List the files of one folder, and yield each subfolder to enter with its ignore files."""
         listing = self._listing
         try:
-            entries = {entry.name: entry for entry in os.scandir(self._root / folder)}
+            ordinary, entries = _scan(self._root, folder)
         except OSError as error:
             message = f"cannot read this folder: {error.strerror}"
             listing.obstacles.append(Obstacle(folder.rstrip("/") or ".", message))
@@ -143,12 +162,7 @@ class _Walk:
             return
         if ".gitignore" in entries and (own := self._ignore_file(folder)):
             ignores = [*ignores, own]
-        # One name stands for all of them where the whole folder's notes are included.
-        all_included = not self._included or self._included.verdict(f"{folder}\0.md")
-        if all_included and not any(
-            patterns.may_match_notes(folder, entries) for patterns in (self._excluded, *ignores)
-        ):
-            self._take_ordinary_notes(folder, entries)
+        self._sort_ordinary(folder, ordinary, ignores)
         for name in sorted(entries):
             entry, path = entries[name], folder + name
             if name[0] == ".":
@@ -163,30 +177,28 @@ class _Walk:
             elif (
                 self._is_note_name(name)
                 and not self._skips(path, ignores)
-                and ((all_included and name.endswith(".md")) or self._is_included(path))
+                and self._is_included(path)
             ):
                 self._add_note(entry, path)
             else:
                 listing.others.append(path)
 
-    def _take_ordinary_notes(self, folder: str, entries: dict[str, os.DirEntry[str]]) -> None:
-        """List the `.md` files that raise no question, and take them out of `entries`.
-
-        They are nearly all of a vault, and every command waits for this loop.
-        """
-        if not self._is_note_name(".md"):
+    def _sort_ordinary(
+        self, folder: str, stats: dict[str, FileStat], ignores: list[Patterns]
+    ) -> None:
+        """List the ordinary `.md` files of a folder as notes, unless they are kept out."""
+        if not stats:
             return
-        notes, taken = self._listing.notes, []
-        for name, entry in entries.items():
-            if name[-3:] == ".md" and name[0] not in "._" and name.isprintable():
-                try:
-                    if entry.is_file(follow_symlinks=False):
-                        notes[folder + name] = file_stat(entry.stat())
-                        taken.append(name)
-                except OSError:
-                    pass  # it stays among the entries, and is reported there
-        for name in taken:
-            del entries[name]
+        # One name stands for all of them where the whole folder's notes are included.
+        all_included = not self._included or self._included.verdict(f"{folder}\0.md")
+        may_skip = any(each.may_match_notes(stats) for each in (self._excluded, *ignores))
+        if may_skip or not (all_included and self._is_note_name(".md")):
+            for path in sorted(stats):
+                is_note = self._is_note_name(path) and (all_included or self._is_included(path))
+                if not is_note or self._skips(path, ignores):
+                    self._listing.others.append(path)
+                    del stats[path]
+        self._listing.notes |= stats
 
     def would_list(self, path: str) -> bool:
         return self._is_note_name(path) and not self.keeps_out(path)

@@ -21,6 +21,7 @@ class Ids:
     def __init__(self, notes: dict[str, Note], config: Config) -> None:
         self._by_path = notes
         self._named = notes  # the versions whose names count, which the tables are built from
+        self._sharing: dict[str, list[str]] = {}  # the paths of each id that several files have
         self._outside = [
             (prefix, re.compile(re.escape(prefix) + outside.pattern, re.IGNORECASE), outside.url)
             for prefix, outside in config.outside.items()
@@ -90,28 +91,27 @@ class Ids:
         return map(self._by_path.__getitem__, self._by_unique_value.get(number, ()))
 
     @cached_property
-    def _ids(self) -> tuple[list[str], list[str]]:
-        """Return the ids of the typed notes, and their paths. The shortest path comes first."""
-        paths = sorted([path for path, note in self._named.items() if note.kind], key=len)
-        notes = map(self._named.__getitem__, paths)
-        return [n.id if n.kind and n.kind.numbered else fold(n.id) for n in notes], paths
-
-    @cached_property
     def _by_id(self) -> dict[str, str]:
         """Map each id to a path. Of two files with one id, the shorter name is the original."""
-        ids, paths = self._ids
-        found = dict(zip(ids, paths, strict=True))
-        if len(found) < len(ids):
-            found.update(zip(reversed(ids), reversed(paths), strict=True))
+        found: dict[str, str] = {}
+        self._sharing = {}
+        for path, note in self._named.items():
+            if kind := note.kind:
+                id = note.id if kind.numbered else fold(note.id)
+                if (first := found.setdefault(id, path)) is not path:
+                    found[id] = min(first, path, key=len)
+                    self._sharing.setdefault(id, [first]).append(path)
         return found
 
     @cached_property
     def _duplicates(self) -> dict[str, str]:
         """Map the path of each second file with some id to that of the original."""
-        (ids, paths), first = self._ids, self._by_id
-        if len(first) == len(ids):
-            return {}
-        return {path: first[id] for id, path in zip(ids, paths, strict=True) if first[id] != path}
+        first = self._by_id
+        return {
+            path: first[id]
+            for id, paths in self._sharing.items()
+            for path in sorted(paths, key=len)[1:]
+        }
 
     @cached_property
     def _by_alias(self) -> dict[str, list[str]]:

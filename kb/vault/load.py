@@ -1,8 +1,12 @@
 """A folder to a `Vault`: list the files, parse those that changed, and update the catalogue."""
 
+import hashlib
+from collections import ChainMap
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -12,7 +16,13 @@ from kb.parse.records import ParsedNote, unreadable
 from kb.vault.cache import is_settled
 from kb.vault.classifier import Classifier, reclassified
 from kb.vault.files import Listing, list_files
-from kb.vault.index.catalogue import UNSETTLED, Catalogue, read_catalogue, write_catalogue
+from kb.vault.index.catalogue import (
+    UNSETTLED,
+    Catalogue,
+    all_facts,
+    read_catalogue,
+    write_catalogue,
+)
 from kb.vault.index.facts import facts_of_other_files
 from kb.vault.index.snapshot import Snapshot
 from kb.vault.index.store import Store
@@ -62,22 +72,50 @@ def _brought_up_to_date(
 
     A file whose stat has changed, as all do in a new clone, is read and compared by its digest.
     """
-    stats = listing.notes
-    if (
-        (known.setting, known.other_files) == (setting, listing.others)
-        and len(known.notes) == len(stats) + len(listing.unreadable)
-        and known.stamps == list(map(hash, map(stats.get, known.notes)))
-    ):
+    fingerprint = _fingerprint(listing)
+    if (known.setting, known.fingerprint) == (setting, fingerprint):
         return known
-    stamps = dict(zip(known.notes, known.stamps, strict=True))
-    to_read = sorted(path for path, stat in stats.items() if hash(stat) != stamps.get(path))
-    notes = known.notes.copy()
-    for path in notes.keys() - stats.keys() - listing.unreadable.keys():
-        del notes[path]
-    classifier = Classifier(config, stats.keys() | listing.unreadable.keys())
-    for path, reason in listing.unreadable.items():
-        notes[path], stamps[path] = classifier.note(path, unreadable(reason)), UNSETTLED
-    for path, content in _read(store, to_read, listing, known):
+    notes, stamps = _notes_and_stamps(known, store, config, listing)
+    if known.setting != setting:
+        classifier = Classifier(config, notes)
+        for path, note in known.notes.items():
+            if notes.get(path) is note:
+                notes[path] = classifier.note(path, note.parsed, note.digest)
+    if list(notes) != list(known.notes):
+        notes = reclassified(notes, config)
+    other_facts = known.other_facts
+    if listing.others != known.other_files:
+        other_facts = facts_of_other_files(listing.others)
+    state = hashlib.sha256(all_facts(notes.values(), other_facts)).digest()
+    in_order = list(map(stamps.__getitem__, notes))
+    if UNSETTLED in in_order:
+        fingerprint = UNSETTLED
+    catalogue = Catalogue(setting, notes, in_order, listing.others, other_facts, state, fingerprint)
+    if catalogue._replace(notes=known.notes) != known:
+        write_catalogue(store, catalogue)
+        both = notes.values(), known.notes.values()
+        store.prune_parsed(len(notes), lambda: {note.digest for each in both for note in each})
+    return catalogue
+
+
+def _fingerprint(listing: Listing) -> int:
+    """Return a hash of all paths and stats. That of numbers is the same in every process."""
+    paths = "\0".join([*listing.notes, "", *listing.unreadable, "", *listing.others])
+    digest = int.from_bytes(hashlib.sha256(paths.encode()).digest())
+    return hash((digest, *listing.notes.values()))
+
+
+def _notes_and_stamps(
+    known: Catalogue, store: Store, config: Config, listing: Listing
+) -> tuple[dict[str, Note], dict[str, int]]:
+    """Return the listed notes and the stamps of their files, both by path."""
+    stats, notes = listing.notes, known.notes.copy()
+    stamps = dict(zip(notes, known.stamps, strict=True))
+    to_read = sorted([path for path, stat in stats.items() if hash(stat) != stamps.get(path)])
+    if len(stats) - sum(path not in notes for path in to_read) < len(notes):
+        notes = {p: note for p, note in notes.items() if p in stats or p in listing.unreadable}
+    classifier = Classifier(config, ChainMap[str, Any](stats, listing.unreadable))
+    for path, content in chain(listing.unreadable.items(), _read(store, to_read, listing, known)):
         stamps[path] = UNSETTLED
         if isinstance(content, str):
             notes[path] = classifier.note(path, unreadable(content))
@@ -86,28 +124,7 @@ def _brought_up_to_date(
             notes[path] = classifier.note(path, _decode(content.parsed), content.digest)
         if is_settled(stats[path], listing.time):
             stamps[path] = hash(stats[path])
-    if known.setting != setting:
-        for path, note in known.notes.items():
-            if notes.get(path) is note:
-                notes[path] = classifier.note(path, note.parsed, note.digest)
-    if notes.keys() != known.notes.keys():
-        notes = reclassified(notes, config)
-    other_facts = known.other_facts
-    if listing.others != known.other_files:
-        other_facts = facts_of_other_files(listing.others)
-    catalogue = Catalogue(setting, notes, [stamps[p] for p in notes], listing.others, other_facts)
-    if _differs(catalogue, known):
-        write_catalogue(store, catalogue)
-        both = notes.values(), known.notes.values()
-        store.prune_parsed(len(notes), lambda: {note.digest for each in both for note in each})
-    return catalogue
-
-
-def _differs(new: Catalogue, old: Catalogue) -> bool:
-    if (new.setting, new.stamps, new.other_files) != (old.setting, old.stamps, old.other_files):
-        return True
-    pairs = zip(new.notes.values(), old.notes.values(), strict=True)
-    return any(a.facts != b.facts for a, b in pairs if a is not b)
+    return notes, stamps
 
 
 def _read(

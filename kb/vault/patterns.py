@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,12 +41,11 @@ class Patterns:
     def _may_match_note(self) -> Callable[[str], object]:
         return _any_of(self._for_notes)
 
-    def may_match_notes(self, folder: str, names: Iterable[str]) -> bool:
-        """Return whether a pattern may match a `.md` file of a folder that did not itself match."""
-        start = f"/{self._above}{folder[self._skip :]}"
-        return bool(self._note_lines) and _may_match(
-            self._note_lines, start + f"\n{start}".join(names)
-        )
+    def may_match_notes(self, paths: Collection[str]) -> bool:
+        """Return whether a pattern may match one of these `.md` files, in a folder that did not."""
+        if not self._note_lines:
+            return False
+        return _may_match(self._note_lines, self._above + f"\n{self._above}".join(paths))
 
     def verdict(self, path: str, *, folder_passed: bool = False) -> bool | None:
         """Return True if a path matches, False if it is excepted with `!`, and otherwise None.
@@ -55,7 +54,7 @@ class Patterns:
         that did not match.
         """
         path = self._above + path[self._skip :]
-        if not _may_match(self._note_lines if folder_passed else self._lines, f"/{path}"):
+        if not _may_match(self._note_lines if folder_passed else self._lines, path):
             return None
         spec = self._for_notes if folder_passed else self._all
         if spec is None or (folder_passed and not self._may_match_note(path)):

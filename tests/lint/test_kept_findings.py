@@ -3,7 +3,7 @@
 import pytest
 from support import note
 
-from kb.lint import kept_findings, running
+from kb.lint import running
 from kb.lint.engine import lint
 from kb.vault.vault import with_unsaved
 
@@ -11,13 +11,13 @@ from kb.vault.vault import with_unsaved
 @pytest.fixture
 def checked(monkeypatch):
     """The paths of the notes whose rules have run."""
-    paths = []
+    paths, check_note = [], running.check_note
 
     def spy(rules, opened, note):
         paths.append(note.path)
-        return running.check_note(rules, opened, note)
+        return check_note(rules, opened, note)
 
-    monkeypatch.setattr(kept_findings, "check_note", spy)
+    monkeypatch.setattr(running, "check_note", spy)
     return paths
 
 

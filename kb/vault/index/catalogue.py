@@ -20,6 +20,8 @@ class Catalogue(NamedTuple):
     stamps: list[int]  # for each note, a hash of the stat that its file had
     other_files: list[str]
     other_facts: bytes
+    state: bytes  # a digest of all facts
+    fingerprint: int  # of the whole listing, unless some file must be read again
 
 
 class _Columns(Struct):
@@ -39,17 +41,29 @@ class _Columns(Struct):
     unique_values: list[tuple[int, ...]]
     numbers: list[int]
     facts: list[bytes]
+    state: bytes
+    fingerprint: int
 
 
-# The attributes of a `Note` that have a column of their own, in the order of both classes.
-_ATTRIBUTES = ("path", "id", "title", "citekey", "other_names", "unique_values", "number", "facts")
+_COLUMNS = {
+    "paths": "path",
+    "ids": "id",
+    "titles": "title",
+    "citekeys": "citekey",
+    "numbers": "number",
+}
+_COLUMNS |= {name: name for name in ("other_names", "unique_values", "facts")}
+
+
+def all_facts(notes: Iterable[Note], other_facts: bytes) -> bytes:
+    return b"".join([*map(attrgetter("facts"), notes), other_facts])
 
 
 def read_catalogue(store: Store, config: Config, source: Source) -> Catalogue:
     """Return the stored catalogue, or else an empty one. `source` gives the notes' contents."""
     stored = store.read(CATALOGUE, _Columns)
     if stored is None:
-        return Catalogue(b"", {}, [], [], b"")
+        return Catalogue(b"", {}, [], [], b"", b"", UNSETTLED)
 
     def for_each_note(values: list[Any]) -> Iterable[Any]:
         return map(values.__getitem__, stored.trait_positions)
@@ -71,7 +85,15 @@ def read_catalogue(store: Store, config: Config, source: Source) -> Catalogue:
         repeat(source),
     )
     by_path = dict(zip(stored.paths, notes, strict=True))
-    return Catalogue(stored.setting, by_path, stored.stamps, stored.other_files, stored.other_facts)
+    return Catalogue(
+        stored.setting,
+        by_path,
+        stored.stamps,
+        stored.other_files,
+        stored.other_facts,
+        stored.state,
+        stored.fingerprint,
+    )
 
 
 def write_catalogue(store: Store, catalogue: Catalogue) -> None:
@@ -85,6 +107,8 @@ def write_catalogue(store: Store, catalogue: Catalogue) -> None:
         catalogue.other_facts,
         list(positions),
         list(map(positions.__getitem__, traits)),
-        *(list(map(attrgetter(name), notes)) for name in _ATTRIBUTES),
+        **{column: list(map(attrgetter(name), notes)) for column, name in _COLUMNS.items()},
+        state=catalogue.state,
+        fingerprint=catalogue.fingerprint,
     )
     store.write({CATALOGUE: columns})

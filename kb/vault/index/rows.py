@@ -58,6 +58,10 @@ class Rows(Struct, dict=True):
         """Return a copy with these rows replaced. It takes time only for the changed rows."""
         return Rows(self.packed_keys, self.packed_starts, self.data, {**self.changed, **rows})
 
+    def tidied(self) -> "Rows":
+        """Return the same rows, all packed if more than a few have changed."""
+        return self.packed() if len(self.changed) > len(self.keys) // 50 else self
+
     def packed(self) -> "Rows":
         """Return the same rows, all packed."""
         if not self.changed:

@@ -13,7 +13,7 @@ from kb.parse.records import ParsedNote
 from kb.vault.citations import CitationReader, Resolved
 from kb.vault.classifier import Classifier, reclassified, under_old_names
 from kb.vault.files import Listing
-from kb.vault.index.catalogue import Catalogue
+from kb.vault.index.catalogue import Catalogue, all_facts
 from kb.vault.index.edges import Edges
 from kb.vault.index.facts import facts_of_other_files, names_in
 from kb.vault.index.store import Store
@@ -22,8 +22,6 @@ from kb.vault.moves import Moves
 from kb.vault.names import Names
 from kb.vault.notes import Note
 from kb.vault.settings import Settings
-
-_number, _facts = attrgetter("number"), attrgetter("facts")
 
 # What a revision works out for itself.
 _OWN_PROPERTIES = ("notes", "by_number", "facts", "state", "setting")
@@ -57,16 +55,16 @@ class Snapshot:
 
     @cached_property
     def by_number(self) -> dict[int, Note]:
-        return dict(zip(map(_number, self.notes), self.notes, strict=True))
+        return dict(zip(map(attrgetter("number"), self.notes), self.notes, strict=True))
 
     @cached_property
     def facts(self) -> bytes:
-        return b"".join([*map(_facts, self.notes), self._other_facts])
+        return all_facts(self.notes, self._other_facts)
 
     @cached_property
     def state(self) -> bytes:
         """Return a digest of the facts."""
-        return hashlib.sha256(self.facts).digest()
+        return self.catalogue.state if self.is_on_disk else hashlib.sha256(self.facts).digest()
 
     @cached_property
     def setting(self) -> bytes:

@@ -33,9 +33,13 @@ CATALOGUE = "catalogue"  # the one part that is never removed for its age
 # The usual rollback journal is kept: a write-ahead log works on no network or read-only drive.
 _SCHEMA = """
 pragma page_size = 16384;
-create table if not exists parts (name text unique, written real, checksum integer, data blob);
+create table if not exists parts (name text unique, written real, size integer, checksum integer);
+create table if not exists chunks (name text, start integer, data blob, unique (name, start));
 create table if not exists parsed (digest blob unique, checksum integer, data blob);
 """
+_WRITE_CHUNK = """insert into chunks values (?, ?, ?)
+    on conflict (name, start) do update set data = excluded.data where data != excluded.data"""
+_CHUNK_BYTES = 250_000  # a part is cut up, so that a small change to it is a small write
 _WAITING_SECONDS = 5  # for a lock that another process holds
 _SPARE_NOTES = 1_000
 _READ_AHEAD = 64
@@ -63,11 +67,13 @@ class Store:
     def read(self, name: str, form: type[T]) -> T | None:
         """Return the part that has this name, or None if it is missing or damaged."""
         with self.transaction() as database:
-            query = "select rowid, checksum from parts where name = ?"
-            if database and (row := database.execute(query, (name,)).fetchone()):
-                with database.blobopen("parts", "data", row[0], readonly=True) as blob:
-                    data = blob.read()
-                if row[1] == self._checksum(name.encode(), data):
+            query = "select size, checksum from parts where name = ?"
+            if database and (part := database.execute(query, (name,)).fetchone()):
+                data = bytearray()
+                query = "select data from chunks where name = ? and start < ? order by start"
+                for (chunk,) in database.execute(query, (name, part[0])):
+                    data += chunk
+                if part[1] == self._checksum(name.encode(), data):
                     return msgspec.msgpack.decode(data, type=form)
         return None
 
@@ -77,13 +83,18 @@ class Store:
             if not database:
                 return
             remove_unused(cache_folder())
-            now = time.time()
-            query = "delete from parts where written < ? and name != ?"
-            database.execute(query, (now - UNUSED_SECONDS, CATALOGUE))
             for name, value in parts.items():
-                data = msgspec.msgpack.encode(value)
-                row = name, now, self._checksum(name.encode(), data), data
-                database.execute("replace into parts values (?, ?, ?, ?)", row)
+                data = memoryview(msgspec.msgpack.encode(value))
+                part = name, time.time(), len(data), self._checksum(name.encode(), data)
+                database.execute("replace into parts values (?, ?, ?, ?)", part)
+                for start in range(0, len(data), _CHUNK_BYTES):
+                    database.execute(
+                        _WRITE_CHUNK, (name, start, data[start : start + _CHUNK_BYTES])
+                    )
+            query = "delete from parts where written < ? and name != ?"
+            database.execute(query, (time.time() - UNUSED_SECONDS, CATALOGUE))
+            size = "select size from parts where name = chunks.name"
+            database.execute(f"delete from chunks where start >= coalesce(({size}), 0)")
 
     def parsed(self, digest: bytes) -> bytes | None:
         """Return the encoded `ParsedNote` of the file that has this digest, if it is stored."""
@@ -145,7 +156,7 @@ class Store:
             except _FAILURES as error:
                 self._give_up(error)
 
-    def _checksum(self, name: bytes, data: bytes) -> int:
+    def _checksum(self, name: bytes, data: bytes | bytearray | memoryview) -> int:
         return zlib.crc32(data, zlib.crc32(name, self._key))
 
     def _connection(self) -> sqlite3.Connection:

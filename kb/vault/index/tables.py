@@ -45,20 +45,22 @@ class Reads(Struct):
 
 
 class Table(Struct):
+    """The fields that change the least come first, so that storing a change writes little."""
+
     setting: bytes
-    state: bytes = b""  # a digest of the facts, once it is stored
-    probes: dict[str, str | None] = {}  # each path that was sought on disk, and what was there
     rows: Rows = msgspec.field(default_factory=Rows)  # by the numbers of the notes
     summary: Rows = msgspec.field(default_factory=Rows)
-    edition: bytes = b""  # is the same in its `Basis`
+    probes: dict[str, str | None] = {}  # each path that was sought on disk, and what was there
     unsure: set[int] = set()  # the rows that are always stale
+    state: bytes = b""  # a digest of the facts, once it is stored
+    edition: bytes = b""  # is the same in its `Basis`
 
 
 class Basis(Struct):
     """What a table was made from. It is read from the store only if something has changed."""
 
-    facts: bytes = b""
     reads: Rows = msgspec.field(default_factory=Rows)
+    facts: bytes = b""
     misspelt: set[str] = set()
     edition: bytes = b""
 
@@ -116,11 +118,11 @@ def current_table(recipe: Recipe, vault: "Snapshot") -> Table:
     summary = recipe.summarise(table, notes, update.rows) if recipe.summarise else table.summary
     rows, reads = table.rows.updated(update.rows), basis.reads.updated(update.reads)
     edition, probed = os.urandom(8), table.probes | update.probes | vault.names.probes
-    table = Table(setting, b"", probed, rows, summary, edition, update.unsure)
-    basis = Basis(vault.facts, reads, basis.misspelt | update.misspelt, edition)
+    table = Table(setting, rows, summary, probed, update.unsure, b"", edition)
+    basis = Basis(reads, vault.facts, basis.misspelt | update.misspelt, edition)
     if vault.is_on_disk or len(stale) >= _WORTH_STORING:
-        table.state, table.rows, table.summary = vault.state, rows.packed(), summary.packed()
-        basis.reads = reads.packed()
+        table.state, table.rows, table.summary = vault.state, rows.tidied(), summary.tidied()
+        basis.reads = reads.tidied()
         vault.store.write({recipe.name: table, basis_name: basis})
     vault.latest_tables[recipe.name] = table, basis
     return table

@@ -66,10 +66,10 @@ def ranked(vault: Snapshot, texts: Texts, match: str, words: Sequence[Word]) -> 
             with store.transaction() as database:
                 if database and _token(database) == edition:
                     ids, lengths = rows.data.cast("Q")[::2], rows.data.cast("Q")[1::2]
-                    notes = dict(zip(ids, map(vault.by_number.__getitem__, rows.keys), strict=True))
                     scores = _scores(database, dict(zip(ids, lengths, strict=True)), match, words)
-                    order = sorted(scores, key=lambda id: (-scores[id], notes[id].path))
-                    return [notes[id] for id in order]
+                    by_number = dict(zip(rows.keys, map(scores.get, ids), strict=True))
+                    hits = [note for note in vault.notes if by_number[note.number] is not None]
+                    return sorted(hits, key=lambda note: -(by_number[note.number] or 0))
         except _IndexLostError:
             continue
     raise KbError("cannot search", "Python's SQLite must have FTS5")
