@@ -47,14 +47,21 @@ async def session(note: Path, planted: str, is_kb: bool, command: list[str]) -> 
     return result | {"megabytes": megabytes(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)}
 
 
+def _fields(note: Path) -> list[str]:
+    """A plain field, a name of the note, and a premise that makes it rest on itself."""
+    return ["remark: typed in the frontmatter", "alias: another name", f"extends: {note.stem}"]
+
+
 async def _type(
     client: LanguageClient, published: asyncio.Queue, note: Path, text: str
 ) -> dict[str, float]:
-    """A sentence and then a field, a key at a time. Gives each delay's 95th percentile."""
+    """A sentence and then some fields, a key at a time. Gives each delay's 95th percentile."""
     id, sentence = types.TextDocumentIdentifier(note.as_uri()), TYPED.format(name=note.stem)
     texts = [text + sentence[:end] for end in range(3, len(sentence) + 1)]
-    field = "remark: typed in the frontmatter"
-    texts += [texts[-1].replace("\n", f"\n{field[:end]}\n", 1) for end in range(1, len(field) + 1)]
+    in_prose = len(texts)
+    for field in _fields(note):
+        before = texts[-1]
+        texts += [before.replace("\n", f"\n{field[:end]}\n", 1) for end in range(1, len(field) + 1)]
     delays, first_link = defaultdict(list), sentence.index("[[") - 2
 
     async def timed(name: str, answer: asyncio.Future) -> object:
@@ -67,7 +74,7 @@ async def _type(
         document = types.VersionedTextDocumentIdentifier(version, id.uri)
         change = types.TextDocumentContentChangeWholeDocument(now)
         client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
-        await timed("edit", published.get())
+        await timed("edit" if version <= in_prose else "field", published.get())
         *above, last = now.split("\n")
         if "[[" in last:
             end, link = (types.Position(len(above), at) for at in (len(last), first_link + 2))

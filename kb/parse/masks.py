@@ -129,7 +129,7 @@ def long_rows(layout: Layout) -> Iterator[tuple[LongRow, list[int]]]:
     for table in layout.tables:
         for row in _ROW.finditer(text, table.start, table.end):
             start, end = row.span(1)
-            if text.count(b"|", start, end) < table.columns:
+            if text.count(b"|", start, end) - text.endswith(b"|", start, end) < table.columns:
                 continue
             bars = [bar.start() for bar in _BAR.finditer(text, start, end)]
             surplus = _bars_before_words(bars[table.columns - 1 :], text, end)

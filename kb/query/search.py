@@ -28,8 +28,13 @@ _PIECE = re.compile(r"(?s).{1,10000}\S{0,100}")
 _UNSPACED = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 _JOINT = "\u200b"
 # SQLite folds the accents of Latin letters only.
-_GREEK_ACCENTS = str.maketrans("άέήίόύώϊϋΐΰΆΈΉΊΌΎΏёЁ", "αεηιουωιυιυΑΕΗΙΟΥΩеЕ")
-_NOT_WORDS = re.compile(r"(?m)^#+ |\*\*|(?<=\])\([^()\s]{1,500}\)|[\x00-\x08]")
+_UNACCENTED = dict(zip("άέήίόύώϊϋΐΰΆΈΉΊΌΎΏёЁ", "αεηιουωιυιυΑΕΗΙΟΥΩеЕ", strict=True))
+_ACCENTED = re.compile(f"[{''.join(_UNACCENTED)}]")
+# Markup, and what is left of it. Each starts with a fixed character, which makes the search quick.
+_MARKUP = (
+    (re.compile(r"\n#+ "), "\n"),
+    (re.compile(r"\]\([^()\s]{1,500}\)"), "]"),
+)
 _TERM = re.compile(r'["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+)')
 _OPEN, _CLOSE = "\x01", "\x02"
 
@@ -66,11 +71,17 @@ def search(
 
 def _indexed(text: str) -> str:
     """Return text as the index holds it: normalised, without markup, and with CJK split up."""
-    text = _NOT_WORDS.sub("", text)
+    text = f"\n{text}"
+    for pattern, rest in _MARKUP:
+        text = pattern.sub(rest, text)
+    for mark in "**", "\0", _OPEN, _CLOSE:
+        text = text.replace(mark, "")
+    text = text[1:]
     if text.isascii():
         return text
     text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
-    return _UNSPACED.sub(rf"{_JOINT}\g<0>{_JOINT}", text.translate(_GREEK_ACCENTS))
+    text = _ACCENTED.sub(lambda letter: _UNACCENTED[letter[0]], text)
+    return _UNSPACED.sub(rf"{_JOINT}\g<0>{_JOINT}", text)
 
 
 def _as_fts(query: str) -> list[str]:

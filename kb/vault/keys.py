@@ -39,7 +39,7 @@ def value_number(value: str) -> int:
     return number_of(value) | _NAME
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=50_000)
 def name_number(name: str) -> int:
     """Return the number that stands for all the files that a name may lead to."""
     key = last_name_key(name.replace("\\", "/"))

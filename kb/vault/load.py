@@ -1,6 +1,7 @@
 """A folder to a `Vault`: list the files, parse those that changed, and update the catalogue."""
 
 import hashlib
+import sys
 from collections import ChainMap
 from collections.abc import Iterator
 from functools import partial
@@ -57,7 +58,7 @@ def _stored_content(store: Store, note: Note) -> ParsedNote:
     """Return what a note said when the vault was read, from the store or else from its file."""
     encoded = store.parsed(note.digest)
     if encoded is None:
-        content = read_note(store.root, NoteFile(note.path, 0, b""))
+        content = read_note(store.root, NoteFile(note.path, sys.maxsize, b""))
         if isinstance(content, str) or content.digest != note.digest or content.parsed is None:
             raise KbError(f"{note.path} has changed since kb read the vault", "run it again")
         encoded = content.parsed

@@ -5,11 +5,15 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
+
+_BATCHES_AHEAD = 8  # for each worker
 
 
 def usable_cores() -> int:
@@ -45,7 +49,12 @@ def in_processes(
         try:
             pool = ProcessPoolExecutor(workers, get_context(_start_method()), _start_worker)
             try:
-                for result in pool.map(work, batches):
+                # Results that the caller has not yet taken must not pile up in memory.
+                futures = (pool.submit(work, batch) for batch in batches)
+                waiting = deque(islice(futures, workers * _BATCHES_AHEAD))
+                while waiting:
+                    result = waiting.popleft().result()
+                    waiting += islice(futures, 1)
                     yield result
                     done += 1
             finally:

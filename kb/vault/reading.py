@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -74,7 +73,7 @@ def _read_batch(root: Path, files: list[NoteFile]) -> list[tuple[str, Reading]]:
 
 def read_note(root: Path, file: NoteFile) -> Reading:
     try:
-        data = _read_bytes(root, file.path)
+        data = _read_bytes(root, file.path, file.size)
     except OSError as error:
         return f"cannot read this note: {error.strerror}"
     if (digest := digest_of(data)) == file.known_digest:
@@ -85,17 +84,16 @@ def read_note(root: Path, file: NoteFile) -> Reading:
 def file_of(root: Path, listing: Listing, note: Note) -> bytes:
     """Return what a note's file holds now, or nothing if it cannot be read."""
     try:
-        return _read_bytes(root, note.path) if note.path in listing.notes else b""
+        stat = listing.notes.get(note.path)
+        return _read_bytes(root, note.path, stat[0]) if stat else b""
     except OSError:
         return b""
 
 
-def _read_bytes(root: Path, path: str) -> bytes:
+def _read_bytes(root: Path, path: str, size: int) -> bytes:
     """Return a note's file, or only enough of it to show that it is over the limit."""
     with io.FileIO(f"{root}/{path}") as file:
-        if os.fstat(file.fileno()).st_size > limits.NOTE_BYTES:
-            return file.read(limits.NOTE_BYTES + 1)
-        return file.readall()
+        return file.read(limits.NOTE_BYTES + 1) if size > limits.NOTE_BYTES else file.readall()
 
 
 def digest_of(data: bytes) -> bytes:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar, cast
 
 from kb.vault.citations import Citation, LinkProblem, Resolved
-from kb.vault.index.edges import reads_of
 from kb.vault.index.tables import Reads
 from kb.vault.keys import ANY_NAME, converses_number, number_of
 from kb.vault.names import Match, Names
@@ -38,14 +37,14 @@ class RecordingVault(Vault):
 
     def reads(self) -> Reads:
         """Return all that has been read so far."""
-        reads = self._reads
+        reads, numbers = self._reads, self._reads.numbers
         for table in self._links, self._references:
             for note, resolved in table.items():
-                reads.numbers.add(note.number)
-                reads.numbers |= reads_of(resolved).numbers
+                numbers.add(note.number)
+                reads.add_resolved(resolved)
         for note, edges in self._field_edges.items():
-            reads.numbers.add(converses_number(note.number))
-            reads.numbers.update([edge.target.number for edge in edges])
+            numbers.add(converses_number(note.number))
+            numbers.update([edge.target.number for edge in edges])
         return reads
 
     @property
@@ -125,7 +124,7 @@ class _RecordingNames:
         self._vault, self._names, self._reads = vault, vault._snapshot.names, vault._reads
 
     def original_of(self, note: Note) -> Note | None:
-        self._reads.add_names([note.id])
+        self._reads.numbers.add(note.number)  # which stands for all who share a name with it, too
         return self._record(self._names.original_of(note))
 
     def with_unique_value(self, number: int) -> Any:
@@ -143,7 +142,7 @@ class _RecordingNames:
             return found
 
         def look_up(name: str, *arguments: Any, **options: Any) -> Any:
-            self._reads.add_names([name])
+            self._reads.add_name(name)
             if attribute in _OF_A_SLIP:
                 self._reads.misspelt.add(name)
                 self._reads.numbers.add(number_of(self._names.closest_file(name) or ""))

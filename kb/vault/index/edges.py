@@ -80,7 +80,9 @@ class Edges:
     def _links(self) -> Rows:
         def derive(note: Note) -> tuple[bytes, Reads]:
             resolved = self._vault.links(note, keep=False)
-            return _encode(_written(distinct_edges([], resolved.citations))), reads_of(resolved)
+            return _encode(_written(distinct_edges([], resolved.citations))), Reads().add_resolved(
+                resolved
+            )
 
         return current_table(Recipe("links", "Following links", derive), self._vault).rows
 
@@ -190,13 +192,6 @@ def _is_symmetric(holder: Note, relation: str) -> bool:
     return spec is not None and spec.converse_of == relation
 
 
-def reads_of(resolved: Resolved) -> Reads:
-    """Return the notes that some links reached, and the names that reached no note directly."""
-    reads = Reads({note.number for note in resolved.notes()})
-    reads.add_names(resolved.open_names)
-    return reads
-
-
 def _written(citations: list[Citation]) -> list[_Written]:
     return [_Written(c.named.number, c.span.plain(), c.relation, c.premise) for c in citations]
 
@@ -205,7 +200,7 @@ def _row_of_references(resolved: Resolved) -> tuple[bytes, Reads]:
     plain = _first_of_each([citation for citation in resolved.citations if not citation.converse])
     converses = [citation for citation in resolved.citations if citation.converse]
     row = _References(tuple(_written(plain)), tuple(_written(converses)), bool(resolved.misses))
-    return b"" if row == _NO_REFERENCES else msgpack.encode(row), reads_of(resolved)
+    return b"" if row == _NO_REFERENCES else msgpack.encode(row), Reads().add_resolved(resolved)
 
 
 def _turned_round(earlier: Table, _: object, rows: dict[int, bytes]) -> Rows:

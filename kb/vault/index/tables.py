@@ -7,15 +7,16 @@ read. A row is stale if one of those numbers is in the difference between that v
 import os
 import sys
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 from msgspec import Struct
 
 from kb import progress
+from kb.vault.citations import Resolved
 from kb.vault.index.facts import difference, holders, names_in
 from kb.vault.index.rows import Rows
 from kb.vault.keys import ANY_NAME, SKIPPED_FILES, converses_number, name_number, number_of
@@ -39,9 +40,15 @@ class Reads(Struct):
     misspelt: set[str] = set()  # the names for which a suggestion was sought
     is_unsure: bool = False  # it read something that cannot be recorded, so the row is not kept
 
-    def add_names(self, names: Iterable[str]) -> None:
-        for name in names:
-            self.numbers.update((name_number(name), SKIPPED_FILES))
+    def add_name(self, name: str) -> None:
+        self.numbers.update((name_number(name), SKIPPED_FILES))
+
+    def add_resolved(self, resolved: Resolved) -> Self:
+        """Add the notes that some links reached, and the names that reached none directly."""
+        self.numbers.update([note.number for note in resolved.notes()])
+        for name in resolved.open_names:
+            self.add_name(name)
+        return self
 
 
 class Table(Struct):

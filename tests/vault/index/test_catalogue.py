@@ -204,11 +204,12 @@ def test_a_pool_starts_only_for_much_work_and_works_with_spawn(vault, notes, poo
         from kb.lint.engine import lint
         multiprocessing.set_start_method("spawn")
         pool.usable_cores = lambda: 2
-        finished = []
+        finished = set()
         class Pool(futures.ProcessPoolExecutor):
-            def map(self, *arguments):
-                yield from super().map(*arguments)
-                finished.append(self)
+            def submit(self, *arguments):
+                future = super().submit(*arguments)
+                future.add_done_callback(lambda _: future.exception() or finished.add(self))
+                return future
         futures.ProcessPoolExecutor = Pool
         print([finding.target for finding in lint(load_vault(pathlib.Path.cwd()))], len(finished))
     """
