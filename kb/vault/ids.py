@@ -2,13 +2,13 @@
 
 import copy
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from operator import attrgetter
 from typing import Self
 
 from kb.spelling import fold
+from kb.vault.grouping import Groups, Versions, grouped
 from kb.vault.keys import name_key
 from kb.vault.notes import Note
 from kb.vault.schema import Config
@@ -27,17 +27,19 @@ class Ids:
             for prefix, outside in config.outside.items()
         ]
 
-    def revised(self, notes: dict[str, Note], *, is_renamed: bool) -> Self:
+    def revised(self, notes: dict[str, Note], renamed: Versions) -> Self:
         """Return a copy for new versions of the same files, with the same ids and kinds.
 
-        Unless one of them `is_renamed`, all are found by the other names that they had, too.
+        But for those that are `renamed`, they are found by the other names that they had, too.
         """
         ids = copy.copy(self)
         ids._by_path = notes
-        if is_renamed:
+        if renamed:
             ids._named = notes
-            for table in "has_citekeys", "_by_alias", "_by_citekey", "_by_unique_value":
-                vars(ids).pop(table, None)
+            ids._by_alias = self._by_alias.revised(renamed)
+            ids._by_citekey = self._by_citekey.revised(renamed)
+            ids._by_unique_value = self._by_unique_value.revised(renamed)
+            ids.has_citekeys = bool(ids._by_citekey.paths)
         return ids
 
     @cached_property
@@ -48,7 +50,7 @@ class Ids:
 
     @cached_property
     def has_citekeys(self) -> bool:
-        return any(map(attrgetter("citekey"), self._named.values()))
+        return any(self._having("citekey"))
 
     def typed(self, name: str) -> Note | None:
         """Return the typed note with this id, in any of its spellings."""
@@ -73,22 +75,24 @@ class Ids:
 
     def aliased(self, name: str) -> Iterator[Note]:
         """Yield the notes that have this among their `other_names`, in order of path."""
-        return map(self._by_path.__getitem__, self._by_alias.get(name_key(name), ()))
+        paths = self._by_alias.paths.get(name_key(name), ())
+        return (self._by_path[path] for path in paths if path not in self._duplicates)
 
     def ids_and_aliases(self) -> list[str]:
-        return [*self._by_id, *self._by_alias]
+        return [*self._by_id, *self._by_alias.paths]
 
     def with_citekey(self, key: str) -> Note | None:
         """Return the first note that has this citekey, in any letter case."""
-        return self._by_path.get(self._by_citekey.get(fold(key), ""))
+        paths = self._by_citekey.paths.get(fold(key))
+        return self._by_path[paths[0]] if paths else None
 
     def citekeys(self) -> Collection[str]:
-        """Return all citekeys, in lower case."""
-        return self._by_citekey.keys()
+        """Return all citekeys, in lower case and in order."""
+        return sorted(self._by_citekey.paths)
 
     def with_unique_value(self, number: int) -> Iterator[Note]:
         """Yield the notes that have this among their `unique_values`, in order of path."""
-        return map(self._by_path.__getitem__, self._by_unique_value.get(number, ()))
+        return map(self._by_path.__getitem__, self._by_unique_value.paths.get(number, ()))
 
     @cached_property
     def _by_id(self) -> dict[str, str]:
@@ -114,26 +118,19 @@ class Ids:
         }
 
     @cached_property
-    def _by_alias(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for note in filter(attrgetter("other_names"), self._named.values()):
-            if note.path not in self._duplicates:
-                for key in dict.fromkeys(map(name_key, note.other_names)):
-                    found[key].append(note.path)
-        return dict(found)
+    def _by_alias(self) -> Groups[str]:
+        return grouped(self._having("other_names"), lambda note: map(name_key, note.other_names))
 
     @cached_property
-    def _by_citekey(self) -> dict[str, str]:
-        keyed = filter(attrgetter("citekey"), reversed(self._named.values()))
-        return {fold(note.citekey): note.path for note in keyed}
+    def _by_citekey(self) -> Groups[str]:
+        return grouped(self._having("citekey"), lambda n: [fold(n.citekey)] if n.citekey else [])
 
     @cached_property
-    def _by_unique_value(self) -> dict[int, list[str]]:
-        found = defaultdict(list)
-        for note in self._named.values():
-            for number in note.unique_values:
-                found[number].append(note.path)
-        return dict(found)
+    def _by_unique_value(self) -> Groups[int]:
+        return grouped(self._having("unique_values"), lambda note: note.unique_values)
+
+    def _having(self, attribute: str) -> Iterator[Note]:
+        return filter(attrgetter(attribute), self._named.values())
 
     def outside(self, text: str) -> tuple[str, str] | None:
         """Return the prefix and the URL of an outside reference such as ARXIV-2008.10150."""

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from kb.spelling import fold
 from kb.vault.files import Listing, files_below
+from kb.vault.grouping import Versions
 from kb.vault.ids import Ids
 from kb.vault.notes import Note
 from kb.vault.patterns import Patterns
@@ -75,11 +76,11 @@ class Names(Ids):
         self._by_ending: dict[tuple[_Paths, str], Match | None] = {}
         self.probes: dict[str, str | None] = {}  # each path sought on disk, and what was there
 
-    def revised(self, notes: dict[str, Note], *, is_renamed: bool) -> Self:
-        names = super().revised(notes, is_renamed=is_renamed)
+    def revised(self, notes: dict[str, Note], renamed: Versions) -> Self:
+        names = super().revised(notes, renamed)
         names._by_ending = {}
-        if is_renamed:
-            names._suggestions = Suggestions(notes.values(), self._listing.others, self._config)
+        if renamed:
+            names._suggestions = self._suggestions.with_aliases_of(notes.values())
         return names
 
     def suggest(self, name: str, *, at_any_distance: bool = False) -> str:

@@ -1,6 +1,5 @@
 """A note in its vault: what the configuration makes of a parsed file."""
 
-import posixpath
 import re
 from collections.abc import Callable
 from typing import Any
@@ -108,7 +107,7 @@ class Note(Struct, frozen=True, eq=False, gc=False):
     @property
     def stem(self) -> str:
         """Return the name of its file, without the extension."""
-        return posixpath.basename(self.path).rpartition(".")[0]
+        return self.path.rpartition("/")[2].rpartition(".")[0]
 
     @property
     def tags(self) -> list[str]:

@@ -67,6 +67,10 @@ class RecordingVault(Vault):
         self._reads.numbers.add(number_of(path))
         return super().get(path)
 
+    def matching(self, **conditions: Any) -> list[Note]:
+        self.has_read_whole_vault = True
+        return super().matching(**conditions)
+
     def references(self, note: Note) -> Resolved:
         if (found := self._references.get(note)) is None:
             found = self._references[note] = self._snapshot.references(note)

@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from kb.errors import KbError
@@ -82,9 +82,7 @@ class Vault:
         self, *, kind: Kind | None = None, standing: Standing | None = None, field: str = ""
     ) -> list[Note]:
         """Return the notes of this kind, with this standing, that have this field."""
-        notes: Iterable[Note] = self.notes
-        if field:
-            notes = [note for note in notes if field in note.traits.fields]
+        notes = self._snapshot.with_field(field) if field else self.notes
         if standing:
             notes = [note for note in notes if note.standing is standing]
         return [note for note in notes if kind is None or note.kind is kind]

@@ -9,12 +9,15 @@ from collections.abc import Iterable
 from struct import Struct
 from typing import NamedTuple
 
+from kb.vault.index.rows import places_of
 from kb.vault.keys import is_name_number, name_number, number_of
 
 DIGEST_BYTES = 16
 
 _FACT = Struct("=3Q")
 _CONTENT = Struct(f"=Q{DIGEST_BYTES}s")
+_NUMBER = Struct("=Q")
+_MOST_SEARCHED = 10  # with more names than this, one look at each fact is quicker than searches
 _CHUNK = 128 * _FACT.size
 
 
@@ -66,7 +69,10 @@ def _unequal_chunks(a: bytes, b: bytes) -> tuple[bytes, bytes]:
 
 def holders(facts: bytes, names: set[int]) -> set[int]:
     """Return the numbers of the files that have any of these names."""
-    if not names:
-        return set()
-    numbers = memoryview(facts).cast("Q")
-    return {file for name, file in zip(numbers[::3], numbers[1::3], strict=True) if name in names}
+    if len(names) > _MOST_SEARCHED:
+        numbers = memoryview(facts).cast("Q")
+        return {
+            file for name, file in zip(numbers[::3], numbers[1::3], strict=True) if name in names
+        }
+    starts = (start for name in names for start in places_of(_NUMBER.pack(name), facts))
+    return {_FACT.unpack_from(facts, start)[1] for start in starts if start % _FACT.size == 0}

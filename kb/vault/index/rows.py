@@ -12,6 +12,10 @@ from msgspec import Struct
 Row = bytes | memoryview
 
 
+def places_of(part: bytes, data: Row) -> Iterator[int]:
+    return (match.start() for match in re.finditer(re.escape(part), data))
+
+
 class Rows(Struct, dict=True):
     """Rows that are packed in order of key, and some that have changed since. None is empty."""
 
@@ -49,8 +53,7 @@ class Rows(Struct, dict=True):
 
     def containing(self, part: bytes) -> set[int]:
         """Return the keys of the rows that hold these bytes, by one search of all of them."""
-        matches = re.finditer(re.escape(part), self.data)
-        found = {self.keys[bisect_right(self._starts, match.start()) - 1] for match in matches}
+        found = {self.keys[bisect_right(self._starts, at) - 1] for at in places_of(part, self.data)}
         found.difference_update(self.changed)
         return found | {key for key, row in self.changed.items() if part in row}
 

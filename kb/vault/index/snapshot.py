@@ -13,6 +13,7 @@ from kb.parse.records import ParsedNote
 from kb.vault.citations import CitationReader, Resolved
 from kb.vault.classifier import Classifier, reclassified, under_old_names
 from kb.vault.files import Listing
+from kb.vault.grouping import Groups, Versions, grouped
 from kb.vault.index.catalogue import Catalogue, all_facts
 from kb.vault.index.edges import Edges
 from kb.vault.index.facts import facts_of_other_files, names_in
@@ -48,6 +49,7 @@ class Snapshot:
         self._reader = CitationReader(self.config, names)
         self._references: dict[Note, Resolved] = {}
         self._links: dict[Note, Resolved] = {}
+        self._with_field: dict[str, Groups[str]] = {}
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
@@ -71,6 +73,12 @@ class Snapshot:
         """Return a digest of all that, if it changes, may change where any link leads."""
         decides_links = sorted(self.names.prefixes), self.names.has_citekeys, self.files.symlinks
         return hashlib.sha256(self.settings.digest + ascii(decides_links).encode()).digest()
+
+    def with_field(self, name: str) -> list[Note]:
+        if name not in self._with_field:
+            having = [note for note in self.notes if name in note.traits.fields]
+            self._with_field[name] = grouped(having, lambda note: note.traits.fields & {name})
+        return [self.by_path[path] for path in self._with_field[name].paths.get(name, ())]
 
     def references(self, note: Note) -> Resolved:
         if (found := self._references.get(note)) is None:
@@ -99,8 +107,10 @@ class Snapshot:
         pairs = [(self.by_path[path], notes[path]) for path in notes if path in self.by_path]
         keeps_ids = all((old.id, old.kind) == (new.id, new.kind) for old, new in pairs)
         if keeps_ids and not moves and len(pairs) == len(notes):
-            is_renamed = any(names_in(old.facts) != names_in(new.facts) for old, new in pairs)
-            return self._with_versions(notes, files, is_renamed=is_renamed)
+            renamed = [
+                (old, new) for old, new in pairs if names_in(old.facts) != names_in(new.facts)
+            ]
+            return self._with_versions(pairs, renamed, files)
         notes = self.by_path | notes
         revision = self._revision(files)
         if moves:
@@ -113,18 +123,17 @@ class Snapshot:
 
     def with_stand_ins(self, copies: Mapping[Note, Note]) -> "Snapshot":
         """Return the vault with copies in place of some notes, each found by the old names."""
-        notes = {old.path: under_old_names(new, old) for old, new in copies.items()}
-        return self._with_versions(notes, self.files, is_renamed=False)
+        pairs = [(old, under_old_names(new, old)) for old, new in copies.items()]
+        return self._with_versions(pairs, [], self.files)
 
-    def _with_versions(
-        self, notes: dict[str, Note], files: Listing, *, is_renamed: bool
-    ) -> "Snapshot":
+    def _with_versions(self, versions: Versions, renamed: Versions, files: Listing) -> "Snapshot":
         """Return the vault with new versions of some notes, whose ids and kinds are the same."""
         revision, by_path = self._revision(files), self.by_path.copy()
-        by_path.update(notes)
-        revision._adopt(by_path, self.names.revised(by_path, is_renamed=is_renamed))
         revision.by_number = self.by_number.copy()  # which is far quicker than building it
-        revision.by_number.update((note.number, note) for note in notes.values())
+        for _, note in versions:
+            by_path[note.path] = revision.by_number[note.number] = note
+        revision._adopt(by_path, self.names.revised(by_path, renamed))
+        revision._with_field = {name: g.revised(versions) for name, g in self._with_field.items()}
         return revision
 
     def _revision(self, files: Listing) -> "Snapshot":
