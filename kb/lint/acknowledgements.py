@@ -1,10 +1,11 @@
 """Comments that accept a finding: `kb-ok`, and any others that the configuration maps."""
 
+import contextlib
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -69,6 +70,21 @@ def read_acknowledgements(
                 "write it as 2027-06-01",
             )
         yield found
+
+
+def lasting_days(note: Note, today: date) -> tuple[date, date] | None:
+    """Return the first and last of the days around today on which no acknowledgement ends.
+
+    Return None if none of the note's has a date.
+    """
+    ends = []
+    for directive in note.parsed.directives:
+        with contextlib.suppress(ValueError):
+            ends += [read_date(directive.until)] if directive.until else []
+    if not ends:
+        return None
+    first = max((end + timedelta(days=1) for end in ends if end < today), default=date.min)
+    return first, min((end for end in ends if end >= today), default=date.max)
 
 
 def _mistake_in(

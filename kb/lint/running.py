@@ -37,7 +37,7 @@ class Run:
     def __init__(
         self, rules: list[Rule], vault: Vault, today: date, *, keeps_repeats: bool
     ) -> None:
-        self.rules, self.vault, self._today = rules, vault, today
+        self.rules, self.vault, self.today = rules, vault, today
         self._keeps_repeats = keeps_repeats
         self._names = {rule.name for rule in rules}
         self._note_rules, self._source_texts = by_need(rules), source_paths(vault)
@@ -95,7 +95,7 @@ class Run:
         acknowledgements = list(read_acknowledgements(note, vault, all_rules(self.vault)))
         bad = bad_acknowledgement.check(acknowledgements)
         findings = findings + [attributed(each, bad_acknowledgement, note.path) for each in bad]
-        remaining = list(silence(findings, acknowledgements, vault, self._today))
+        remaining = list(silence(findings, acknowledgements, vault, self.today))
         if note.parsed.damaged:  # what it would have been found to have is unknown
             return remaining
         unused = unused_acknowledgement.check(acknowledgements, remaining, self._names)

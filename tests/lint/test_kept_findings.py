@@ -1,5 +1,7 @@
 """Lint runs its rules again wherever a change reaches, and nowhere else."""
 
+from datetime import date
+
 import pytest
 from support import note
 
@@ -56,6 +58,13 @@ def test_a_planned_write_leaves_the_kept_findings_alone(vault, checked):
     assert lint(with_unsaved(vault.open(), {"b.md": "[[gone]]"})) != []
     checked.clear()
     assert vault.lint() == checked == []
+
+
+def test_an_acknowledgement_ends_though_no_file_changes(vault, checked):
+    vault.write({"a.md": "<!-- kb-ok: unwritten-note b until 2030-01-02 — soon -->\n[[b]]"})
+    days = [2, 1, 3, 4, 2]
+    assert [len(vault.lint(today=date(2030, 1, day))) for day in days] == [0, 0, 1, 1, 0]
+    assert len(checked) == 3
 
 
 def test_a_cycle_that_splits_in_two_is_reported_twice(vault):
