@@ -78,16 +78,16 @@ class Benchmark:
         compare("`lint`, cold", lint["cold"], "rumdl, cold", lint["rumdl cold"], 1.1, most_mb=300)
         compare("`lint`, cold", lint["cold"], "rumdl, no cache", lint["rumdl without cache"], 1)
         compare("`lint`, cold", lint["cold"], "luria", subject.luria(), 50)
-        compare("`lint`, all times new", lint["touched"], "rumdl, cold", lint["rumdl cold"], 3)
+        compare(
+            "`lint`, all times new", lint["all times new"], "rumdl, cold", lint["rumdl cold"], 3
+        )
         compare("`lint`, warm", lint["warm"], "lychee", lint["lychee"], 2)
         for name, when in EDITS.items():
             compare(f"`lint`, {when}", lint[name], "rumdl, cached", lint["rumdl cached"], 1)
-            compare(f"`lint`, {when}", lint[name], "the floor", lint["floor"], 1 / 2.5)
-        everyday = subject.everyday(with_floor=True)
-        for name in "graph", "show", "impact", "search":
-            compare(f"`{name}`", everyday[name], "the floor", everyday["floor"], 1 / 2, most_mb=60)
-        for name in "next", "list":
-            compare(f"`{name}`", everyday[name], "the floor", everyday["floor"], 1 / 3)
+        self._beside_the_floor(lint, everyday := subject.everyday(with_floor=True), most_mb=60)
+        indexing, searching = subject.qmd()
+        compare("`search`", everyday["search"], "qmd", searching, 1)
+        compare("the first `search`", subject.first_search(), "qmd's indexing", indexing, 5)
         compare("`new`", everyday["new"], "lychee", lint["lychee"], 1)
         compare("`mv`", subject.moving(), "`lint`, cold", lint["cold"], 1)
         own, marksman = subject.editing([KB, "lsp"]), peers.marksman()
@@ -96,11 +96,27 @@ class Benchmark:
             found and Cost(found["first"], found["megabytes"]) for found in (own, other)
         )
         compare("`lsp`, first diagnostics", first, "marksman", theirs, 10)
-        for name in "edit", "completion", "hover":
+        for name in "edit", "field", "completion", "hover":
             compare(f"`lsp`, {name}, 95th percentile", Cost(own[name]), "50 ms", Cost(0.05), 1)
         full, again = subject.publishing()
         compare("`site`", full, "bare markdown-it-py", subject.bare_rendering(), 0.5)
         compare("`site`, after an edit", again, "`site`", full, 10)
+        self._calls(subject)
+
+    def _beside_the_floor(
+        self, lint: dict[str, Cost], everyday: dict[str, Cost], most_mb: float
+    ) -> None:
+        for name, when in EDITS.items():
+            compare(f"`lint`, {when}", lint[name], "the floor", lint["floor"], 1 / 2.5)
+        for name in "graph", "show", "impact", "why", "search":
+            compare(f"`{name}`", everyday[name], "the floor", everyday["floor"], 1 / 2, most_mb)
+        for name in "next", "list":
+            compare(f"`{name}`", everyday[name], "the floor", everyday["floor"], 1 / 3)
+
+    def _calls(self, subject: Subject) -> None:
+        calls = subject.calls()
+        heading("The Python API, in seconds", " | ".join(f"`{name}`" for name in calls))
+        row(*(cells(cost)[0] for cost in calls.values()))
 
     def small(self) -> None:
         example, checks = HERE.parent / "vault", self.subject(CHECKS).root
@@ -141,32 +157,35 @@ class Benchmark:
             row(shape, *seconds, f"`{slowest}` {cells(everyday[slowest])[0]}", f"{peak:,.0f}")
 
     def growth(self) -> None:
-        small, large = (
-            self._everything(self.subject(shape, rounds=3)) for shape in (LARGE, LARGER)
-        )
-        heading(
-            f"At {LARGER}",
-            f"Work | Seconds | MB | × the time at {LARGE} | × the memory | Within 12",
-        )
-        for name, cost in large.items():
-            time, memory = (now / before for now, before in zip(cost, small[name], strict=True))
-            row(
-                name,
-                *cells(cost),
-                f"{time:.1f}",
-                f"{memory:.1f}",
-                "yes" if max(time, memory) <= 12 else "**no**",
-            )
+        small = self._slow_work(self.subject(LARGE, rounds=1))
+        subject = self.subject(LARGER, rounds=3)
+        heading(LARGER, RATIOS)
+        large = self._slow_work(subject)
+        lint = subject.linting(only_warm=True)
+        self._beside_the_floor(lint, subject.everyday(with_floor=True), most_mb=200)
+        delays = subject.editing([KB, "lsp"])
+        for name in "edit", "field":
+            compare(f"`lsp`, {name}, 95th percentile", Cost(delays[name]), "50 ms", Cost(0.05), 1)
+        self._calls(subject)
+        _print_growth(small, large)
 
-    def _everything(self, subject: Subject) -> dict[str, Cost]:
-        lint = subject.linting(with_peers=False)
-        costs = {f"`lint`, {when}": lint[name] for name, when in ({"cold": "cold"} | EDITS).items()}
-        costs |= {f"`{name}`": cost for name, cost in subject.everyday().items()}
-        costs["`mv`"], delays = subject.moving(), subject.editing([KB, "lsp"])
-        for name in "first", "edit", "completion":
-            costs[f"`lsp`, {name}"] = Cost(delays[name], delays["megabytes"])
-        costs["`site`"], costs["`site`, after an edit"] = subject.publishing()
-        return costs
+    def sites(self) -> None:
+        names = "`site`", "`site`, after an edit"
+        builds = (self.subject(shape, rounds=1).publishing() for shape in (LARGE, LARGER))
+        _print_growth(*(dict(zip(names, costs, strict=True)) for costs in builds))
+
+    def _slow_work(self, subject: Subject) -> dict[str, Cost]:
+        costs = {f"`lint`, {name}": cost for name, cost in subject.linting_once().items()}
+        return costs | {"`search`, indexing": subject.indexing(), "`mv`": subject.moving()}
+
+
+def _print_growth(small: dict[str, Cost], large: dict[str, Cost]) -> None:
+    columns = f"Work | Seconds | MB | × the time at {LARGE} | × the memory | Within 12"
+    heading(f"Growth to {LARGER}", columns)
+    for name, cost in large.items():
+        time, memory = (now / before for now, before in zip(cost, small[name], strict=True))
+        is_met = max(time, memory) <= 12
+        row(name, *cells(cost), f"{time:.1f}", f"{memory:.1f}", "yes" if is_met else "**no**")
 
 
 PARTS: dict[str, Callable[[Benchmark], None]] = {
@@ -175,6 +194,7 @@ PARTS: dict[str, Callable[[Benchmark], None]] = {
     "small": Benchmark.small,
     "shapes": Benchmark.shapes,
     "growth": Benchmark.growth,
+    "sites": Benchmark.sites,
 }
 
 

@@ -17,6 +17,7 @@ from timing import Cost, Run, medians, once
 HERE = Path(__file__).parent
 KB = Path(sys.executable).with_name("kb")
 
+_WORD = "kernel"  # which every generated note has many times, so that it is the slowest to rank
 _SETTLING_SECONDS = 2.1  # kb caches no file that is newer
 # The least that a command must do: start Python, load its libraries, and take each file's stat.
 _FLOOR = """
@@ -87,17 +88,18 @@ class Subject:
     def _floor(self) -> Run:
         return Run([sys.executable, "-c", _FLOOR], self.root)
 
-    def linting(self, *, with_peers: bool = True, edits: bool = True) -> dict[str, Cost]:
+    def linting(self, *, only_warm: bool = False, edits: bool = True) -> dict[str, Cost]:
         lint = partial(self._finding, [KB, "lint"])
-        runs = {"cold": lint(partial(self._forget, "kb-cache")), "warm": lint()}
-        runs["floor"] = self._floor()
+        runs = {} if only_warm else self._after_losses(with_touch=edits)
+        runs |= {"warm": lint(), "floor": self._floor()}
         if edits:
-            runs["touched"] = lint(self._touch_all)
             runs |= {"prose": lint(self._edit_prose), "fields": lint(self._edit_fields)}
             runs["new note"] = lint(self._add_note)
-        if with_peers:
+        if only_warm:
+            runs["warm"] = lint(self._settle)
+        else:
             runs["lychee"] = self._finding(peers.lychee(self.root, wikilinks=self.has_wikilinks))
-        if with_peers and not self.has_wikilinks:
+        if not (only_warm or self.has_wikilinks):
             rumdl = partial(self._finding, peers.rumdl(self._scratch / "rumdl-cache"))
             runs |= {
                 "rumdl cold": rumdl(partial(self._forget, "rumdl-cache")),
@@ -105,6 +107,39 @@ class Subject:
                 "rumdl without cache": self._finding(peers.rumdl(None)),
             }
         return medians(runs, self._rounds)
+
+    def _after_losses(self, *, with_touch: bool = True) -> dict[str, Run]:
+        runs = {"cold": self._finding([KB, "lint"], partial(self._forget, "kb-cache"))}
+        if with_touch:
+            runs["all times new"] = self._finding([KB, "lint"], self._touch_all)
+        return runs
+
+    def linting_once(self) -> dict[str, Cost]:
+        return {name: once(run) for name, run in self._after_losses().items()}
+
+    def indexing(self) -> Cost:
+        """The first search, once the notes are parsed."""
+        return once(Run([KB, "search", _WORD], self.root))
+
+    def first_search(self) -> Cost:
+        """With no cache at all, so that it parses the notes too."""
+        forget = partial(self._forget, "kb-cache")
+        return once(Run([KB, "search", _WORD], self.root, prepare=forget))
+
+    def qmd(self) -> tuple[Cost | None, Cost | None]:
+        """Its indexing, and then a search by keyword."""
+        qmd = peers.qmd(self._scratch / "qmd")
+        if qmd is None:
+            return None, None
+        indexing = once(Run([*qmd, "collection", "add", self.root, "--name", "vault"], self.root))
+        search = Run([*qmd, "search", _WORD], self.root, ["qmd://vault"])
+        return indexing, medians({"": search}, self._rounds)[""]
+
+    def calls(self) -> dict[str, Cost]:
+        """Each is timed within a process of its own, which has just opened the vault."""
+        command = [sys.executable, HERE / "calling.py", self.most_cited["id"], _WORD]
+        rounds = [json.loads(subprocess.check_output(command, cwd=self.root)) for _ in range(3)]
+        return {name: Cost(sorted(each[name] for each in rounds)[1]) for name in rounds[0]}
 
     def luria(self) -> Cost | None:
         has_settings = (self.root / "luria.yaml").exists()
@@ -126,11 +161,13 @@ class Subject:
             f"graph {id}",
             f"show {id}",
             f"impact {id}",
+            f"why {shlex.quote(str(self._sample[-2]))} {id}",
             "next",
             f"new {kind} Timed --dry-run",
         ]
-        commands += ["list --where 'pending and premises'", "search kernel"]
+        commands += ["list --where 'pending and premises'", f"search {_WORD}"]
         runs = {c.split()[0]: Run([KB, *shlex.split(c)], self.root) for c in commands}
+        runs["why"] = runs["why"]._replace(exit_codes=(0, 1))  # no chain may join the two
         if with_floor:
             runs["floor"] = self._floor()
         return medians(runs, self._rounds)

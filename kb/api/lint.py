@@ -48,9 +48,9 @@ def lint(
         notes=len(vault.notes if notes is None else notes),
         findings=list(map(FindingRow.of, found)),
         in_baseline=len(everything) - len(found),
-        statistics=dict(Counter(finding.rule for finding in found).most_common()),
+        statistics=dict(Counter([finding.rule for finding in found]).most_common()),
         remarks=doubts,
-        failed=any(strict or finding.severity is Severity.ERROR for finding in found),
+        failed=bool(found) and (strict or Severity.ERROR in [each.severity for each in found]),
         fixed=list(fixed),
     )
     result.found = found

@@ -1,9 +1,9 @@
 """The fenced blocks that `kb verify` runs. They are compiled here, and never run."""
 
-import re
 import warnings
 from typing import Any
 
+from kb import lazy_re
 from kb.parse.layout import Fence, Layout
 from kb.parse.positions import Locator
 from kb.parse.records import Block, Fault, FaultKind, Role, Span
@@ -12,8 +12,8 @@ from kb.spelling import nearest, suggest_or_list
 from kb.wording import shorten
 
 _LANGUAGES = ("python", "py", "python3", "{python}")
-_OPTION = re.compile(r"""([^\s=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|“([^”]*)”|(\S*)))?""")
-_ID = re.compile(r"\w[\w.-]*")
+_OPTION = lazy_re.compile(r"""([^\s=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|“([^”]*)”|(\S*)))?""")
+_ID = lazy_re.compile(r"\w[\w.-]*")
 _OPTIONS = ("claim", "method", "exhaustive", "timeout", "memory", "reads", "alpha")
 _BOOLEANS = {"": True, "true": True, "yes": True, "false": False, "no": False}
 

@@ -1,19 +1,21 @@
 """Pandoc's citations: `@key`, `[see @a, p. 3; -@b]` and `[@{odd.key.}]`."""
 
-import re
 from collections.abc import Iterator
 
+from kb import lazy_re
 from kb.parse.positions import Locator
 from kb.parse.records import Link, LinkStyle
 
 _KEY = r"\w+(?:(?:[:.#$%&+?<>~/-]|:/{1,2})\w+)*"
-_PLAIN_KEY = re.compile(_KEY)
+_PLAIN_KEY = lazy_re.compile(_KEY)
 # After a letter, a slash or a backslash, an @ is part of an address, or is escaped.
-_CITATION = re.compile(rb"@(?<![A-Za-z0-9./\\=@\x1a]@)(?:\{([^{}\s\x1a]{1,200})\}|[\w\x80-\xff])")
+_CITATION = lazy_re.compile(
+    rb"@(?<![A-Za-z0-9./\\=@\x1a]@)(?:\{([^{}\s\x1a]{1,200})\}|[\w\x80-\xff])"
+)
 _LONGEST_KEY = 400
-_BRACKETS = re.compile(rb"\[[^\[\]]{2,1000}\]")
+_BRACKETS = lazy_re.compile(rb"\[[^\[\]]{2,1000}\]")
 # The labels of Quarto and of pandoc-crossref.
-_CROSS_REFERENCE = re.compile(
+_CROSS_REFERENCE = lazy_re.compile(
     r"(?i)(?:fig|tbl|sec|eq|lst|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg"
     r"|nte|tip|wrn|imp|cau)[-:]"
 )

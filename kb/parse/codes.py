@@ -2,17 +2,21 @@
 
 import re
 
+from kb import lazy_re
+
 PREFIX = r"[A-Z][A-Z0-9]{0,19}"
 NUMBER = r"[0-9]{1,18}|tmp[a-z0-9]{5}"
 # Wider than a code may be, for finding candidates inside a file's name or a link's fragment.
 CODE_SHAPED = r"[A-Za-z][A-Za-z0-9]*-(?:[0-9]+|tmp[a-z0-9]{5})"
 
-_CODE = re.compile(rf"({PREFIX})[- ]({NUMBER})", re.IGNORECASE | re.ASCII)
+_CODE = lazy_re.compile(rf"({PREFIX})[- ]({NUMBER})", re.IGNORECASE | re.ASCII)
 _WORD_EDGE = r"\s\x1a\"'()\[\]<>{}|,;*\u2013\u2014\u2018-\u201f\u3000-\u303f\uff00-\uff20"
-_WORD = re.compile(f"[^{_WORD_EDGE}]*")
-_EXTENSION = re.compile(r"[\w.+-]*\.(?:[a-z][a-z0-9]{0,9}|[A-Z]{2,4})(?![A-Za-z0-9-])", re.ASCII)
-_CODES_AND_SLASHES = re.compile(rf"_*{CODE_SHAPED}(?:/(?:{CODE_SHAPED}|[0-9]+))+[_.:!?]*")
-_ADDRESS_MARK = re.compile(r"\w/|[/\\]\w|\w@\w|[?&]\w+=")
+_WORD = lazy_re.compile(f"[^{_WORD_EDGE}]*")
+_EXTENSION = lazy_re.compile(
+    r"[\w.+-]*\.(?:[a-z][a-z0-9]{0,9}|[A-Z]{2,4})(?![A-Za-z0-9-])", re.ASCII
+)
+_CODES_AND_SLASHES = lazy_re.compile(rf"_*{CODE_SHAPED}(?:/(?:{CODE_SHAPED}|[0-9]+))+[_.:!?]*")
+_ADDRESS_MARK = lazy_re.compile(r"\w/|[/\\]\w|\w@\w|[?&]\w+=")
 
 
 def is_in_address(before: str, code: str, after: str) -> bool:

@@ -2,18 +2,21 @@
 
 import re
 
+from kb import lazy_re
 from kb.parse.layout import Layout, Range, blank_out
 from kb.parse.positions import Locator
 from kb.parse.records import Fault, FaultKind, Span
 
-_HTML_COMMENT = re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
-_HTML_OPENER = re.compile(rb"<!--(?<!\\<!--)")
-_AFTER_AN_OPERAND = re.compile(rb"[\w)\x80-\xff] ?\Z")  # as in 5%% and `a %% b`
-_PROSE_IN_A_BLOCK = re.compile(rb"`{3,} ?ad-|[-*+] ")  # an Obsidian admonition, or an indented list
-_HOLDS_PROSE = re.compile(
+_HTML_COMMENT = lazy_re.compile(rb"<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
+_HTML_OPENER = lazy_re.compile(rb"<!--(?<!\\<!--)")
+_AFTER_AN_OPERAND = lazy_re.compile(rb"[\w)\x80-\xff] ?\Z")  # as in 5%% and `a %% b`
+_PROSE_IN_A_BLOCK = lazy_re.compile(
+    rb"`{3,} ?ad-|[-*+] "
+)  # an Obsidian admonition, or an indented list
+_HOLDS_PROSE = lazy_re.compile(
     rb"(?:^(?:!!!|\?\?\?|===).*\n(?:(?:[ \t].*)?\n)*|>[ \t]*\n\s*\n)[ \t]+\Z", re.M
 )
-_LATEX_COMMENT = re.compile(rb"(?<![\\%])%(?!%)[^\n]*(?=\n)")
+_LATEX_COMMENT = lazy_re.compile(rb"(?<![\\%])%(?!%)[^\n]*(?=\n)")
 
 
 def html_comments(layout: Layout) -> list[Range]:

@@ -1,12 +1,13 @@
 """Dates as people spell them."""
 
-import re
 import warnings
 from datetime import date, datetime
 
-_YEAR_FIRST = re.compile(r"\d{4}\D")
-_TIME_OF_DAY = re.compile(r"(?i)\d:\d\d|\dT\d|\d ?[ap]\.?m\b")
-_FULL_YEAR = re.compile(r"\d{4}")
+from kb import lazy_re
+
+_YEAR_FIRST = lazy_re.compile(r"\d{4}\D")
+_TIME_OF_DAY = lazy_re.compile(r"(?i)\d:\d\d|\dT\d|\d ?[ap]\.?m\b")
+_FULL_YEAR = lazy_re.compile(r"\d{4}")
 
 
 def read_date(text: str) -> date:

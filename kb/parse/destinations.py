@@ -3,12 +3,16 @@
 import re
 from urllib.parse import unquote
 
-_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-_NOT_IN_A_PATH = re.compile(r"^[~/@]|[{}$<>*\\]|%\w*%")  # a home folder, a share, or a template's
-_HOST = re.compile(r"(?:www\.|[\w.-]+\.[a-z]{2,}/|[^/]+@)")
-_MARKDOWN = re.compile(r"(?i)\.(?:[qr]?md|mdx|markdown)$")
+from kb import lazy_re
 
-ATTACHMENT = re.compile(
+_EXTERNAL = lazy_re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_NOT_IN_A_PATH = lazy_re.compile(
+    r"^[~/@]|[{}$<>*\\]|%\w*%"
+)  # a home folder, a share, or a template's
+_HOST = lazy_re.compile(r"(?:www\.|[\w.-]+\.[a-z]{2,}/|[^/]+@)")
+_MARKDOWN = lazy_re.compile(r"(?i)\.(?:[qr]?md|mdx|markdown)$")
+
+ATTACHMENT = lazy_re.compile(
     r"\.(avif|base|bib|bmp|canvas|csv|docx|epub|flac|gif|heic|html|ipynb|jpe?g|json|m4a|mkv|mov"
     r"|mp[34]|og[gv]|pdf|png|pptx|svg|tiff?|txt|wav|web[mp]|xlsx|zip)$",
     re.IGNORECASE,

@@ -6,20 +6,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
+from kb import lazy_re
 from kb.parse.layout import Layout, Range
 from kb.parse.markdown import block_after
 from kb.parse.positions import Locator, Position
 from kb.parse.records import ACKNOWLEDGEMENT, Directive
 
 _HEAD = r"[ \t]*(?P<name>[a-z]+-ok|unlinted|ref::\w+)(?:-(?P<scope>block|file))?:"
-_IN_BODY = re.compile(rf"<!--\s*{_HEAD}".encode(), re.IGNORECASE)
-_IN_YAML = re.compile(rf"^[ \t]*#{_HEAD}(?P<rest>.*)", re.IGNORECASE | re.MULTILINE)
+_IN_BODY = lazy_re.compile(rf"<!--\s*{_HEAD}".encode(), re.IGNORECASE)
+_IN_YAML = lazy_re.compile(rf"^[ \t]*#{_HEAD}(?P<rest>.*)", re.IGNORECASE | re.MULTILINE)
 # The dashes that may start the reason. The least ambiguous is tried first, since a note's name
 # may hold a hyphen.
 _REASON_DASHES = [re.compile(dash) for dash in ("—", r"\s--(?=\s|$)", "–", r"\s-(?=\s|$)")]
-_UNTIL = re.compile(r"(?:^|\s)until\s+(?=.*\d)", re.IGNORECASE)
-_BLANK_LINE = re.compile(rb"\n(?=[ \t]*\n)")
-_TEXT = re.compile(rb"\S")
+_UNTIL = lazy_re.compile(r"(?:^|\s)until\s+(?=.*\d)", re.IGNORECASE)
+_BLANK_LINE = lazy_re.compile(rb"\n(?=[ \t]*\n)")
+_TEXT = lazy_re.compile(rb"\S")
 _WHOLE_FILE = (1, sys.maxsize)
 
 

@@ -1,8 +1,8 @@
 """The links and file names in a note's frontmatter."""
 
-import re
 from typing import NamedTuple
 
+from kb import lazy_re
 from kb.parse.frontmatter import Frontmatter
 from kb.parse.layout import BLANK
 from kb.parse.links import field_link, read_links
@@ -13,11 +13,11 @@ from kb.parse.records import Link, LinkStyle, Span, Text
 # Fields whose text may cite notes, with Markdown links and bare codes.
 _PROSE_FIELDS = ("summary", "status_note", "origin", "status")
 # Fields that hold the note's own names, or a record of the past, which may look like a file's name.
-_NAME_FIELD = re.compile(
+_NAME_FIELD = lazy_re.compile(
     r"title|alias(?:es)?|formerly|tags|slug|permalink|(?:redirect|original|former|previous|old).*"
 )
-_MAY_BE_A_CODE = re.compile(r"[A-Z0-9][-: ][0-9t]")
-_FILE_NAME = re.compile(r"(?!\w\w+:)[^\n\[\]]{1,1000}\.(?=\d*[A-Za-z])[A-Za-z0-9]{1,10}")
+_MAY_BE_A_CODE = lazy_re.compile(r"[A-Z0-9][-: ][0-9t]")
+_FILE_NAME = lazy_re.compile(r"(?!\w\w+:)[^\n\[\]]{1,1000}\.(?=\d*[A-Za-z])[A-Za-z0-9]{1,10}")
 
 
 class FieldLinks(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from frontmatter.default_handlers import BaseHandler, YAMLHandler
 
+from kb import lazy_re
 from kb.parse import limits
 from kb.parse.entries import Entry, FrontmatterError
 from kb.parse.records import TOP, Fault, FaultKind
@@ -32,8 +33,8 @@ _FORMATS: dict[str, tuple[BaseHandler, str]] = {
     "TOML": (TomlHandler(), "+++"),
     "JSON": (JsonHandler(), "}"),
 }
-_STARTS_WITH_KEY = re.compile(r"\{|[^\n]*\n[\w-]+(?::(?:\s|$)| *=)")
-_TOP_LEVEL_KEY = re.compile(r"^(?=[^\s#-])", re.MULTILINE)
+_STARTS_WITH_KEY = lazy_re.compile(r"\{|[^\n]*\n[\w-]+(?::(?:\s|$)| *=)")
+_TOP_LEVEL_KEY = lazy_re.compile(r"^(?=[^\s#-])", re.MULTILINE)
 _MAX_SALVAGED_ENTRIES = 200
 
 # Words of libyaml's error messages, each with advice on how to fix that error.

@@ -5,6 +5,7 @@ import re
 import string
 from collections.abc import Iterator
 
+from kb import lazy_re
 from kb.parse.citekeys import read_citekeys
 from kb.parse.codes import NUMBER, PREFIX, is_in_address
 from kb.parse.destinations import split_destination
@@ -15,37 +16,41 @@ from kb.parse.positions import Locator, Position
 from kb.parse.records import Link, LinkStyle, Text
 
 _MARKDOWN = LinkStyle.MARKDOWN  # looking up an enum member is slow
-_PLACEHOLDER = re.compile(r"\{\{|<%|^%.*%$|\$\{|\$FOAM_")
-_WIKILINK = re.compile(r"(!?)\[\[([^\n]+)\]\]")
+_PLACEHOLDER = lazy_re.compile(r"\{\{|<%|^%.*%$|\$\{|\$FOAM_")
+_WIKILINK = lazy_re.compile(r"(!?)\[\[([^\n]+)\]\]")
 # A label that is a code, alone or before a title.
-_LABEL_CODE = re.compile(rf"[*_`]*({PREFIX}-(?:{NUMBER}))[*_`]*(?:\]|$|:| [-–—] )".encode())
+_LABEL_CODE = lazy_re.compile(rf"[*_`]*({PREFIX}-(?:{NUMBER}))[*_`]*(?:\]|$|:| [-–—] )".encode())
 # `[L2](ii)` cites part (ii) of a fact.
-_PART_OF_FACT = re.compile(rb"\[[A-Z][0-9]+\]\((?:[ivx]+|[a-z]|[0-9]+)\)")
+_PART_OF_FACT = lazy_re.compile(rb"\[[A-Z][0-9]+\]\((?:[ivx]+|[a-z]|[0-9]+)\)")
 # Finding the end of a prefix and then looking back is quicker than trying every word in capitals.
 # So is a search for one letter, which is why every capital is first made an A.
 _CAPITALS = bytes.maketrans(string.ascii_uppercase.encode(), b"A" * 26)
-_AFTER_PREFIX = re.compile(rb"A(?:[-: ](?=[0-9]|tmp|[a-z-]{2,12}[./][A0-9])|[0-9]{1,9}-(?=[0-9t]))")
-_PREFIX_BEFORE = re.compile(rb"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]*-)*[A-Z][A-Z0-9]*\Z")
-_CODE_TAIL = re.compile(rf"([- ])(?:{NUMBER})(?![A-Za-z0-9]|\.[0-9])".encode())
-_OUTSIDE_TAIL = re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
-_HTML_ADDRESS = re.compile(
+_AFTER_PREFIX = lazy_re.compile(
+    rb"A(?:[-: ](?=[0-9]|tmp|[a-z-]{2,12}[./][A0-9])|[0-9]{1,9}-(?=[0-9t]))"
+)
+_PREFIX_BEFORE = lazy_re.compile(rb"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]*-)*[A-Z][A-Z0-9]*\Z")
+_CODE_TAIL = lazy_re.compile(rf"([- ])(?:{NUMBER})(?![A-Za-z0-9]|\.[0-9])".encode())
+_OUTSIDE_TAIL = lazy_re.compile(rb"[-:][!#-+\--;=?-Z\\^-~]{1,200}")
+_HTML_ADDRESS = lazy_re.compile(
     rb"""\s(?:href|src)\s*=\s*(["'])?((?(1)(?:(?!\1)[^<>\n])+|[^"'<>\s]+))(?(1)\1)""", re.IGNORECASE
 )
 # Comments and scripts are matched too, so that a tag within one is passed over.
-_HTML_TAG = re.compile(
+_HTML_TAG = lazy_re.compile(
     rb"<!--.*?(?:-->|\Z)|(?<=<script>).*?(?:</script|\Z)"
     rb"""|(<[A-Za-z](?:[^<>"']|"[^"]{0,9999}"|'[^']{0,9999}')*+>)""",
     re.IGNORECASE | re.DOTALL,
 )
-_HEADING_IN_LINK = re.compile(BRACKETED_HEADING)
-_NAME_AND_LABEL = re.compile(rf"([^|#]*(?:#{BRACKETED_HEADING})?[^|]*)\|?(.*)".encode(), re.DOTALL)
-_ENDS_A_WORD = re.compile(rb"[.,:;)]?(?:\s|\Z)")
+_HEADING_IN_LINK = lazy_re.compile(BRACKETED_HEADING)
+_NAME_AND_LABEL = lazy_re.compile(
+    rf"([^|#]*(?:#{BRACKETED_HEADING})?[^|]*)\|?(.*)".encode(), re.DOTALL
+)
+_ENDS_A_WORD = lazy_re.compile(rb"[.,:;)]?(?:\s|\Z)")
 # A code that is part of a longer name, or an end of a range such as LIT-1–3.
-_CODE_CONTINUES = re.compile(
+_CODE_CONTINUES = lazy_re.compile(
     r"[-_][a-z]|_[A-Z0-9]|/[0-9]|(?:[-–]|\.\.)(?:[0-9]|[A-Z][A-Z0-9]*-[0-9])"
 )
-_FOLLOWS_A_WORD = re.compile(r"(?:[a-z0-9][-_]|[0-9](?:–|\.\.))\Z")
-_IN_URL = re.compile(rb"://[^\s]*\Z")
+_FOLLOWS_A_WORD = lazy_re.compile(r"(?:[a-z0-9][-_]|[0-9](?:–|\.\.))\Z")
+_IN_URL = lazy_re.compile(rb"://[^\s]*\Z")
 
 
 def read_links(layout: Layout, locator: Locator, definitions: dict[str, Text]) -> list[Link]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pyromark import Markdown, Options
 
+from kb import lazy_re
 from kb.parse import masks
 from kb.parse.layout import BLANK, Fence, Formula, Layout, Range, RawLink, Table, blank_out
 from kb.parse.regions import as_formula, find_regions, is_formula
@@ -19,9 +20,9 @@ PARSER = Markdown(
     | Options.ENABLE_STRIKETHROUGH
 )
 
-_MORE_THAN_A_LANGUAGE = re.compile(r"[\s=]")
-_WIKILINK = re.compile(rb"(?<!\\)(!?)\[\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
-_NOT_PROSE = re.compile(
+_MORE_THAN_A_LANGUAGE = lazy_re.compile(r"[\s=]")
+_WIKILINK = lazy_re.compile(rb"(?<!\\)(!?)\[\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
+_NOT_PROSE = lazy_re.compile(
     rb"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1|\Z)|`[^`\n]*`|\$[^$\n]*\$(?![0-9])",
     re.I | re.S,
 )

@@ -6,6 +6,7 @@ A mask is as long as the bytes that it covers, so that every offset still holds.
 import re
 from collections.abc import Iterator
 
+from kb import lazy_re
 from kb.parse.layout import BLANK, Formula, Layout, LongRow, RawLink, blank_out
 
 Mask = tuple[int, bytes]  # an offset, and what is put there
@@ -17,27 +18,27 @@ ADMONITION = (
     r"(?P<marker>!!!|\?\?\?\+?|===[!+]{0,2}(?= +\"))"
     r"(?=[ \t]+(?P<words>[\w\"][^\n]*)\n(?:[ \t]*\n)*(?P=indent)(?: {4}|\t))"
 )
-_ADMONITION = re.compile(rf"(?m)^(?P<indent>[ \t]*){ADMONITION}".encode())
+_ADMONITION = lazy_re.compile(rf"(?m)^(?P<indent>[ \t]*){ADMONITION}".encode())
 
 # MkDocs reads Markdown within an element such as `<figure markdown>`.
 MARKDOWN_IN_HTML = r"<\w+ (?:[^<>\n]* )?markdown\b(?!=[\"']?0)[^<>\n]*(>)[ \t]*(?=\n)"
-_MARKDOWN_IN_HTML = re.compile(MARKDOWN_IN_HTML.encode())
+_MARKDOWN_IN_HTML = lazy_re.compile(MARKDOWN_IN_HTML.encode())
 
-_CODE_SPAN = re.compile(r"\\.|(`++).*?(?<!`)\1(?!`)", re.DOTALL)
-_WORDS_ALONE = re.compile(r"(?=.*?[^\W\d]{2},? [^\W\d]{2})[^\\^_=\n]*")
-_END_OF_A_LABEL = re.compile(rb"[^\[\]\n]{0,1000}\]\(")
+_CODE_SPAN = lazy_re.compile(r"\\.|(`++).*?(?<!`)\1(?!`)", re.DOTALL)
+_WORDS_ALONE = lazy_re.compile(r"(?=.*?[^\W\d]{2},? [^\W\d]{2})[^\\^_=\n]*")
+_END_OF_A_LABEL = lazy_re.compile(rb"[^\[\]\n]{0,1000}\]\(")
 
 # The heading in `[[note#heading]]` may hold brackets, or a whole wikilink.
 BRACKETED_HEADING = r"(?:[^\[\]|\n]|\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\])*"
-_WIKILINK_TO_HEADING = re.compile(
+_WIKILINK_TO_HEADING = lazy_re.compile(
     rf"\[\[[^\[\]|#\n]*#(?=[^\[\]|\n]*\[)({BRACKETED_HEADING})(?:\|[^\[\]\n]*)?\]\]".encode()
 )
 
-_BAR = re.compile(rb"(?<!\\)\|")
-_WIKILINK = re.compile(rb"\[\[[^\[\]\n]*\]\]")
-_ROW = re.compile(rb"(?m)(?:[ \t]*>)*[ \t]*\|?(.*)$")
+_BAR = lazy_re.compile(rb"(?<!\\)\|")
+_WIKILINK = lazy_re.compile(rb"\[\[[^\[\]\n]*\]\]")
+_ROW = lazy_re.compile(rb"(?m)(?:[ \t]*>)*[ \t]*\|?(.*)$")
 # What may follow the last cell without being a word: a comment, a block's id, or attributes.
-_NO_WORDS = re.compile(rb"(?:[\s|\x1a]|<!--.*?-->|\^[\w-]+|\{:[^{}]*\})*+")
+_NO_WORDS = lazy_re.compile(rb"(?:[\s|\x1a]|<!--.*?-->|\^[\w-]+|\{:[^{}]*\})*+")
 
 
 def admonitions(layout: Layout) -> Iterator[Mask]:

@@ -2,6 +2,7 @@
 
 import re
 
+from kb import lazy_re
 from kb.parse.layout import BLANK, Layout
 from kb.parse.positions import Locator
 from kb.parse.publishing_flags import mark_name, marks_in
@@ -17,16 +18,16 @@ _FENCE = rb"(?P<fence>-{3,}|\+{3,}|;{3,})(?:ya?ml|toml|json)?[ \t]*\n"
 _LINE = rb"(?!(?P=fence))(?:" + _KEY + rb"|[ \t#\[\]}-][^\n]*\n)"
 _END = rb"(?:(?P=fence)|\.\.\.)"
 
-_BELOW_INVISIBLE = re.compile(
+_BELOW_INVISIBLE = lazy_re.compile(
     _INVISIBLE + _FENCE + rb"(?:\n|\#[^\n]*\n)*+" + _KEY + rb"(?:\n|" + _LINE + rb")*+" + _END,
     re.DOTALL,
 )
 # Below other text, a blank line between two lines of `---` suggests that they are only rules.
-_BELOW_FRONTMATTER = re.compile(
+_BELOW_FRONTMATTER = lazy_re.compile(
     _INVISIBLE + _FENCE + _KEY + rb"(?:" + _LINE + rb"|\n(?=\[))*+" + _END, re.DOTALL
 )
-_BELOW_A_TITLE = re.compile(_INVISIBLE + _TITLE + _BELOW_FRONTMATTER.pattern, re.DOTALL)
-_JSON_BELOW = re.compile(
+_BELOW_A_TITLE = lazy_re.compile(_INVISIBLE + _TITLE + _BELOW_FRONTMATTER.pattern, re.DOTALL)
+_JSON_BELOW = lazy_re.compile(
     _INVISIBLE + rb"(?:" + _TITLE + _INVISIBLE + rb')?(?P<fence>\{)[ \t]*\n\s*"[^"\n]+"\s*:',
     re.DOTALL,
 )
@@ -34,7 +35,7 @@ _JSON_BELOW = re.compile(
 # Each starts with a fixed byte, which makes the search quick.
 _MARK_VALUE = rb"""[ \t"'\[]*+(?i:true|false|yes|no|private)\b"""
 _AFTER_A_KEY = {sign: re.compile(sign + _MARK_VALUE) for sign in (b":", b"=")}
-_MARK_LINE = re.compile(
+_MARK_LINE = lazy_re.compile(
     r"(?:\s*[-*+] (?=.*::))?"  # Logseq's properties stand in list items
     r"""[\s{\["'\ufeff\u200b]*([\w-]+)["']?\s*(?:::?|=)[\s"'\[]*(\w+)["'\]\s,}]*(?:#.*|\x1a+\s*)?"""
 )
@@ -48,7 +49,7 @@ _UNAMBIGUOUS_MARKS = (
     "public",
     "visibility",
 )
-_HIGHLIGHT = re.compile(rb"\{(?:\{<|%) *(/|end)? *(?:highlight|code)\b")
+_HIGHLIGHT = lazy_re.compile(rb"\{(?:\{<|%) *(/|end)? *(?:highlight|code)\b")
 
 
 def find_misplaced(layout: Layout, locator: Locator, *, has_frontmatter: bool) -> Fault | None:

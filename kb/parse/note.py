@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import msgpack
 
+from kb import lazy_re
 from kb.parse import limits
 from kb.parse.blocks import read_blocks
 from kb.parse.comments import find_unclosed
@@ -39,7 +40,7 @@ from kb.parse.records import (
     unreadable,
 )
 
-_CONFLICT_START = re.compile(rb"^<{7}(?: |$)", re.MULTILINE)
+_CONFLICT_START = lazy_re.compile(rb"^<{7}(?: |$)", re.MULTILINE)
 _SAVE_AS_UTF8 = "save it as UTF-8"
 
 

@@ -4,32 +4,35 @@ import re
 import unicodedata
 from itertools import takewhile
 
+from kb import lazy_re
 from kb.parse.comments import all_comments
 from kb.parse.layout import BLANK, Layout, Range, blank_out
 from kb.parse.markdown import parse_layout, plain_text
 from kb.parse.positions import Locator
 from kb.parse.records import Heading, Text
 
-_SIMPLE_HEADING = re.compile(rb"#+[ \t]+([^\n#*_`\[<&\\~{^\x1a]*)\n?")
+_SIMPLE_HEADING = lazy_re.compile(rb"#+[ \t]+([^\n#*_`\[<&\\~{^\x1a]*)\n?")
 _ATTRIBUTE = r"""(?:[#.][^\s{}=#]++|[\w-]++=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]*+))"""
 # As Pandoc and MkDocs write them: {#id .class key="value"}, {: #id} or {-}.
 ATTRIBUTES = rf"\{{:?[ \t]*(?:{_ATTRIBUTE}[ \t]*|-[ \t]*)++\}}"
-_ATTRIBUTES = re.compile(ATTRIBUTES.encode())
-_ID_IN_ATTRIBUTES = re.compile(rb"""(?:[^"'#]|"[^"]*"|'[^']*')*+#([^\s{}]+)""")
-_HEADING_END = re.compile(
+_ATTRIBUTES = lazy_re.compile(ATTRIBUTES.encode())
+_ID_IN_ATTRIBUTES = lazy_re.compile(rb"""(?:[^"'#]|"[^"]*"|'[^']*')*+#([^\s{}]+)""")
+_HEADING_END = lazy_re.compile(
     rf"(?:[ \t]*({ATTRIBUTES})|\s(\^[A-Za-z0-9-]+))(?=[ \t#]*(?:\n[=-]+[ \t]*)?\n?\Z)".encode()
 )
-_CHUNK_LABEL = re.compile(rb"^#\| *label: *([\w-]+)", re.MULTILINE)  # in a code cell of Quarto's
-_BLOCK_ID = re.compile(rb"(\^[A-Za-z0-9-]+)[ \t|]*$", re.MULTILINE)
-_HTML_ID = re.compile(rb"""\s(?:id|name)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
-_TAG = re.compile(rb"#(?:(?<![^\s]#)|(?<=\xc2\xa0#)|(?<=\xe3\x80\x80#))([\w/\x80-\xff-]+)")
+_CHUNK_LABEL = lazy_re.compile(
+    rb"^#\| *label: *([\w-]+)", re.MULTILINE
+)  # in a code cell of Quarto's
+_BLOCK_ID = lazy_re.compile(rb"(\^[A-Za-z0-9-]+)[ \t|]*$", re.MULTILINE)
+_HTML_ID = lazy_re.compile(rb"""\s(?:id|name)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
+_TAG = lazy_re.compile(rb"#(?:(?<![^\s]#)|(?<=\xc2\xa0#)|(?<=\xe3\x80\x80#))([\w/\x80-\xff-]+)")
 # Joiners, and the punctuation within words of Japanese, Tibetan, Catalan and Hebrew.
 _WITHIN_WORDS = "\u200c\u200d\u30fb\u0f0b\u00b7\u05be\u05f3\u05f4"
-_WORD = re.compile(r"[^\W_]")
-_FIRST_LINE = re.compile(rb"[^\s\x1a][^\n]*")
+_WORD = lazy_re.compile(r"[^\W_]")
+_FIRST_LINE = lazy_re.compile(rb"[^\s\x1a][^\n]*")
 # "Superseded by ...", which may wrap, and may be said again for a second successor.
-_BY_SUCCESSORS = re.compile(rb"(\w+ by)\s+[^\n]+(?:\s+\1\s+[^\n]+)*")
-_STATUS_ITEM = re.compile(
+_BY_SUCCESSORS = lazy_re.compile(rb"(\w+ by)\s+[^\n]+(?:\s+\1\s+[^\n]+)*")
+_STATUS_ITEM = lazy_re.compile(
     rb"^(?:[-*+|] +|#+ )?[*_]*status[*_]*(?::| +\|)[*_]* +([^\n|]+)", re.I | re.MULTILINE
 )
 

@@ -4,29 +4,36 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from kb import lazy_re
 from kb.parse.layout import Layout, Range
 from kb.parse.outline import sections
 from kb.parse.positions import Locator
 from kb.parse.records import Argument, Heading, Proof, Step, Text
 
-_FACTS_HEADING = re.compile(r"(?:facts(?: (?:&|and) assumptions)?|assumptions):?", re.IGNORECASE)
-_ARGUMENT_HEADING = re.compile(
+_FACTS_HEADING = lazy_re.compile(
+    r"(?:facts(?: (?:&|and) assumptions)?|assumptions):?", re.IGNORECASE
+)
+_ARGUMENT_HEADING = lazy_re.compile(
     r"(?:proof|verification|refutation|counterexample)(?: of .*|[:.].*)?", re.IGNORECASE
 )
 # Not a definition or an example, whose links mostly point ahead to what uses them.
-_STATEMENT_HEADING = re.compile(r"(?:claim|(?:false )?statement(?: refuted)?):?", re.IGNORECASE)
-_LABEL = re.compile(rb"\[([A-Z][0-9]{1,3})\](?!\()")
-_LEADS_A_PARAGRAPH = re.compile(rb"(?:\A\s*|\n[ \t]*\n\s*|\n *[-*+] +)[*_]*\Z")
-_LEADS_A_SENTENCE = re.compile(rb"(?:\n *|[.;] +)[*_]*\Z")
-_STEP = re.compile(
+_STATEMENT_HEADING = lazy_re.compile(
+    r"(?:claim|(?:false )?statement(?: refuted)?):?", re.IGNORECASE
+)
+_LABEL = lazy_re.compile(rb"\[([A-Z][0-9]{1,3})\](?!\()")
+_LEADS_A_PARAGRAPH = lazy_re.compile(rb"(?:\A\s*|\n[ \t]*\n\s*|\n *[-*+] +)[*_]*\Z")
+_LEADS_A_SENTENCE = lazy_re.compile(rb"(?:\n *|[.;] +)[*_]*\Z")
+_STEP = lazy_re.compile(
     rb"(?:\n[ \t]*\n|(?<=\])[ \t]*\n|\n *[-*+] ) *[*_]*([0-9]{1,3}\.[0-9]{1,3})\.?[*_]*\s"
 )
-_BRACKETS = re.compile(rb"\[[^\[\]]{1,500}\]")
-_FACT = re.compile(rb"(?<=[\[,;])\s*([A-Z][0-9]{1,3})(?=\s*[,;(\]])")
-_STEPS = re.compile(rb"\b[Ss]teps?\s+[0-9]+\.[0-9]+(?:(?:,\s*|,?\s+and\s+|\s*-\s*)[0-9]+\.[0-9]+)*")
-_NUMBER = re.compile(rb"[0-9]+\.[0-9]+")
-_PART_OF_FACT = re.compile(rb"\[([A-Z][0-9]{1,3})\]\([a-z0-9]{1,4}\)")
-_END_MARK = re.compile("∎|□|■|\\bQ\\.?E\\.?D\\b|\\\\(?:qed|square|blacksquare)\\b".encode())
+_BRACKETS = lazy_re.compile(rb"\[[^\[\]]{1,500}\]")
+_FACT = lazy_re.compile(rb"(?<=[\[,;])\s*([A-Z][0-9]{1,3})(?=\s*[,;(\]])")
+_STEPS = lazy_re.compile(
+    rb"\b[Ss]teps?\s+[0-9]+\.[0-9]+(?:(?:,\s*|,?\s+and\s+|\s*-\s*)[0-9]+\.[0-9]+)*"
+)
+_NUMBER = lazy_re.compile(rb"[0-9]+\.[0-9]+")
+_PART_OF_FACT = lazy_re.compile(rb"\[([A-Z][0-9]{1,3})\]\([a-z0-9]{1,4}\)")
+_END_MARK = lazy_re.compile("∎|□|■|\\bQ\\.?E\\.?D\\b|\\\\(?:qed|square|blacksquare)\\b".encode())
 
 
 @lru_cache(maxsize=1_000)  # a vault uses the same few headings over and over

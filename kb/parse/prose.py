@@ -5,24 +5,25 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from kb import lazy_re
 from kb.parse.comments import all_comments, html_comments
 from kb.parse.layout import BLANK, Layout, Range, blank_out
 from kb.parse.markdown import parse_layout
 from kb.parse.outline import sections
 from kb.parse.records import Heading, Prose, Text
 
-CLAIM_HEADING = re.compile(
+CLAIM_HEADING = lazy_re.compile(
     r"(?:\d+\.? |the |main |false )?"
     r"(?:claim|statement|definition|example)s?(?: refuted| \d+)?(?:[:.].*)?",
     re.I,
 )
-_MARKED_CLAIM = re.compile(rf"(?!.*?\b(?:definition|example)){CLAIM_HEADING.pattern}", re.I)
-_THEOREM_HEADING = re.compile(
+_MARKED_CLAIM = lazy_re.compile(rf"(?!.*?\b(?:definition|example)){CLAIM_HEADING.pattern}", re.I)
+_THEOREM_HEADING = lazy_re.compile(
     r"(?:[\d.]+ |the |main |\w+ (?:&|and) )*"
     r"(?:theorem|lemma|proposition|corollar(?:y|ie)|conjecture|assumption|hypothes[ie])s?\b.*",
     re.I,
 )
-_QUOTE_MARKS = re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
+_QUOTE_MARKS = lazy_re.compile(rb"^[ \t]*(?:> ?)+", re.MULTILINE)
 
 
 _is_claim_heading = lru_cache(maxsize=1_000)(CLAIM_HEADING.fullmatch)

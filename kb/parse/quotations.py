@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kb import lazy_re
 from kb.parse.layout import Layout
 from kb.parse.markdown import plain_text
 from kb.parse.positions import Locator
@@ -26,9 +27,9 @@ _CLOSING = [
     )
     for quote in '"”'
 ]
-_OPENING = re.compile(rb'(?<![A-Za-z0-9.,;!?)])"(?=\S)|' + "“".encode())
-_BLANK_LINE = re.compile(rb"\n[ \t>]*\n")
-_ATTRIBUTION = re.compile(
+_OPENING = lazy_re.compile(rb'(?<![A-Za-z0-9.,;!?)])"(?=\S)|' + "“".encode())
+_BLANK_LINE = lazy_re.compile(rb"\n[ \t>]*\n")
+_ATTRIBUTION = lazy_re.compile(
     rb"(?:\(|"
     + _DASH
     + rb" ?|(?=\[@))"

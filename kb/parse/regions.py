@@ -3,13 +3,14 @@
 import re
 from functools import cached_property
 
+from kb import lazy_re
 from kb.parse.layout import BLANK, Formula, Layout, Range, blank_out
 
 _ENVIRONMENTS = (
     rb"(?:equation|align(?:at|ed)?|flalign|gather(?:ed)?|multline|eqnarray|displaymath|split"
     rb"|cases|array|[pbBvV]?matrix|CD)\*?"
 )
-_OPENER = re.compile(
+_OPENER = lazy_re.compile(
     rb"%%|<%|<!--|\{%-? *comment *-?%\}|\{/\*"  # Obsidian, templates, HTML, Jekyll and MDX
     # A div or a span that Quarto may hide:
     rb"|(?<!:):::+ *(?P<div>\{[^{}\n]{0,500}\}|[\w-]+)"
@@ -18,17 +19,21 @@ _OPENER = re.compile(
     re.MULTILINE,
 )
 _CLOSERS = {b"<!--": b"-->", b"<%": b"%>", b"{/*": b"*/}", b"\\[": b"\\]"}
-_END_OF_LIQUID_COMMENT = re.compile(rb"\{%-? *endcomment *-?%\}")
-_CONDITIONAL_CLASS = re.compile(rb"(?:^|[{ ]\.)(?:(?:content-)?(hidden)|content-visible)(?![\w-])")
-_CONDITION = re.compile(rb"""(when|unless)-(\w+) *= *["']?([\w-]*)""")
-_CLOSED_IN_HTML = re.compile(rb"<!--.*?-->|<(pre|code|script|style)\b.*?(?:</\1|\Z)", re.I | re.S)
+_END_OF_LIQUID_COMMENT = lazy_re.compile(rb"\{%-? *endcomment *-?%\}")
+_CONDITIONAL_CLASS = lazy_re.compile(
+    rb"(?:^|[{ ]\.)(?:(?:content-)?(hidden)|content-visible)(?![\w-])"
+)
+_CONDITION = lazy_re.compile(rb"""(when|unless)-(\w+) *= *["']?([\w-]*)""")
+_CLOSED_IN_HTML = lazy_re.compile(
+    rb"<!--.*?-->|<(pre|code|script|style)\b.*?(?:</\1|\Z)", re.I | re.S
+)
 
-_LINE_PREFIX = re.compile(rb"[ \t>]*(?:(?:[-*+]|[0-9]+[.)]) +)?")
-_DIV_FENCE = re.compile(rb"^%b:::+[ \t]*([^\s:])?.*" % _LINE_PREFIX.pattern, re.MULTILINE)
-_BLANK_LINE = re.compile(rb"\n[ \t>]*\n")
-_SIGN_OF_LATEX = re.compile(rb"[\\^_=]")
+_LINE_PREFIX = lazy_re.compile(rb"[ \t>]*(?:(?:[-*+]|[0-9]+[.)]) +)?")
+_DIV_FENCE = lazy_re.compile(rb"^%b:::+[ \t]*([^\s:])?.*" % _LINE_PREFIX.pattern, re.MULTILINE)
+_BLANK_LINE = lazy_re.compile(rb"\n[ \t>]*\n")
+_SIGN_OF_LATEX = lazy_re.compile(rb"[\\^_=]")
 # A heading, a fence, a link to a note, or a line of plain words.
-_PROSE = re.compile(
+_PROSE = lazy_re.compile(
     rb"^[ \t>]*(?:#+ |```|~~~)|\[\[[A-Za-z]{3}[^\]\\\n]*\]\]|\.md[)#]"
     rb"|^(?![^\n]*[\\%&])[^\n]*?\b[A-Za-z]{2,}(?:,? [A-Za-z]{2,}){3}",
     re.MULTILINE,

@@ -1,10 +1,10 @@
 """Amounts of time and memory, and α, as a check block or kb.toml gives them."""
 
-import re
+from kb import lazy_re
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
 _BYTES = {"mib": 1 << 20, "gib": 1 << 30, "mb": 10**6, "gb": 10**9, "m": 1 << 20, "g": 1 << 30}
-_AMOUNT = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([a-z]*)")
+_AMOUNT = lazy_re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([a-z]*)")
 
 
 def read_seconds(text: str) -> float:

@@ -12,13 +12,16 @@ from typing import Any
 
 from frontmatter.default_handlers import BaseHandler, JSONHandler
 
+from kb import lazy_re
 from kb.parse import limits
 from kb.parse.entries import Entry, FrontmatterError, may_name_a_file
 from kb.parse.records import TOP, Span, Text
 from kb.wording import shorten
 
-_TOML_KEY = re.compile(r"""^[ \t]*(?:\[\[?[ \t]*)?["']?([^\s"'=.\[\]#][^\n"'=.\[\]]*+)""", re.M)
-_JSON_KEY = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(?=\s*:)|"(?:[^"\\\n]|\\.)*+"')
+_TOML_KEY = lazy_re.compile(
+    r"""^[ \t]*(?:\[\[?[ \t]*)?["']?([^\s"'=.\[\]#][^\n"'=.\[\]]*+)""", re.M
+)
+_JSON_KEY = lazy_re.compile(r'"((?:[^"\\\n]|\\.)*+)"(?=\s*:)|"(?:[^"\\\n]|\\.)*+"')
 _REACH = 5_000  # how far beyond the last value the next one is sought
 
 

@@ -4,7 +4,6 @@ Values are built from libyaml's event stream. PyYAML's own composer recurses wit
 repeated key overwrite the first, and turns `no` and `2008.10150` into other things.
 """
 
-import re
 from typing import Any
 
 import yaml
@@ -18,6 +17,7 @@ from yaml.events import (
     SequenceStartEvent,
 )
 
+from kb import lazy_re
 from kb.parse import limits
 from kb.parse.entries import Entry, FrontmatterError, may_name_a_file
 from kb.parse.records import Span, Text
@@ -26,11 +26,11 @@ from kb.wording import shorten
 _TOO_DEEP = f"nested deeper than the limit of {limits.FRONTMATTER_DEPTH} levels"
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 # libyaml counts these as line ends, and editors do not.
-_OTHER_BREAKS = re.compile("[\x85\u2028\u2029]")
+_OTHER_BREAKS = lazy_re.compile("[\x85\u2028\u2029]")
 # Legal YAML for nested collections, but meant as a wikilink or a template's placeholder.
-_MEANT_AS_TEXT = re.compile(r"\[\[(?!')[^\[\]\n\"]+\]\]|\{\{[^{}\n]*\}\}")
+_MEANT_AS_TEXT = lazy_re.compile(r"\[\[(?!')[^\[\]\n\"]+\]\]|\{\{[^{}\n]*\}\}")
 # `{{date}} {{time}}` is no YAML until it is filled in, so its first brace is hidden from libyaml.
-_TEXT_AFTER_PLACEHOLDER = re.compile(r"(?<=[:-] )\{(?=\{[^{}\n]{0,99}\}\} *[^\s,\]}#])")
+_TEXT_AFTER_PLACEHOLDER = lazy_re.compile(r"(?<=[:-] )\{(?=\{[^{}\n]{0,99}\}\} *[^\s,\]}#])")
 _MASK = "\ufdd0"  # a code point that Unicode sets aside for such private use
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from kb import lazy_re
 from kb.parse.records import Span
 from kb.vault import MENTIONS, Citation, Note
 from kb.vault.lines import FileLines
@@ -13,9 +14,11 @@ from kb.wording import shorten
 
 _WORDS_A_MINUTE = 200
 _REACH = 240  # characters on either side of a link
-_SENTENCE_END = re.compile(r"(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\bcf)[.!?。][)\"”*]*\s+(?![a-z])")
-_STARTS_A_BLOCK = re.compile(r"\s*(?:$|[-*+|#>]+\s|\d+[.)]\s|```|---|[\w-]+:(?:\s|$))")
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)|!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+_SENTENCE_END = lazy_re.compile(
+    r"(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\bcf)[.!?。][)\"”*]*\s+(?![a-z])"
+)
+_STARTS_A_BLOCK = lazy_re.compile(r"\s*(?:$|[-*+|#>]+\s|\d+[.)]\s|```|---|[\w-]+:(?:\s|$))")
+_LINK = lazy_re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)|!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 
 
 class Backlink(NamedTuple):

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
+from kb import lazy_re
 from kb.errors import KbError
 from kb.parse.records import FaultKind
 from kb.vault import Note, Vault
@@ -21,21 +22,21 @@ create virtual table occurrences using fts5vocab(words, instance);
 _MOST_TERMS = 200
 _NOT_SEARCHED = ("title", "review", "history", "version", "number")
 _LONGEST_WEIGHED = 50_000  # characters of a note; SQLite marks matches in quadratic time
-_PIECE = re.compile(r"(?s).{1,10000}\S{0,100}")
+_PIECE = lazy_re.compile(r"(?s).{1,10000}\S{0,100}")
 
 # Chinese and Japanese put no spaces between words, so each character is indexed as a word, and a
 # query for several is a phrase.
-_UNSPACED = re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
+_UNSPACED = lazy_re.compile("[\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]")
 _JOINT = "\u200b"
 # SQLite folds the accents of Latin letters only.
 _UNACCENTED = dict(zip("άέήίόύώϊϋΐΰΆΈΉΊΌΎΏёЁ", "αεηιουωιυιυΑΕΗΙΟΥΩеЕ", strict=True))
-_ACCENTED = re.compile(f"[{''.join(_UNACCENTED)}]")
+_ACCENTED = lazy_re.compile(f"[{''.join(_UNACCENTED)}]")
 # Markup, and what is left of it. Each starts with a fixed character, which makes the search quick.
 _MARKUP = (
     (re.compile(r"\n#+ "), "\n"),
     (re.compile(r"\]\([^()\s]{1,500}\)"), "]"),
 )
-_TERM = re.compile(r'["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+)')
+_TERM = lazy_re.compile(r'["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+)')
 _OPEN, _CLOSE = "\x01", "\x02"
 
 

@@ -49,16 +49,16 @@ def print_result(result: LintResult, vault: Vault, style: Style) -> None:
 
 def _findings(found: Sequence[Finding], excerpts: Excerpts, show_all: bool) -> Iterator[str]:
     """Yield the lines of the findings, warnings first, so that the errors stay on the screen."""
-    seen: Counter[str] = Counter()
-    for finding in sorted(found, key=lambda finding: finding.severity is Severity.ERROR):
-        seen[finding.rule] += 1
-        if show_all or finding.severity is Severity.ERROR or seen[finding.rule] <= _WARNINGS_SHOWN:
-            yield from _finding(finding, excerpts)
-    if show_all:
-        return
-    warned = {finding.rule for finding in found if finding.severity is Severity.WARNING}
-    for rule, total in seen.most_common():
-        if rule in warned and total > _WARNINGS_SHOWN:
+    error = Severity.ERROR
+    seen: dict[str, int] = {}
+    for warning in [finding for finding in found if finding.severity is not error]:
+        seen[warning.rule] = count_so_far = seen.get(warning.rule, 0) + 1
+        if show_all or count_so_far <= _WARNINGS_SHOWN:
+            yield from _finding(warning, excerpts)
+    for finding in [finding for finding in found if finding.severity is error]:
+        yield from _finding(finding, excerpts)
+    for rule, total in Counter(seen).most_common():
+        if total > _WARNINGS_SHOWN and not show_all:
             yield paint(f"… and {total - _WARNINGS_SHOWN:,} more {rule} (--all shows them)", "dim")
 
 
@@ -84,13 +84,13 @@ def _statistics(found: Sequence[Finding]) -> Iterator[str]:
 
 def _summary(found: Sequence[Finding], notes: int, in_baseline: int) -> str:
     """Return the closing line, which counts errors, warnings and available fixes."""
-    totals = Counter(finding.severity for finding in found)
+    totals = Counter([finding.severity for finding in found])
     counts = " and ".join(
         count(totals[severity], severity) for severity in Severity if totals[severity]
     )
     colour = next((_COLOURS[severity] for severity in _COLOURS if totals[severity]), "green")
     known = f" ({in_baseline:,} more in the baseline)" if in_baseline else ""
-    fixes = sum(bool(finding.fix) for finding in found)
+    fixes = len([finding for finding in found if finding.fix])
     fixable = f" `kb lint --fix` mends {fixes:,}." if fixes else ""
     nothing_found = "No new findings" if in_baseline else "No findings"
     verdict = counts or nothing_found

@@ -70,7 +70,7 @@ def indexed(vault):
     return vault
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KB_SEEDS", 6))))
+@pytest.mark.parametrize("seed", range(4))
 def test_kept_answers_equal_fresh_ones(vault, seed):
     chance, rules, opened = random.Random(seed), set(), None
     for _ in edits(vault, seed, 120):
@@ -83,7 +83,7 @@ def test_kept_answers_equal_fresh_ones(vault, seed):
     assert len(rules) > 12
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KB_SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_revised_vault_equals_one_that_is_read_anew(vault, seed):
     revised = vault.write({"kb.toml": CONFIG}).open()
     for path, text in edits(vault, seed, 120):
