@@ -143,4 +143,4 @@ def eventually(ask, expected):
     deadline = time.monotonic() + 15
     while ask() != expected and time.monotonic() < deadline:
         time.sleep(0.005)
-    assert ask() == expected
+    assert (found := ask()) == expected, f"{found} is not {expected}"

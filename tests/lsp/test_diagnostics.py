@@ -120,6 +120,7 @@ def test_after_any_edits_the_diagnostics_are_those_of_a_fresh_lint(vault, start,
     compared = 0
     for path, text in edit_at_random(chance, 90):
         if text is not None and path.endswith(".md") and chance.random() < 0.7:
+            (vault.root / path).parent.mkdir(parents=True, exist_ok=True)
             editor.type(path, text)
             vault.write({path: text} if chance.random() < 0.3 else {})
         else:

@@ -119,6 +119,8 @@ class Snapshot:
             revision._other_facts = facts_of_other_files(revision.files.others)
         notes = reclassified(notes, self.config)
         revision._adopt(notes, Names(self.root, self.config, revision.files, notes))
+        if not moves:
+            revision.names.probes = self.names.probes  # by which an editor knows what to watch
         return revision
 
     def with_stand_ins(self, copies: Mapping[Note, Note]) -> "Snapshot":
