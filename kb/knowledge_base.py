@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from kb.api.new import NewResult
     from kb.api.prov import ProvRecord
     from kb.api.rules import RuleRow
-    from kb.api.search import HitRow
+    from kb.api.search import HitRow, PairRow, SimilarRow
     from kb.api.show import ShowResult
     from kb.api.status import ReviewResult, StatusResult
     from kb.api.values import ValueRow
@@ -56,6 +56,12 @@ def init(folder: File = ".", *, example: bool = False, dry_run: bool = False) ->
     from kb.api.init import init
 
     return init(Path(folder), example=example, dry_run=dry_run, tell=warnings.warn)
+
+
+class Hits(builtins.list["HitRow"]):
+    """The notes that a search found, the best first."""
+
+    partial = False  # no note has all of the words, and these have some
 
 
 class KnowledgeBase:
@@ -141,12 +147,61 @@ class KnowledgeBase:
         kind: Words = None,
         status: Words = None,
         tag: Words = None,
-    ) -> builtins.list[HitRow]:
+        sources: bool = False,
+        meaning: bool = False,
+    ) -> Hits:
         from kb.api.search import search
 
-        result = search(self._vault, words, _filters(where, kind, status, tag), limit=limit)
+        filters = _filters(where, kind, status, tag)
+        result = search(
+            self._vault,
+            words,
+            filters,
+            limit=limit,
+            sources=sources,
+            meaning=meaning,
+            tell=warnings.warn,
+        )
+        _refuse(result.problems[:1])
+        for remark in result.remarks:
+            warnings.warn(remark, stacklevel=2)
+        hits = Hits(result.notes)
+        hits.partial = result.partial
+        return hits
+
+    def similar(
+        self,
+        note: Name | None = None,
+        limit: int | None = 10,
+        *,
+        text: str | None = None,
+        unlinked: bool = False,
+        meaning: bool = False,
+        where: str | None = None,
+        kind: Words = None,
+        status: Words = None,
+        tag: Words = None,
+    ) -> builtins.list[SimilarRow]:
+        from kb.api.search import similar
+
+        id, filters = None if note is None else _name(note), _filters(where, kind, status, tag)
+        result = similar(
+            self._vault,
+            id,
+            filters,
+            text=text,
+            limit=limit,
+            unlinked=unlinked,
+            meaning=meaning,
+            tell=warnings.warn,
+        )
         _refuse(result.problems[:1])
         return result.notes
+
+    def duplicates(self, *, unlinked: bool = False) -> builtins.list[PairRow]:
+        from kb.api.search import duplicates
+
+        return duplicates(self._vault, _filters(None, None, None, None), unlinked=unlinked).pairs
 
     def lint(
         self, notes: Names | None = None, *, select: Words = None, ignore: Words = None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kb.api.close_notes import mention_close_notes
 from kb.api.results import NoteRow, ids_of
 from kb.api.writing import Proposal, WriteResult
 from kb.edit.assignments import GivenFields, read_fields
@@ -62,6 +63,7 @@ def add(
         if each.is_new and wanted and wanted != given:
             text = f"the citekey {wanted} is taken, so {each.note.id} has {given}"
             plan.notices.append(Notice(text))
+    mention_close_notes(plan, [each.note for each in added if each.is_new and not each.resembles])
     return Proposal(plan, AddResult(list(map(_row, added)), list(map(str, lookup.errors))))
 
 

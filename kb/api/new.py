@@ -1,5 +1,6 @@
 """The operation behind `kb new`."""
 
+from kb.api.close_notes import mention_close_notes
 from kb.api.writing import Proposal, WriteResult
 from kb.edit.assignments import GivenFields, read_fields
 from kb.edit.new_notes import Creator, choose_kind
@@ -39,4 +40,6 @@ def new(
         note = Creator(plan).journal(title, fields)
     else:
         note = Creator(plan).plain(title, fields)
+    if not journal:
+        mention_close_notes(plan, [note])
     return Proposal(plan, NewResult(note.id, note.path))

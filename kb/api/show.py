@@ -1,5 +1,7 @@
 """The operation behind `kb show`."""
 
+from itertools import islice
+
 from kb.api.results import Attached, NoteRow, Result, ids_of
 from kb.errors import KbError
 from kb.evidence import Verdict
@@ -7,6 +9,7 @@ from kb.evidence.reviews import latest_review, review_changes
 from kb.evidence.store import assess
 from kb.query.profile import Backlink, citers, reading_minutes, sentence_around
 from kb.quotes.source_texts import source_text
+from kb.search.mentions import unlinked_mentions
 from kb.status.conditions import conditions_of, readiness
 from kb.vault import Note, Vault
 from kb.vault.lines import FileLines
@@ -55,6 +58,7 @@ class ShowResult(NoteRow):
     cited_by: dict[str, list[str]]  # by relation, leaving out mere mentions
     backlinks: list[BacklinkRow]  # the first mention in each note
     backlink_total: int
+    unlinked_mentions: list[BacklinkRow]  # of its title or an alias: the first in each note
     body: str
 
     citing_notes = Attached[dict[str, list[Note]]]()  # `cited_by`, as notes
@@ -65,6 +69,8 @@ def show(vault: Vault, id: str, *, backlink_limit: int | None = None) -> ShowRes
     note, lines = vault.require(id), FileLines(vault.root, vault.files.unsaved)
     body, assessment = lines.body(note).strip("\n"), assess(vault, note)
     by_relation, backlinks = citers(vault.edges_to(note))
+    # One more than the limit tells a reader that the list goes on.
+    mentions = islice(unlinked_mentions(vault, note), backlink_limit and backlink_limit + 1)
     result = ShowResult.of(
         note,
         status_note=note.parsed.text("status_note"),
@@ -80,15 +86,17 @@ def show(vault: Vault, id: str, *, backlink_limit: int | None = None) -> ShowRes
         review=_review(vault, note),
         quotations=_quotations(vault, note, backlinks),
         cited_by={relation: ids_of(notes) for relation, notes in by_relation.items()},
-        backlinks=[
-            BacklinkRow.of(link.source, line=link.span.line, sentence=sentence_around(link, lines))
-            for link in backlinks[:backlink_limit]
-        ],
+        backlinks=[_row(link, lines) for link in backlinks[:backlink_limit]],
         backlink_total=len(backlinks),
+        unlinked_mentions=[_row(Backlink(*mention), lines) for mention in mentions],
         body=body,
     )
     result.citing_notes = by_relation
     return result
+
+
+def _row(link: Backlink, lines: FileLines) -> BacklinkRow:
+    return BacklinkRow.of(link.source, line=link.span.line, sentence=sentence_around(link, lines))
 
 
 def _promotion(vault: Vault, note: Note) -> Promotion | None:

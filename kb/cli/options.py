@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 Format = Annotated[Literal["text", "json"], typer.Option(help="How to print the result.")]
+Meaning = Annotated[
+    bool,
+    typer.Option("--meaning", help="Rank by meaning too. The first use downloads a small model."),
+]
 VaultOption = Annotated[
     Path | None,
     typer.Option(

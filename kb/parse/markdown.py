@@ -27,6 +27,7 @@ _NOT_PROSE = lazy_re.compile(
     re.I | re.S,
 )
 _MAX_SCANS = 30
+_ENDS_OF_BLOCKS = ("Paragraph", "Item", "TableCell")
 
 
 def parse_layout(data: bytes, text: str | None = None) -> Layout:
@@ -163,6 +164,7 @@ def _code_block_text(events: Iterator[tuple[Any, Any]]) -> Iterator[str]:
 def plain_text(markdown: str) -> str:
     """Return what a reader sees of a heading or a line, without markup. Math stays as `$...$`."""
     words = []
+    event: Any
     for event in PARSER.events(_with_prices_escaped(markdown) if "$" in markdown else markdown):
         if isinstance(event, str):
             words.append(" ")
@@ -170,8 +172,10 @@ def plain_text(markdown: str) -> str:
         ((kind, content),) = event.items()
         if kind in ("Text", "Code"):
             words.append(str(content))
-        elif kind == "End" and content in ("Paragraph", "Item", "TableCell"):
+        elif kind == "End" and (content in _ENDS_OF_BLOCKS or "Heading" in content):
             words.append(" ")
+        elif kind == "Start" and ("List" in content or "CodeBlock" in content):
+            words.append(" ")  # after the text of an item, which is no paragraph
         elif kind in ("InlineMath", "DisplayMath"):
             words.append(f"${content}$")
     return "".join(words).replace(BLANK.decode(), "").strip()

@@ -26,12 +26,17 @@ def source_text(vault: Vault, note: Note) -> SourceText | KbError | None:
     return known[note]
 
 
+def source_words(vault: Vault, note: Note) -> str:
+    """Return the text of a note's source, and keep none of it. Raise KbError if unreadable."""
+    return _read(vault, note).text
+
+
 def _texts(vault: Vault) -> dict[Note, SourceText | KbError | None]:
     """Return an empty table, in which `vault.analysis` keeps the texts that have been read."""
     return {}
 
 
-def _find(vault: Vault, note: Note) -> Path:
+def source_file(vault: Vault, note: Note) -> Path:
     """Return the file that a note names as its source text, or raise KbError.
 
     Only a PDF is read from outside the vault, since a finding quotes what kb has read.
@@ -51,7 +56,7 @@ def _find(vault: Vault, note: Note) -> Path:
 
 def _read(vault: Vault, note: Note) -> SourceText:
     """Read and index a note's source text, or take it from the cache."""
-    file, path = _find(vault, note), source_path(vault, note) or note.source_name
+    file, path = source_file(vault, note), source_path(vault, note) or note.source_name
     try:
         if file.stat().st_size > (limit := _MOST_BYTES.get(file.suffix.lower(), _MOST_TEXT)):
             raise KbError(f"{path} is over the limit of {limit >> 20} MiB")

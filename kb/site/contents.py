@@ -33,7 +33,7 @@ from kb.vault.files import file_stat
 HOME = "index.html"
 
 _ROWS_PER_PAGE = 250
-_ASSETS = ("site.css", "site.js", "icon.svg")
+_ASSETS = ("site.css", "site.js", "words.js", "search.js", "icon.svg")
 
 
 class Entry(NamedTuple):
@@ -136,7 +136,7 @@ class Contents:
         return self._status_reader.work()
 
     def _search_index(self) -> Iterator[tuple[str, Entry]]:
-        """Yield the two scripts of each shard of the search index: its cards and its words."""
+        """Yield the scripts of the search index, in shards: cards, words and texts."""
         shards: dict[int, list[Note]] = defaultdict(list)
         for note in self.publication.notes:
             shards[shard_of(note, self._references.shards)].append(note)
@@ -146,6 +146,12 @@ class Contents:
             yield f"assets/cards-{shard}.js", Entry(cards, fingerprint)
             words = partial(search.words, shard, notes, self.publication)
             yield f"assets/words-{shard}.js", Entry(words, fingerprint)
+        text_shards: dict[int, list[Note]] = defaultdict(list)
+        for note in self.publication.notes:
+            text_shards[search.text_shard_of(note, self._references)].append(note)
+        for shard, notes in text_shards.items():
+            texts = partial(search.texts, shard, notes, self.publication)
+            yield f"assets/texts-{shard}.js", Entry(texts, partial(self._shard_fingerprint, notes))
 
     def _shard_fingerprint(self, notes: list[Note]) -> bytes:
         return digest(

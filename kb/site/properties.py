@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup, escape
 
-from kb.parse.records import Field, Link, LinkStyle
+from kb.parse.records import Field, Link, LinkStyle, Span
 from kb.query.profile import citers
 from kb.site import library
 from kb.site.addresses import address, list_path
 from kb.site.body import Page, Renderer
 from kb.site.links import outside
+from kb.site.publication import Publication
 from kb.site.references import chip
 from kb.vault import Note
+from kb.vault.citations import ProblemKind
 from kb.wording import shorten
 
 # Shown elsewhere on the page, or only kb's business.
@@ -98,6 +100,31 @@ def _fields(note: Note, page: Page, renderer: Renderer) -> Iterator[Property]:
             else:
                 values.append(renderer.inline(value))
         yield Property(_LABELS.get(name) or _label(name), values)
+
+
+def searched_values(note: Note, publication: Publication) -> Iterator[str]:
+    """Yield the Markdown of the fields that a reader of the note's page sees, for search.
+
+    A value that holds a wikilink counts only if it is a link to a published or an unwritten note.
+    """
+    parsed, kind = note.parsed, note.kind
+    unsearched = {*_NOT_LISTED, *_NOT_LISTED_IF_TYPED, *kind.references} if kind else _NOT_LISTED
+    for name, field in parsed.fields.items():
+        if name in ("summary", "status_note") or name not in unsearched:
+            for value, span in zip(field.items, field.spans, strict=False):
+                if isinstance(value, str) and (
+                    "[[" not in value or _is_public(span, note, publication)
+                ):
+                    yield value
+    if note.status:
+        yield note.status
+
+
+def _is_public(place: Span, note: Note, publication: Publication) -> bool:
+    links = publication.vault.links(note)
+    spans = [citation.span for citation in links.citations if citation.target in publication]
+    spans += [miss.span for miss in links.misses if miss.kind is ProblemKind.MISSING]
+    return any(span.plain() == place for span in spans)
 
 
 def _published_values(field: Field, links: list[Link], renderer: Renderer) -> Iterator[str]:

@@ -69,8 +69,16 @@ def mark_as_used(path: Path) -> bool:
 
 def index_file(root: Path) -> Path:
     """Return the path of the index that this build of kb keeps for the vault at `root`."""
-    vault = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
-    return cache_folder() / f"{vault}-{code_identity().hex()[:24]}.sqlite"
+    return cache_folder() / f"{_name_of(root)}-{code_identity().hex()[:24]}.sqlite"
+
+
+def lasting_file(root: Path, name: str) -> Path:
+    """Return the path of a file for what is so slow to work out that every build of kb uses it."""
+    return cache_folder() / f"{_name_of(root / name)}-{name}.sqlite"
+
+
+def _name_of(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
 def make_room_for(index: Path) -> None:

@@ -14,7 +14,7 @@ import msgspec
 from kb import progress
 from kb.errors import KbError
 from kb.parse.records import ParsedNote, unreadable
-from kb.vault.cache import is_settled
+from kb.vault.cache import index_file, is_settled
 from kb.vault.classifier import Classifier, reclassified
 from kb.vault.files import Listing, list_files
 from kb.vault.index.catalogue import (
@@ -40,7 +40,7 @@ _BYTES_A_WRITE = 4_000_000
 def load_vault(root: Path, earlier: Vault | None = None) -> Vault:
     """Read the vault at `root`. What an `earlier` reading of it holds in memory is used again."""
     last = earlier._snapshot if earlier else None
-    store = last.store if last else Store(root)
+    store = last.store if last else Store(root, index_file(root))
     settings = current_settings(store, last.settings if last else None)
     listing = list_files(root, settings.config)
     if last:
@@ -56,13 +56,13 @@ def load_vault(root: Path, earlier: Vault | None = None) -> Vault:
 
 def _stored_content(store: Store, note: Note) -> ParsedNote:
     """Return what a note said when the vault was read, from the store or else from its file."""
-    encoded = store.parsed(note.digest)
+    encoded = store.item(note.digest)
     if encoded is None:
         content = read_note(store.root, NoteFile(note.path, sys.maxsize, b""))
         if isinstance(content, str) or content.digest != note.digest or content.parsed is None:
             raise KbError(f"{note.path} has changed since kb read the vault", "run it again")
         encoded = content.parsed
-        store.add_parsed({note.digest: encoded})
+        store.add_items({note.digest: encoded})
     return _decode(encoded)
 
 
@@ -95,7 +95,7 @@ def _brought_up_to_date(
     if catalogue._replace(notes=known.notes) != known:
         write_catalogue(store, catalogue)
         both = notes.values(), known.notes.values()
-        store.prune_parsed(len(notes), lambda: {note.digest for each in both for note in each})
+        store.prune_items(len(notes), lambda: {note.digest for each in both for note in each})
     return catalogue
 
 
@@ -144,7 +144,7 @@ def _read(
                 unstored[content.digest] = content.parsed
                 size += len(content.parsed)
             if size >= _BYTES_A_WRITE or (unstored and done == len(files)):
-                store.add_parsed(unstored)
+                store.add_items(unstored)
                 unstored, size = {}, 0
             report(done, len(files))
             yield path, content

@@ -174,6 +174,10 @@ class Verify(Table, frozen=True):
     alpha: float | None = None
 
 
+class Search(Table, frozen=True):
+    model: str = "Xenova/all-MiniLM-L6-v2"
+
+
 class Site(Table, frozen=True):
     title: str = ""
     publish: PublishMode | None = None
@@ -196,6 +200,7 @@ class Config(Table, frozen=True, dict=True):
     outside: dict[str, Outside] = {}
     folders: dict[str, Folder] = {}
     journal: Journal = field(default_factory=Journal)
+    search: Search = field(default_factory=Search)
     site: Site = field(default_factory=Site)
     verify: Verify = field(default_factory=Verify)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import watchfiles
 
+from kb.vault.names import SKIPPED_FOLDERS
 from kb.vault.vault import Vault
 
 
@@ -36,7 +37,12 @@ def matters(vault: Vault, path: str) -> bool:
 
     An editor's own files come and go all day, and should not cause a reload.
     """
-    if path in vault or path in vault.names.probes:
+    # A new folder may get its files before the system watches it.
+    if path in vault or any(f"{probe}/".startswith(f"{path}/") for probe in vault.names.probes):
+        return True
+    if SKIPPED_FOLDERS in vault.names.probes and any(
+        f"{path}/".startswith(f"{folder}/") for folder in vault.files.skipped_folders
+    ):
         return True
     if any(name.startswith(".") for name in path.split("/")):
         return path.endswith((".gitignore", ".git/info/exclude", "/publish.json", "/app.json"))

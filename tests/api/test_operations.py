@@ -33,6 +33,8 @@ COMMANDS = [
     ("rule", "api.rules.rules", "rule"),
     ("search linear", "api.search.search", "search"),
     ("show THEORY-005", "api.show.show", "show"),
+    ("similar LIT-251", "api.search.similar", "similar"),
+    ("similar --duplicates", "api.search.duplicates", "duplicates"),
     ("site --dry-run", "site.operation.publish", "site"),
     ("status LIT-240 Rejected --because No.", "api.status.set_status", "status"),
     ("supersede LIT-240 LIT-251 --because Newer.", "api.status.supersede", "supersede"),

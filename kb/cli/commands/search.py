@@ -6,6 +6,7 @@ import typer
 
 from kb.cli.filters import Kinds, Orphans, Statuses, Tags, Where, print_problems, read_filters
 from kb.cli.options import (
+    Meaning,
     VaultOption,
     open_vault,
 )
@@ -24,9 +25,13 @@ def command(
         list[str],
         typer.Argument(
             metavar="WORDS",
-            help='Words that must all occur. Put "a phrase" in quotes, and end a prefix with *.',
+            help='Words, "exact phrases", prefixes such as dens*, A OR B, and -unwanted words.',
         ),
     ],
+    meaning: Meaning = False,
+    sources: Annotated[
+        bool, typer.Option("--sources", help="Also search the source texts of papers.")
+    ] = False,
     where: Where = None,
     kinds: Kinds = None,
     statuses: Statuses = None,
@@ -42,24 +47,45 @@ def command(
     from kb.api.search import search
 
     filters = read_filters(where, kinds, statuses, tags, orphans)
-    result = search(open_vault(context, vault), " ".join(words), filters, limit=limit)
+    result = search(
+        open_vault(context, vault),
+        " ".join(words),
+        filters,
+        limit=limit,
+        sources=sources,
+        meaning=meaning,
+        tell=print_note,
+    )
     if format == "json":
         print_json(result)
     else:
         for hit in result.notes:
             print_lines([hit.path] if format == "paths" else _hit_lines(hit))
+        for remark in result.remarks:
+            print_note(remark)
         if not result.total:
             print_note("no note matches")
-        elif result.total > len(result.notes):
+        if result.partial:
+            print_note("no note has all of those words, so these have only some")
+        if result.total > len(result.notes):
             print_note(f"{len(result.notes):,} of {result.total:,} shown; --limit shows more")
     print_problems(result.problems)
     raise typer.Exit(bool(result.problems))
 
 
 def _hit_lines(hit: "HitRow") -> list[str]:
-    """Return a line that names the note, and a snippet with the matches highlighted."""
+    """Return lines that name the note, give its best passage, and say where that is."""
     parts = list(hit.parts)
     parts[1::2] = [paint(match, "bold", "yellow") for match in hit.matches]
     status = f"[{hit.status}]  " if hit.status else ""
     title = paint(shorten(hit.title, 100), "bold")
-    return [join(paint(hit.id, "cyan"), "  ", status, title), join("    ", *parts)]
+    place = [
+        hit.source or f"{hit.path}:{hit.line}",
+        hit.heading,
+        f"page {hit.page}" if hit.page else "",
+    ]
+    return [
+        join(paint(hit.id, "cyan"), "  ", status, title),
+        *([join("    ", *parts)] if hit.snippet else []),
+        join("    ", paint(" · ".join(filter(None, place)), "dim")),
+    ]

@@ -4,7 +4,7 @@ import sys
 import textwrap
 from collections.abc import Iterator
 
-from kb.api.show import LatestReview, Quotations, ShowResult
+from kb.api.show import BacklinkRow, LatestReview, Quotations, ShowResult
 from kb.cli.labels import inherited_lines, note_row
 from kb.cli.terminal import Styled, columns, join, more_line, paint, safe, uses_colour
 from kb.evidence import Verdict
@@ -36,7 +36,14 @@ def page_lines(page: ShowResult, vault: Vault, most: int | None) -> Iterator[str
             yield more_line(len(notes) - most, "  ")
     yield ""
     yield from _body_lines(page, width)
-    yield from _backlink_lines(page, width)
+    if page.backlinks:
+        yield from _sentences(f"Backlinks ({page.backlink_total:,})", page.backlinks, width)
+    if page.backlink_total > len(page.backlinks):
+        yield more_line(page.backlink_total - len(page.backlinks), "  ")
+    if page.unlinked_mentions:
+        yield from _sentences("Named without a link", page.unlinked_mentions[:most], width)
+    if most and len(page.unlinked_mentions) > most:
+        yield paint("  … and more (--all shows them)", "dim")
 
 
 def _panel(page: ShowResult) -> Iterator[tuple[str, str]]:
@@ -95,15 +102,10 @@ def _body_lines(page: ShowResult, width: int) -> list[str]:
     return [Styled(line) for line in capture.get().splitlines()]
 
 
-def _backlink_lines(page: ShowResult, width: int) -> Iterator[str]:
-    """Yield each backlink's place, and the sentence that it stands in."""
-    if not page.backlinks:
-        return
-    yield ""
-    yield paint(f"Backlinks ({page.backlink_total:,})", "bold")
-    for link in page.backlinks:
+def _sentences(title: str, links: list[BacklinkRow], width: int) -> Iterator[str]:
+    """Yield a title, and then each link's place and the sentence that it stands in."""
+    yield from ("", paint(title, "bold"))
+    for link in links:
         yield join("  ", paint(link.id, "cyan"), paint(f"  {link.path}:{link.line}", "dim"))
         for line in textwrap.wrap(link.sentence, width - 4, break_on_hyphens=False):
             yield f"    {line}"
-    if page.backlink_total > len(page.backlinks):
-        yield more_line(page.backlink_total - len(page.backlinks), "  ")

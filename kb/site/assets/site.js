@@ -29,10 +29,11 @@
   // The data of previews and search comes in scripts, which call kb.receive.
 
   const asked = new Map();
-  window.kb = { receive: (name, shard, data) => asked.get(`${name}-${shard}`).resolve(data) };
+  const keyOf = (name, shard) => (shard === undefined ? name : `${name}-${shard}`);
+  window.kb = { receive: (name, shard, data) => asked.get(keyOf(name, shard)).resolve(data) };
 
   function load(name, shard) {
-    const key = `${name}-${shard}`;
+    const key = keyOf(name, shard);
     if (!asked.has(key)) {
       const entry = {};
       entry.promise = new Promise((resolve) => (entry.resolve = resolve));
@@ -87,36 +88,27 @@
 
   // Search
 
-  const MOST_SHOWN = 30;
-  const wordsOf = (text) =>
-    text
-      .normalize("NFKD")
-      .replace(/[\u0300-\u036f]/g, "")
-      .toLowerCase()
-      .match(/[\u3040-\u9fff]|(?:(?![\u3040-\u9fff])[\p{L}\p{N}]){1,40}/gu) ?? [];
+  const PAGE = 30;
 
-  // The cards that have every word, or a longer one that starts with it. A name counts most.
-  async function hitsIn(shard, words) {
-    const [cards, index] = await Promise.all([load("cards", shard), load("words", shard)]);
-    const having = words.map((word) => {
-      const places = new Map();
-      for (const [known, found] of index) {
-        if (!known.startsWith(word)) continue;
-        for (const place of found) places.set(place, places.get(place) || known === word);
-      }
-      return places;
-    });
-    const matching = [...having[0].keys()].filter((place) => having.every((h) => h.has(place)));
-    return matching.map((place) => {
-      const card = cards[place];
-      card.words ??= [card.name, card.summary].map((text) => ` ${wordsOf(text).join(" ")} `);
-      const [name, summary] = card.words;
-      let score = 40 * name.startsWith(` ${words.join(" ")} `) + 10 * name.includes(` ${words.join(" ")}`);
-      words.forEach((word, n) => {
-        score += 8 * name.includes(` ${word}`) + 3 * summary.includes(` ${word}`) + having[n].get(place);
-      });
-      return { card, score: score - name.length / 1000 };
-    });
+  function resultFor(hit) {
+    const link = Object.assign(describe(hit.card, make("<a></a>")), { href: addressOf(hit.card) });
+    if (hit.sentence) {
+      const mark = (text) => Object.assign(make("<mark></mark>"), { textContent: text });
+      link.lastElementChild.replaceChildren(...hit.sentence.map((text, n) => (n % 2 ? mark(text) : text)));
+    }
+    return link;
+  }
+
+  function statusOf(found) {
+    if (!found.total) return "No note has those words.";
+    const total = `${found.total.toLocaleString("en")} ${found.total === 1 ? "note" : "notes"}`;
+    return found.isPartial ? `No note has all of those words. ${total} with some of them:` : total;
+  }
+
+  // Its own scripts are loaded only if the reader searches.
+  async function searcher() {
+    const [words, start] = await Promise.all([load("words"), load("search")]);
+    return start({ words, load, shards });
   }
 
   let searchDialog;
@@ -132,19 +124,27 @@
       <input type="text" placeholder="Search titles, codes and text" aria-label="Search" autocomplete="off" spellcheck="false" enterkeyhint="go">
       <p class="aside" role="status"></p><div class="results"></div></dialog>`);
     const [input, status, results] = dialog.children;
+    const ready = searcher();
     let searching;
+    async function showPage(found, typed, kept) {
+      const hits = await found.next(PAGE);
+      if (typed !== input.value) return;
+      const links = hits.map(resultFor);
+      results.replaceChildren(...kept, ...links);
+      status.textContent = statusOf(found);
+      if (kept.length) links[0]?.focus();
+      if (kept.length + hits.length < found.total) {
+        const more = results.appendChild(make("<button>Show more</button>"));
+        more.addEventListener("click", () => showPage(found, typed, [...kept, ...links]), { once: true });
+      }
+    }
     async function search() {
       const typed = input.value;
-      const words = wordsOf(typed);
-      status.textContent = words.length ? "Searching…" : "";
-      const hits = words.length ? (await Promise.all(shards.map((s) => hitsIn(s, words)))).flat() : [];
-      if (typed !== input.value) return;
-      const best = hits.sort((a, b) => b.score - a.score).slice(0, MOST_SHOWN);
-      results.replaceChildren(
-        ...best.map(({ card }) => Object.assign(describe(card, make("<a></a>")), { href: addressOf(card) })),
-      );
-      const total = `${hits.length.toLocaleString("en")} ${hits.length === 1 ? "note" : "notes"}`;
-      if (words.length) status.textContent = hits.length ? total : "No note has all of those words.";
+      status.textContent = typed.trim() ? "Searching…" : "";
+      if (!typed.trim()) return results.replaceChildren();
+      const find = await ready;
+      await new Promise((resolve) => setTimeout(resolve)); // so that a quick typist waits only once
+      if (typed === input.value) await showPage(await find(typed), typed, []);
     }
     input.oninput = () => (searching = search());
     dialog.onkeydown = async (event) => {

@@ -20,7 +20,6 @@ import msgspec
 from kb.vault.cache import (
     UNUSED_SECONDS,
     cache_folder,
-    index_file,
     make_room_for,
     mark_as_used,
     remove_unused,
@@ -35,13 +34,13 @@ _SCHEMA = """
 pragma page_size = 16384;
 create table if not exists parts (name text unique, written real, size integer, checksum integer);
 create table if not exists chunks (name text, start integer, data blob, unique (name, start));
-create table if not exists parsed (digest blob unique, checksum integer, data blob);
+create table if not exists items (digest blob unique, checksum integer, data blob);
 """
 _WRITE_CHUNK = """insert into chunks values (?, ?, ?)
     on conflict (name, start) do update set data = excluded.data where data != excluded.data"""
 _CHUNK_BYTES = 250_000  # a part is cut up, so that a small change to it is a small write
 _WAITING_SECONDS = 5  # for a lock that another process holds
-_SPARE_NOTES = 1_000
+_SPARE_ITEMS = 1_000
 _READ_AHEAD = 64
 _NO_DAMAGE = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
 # A damaged file can also give a value of the wrong type, or a message that is not UTF-8.
@@ -49,20 +48,21 @@ _FAILURES = (sqlite3.Error, OSError, TypeError, UnicodeError, msgspec.DecodeErro
 
 
 class Store:
-    """The named parts of a vault's index, and its parsed notes by the digests of their files."""
+    """Some named parts, and some items under the digests of what they were made from."""
 
-    def __init__(self, root: Path, *, in_memory: bool = False) -> None:
-        self.root, self._file = root, None if in_memory else index_file(root)
+    def __init__(self, root: Path, file: Path | None) -> None:
+        """Prepare to use a file, which is opened at the first use. With None, use only memory."""
+        self.root, self._file = root, file
         self._key = zlib.crc32(os.fsencode(root))
         self._lock = threading.RLock()
         self._database: sqlite3.Connection | None = None
         self._opened_by = 0  # a forked process must not use its parent's connection
         self._waiting_seconds = _WAITING_SECONDS
-        self._at_hand: dict[bytes, tuple[int, bytes]] = {}  # the parsed notes that were last read
+        self._at_hand: dict[bytes, tuple[int, bytes]] = {}  # the items that were last read
         self._rows_to_read, self._last_row = 1, 0
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Store, (self.root,)
+        return Store, (self.root, self._file)
 
     def read(self, name: str, form: type[T]) -> T | None:
         """Return the part that has this name, or None if it is missing or damaged."""
@@ -96,8 +96,8 @@ class Store:
             size = "select size from parts where name = chunks.name"
             database.execute(f"delete from chunks where start >= coalesce(({size}), 0)")
 
-    def parsed(self, digest: bytes) -> bytes | None:
-        """Return the encoded `ParsedNote` of the file that has this digest, if it is stored."""
+    def item(self, digest: bytes) -> bytes | None:
+        """Return the item that is stored under a digest, if it is there and intact."""
         with self._lock:
             try:
                 if digest not in self._at_hand:
@@ -110,31 +110,31 @@ class Store:
         return None
 
     def _fetch(self, digest: bytes) -> None:
-        """Read a parsed note, and those after it if the notes are being gone through in order."""
-        query = """select rowid, digest, checksum, data from parsed
-            where rowid >= (select rowid from parsed where digest = ?) order by rowid limit ?"""
+        """Read an item, and those after it if the items are being gone through in order."""
+        query = """select rowid, digest, checksum, data from items
+            where rowid >= (select rowid from items where digest = ?) order by rowid limit ?"""
         rows = self._connection().execute(query, (digest, self._rows_to_read)).fetchall()
         if rows:
             is_in_order = 0 < rows[0][0] - self._last_row <= _READ_AHEAD // 4
             self._rows_to_read, self._last_row = _READ_AHEAD if is_in_order else 1, rows[-1][0]
         self._at_hand = {digest: (checksum, data) for _, digest, checksum, data in rows}
 
-    def add_parsed(self, notes: Mapping[bytes, bytes]) -> None:
-        rows = ((digest, self._checksum(digest, data), data) for digest, data in notes.items())
+    def add_items(self, items: Mapping[bytes, bytes]) -> None:
+        rows = ((digest, self._checksum(digest, data), data) for digest, data in items.items())
         with self.transaction(writing=True) as database:
             if database:
-                database.executemany("replace into parsed values (?, ?, ?)", rows)
+                database.executemany("replace into items values (?, ?, ?)", rows)
 
-    def prune_parsed(self, notes: int, wanted: Callable[[], Collection[bytes]]) -> None:
-        """Remove the parsed notes that are not wanted, once they outnumber the vault's `notes`.
+    def prune_items(self, needed: int, wanted: Callable[[], Collection[bytes]]) -> None:
+        """Remove the items that are not wanted, once they outnumber those that are `needed`.
 
         They are not removed sooner, since a vault that is still open may ask for them.
         """
         with self.transaction(writing=True) as database:
-            query = "select count(*) from parsed"
-            if database and database.execute(query).fetchone()[0] > 2 * notes + _SPARE_NOTES:
+            query = "select count(*) from items"
+            if database and database.execute(query).fetchone()[0] > 2 * needed + _SPARE_ITEMS:
                 database.create_function("is_wanted", 1, wanted().__contains__)
-                database.execute("delete from parsed where not is_wanted(digest)")
+                database.execute("delete from items where not is_wanted(digest)")
 
     @contextlib.contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection | None]:

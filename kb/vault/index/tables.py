@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from kb.vault.index.snapshot import Snapshot
 
 _NOTES_A_WORKER = 2_500  # fewer would not pay for its start
-_NOTES_A_JOB = 250
 _WORTH_STORING = 500  # rows, even if they are of a vault that is not on disk
 _MOST_SEARCHED = 20  # with more numbers than this, one look at each row is quicker than searches
 
@@ -82,6 +81,9 @@ class Recipe(Struct, frozen=True):
     # If not, a row depends on the names and kinds of other notes, and on nothing else in them.
     reads_other_notes: bool = False
     uses_workers: bool = True
+    notes_a_job: int = 250
+    # Returns the rows that are stale for a reason which the vault's facts do not show.
+    outdated: Callable[[Table], set[int]] | None = None
     # Takes some rows as `derive` gave them, and returns them as they are kept. No worker runs it.
     finish: Callable[[dict[int, bytes]], dict[int, bytes]] = dict
     # Takes the earlier table, the stale notes and the new rows. Returns the summary of all rows.
@@ -112,14 +114,15 @@ def current_table(recipe: Recipe, vault: "Snapshot") -> Table:
         table, basis = Table(setting), Basis()
     probes = vault.names.changed_probes(table.probes)
     is_same = basis.facts == vault.facts if basis else table.state == vault.state
-    if is_same and not (probes or table.unsure):
+    doubtful = table.unsure | recipe.outdated(table) if recipe.outdated else table.unsure
+    if is_same and not (probes or doubtful):
         vault.latest_tables[recipe.name] = table, basis
         return table
     basis = basis or vault.store.read(basis_name, Basis)
     if basis is None or basis.edition != table.edition:
         table, basis = Table(setting), Basis()
 
-    stale = _stale_rows(recipe, vault, basis, probes) | table.unsure
+    stale = _stale_rows(recipe, vault, basis, probes) | doubtful
     notes = sorted(_notes_among(stale, vault), key=lambda note: note.path)
     update = _derive(recipe, vault, notes, stale)
     summary = recipe.summarise(table, notes, update.rows) if recipe.summarise else table.summary
@@ -185,8 +188,8 @@ def _notes_among(numbers: set[int], vault: "Snapshot") -> list[Note]:
 def _derive(recipe: Recipe, vault: "Snapshot", notes: list[Note], stale: set[int]) -> _Update:
     """Work out the rows of these notes. Any other stale row is of a note that is gone."""
     jobs: list[_Job] = [
-        partial(_derive_some, recipe, vault, notes[start : start + _NOTES_A_JOB])
-        for start in range(0, len(notes), _NOTES_A_JOB)
+        partial(_derive_some, recipe, vault, notes[start : start + recipe.notes_a_job])
+        for start in range(0, len(notes), recipe.notes_a_job)
     ]
     whole = _Update(dict.fromkeys(stale, b""), dict.fromkeys(stale, b""))
     workers = len(notes) // _NOTES_A_WORKER if recipe.uses_workers else 1
@@ -197,7 +200,7 @@ def _derive(recipe: Recipe, vault: "Snapshot", notes: list[Note], stale: set[int
             whole.reads |= update.reads
             whole.misspelt |= update.misspelt
             whole.probes |= update.probes
-            report(min(number * _NOTES_A_JOB, len(notes)), len(notes))
+            report(min(number * recipe.notes_a_job, len(notes)), len(notes))
     return whole
 
 

@@ -1,26 +1,28 @@
 """The words of the notes, in an FTS5 table that holds no copy of their text.
 
 Such a table cannot forget a row, so an edited note gets a new one, and a table of the index says
-which row is each note's own. Scores count only those rows, so they do not depend on past edits.
+which row is each note's own. Every answer counts only those rows, so none depends on past edits.
 """
 
-import math
+import json
 import sqlite3
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import msgpack
 
 from kb.errors import KbError
 from kb.vault.index.snapshot import Snapshot
 from kb.vault.index.store import Store
-from kb.vault.index.tables import Reads, Recipe, current_table
+from kb.vault.index.tables import Reads, Recipe, Table, current_table
 from kb.vault.notes import Note
-from kb.vault.reading import digest_of, file_of
 
-TOKENIZER = 'tokenize = "unicode61 remove_diacritics 2"'
+T = TypeVar("T")
+
+# It splits at all but letters, digits and the marks that belong to them, and folds only case.
+TOKENIZER = """tokenize = "unicode61 remove_diacritics 0 categories 'L* N* Co Mn Mc'" """
 
 _CREATE = (
     "drop table if exists words",
@@ -28,51 +30,107 @@ _CREATE = (
     f"create virtual table words using fts5(title, about, body, content = '', {TOKENIZER})",
     "insert into words (words, rank) values ('automerge', 16)",
     "create virtual table if not exists occurrences using fts5vocab(words, instance)",
+    "create virtual table if not exists vocabulary using fts5vocab(words, row)",
     "create table edition as select randomblob(8) as token, 0 as rows",
 )
-_WEIGHT = "case col when 'body' then 1 when 'about' then 4 else 10 end"
-_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75  # k1 and b of BM25
 _SPARE_ROWS = 1_000
-
-# Takes a note and its file, and returns its title, its fields and its body as they are indexed.
-Texts = Callable[[Note, bytes], tuple[str, str, str]]
+_NUMBERS_A_ROW = 3  # the id in the FTS5 table, the length of the texts, and their stamp
 
 
-class Word(NamedTuple):
-    """A word of a query, as the tokenizer spells it."""
+class Wording(NamedTuple):
+    """Which texts to index for some notes."""
 
-    text: str
-    is_prefix: bool = False
+    name: str
+    # Gives a note's title, fields and body, or None, and what was read besides the note.
+    texts: Callable[[Note], tuple[tuple[str, str, str] | None, Reads]]
+    # If given, only these notes have texts, each for as long as its stamp stays the same.
+    stamps: Mapping[Note, int] | None = None
 
 
-class _IndexLostError(Exception):
+class _WordsLostError(Exception):
     """The words are not stored, or another process has begun them anew."""
 
 
-def ranked(vault: Snapshot, texts: Texts, match: str, words: Sequence[Word]) -> list[Note]:
-    """Return the notes that an FTS5 query matches, in order of their BM25 score for the words."""
+class Words:
+    """The questions that the FTS5 table answers."""
+
+    def __init__(
+        self, store: Store, edition: bytes, tables: list[dict[Note, tuple[int, int]]]
+    ) -> None:
+        self._store, self._edition = store, edition
+        rows, *later = tables
+        self.reworded = {note for table in later for note in table}  # by a later wording
+        for table in later:
+            rows |= table
+        self._notes = {id: note for note, (id, _) in rows.items()}
+        self.lengths = {note: length for note, (_, length) in rows.items()}
+
+    def starting_with(self, prefix: str) -> list[str]:
+        """Return the words that start so. Some may be of notes as they once were."""
+        query = "select term from vocabulary where term between ? and ?"
+        return [word for (word,) in self._ask(query, prefix, f"{prefix}\U0010ffff")]
+
+    def matching(self, expression: str) -> set[Note]:
+        """Return the notes that an FTS5 query matches."""
+        query = "select json_group_array(rowid) from words where words match ?"
+        ids = self._notes.keys() & json.loads(self._ask(query, expression)[0][0])
+        return set(map(self._notes.__getitem__, ids))
+
+    def counts(self, word: str, weights: tuple[float, float]) -> dict[Note, float]:
+        """Return how often each note has a word. The weights are of its title and its fields."""
+        query = """select doc, sum(case col when 'body' then 1 when 'title' then ? else ? end)
+            from occurrences where term = ? group by doc"""
+        notes = self._notes
+        return {notes[id]: count for id, count in self._ask(query, *weights, word) if id in notes}
+
+    def _ask(self, query: str, *values: object) -> list[Any]:
+        with self._store.transaction() as database:
+            if database and _token(database) == self._edition:
+                return database.execute(query, values).fetchall()
+        raise _WordsLostError
+
+
+def ask_words(vault: Snapshot, wordings: Sequence[Wording], question: Callable[[Words], T]) -> T:
+    """Bring the words up to date, and ask. A later wording of a note replaces an earlier one."""
     # The second try finds a new file in place of a damaged one. The last needs no disk.
-    for store in vault.store, vault.store, Store(vault.root, in_memory=True):
+    for store in vault.store, vault.store, Store(vault.root, None):
         try:
             edition = _edition(store, len(vault.notes))
-            recipe = Recipe(
-                "words",
-                "Indexing words",
-                partial(_prepared, vault, texts),
-                edition,
-                finish=partial(_inserted, store, edition),
-            )
-            rows = current_table(recipe, vault).rows.packed()
-            with store.transaction() as database:
-                if database and _token(database) == edition:
-                    ids, lengths = rows.data.cast("Q")[::2], rows.data.cast("Q")[1::2]
-                    scores = _scores(database, dict(zip(ids, lengths, strict=True)), match, words)
-                    by_number = dict(zip(rows.keys, map(scores.get, ids), strict=True))
-                    hits = [note for note in vault.notes if by_number[note.number] is not None]
-                    return sorted(hits, key=lambda note: -(by_number[note.number] or 0))
-        except _IndexLostError:
+            tables = [_rows(vault, store, edition, wording) for wording in wordings]
+            return question(Words(store, edition, tables))
+        except _WordsLostError:
             continue
     raise KbError("cannot search", "Python's SQLite must have FTS5")
+
+
+def _rows(
+    vault: Snapshot, store: Store, edition: bytes, wording: Wording
+) -> dict[Note, tuple[int, int]]:
+    """Return the id of each note's row in the FTS5 table, and the length of its texts."""
+    stamps = {note.number: stamp % 2**64 for note, stamp in (wording.stamps or {}).items()}
+
+    def derive(note: Note) -> tuple[bytes, Reads]:
+        if wording.stamps is not None and note.number not in stamps:
+            return b"", Reads()
+        texts, reads = wording.texts(note)
+        return msgpack.encode(texts) if texts else b"", reads
+
+    def outdated(table: Table) -> set[int]:
+        stored = {number: memoryview(row).cast("Q")[2] for number, row in table.rows.items()}
+        return {number for number, _ in stored.items() ^ stamps.items()}
+
+    recipe = Recipe(
+        wording.name,
+        "Indexing words",
+        derive,
+        edition,
+        finish=partial(_inserted, store, edition, stamps),
+        outdated=None if wording.stamps is None else outdated,
+    )
+    rows = current_table(recipe, vault).rows.packed()
+    numbers = rows.data.cast("Q")
+    pairs = zip(numbers[::_NUMBERS_A_ROW], numbers[1::_NUMBERS_A_ROW], strict=True)
+    return dict(zip(map(vault.by_number.__getitem__, rows.keys), pairs, strict=True))
 
 
 def _token(database: sqlite3.Connection) -> bytes:
@@ -87,56 +145,30 @@ def _edition(store: Store, notes: int) -> bytes:
                 break
             if database.execute("select 1 from sqlite_master where name = 'edition'").fetchone():
                 (rows,) = database.execute("select rows from edition").fetchone()
-                if rows <= 2 * notes + _SPARE_ROWS:
+                if rows <= 3 * notes + _SPARE_ROWS:
                     return _token(database)
             if writing:
                 for statement in _CREATE:
                     database.execute(statement)
                 return _token(database)
-    raise _IndexLostError
+    raise _WordsLostError
 
 
-def _prepared(vault: Snapshot, texts: Texts, note: Note) -> tuple[bytes, Reads]:
-    """Return the texts to index for a note."""
-    data = file_of(vault.root, vault.files, note)
-    has_changed = note.path in vault.files.notes and digest_of(data) != note.digest
-    return msgpack.encode(texts(note, data)), Reads(is_unsure=has_changed)
-
-
-def _inserted(store: Store, edition: bytes, prepared: dict[int, bytes]) -> dict[int, bytes]:
-    """Index the prepared texts, and return for each note the id of its row and its length."""
-    rows = {}
+def _inserted(
+    store: Store, edition: bytes, stamps: Mapping[int, int], prepared: dict[int, bytes]
+) -> dict[int, bytes]:
+    """Index the prepared texts, and return each note's row."""
+    rows = dict.fromkeys(prepared, b"")
     with store.transaction(writing=True) as database:
         if database and _token(database) == edition:
             (id,) = database.execute("select rows from edition").fetchone()
             for number, encoded in prepared.items():
-                id, texts = id + 1, msgpack.decode(encoded)
-                query = "insert into words (rowid, title, about, body) values (?, ?, ?, ?)"
-                database.execute(query, (id, *texts))
-                rows[number] = array("Q", [id, len(encoded)]).tobytes()
+                if encoded:
+                    id += 1
+                    query = "insert into words (rowid, title, about, body) values (?, ?, ?, ?)"
+                    database.execute(query, (id, *msgpack.decode(encoded)))
+                    rows[number] = array("Q", [id, len(encoded), stamps.get(number, 0)]).tobytes()
             database.execute("update edition set rows = ?", (id,))
             database.commit()
             return rows
-    raise _IndexLostError
-
-
-def _scores(
-    database: sqlite3.Connection, lengths: dict[int, int], match: str, words: Sequence[Word]
-) -> dict[int, float]:
-    """Return the score of each matching row. `lengths` has the rows that count."""
-    matching = database.execute("select rowid from words where words match ?", (match,))
-    scores = {id: 0.0 for (id,) in matching if id in lengths}
-    if len(scores) < 2:
-        return scores
-    least = _SATURATION * (1 - _LENGTH_WEIGHT)
-    slope = _SATURATION * _LENGTH_WEIGHT * len(lengths) / sum(lengths.values())
-    for text, is_prefix in words:
-        query = (
-            f"select doc, sum({_WEIGHT}) from occurrences where term between ? and ? group by doc"
-        )
-        found = database.execute(query, (text, f"{text}\U0010ffff" if is_prefix else text))
-        counts = {id: count for id, count in found if id in lengths}
-        rarity = math.log(1 + (len(lengths) - len(counts) + 0.5) / (len(counts) + 0.5))
-        for id in scores.keys() & counts.keys():
-            scores[id] += rarity * counts[id] / (counts[id] + least + slope * lengths[id])
-    return scores
+    raise _WordsLostError

@@ -16,7 +16,7 @@ from random_edits import CONFIG, edit_at_random
 
 from kb.errors import KbError
 from kb.lint.engine import lint
-from kb.query.search import search
+from kb.search.finding import search
 from kb.vault import cache, load_vault, pool
 from kb.vault.index import store, tables, words
 from kb.vault.vault import with_unsaved
@@ -37,8 +37,8 @@ def graph_and_findings(opened):
 
 
 def answers(opened):
-    hits = [search(opened, query)[0] for query in ("active lit", "ove*")]
-    return *graph_and_findings(opened), [[(h.note.path, h.parts) for h in each] for each in hits]
+    hits = [search(opened, query).hits for query in ("active lit", "ove*")]
+    return *graph_and_findings(opened), [[(h.note.path, h.passage) for h in each] for each in hits]
 
 
 def afresh(vault, ask=answers):
@@ -104,9 +104,9 @@ def test_the_edges_to_a_note_are_those_from_the_others(indexed):
 
 @pytest.mark.skipif(not pool.can_fork(), reason="only a forked worker shares the work")
 def test_workers_find_what_one_process_does(indexed, monkeypatch):
+    indexed.write({f"many/{n}.md": f"[[{n + 1}]] LIT-001" for n in range(300)})
     expected = afresh(indexed)
     monkeypatch.setattr(tables, "_NOTES_A_WORKER", 2)
-    monkeypatch.setattr(tables, "_NOTES_A_JOB", 3)
     monkeypatch.setattr(pool, "usable_cores", lambda: 3)
     index_file().unlink()
     indexed.open()
@@ -182,29 +182,29 @@ def test_words_that_were_read_after_an_edit_are_not_kept(vault):
     opened = vault.write({"a.md": "kiln"}).open()
     vault.write({"a.md": "oven"})
     search(opened, "kiln")
-    assert search(vault.write({"a.md": "kiln"}).open(), "kiln")[1] == 1
+    assert search(vault.write({"a.md": "kiln"}).open(), "kiln").total == 1
 
 
 def test_old_versions_do_not_pile_up(vault, monkeypatch):
-    monkeypatch.setattr(store, "_SPARE_NOTES", 2)
+    monkeypatch.setattr(store, "_SPARE_ITEMS", 2)
     monkeypatch.setattr(words, "_SPARE_ROWS", 2)
     for number in range(20):
-        assert search(vault.write({"a.md": f"kiln {number}"}).open(), f"kiln {number}")[1] == 1
+        assert search(vault.write({"a.md": f"kiln {number}"}).open(), f"kiln {number}").total == 1
     with contextlib.closing(sqlite3.connect(index_file())) as database:
-        for table in "parsed", "words_docsize":
-            assert database.execute(f"select count(*) from {table}").fetchone()[0] <= 5
+        for table in "items", "words_docsize":
+            assert database.execute(f"select count(*) from {table}").fetchone()[0] <= 6
 
 
 def test_the_index_holds_no_copy_of_the_text(vault):
     sentence = "the kiln was opened at dawn"
-    assert search(vault.write({"a.md": f"# A\n\n{sentence}"}).open(), "dawn")[1] == 1
+    assert search(vault.write({"a.md": f"# A\n\n{sentence}"}).open(), "dawn").total == 1
     assert sentence.encode() not in index_file().read_bytes()
 
 
 _BUSY = """if 1:
     import pathlib
     from kb.lint.engine import lint
-    from kb.query.search import search
+    from kb.search.finding import search
     from kb.vault import load_vault
     print(flush=True)
     while True:

@@ -1,0 +1,1 @@
+"""Search by meaning, with sentence embeddings. It needs kb's `meaning` extra."""

@@ -1,0 +1,53 @@
+"""The notes that name a note's title or alias in their prose, and do not link to it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kb.folding import composed, folded
+from kb.parse.records import Span
+from kb.search.finding import with_matcher
+from kb.search.lexicon import Lexicon
+from kb.search.queries import Term
+from kb.search.texts import text_of
+from kb.vault import Note, Vault
+
+_SHORTEST_NAME = 3  # characters, in a script that has spaces
+
+
+class Mention(NamedTuple):
+    source: Note
+    span: Span
+
+
+def unlinked_mentions(vault: Vault, note: Note) -> Iterator[Mention]:
+    """Yield the first such mention in each note, in order of path. Code and comments hold none."""
+    lexicon, terms = Lexicon(), []
+    for name in dict.fromkeys(map(composed, (note.title, *note.other_names))):
+        words = tuple(lexicon.words(name))
+        is_long_enough = len(name) >= _SHORTEST_NAME or len(words) > 1
+        if is_long_enough and not Term(name, words).is_common:
+            terms.append(Term(name, words, is_quoted=True))
+    if not terms:
+        return
+    phrases = " OR ".join(f'"{" ".join(term.words)}"' for term in terms)
+    having = with_matcher(vault, lambda matcher: matcher.words.matching(f"body : ({phrases})"))
+    having -= {note, *(edge.source for edge in vault.edges_to(note))}
+    pattern = re.compile("|".join(term.exact_pattern() for term in terms)) if having else None
+    for source in sorted(having, key=lambda other: other.path):
+        if pattern and (span := _first_mention(vault, source, pattern)):
+            yield Mention(source, span)
+
+
+def _first_mention(vault: Vault, note: Note, pattern: re.Pattern[str]) -> Span | None:
+    from kb.parse.markdown import parse_layout
+
+    text = text_of(vault, note)[0]
+    *_, body = text.written.split("\n", text.body.line - 1)
+    prose = parse_layout(body.encode()).plain.decode(errors="replace")
+    searched = folded(composed(prose))
+    if found := pattern.search(searched):
+        line = text.body.line + searched.count("\n", 0, found.start())
+        column = found.start() - searched.rfind("\n", 0, found.start())
+        return Span(line, column, line, column + len(found[0]))
+    return None

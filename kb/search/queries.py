@@ -1,0 +1,73 @@
+"""Reading a query. Any text is one."""
+
+import re
+from typing import NamedTuple
+
+from kb import lazy_re
+from kb.folding import LETTER, composed, folded
+from kb.search.lexicon import COMMON_WORDS, Lexicon
+
+_MOST_TERMS = 200
+_TERM = lazy_re.compile(r'(-(?=["“”]|[^\W\d_]))?(?:["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+))')
+_IS_LETTER = lazy_re.compile(LETTER)
+# What may stand between two words of a phrase: spaces, a hyphen, and the marks of Markdown.
+_BETWEEN_WORDS = r"(?:[*_`\]=~]*(?:\s[\s>]*|-)[*_`\[=~]*)"
+
+
+class Term(NamedTuple):
+    """A word, a prefix, or some words that must stand together."""
+
+    written: str
+    words: tuple[str, ...]
+    is_quoted: bool = False
+    is_prefix: bool = False  # its last word is
+
+    @property
+    def is_common(self) -> bool:
+        return not (self.is_quoted or self.is_prefix) and COMMON_WORDS.issuperset(self.words)
+
+    @property
+    def is_bare_word(self) -> bool:
+        return self.words == (folded(self.written.strip()),)
+
+    def exact_pattern(self) -> str:
+        """Return a pattern for the term just as it is written, symbols included, in folded text."""
+        text = folded(self.written).strip()
+        start = f"(?<!{LETTER})" if _IS_LETTER.match(text[0]) else ""
+        end = f"(?!{LETTER})" if _IS_LETTER.match(text[-1]) and not self.is_prefix else ""
+        return start + _BETWEEN_WORDS.join(map(re.escape, text.split())) + end
+
+
+class Query(NamedTuple):
+    text: str
+    wanted: list[list[Term]]  # one term of each list must occur
+    unwanted: list[Term]
+
+    @property
+    def terms(self) -> list[Term]:
+        return list(dict.fromkeys(term for options in self.wanted for term in options))
+
+
+def read_query(text: str, lexicon: Lexicon) -> Query:
+    query, joins = Query(composed(text), [], []), False
+    pieces = _TERM.findall(query.text)[:_MOST_TERMS]
+    for position, (minus, phrase, star, word) in enumerate(pieces, 1):
+        if word == "OR" and not minus and query.wanted and position < len(pieces):
+            joins = True
+            continue
+        written = phrase or word.rstrip("*")
+        term = Term(
+            written, tuple(lexicon.words(written)), bool(phrase), bool(star) or word.endswith("*")
+        )
+        if not (term.words or folded(phrase).strip()):
+            continue
+        if minus:
+            query.unwanted.append(term)
+        elif joins:
+            query.wanted[-1].append(term)
+        else:
+            query.wanted.append([term])
+        joins = False
+    if not query.wanted:  # with nothing to take them from, they are what is sought
+        return Query(query.text, [[term] for term in query.unwanted], [])
+    return query
