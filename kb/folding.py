@@ -6,17 +6,17 @@ from kb import lazy_re
 
 # These scripts put no spaces between words, or join particles to them: Thai and Lao, Burmese,
 # Khmer, Japanese, Chinese and Korean. Each character counts as a word, and several as a phrase.
-UNSPACED = (
+_UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
     "\uf900-\ufaff\U00020000-\U0003ffff"
 )
-# A character of a word that has spaces around it. The vowel signs of Indic scripts are no letters.
-LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0971-\u0dff\u0f71-\u0fbc])"
-
-WORD = lazy_re.compile(rf"(?:[^\W_{UNSPACED}]++|{LETTER})++|[{UNSPACED}]")
+# A word, or a character that counts as one. The vowel signs of Indic scripts are part of a word.
+WORD = lazy_re.compile(
+    rf"(?:[^\W_{_UNSPACED}]++|[\u0900-\u0963\u0971-\u0dff\u0f71-\u0fbc])++|[{_UNSPACED}]"
+)
 
 _NOT_ASCII = lazy_re.compile(r"[^\x00-\x7f]+")
-_UNSPACED_RUN = lazy_re.compile(f"[{UNSPACED}]+")
+_UNSPACED_RUN = lazy_re.compile(f"[{_UNSPACED}]+")
 # Accents, the points of Hebrew and Arabic, and characters that are not seen.
 _IGNORED = lazy_re.compile(
     "[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u0640"
@@ -79,3 +79,10 @@ def folded(text: str) -> str:
 def spaced(text: str) -> str:
     """Return a folded text with spaces around each character of an unspaced script."""
     return text if text.isascii() else _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+def is_letter(character: str) -> bool:
+    """Return whether a character, if there is one, can be part of a word with spaces around it."""
+    if character.isascii():
+        return character.isalnum()
+    return bool(WORD.match(character)) and not _UNSPACED_RUN.match(character)

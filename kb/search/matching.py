@@ -1,7 +1,6 @@
 """Which notes have a query's terms, and how much each word weighs in them."""
 
 import math
-import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
@@ -56,8 +55,8 @@ class Matcher:
 
     def written_as(self, term: Term, notes: Iterable[Note]) -> set[Note]:
         """Return the notes that have the term exactly, symbols included. This reads their files."""
-        search = re.compile(term.exact_pattern()).search
-        return {note for note in notes if any(search(folded(text)) for text in self._texts(note))}
+        places = term.pattern().places
+        return {n for n in notes if any(any(places(folded(text))) for text in self._texts(n))}
 
     def rarity(self, notes: int) -> float:
         """Return the weight of something that this many notes have."""

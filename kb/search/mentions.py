@@ -1,14 +1,14 @@
 """The notes that name a note's title or alias in their prose, and do not link to it."""
 
-import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from kb.folding import composed, folded
 from kb.parse.records import Span
 from kb.search.finding import with_matcher
 from kb.search.lexicon import Lexicon
-from kb.search.queries import Term
+from kb.search.queries import Pattern, Term
 from kb.search.texts import text_of
 from kb.vault import Note, Vault
 
@@ -33,21 +33,25 @@ def unlinked_mentions(vault: Vault, note: Note) -> Iterator[Mention]:
     phrases = " OR ".join(f'"{" ".join(term.words)}"' for term in terms)
     having = with_matcher(vault, lambda matcher: matcher.words.matching(f"body : ({phrases})"))
     having -= {note, *(edge.source for edge in vault.edges_to(note))}
-    pattern = re.compile("|".join(term.exact_pattern() for term in terms)) if having else None
+    patterns = [term.pattern() for term in terms]
     for source in sorted(having, key=lambda other: other.path):
-        if pattern and (span := _first_mention(vault, source, pattern)):
+        if span := _first_mention(vault, source, patterns):
             yield Mention(source, span)
 
 
-def _first_mention(vault: Vault, note: Note, pattern: re.Pattern[str]) -> Span | None:
+def _first_mention(vault: Vault, note: Note, patterns: list[Pattern]) -> Span | None:
     from kb.parse.markdown import parse_layout
 
     text = text_of(vault, note)[0]
     *_, body = text.written.split("\n", text.body.line - 1)
     prose = parse_layout(body.encode()).plain.decode(errors="replace")
     searched = folded(composed(prose))
-    if found := pattern.search(searched):
-        line = text.body.line + searched.count("\n", 0, found.start())
-        column = found.start() - searched.rfind("\n", 0, found.start())
-        return Span(line, column, line, column + len(found[0]))
-    return None
+    places = [place for pattern in patterns for place in islice(pattern.places(searched), 1)]
+    if not places:
+        return None
+    start, end = min(places)
+    line, column = (
+        text.body.line + searched.count("\n", 0, start),
+        start - searched.rfind("\n", 0, start),
+    )
+    return Span(line, column, line, column + end - start)

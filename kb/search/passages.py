@@ -5,9 +5,9 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from kb.folding import LETTER, folded
+from kb.folding import folded
 from kb.search.matching import Matcher
-from kb.search.queries import Query, Term
+from kb.search.queries import Pattern, Query, Term
 from kb.search.texts import NoteText, Stretch
 from kb.vault import Note
 from kb.vault.notes import SOURCE_FIELD
@@ -41,7 +41,7 @@ class PassageFinder:
 
     def __init__(self, query: Query, matcher: Matcher) -> None:
         terms = [term for term in query.terms if not term.is_common] or query.terms
-        self._patterns = [re.compile(_pattern(term, matcher)) for term in terms]
+        self._patterns = [_pattern(term, matcher) for term in terms]
         self._weights = [matcher.rarity(len(matcher.having(term))) for term in terms]
 
     def best(self, note: Note, text: NoteText, source: str = "") -> Passage:
@@ -76,9 +76,9 @@ class PassageFinder:
         """Return the stretch with the most weight of distinct terms, and of those the shortest."""
         searched = folded(text)
         matches = sorted(
-            _Match(*found.span(), term)
+            _Match(*place, term)
             for term, pattern in enumerate(self._patterns)
-            for found in islice(pattern.finditer(searched), _MOST_MATCHES)
+            for place in islice(pattern.places(searched), _MOST_MATCHES)
         )
         best, best_rank, starts = _Window(0, []), (0.0, 0), [match.start for match in matches]
         for first, match in enumerate(matches):
@@ -93,16 +93,10 @@ class PassageFinder:
         return best if text.isascii() else best._replace(matches=_unfolded(text, best.matches))
 
 
-def _pattern(term: Term, matcher: Matcher) -> str:
-    """Return a pattern for a term in folded text."""
-    rest = f"{LETTER}*" if term.is_prefix else ""
+def _pattern(term: Term, matcher: Matcher) -> Pattern:
     if term.is_quoted:
-        return term.exact_pattern() + rest
-    *first, last = term.words
-    endings = "|".join(map(re.escape, [last] if term.is_prefix else matcher.forms(last)))
-    words = r"[\W_]*".join([*map(re.escape, first), f"(?:{endings})"])
-    start = f"(?<!{LETTER})" if re.match(LETTER, term.words[0]) else ""
-    return start + words + rest + (f"(?!{LETTER})" if re.match(LETTER, last) else "")
+        return term.pattern()
+    return term.pattern(term.words[-1:] if term.is_prefix else matcher.forms(term.words[-1]))
 
 
 def _unfolded(text: str, matches: list[_Match]) -> list[_Match]:

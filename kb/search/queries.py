@@ -1,15 +1,15 @@
 """Reading a query. Any text is one."""
 
 import re
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from kb import lazy_re
-from kb.folding import LETTER, composed, folded
+from kb.folding import composed, folded, is_letter
 from kb.search.lexicon import COMMON_WORDS, Lexicon
 
 _MOST_TERMS = 200
 _TERM = lazy_re.compile(r'(-(?=["“”]|[^\W\d_]))?(?:["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+))')
-_IS_LETTER = lazy_re.compile(LETTER)
 # What may stand between two words of a phrase: spaces, a hyphen, and the marks of Markdown.
 _BETWEEN_WORDS = r"(?:[*_`\]=~]*(?:\s[\s>]*|-)[*_`\[=~]*)"
 
@@ -30,12 +30,40 @@ class Term(NamedTuple):
     def is_bare_word(self) -> bool:
         return self.words == (folded(self.written.strip()),)
 
-    def exact_pattern(self) -> str:
-        """Return a pattern for the term just as it is written, symbols included, in folded text."""
-        text = folded(self.written).strip()
-        start = f"(?<!{LETTER})" if _IS_LETTER.match(text[0]) else ""
-        end = f"(?!{LETTER})" if _IS_LETTER.match(text[-1]) and not self.is_prefix else ""
-        return start + _BETWEEN_WORDS.join(map(re.escape, text.split())) + end
+    def pattern(self, endings: Collection[str] = ()) -> "Pattern":
+        """Return the term's pattern. Given the `endings` that its last word may have, it is loose.
+
+        Otherwise it is of the term just as it is written, symbols included.
+        """
+        if not endings:
+            source = _BETWEEN_WORDS.join(map(re.escape, folded(self.written).split()))
+        else:
+            last = "|".join(map(re.escape, sorted(endings, key=len, reverse=True)))
+            source = r"[\W_]*".join([*map(re.escape, self.words[:-1]), f"(?:{last})"])
+        return Pattern(re.compile(source), self.is_prefix)
+
+
+class Pattern(NamedTuple):
+    expression: re.Pattern[str]
+    is_prefix: bool
+
+    def places(self, text: str) -> Iterator[tuple[int, int]]:
+        """Yield the start and the end of each match in a folded text, unless it splits a word."""
+
+        def is_within_a_word(offset: int) -> bool:
+            return (
+                0 < offset < len(text) and is_letter(text[offset - 1]) and is_letter(text[offset])
+            )
+
+        position = 0
+        while match := self.expression.search(text, position):
+            start, end = match.span()
+            position = start + 1
+            if not is_within_a_word(start) and (self.is_prefix or not is_within_a_word(end)):
+                while is_within_a_word(end):
+                    end += 1
+                yield start, end
+                position = end
 
 
 class Query(NamedTuple):

@@ -17,6 +17,7 @@ Scores = dict[Note, float]
 # What a note gains beside its BM25 score, as a share of the rarity of the words concerned.
 _EXACT_FORM, _SIDE_BY_SIDE, _NEAR = 0.3, 0.3, 0.3
 _NEAR_WORDS = 8
+_SHORT_QUERY = 3  # terms
 _MOST_PAIRED_FORMS = 12
 _MOST_READ = 200  # of the best notes, to see whether they have a term's symbols too
 
@@ -36,7 +37,8 @@ def rank(query: Query, matcher: Matcher, keep: Keep) -> Ranking:
         notes = keep(_in_order(having_some(query, matcher) - unwanted))
     scores = scores_of(query, matcher) if notes else {}
     notes.sort(key=lambda note: -scores.get(note, 0))
-    notes.sort(key=_tiers(query, matcher, notes).__getitem__)
+    for tier in reversed(_tiers(query, matcher, notes)):
+        notes.sort(key=tier.__contains__, reverse=True)  # which keeps the order of equals
     return Ranking(notes, scores, is_partial and bool(notes))
 
 
@@ -98,15 +100,15 @@ def _add(scores: Scores, notes: Collection[Note], gain: float) -> None:
         scores[note] += gain
 
 
-def _tiers(query: Query, matcher: Matcher, notes: list[Note]) -> dict[Note, tuple[bool, ...]]:
-    """Return what outranks any score. A note comes first if the query is its title or its name.
+def _tiers(query: Query, matcher: Matcher, notes: list[Note]) -> list[set[Note]]:
+    """Return the sets of notes that outrank any score, the highest first.
 
-    Next are those with all the words in their title, with the symbols that were typed, and with
-    the whole query as a phrase.
+    They are those whose name is the query, those with the symbols that were typed, those with all
+    the words in their title, and those with the whole query as a phrase.
     """
     terms = [term for term in query.terms if term.words]
     if not (terms and notes):
-        return dict.fromkeys(notes, ())
+        return []
     groups = [" OR ".join(matcher.expression(t) for t in each if t.words) for each in query.wanted]
     titled = matcher.words.matching(" AND ".join(f"title : ({each})" for each in groups if each))
     words = [word for options in query.wanted for word in options[0].words]
@@ -114,8 +116,9 @@ def _tiers(query: Query, matcher: Matcher, notes: list[Note]) -> dict[Note, tupl
     with_symbols = notes[:_MOST_READ] if any(map(_has_symbols, terms)) else []
     for term in filter(_has_symbols, terms):
         with_symbols = list(matcher.written_as(term, with_symbols))
-    named, exact = named_by(words, matcher), set(with_symbols)
-    return {n: (n not in named, n not in exact, n not in titled, n not in in_a_row) for n in notes}
+    # A long phrase says more than the same words in a title do.
+    last = [in_a_row, titled] if len(query.wanted) > _SHORT_QUERY else [titled, in_a_row]
+    return [named_by(words, matcher), set(with_symbols), *last]
 
 
 def _has_symbols(term: Term) -> bool:
@@ -127,16 +130,13 @@ def named_by(words: list[str], matcher: Matcher) -> set[Note]:
     """Return the notes whose title, id or alias is just these words."""
     if not words:
         return set()
-    phrase, longest = f'"{" ".join(words)}"', 3 * sum(map(len, words)) + 10
-
-    def names(note: Note) -> Iterator[str]:
-        return (name for name in (note.title, note.id, *note.other_names) if len(name) <= longest)
-
-    candidates = matcher.words.matching(f"{{title about}} : {phrase}")
-    first = words[0]
+    candidates = matcher.words.matching(f'{{title about}} : "{" ".join(words)}"')
+    longest = 3 * sum(map(len, words)) + 10  # which leaves room for accents and punctuation
     return {
         note
         for note in candidates
-        for name in names(note)
-        if first in folded(name) and matcher.lexicon.words(name) == words
+        for name in (note.title, note.id, *note.other_names)
+        if len(name) <= longest
+        and words[0] in folded(name)
+        and matcher.lexicon.words(name) == words
     }

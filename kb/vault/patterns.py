@@ -11,6 +11,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+# A path from the top, which may end in *.md. All that luria.yaml gives are such, and matching them
+# here spares a tenth of each command's time, which importing pathspec would take.
+_PLAIN = re.compile(r"(?:/\w[\w.-]*)+(?:/\*\.md)?")
+
 
 class Patterns:
     """The patterns of one ignore file or one setting.
@@ -25,6 +29,7 @@ class Patterns:
         self._lines = lines
         # Most patterns cannot match a name that ends in .md, and notes are most of what is asked.
         self._note_lines = [line for line in lines if line.rstrip()[-1] in "dD*?]"]
+        self._are_plain = all(map(_PLAIN.fullmatch, lines))
 
     def __bool__(self) -> bool:
         return bool(self._lines)
@@ -56,10 +61,19 @@ class Patterns:
         path = self._above + path[self._skip :]
         if not _may_match(self._note_lines if folder_passed else self._lines, path):
             return None
+        if self._are_plain:
+            return any(_matches_plainly(line, path) for line in self._lines) or None
         spec = self._for_notes if folder_passed else self._all
         if spec is None or (folder_passed and not self._may_match_note(path)):
             return None
         return spec.check_file(path).include
+
+
+def _matches_plainly(line: str, path: str) -> bool:
+    start, star, ending = line[1:].partition("*")
+    if not star:
+        return f"{path}/".startswith(f"{start}/")
+    return path.startswith(start) and path[len(start) :].partition("/")[0].endswith(ending)
 
 
 def _may_match(lines: list[str], paths: str) -> bool:
