@@ -86,7 +86,7 @@ class Benchmark:
             compare(f"`lint`, {when}", lint[name], "rumdl, cached", lint["rumdl cached"], 1)
         self._beside_the_floor(lint, everyday := subject.everyday(with_floor=True), most_mb=60)
         indexing, searching = subject.qmd()
-        compare("`search`", everyday["search"], "qmd", searching, 1)
+        compare("`search`, a word in every note", everyday["search, common"], "qmd", searching, 1)
         compare("the first `search`", subject.first_search(), "qmd's indexing", indexing, 5)
         compare("`new`", everyday["new"], "lychee", lint["lychee"], 1)
         compare("`mv`", subject.moving(), "`lint`, cold", lint["cold"], 1)
@@ -110,6 +110,10 @@ class Benchmark:
             compare(f"`lint`, {when}", lint[name], "the floor", lint["floor"], 1 / 2.5)
         for name in "graph", "show", "impact", "why", "search":
             compare(f"`{name}`", everyday[name], "the floor", everyday["floor"], 1 / 2, most_mb)
+        common = everyday["search, common"]
+        compare(
+            "`search`, a word in every note", common, "the floor", everyday["floor"], 1 / 2, most_mb
+        )
         for name in "next", "list":
             compare(f"`{name}`", everyday[name], "the floor", everyday["floor"], 1 / 3)
 

@@ -167,6 +167,8 @@ class Subject:
         ]
         commands += ["list --where 'pending and premises'", f"search {_WORD}"]
         runs = {c.split()[0]: Run([KB, *shlex.split(c)], self.root) for c in commands}
+        rare = max(self.most_cited["title"].split(), key=len)
+        runs |= {"search, common": runs["search"], "search": Run([KB, "search", rare], self.root)}
         runs["why"] = runs["why"]._replace(exit_codes=(0, 1))  # no chain may join the two
         if with_floor:
             runs["floor"] = self._floor()

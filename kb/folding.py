@@ -16,6 +16,7 @@ WORD = lazy_re.compile(
 )
 
 _NOT_ASCII = lazy_re.compile(r"[^\x00-\x7f]+")
+_HALF_WIDTH = lazy_re.compile("[\uff61-\uff9f]+")  # katakana, whose voicing marks stand apart
 _UNSPACED_RUN = lazy_re.compile(f"[{_UNSPACED}]+")
 # Accents, the points of Hebrew and Arabic, and characters that are not seen.
 _IGNORED = lazy_re.compile(
@@ -62,11 +63,10 @@ _FOLDED = _Folded()
 
 def composed(text: str) -> str:
     """Return the text with each letter as one character, as `folded` wants it."""
-    return (
-        text
-        if text.isascii()
-        else unicodedata.normalize("NFC", text.encode(errors="replace").decode())
-    )
+    if text.isascii():
+        return text
+    text = _HALF_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
 
 
 def folded(text: str) -> str:

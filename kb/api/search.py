@@ -30,7 +30,7 @@ class SearchResult(Result):
     total: int
     problems: list[str]  # one for each note that `where` does not fit
     partial: bool  # no note has all of the words, and these have some
-    remarks: list[str]  # why some source texts were not searched
+    remarks: list[str]  # why some notes or source texts were not searched
 
 
 class SimilarRow(NoteRow):

@@ -40,7 +40,8 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
         if isinstance(module.command, typer.Typer):
             app.add_typer(module.command, name=name)
         else:
-            app.command(name, context_settings=getattr(module, "SETTINGS", None))(module.command)
+            settings, parser = getattr(module, "SETTINGS", None), getattr(module, "Command", None)
+            app.command(name, cls=parser, context_settings=settings)(module.command)
     return app
 
 

@@ -12,6 +12,7 @@ from kb.search.ranking import Keep, rank
 from kb.search.texts import papers_with_sources, source_of, text_of, wordings
 from kb.vault import Note, Vault
 from kb.vault.kept import Words, ask_words
+from kb.wording import listing
 
 if TYPE_CHECKING:
     from kb.search.meaning.vectors import Meanings
@@ -28,7 +29,7 @@ class Found(NamedTuple):
     hits: list[Hit]
     total: int
     is_partial: bool  # no note has all of the words
-    unsearched: list[str]  # why some source texts were not searched
+    unsearched: list[str]  # why some notes or source texts were not searched
 
 
 def with_matcher(vault: Vault, question: Callable[[Matcher], T], *, sources: bool = False) -> T:
@@ -74,7 +75,7 @@ def search(
                 passage = finder.within(note, nearest) if nearest.text else passage
             return Hit(note, passage)
 
-        unsearched = _unsearched(vault, matcher) if sources else []
+        unsearched = _unreadable(vault) + (_unsearched(vault, matcher) if sources else [])
         hits = list(map(hit, ranking.notes[:limit]))
         return Found(hits, len(ranking.notes), ranking.is_partial, unsearched)
 
@@ -84,6 +85,11 @@ def search(
 def _source(vault: Vault, note: Note) -> str:
     source = source_of(vault, note) if note.source_name else ""
     return "" if isinstance(source, KbError) else source
+
+
+def _unreadable(vault: Vault) -> list[str]:
+    paths = [note.path for note in vault.notes if note.traits.is_unreadable]
+    return [f"kb cannot read {listing(paths)}; `kb lint` says why"] if paths else []
 
 
 def _unsearched(vault: Vault, matcher: Matcher) -> list[str]:

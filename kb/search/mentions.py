@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from kb import lazy_re
 from kb.folding import composed, folded
 from kb.parse.records import Span
 from kb.search.finding import with_matcher
@@ -12,6 +13,7 @@ from kb.search.queries import Pattern, Term
 from kb.search.texts import text_of
 from kb.vault import Note, Vault
 
+_ADDRESS = lazy_re.compile(r"(?:://|\bwww\.)\S+")
 _SHORTEST_NAME = 3  # characters, in a script that has spaces
 
 
@@ -21,7 +23,7 @@ class Mention(NamedTuple):
 
 
 def unlinked_mentions(vault: Vault, note: Note) -> Iterator[Mention]:
-    """Yield the first such mention in each note, in order of path. Code and comments hold none."""
+    """Yield the first such mention in each note, in order of path. Code and URLs hold none."""
     lexicon, terms = Lexicon(), []
     for name in dict.fromkeys(map(composed, (note.title, *note.other_names))):
         words = tuple(lexicon.words(name))
@@ -45,7 +47,7 @@ def _first_mention(vault: Vault, note: Note, patterns: list[Pattern]) -> Span | 
     text = text_of(vault, note)[0]
     *_, body = text.written.split("\n", text.body.line - 1)
     prose = parse_layout(body.encode()).plain.decode(errors="replace")
-    searched = folded(composed(prose))
+    searched = _ADDRESS.sub(lambda address: " " * len(address[0]), folded(composed(prose)))
     places = [place for pattern in patterns for place in islice(pattern.places(searched), 1)]
     if not places:
         return None

@@ -13,6 +13,7 @@ from kb.vault import Note
 from kb.vault.notes import SOURCE_FIELD
 
 _LENGTH, _LEAD = 170, 40  # characters of a passage, and before its first match
+_BREAK = re.compile(r"\n\n|\f")  # between paragraphs or pages
 _MOST_MATCHES = 300  # of each term in one text
 
 
@@ -51,9 +52,10 @@ class PassageFinder:
         windows = [self._window(place.text) for place in places]
         best = max(range(len(places)), key=lambda position: windows[position].weight)
         place, (weight, matches) = places[best], windows[best]
+        in_title = self._window(text.title)
+        if in_title.matches and in_title.weight >= weight and not windows[0].matches:
+            return Passage(_parts(text.title, in_title.matches), _title_line(note))
         if not matches:
-            if in_title := self._window(text.title).matches:
-                return Passage(_parts(text.title, in_title), _title_line(note))
             return opening(note, prose)
         parts, start = _parts(place.text, matches), matches[0].start
         if place is prose or place is text.body:
@@ -117,14 +119,18 @@ def _unfolded(text: str, matches: list[_Match]) -> list[_Match]:
 
 def _parts(text: str, matches: list[_Match]) -> list[str]:
     """Return the passage around some matches, on one line, split at the edges of each match."""
-    first = matches[0].start
-    start = max(first - _LEAD, text.rfind("\n\n", 0, first), 0)
+    first, last = matches[0].start, matches[-1].end
+    breaks = [
+        found.start() for found in _BREAK.finditer(text, max(first - _LEAD, 0), last + _LENGTH)
+    ]
+    start = max(first - _LEAD, 0, *(at for at in breaks if at < first))
+    text = text[: min((at for at in breaks if at >= last), default=len(text))]
     is_cut = start > 0 and start == first - _LEAD
     if is_cut and (space := re.search(r"\s", text[start:first])):
         start += space.end()
-    end = min(max(start + _LENGTH, matches[-1].end), len(text))
+    end = min(max(start + _LENGTH, last), len(text))
     if end < len(text):
-        end = max(text.rfind(" ", matches[-1].end, end), 0) or end
+        end = max(text.rfind(" ", last, end), 0) or end
     edges = [start]
     for match in matches:
         if match.start >= edges[-1]:

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from kb import lazy_re
-from kb.folding import composed, folded, is_letter
+from kb.folding import composed, folded, is_letter, spaced
 from kb.search.lexicon import COMMON_WORDS, Lexicon
 
 _MOST_TERMS = 200
 _TERM = lazy_re.compile(r'(-(?=["“”]|[^\W\d_]))?(?:["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+))')
-# What may stand between two words of a phrase: spaces, a hyphen, and the marks of Markdown.
-_BETWEEN_WORDS = r"(?:[*_`\]=~]*(?:\s[\s>]*|-)[*_`\[=~]*)"
+# What may stand between two words of a phrase: spaces, one line break or a hyphen, and emphasis.
+_BETWEEN_WORDS = r"(?:[*_`\]=~]*(?:[^\S\n]*\n(?:[^\S\n]|>)*|[^\S\n]+|-)[*_`\[=~]*)"
 
 
 class Term(NamedTuple):
@@ -36,11 +36,16 @@ class Term(NamedTuple):
         Otherwise it is of the term just as it is written, symbols included.
         """
         if not endings:
-            source = _BETWEEN_WORDS.join(map(re.escape, folded(self.written).split()))
+            source = _BETWEEN_WORDS.join(map(_breakable, folded(self.written).split()))
         else:
             last = "|".join(map(re.escape, sorted(endings, key=len, reverse=True)))
             source = r"[\W_]*".join([*map(re.escape, self.words[:-1]), f"(?:{last})"])
         return Pattern(re.compile(source), self.is_prefix)
+
+
+def _breakable(text: str) -> str:
+    """Return a pattern for a text without spaces. In an unspaced script a line may end anywhere."""
+    return r"\n?".join(map(re.escape, spaced(text).split()))
 
 
 class Pattern(NamedTuple):
@@ -79,8 +84,8 @@ class Query(NamedTuple):
 def read_query(text: str, lexicon: Lexicon) -> Query:
     query, joins = Query(composed(text), [], []), False
     pieces = _TERM.findall(query.text)[:_MOST_TERMS]
-    for position, (minus, phrase, star, word) in enumerate(pieces, 1):
-        if word == "OR" and not minus and query.wanted and position < len(pieces):
+    for minus, phrase, star, word in pieces:
+        if word == "OR" and not minus and query.wanted:
             joins = True
             continue
         written = phrase or word.rstrip("*")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from kb import lazy_re
 from kb.errors import KbError
 from kb.folding import composed, folded, spaced
-from kb.parse.records import FaultKind
 from kb.vault import Note, Vault
 from kb.vault.kept import Reads, Wording, read_file
 from kb.vault.notes import SOURCE_FIELD
@@ -20,7 +19,7 @@ _HEADING_MARKS = lazy_re.compile(r"\n#+ ")
 _DESTINATION = lazy_re.compile(r"\]\([^()\s]{1,500}\)")
 _FENCED = lazy_re.compile(r"(?ms)^(```|~~~).*?(?:^\1[^\n]*|\Z)")
 # A hyphen at the end of a line, as PDFium and typesetters write it.
-_BROKEN_WORD = lazy_re.compile(r"\ufffe\s*|-\r?\n(?=[a-z])")
+_BROKEN_WORD = lazy_re.compile(r"\b(\w++)(?:\ufffe\s*|-\r?\n(?=[a-z]))(\w+)")
 
 
 class Stretch(NamedTuple):
@@ -48,7 +47,7 @@ class NoteText(NamedTuple):
 def text_of(vault: Vault, note: Note) -> tuple[NoteText, Reads]:
     file, reads = read_file(vault, note)
     parsed = note.parsed
-    written = "" if parsed.fault(FaultKind.UNREADABLE) else file.decode("utf-8-sig", "replace")
+    written = "" if note.traits.is_unreadable else file.decode("utf-8-sig", "replace")
     if "\r" in written:
         written = written.replace("\r\n", "\n").replace("\r", "\n")
     *above, body = written.split("\n", parsed.body_line - 1)
@@ -91,9 +90,16 @@ def source_of(vault: Vault, note: Note) -> str | KbError:
     from kb.quotes.source_texts import source_words
 
     try:
-        return composed(_BROKEN_WORD.sub("", source_words(vault, note)))
+        pages = composed(source_words(vault, note)).split("\f")
     except KbError as error:
         return error
+    return "\f".join(map(_with_whole_words, pages))
+
+
+def _with_whole_words(page: str) -> str:
+    """Join each word that a line's end breaks. As the hyphen may be its own, add that form too."""
+    hyphenated = ", ".join(map("-".join, _BROKEN_WORD.findall(page)))
+    return _BROKEN_WORD.sub(r"\1\2", page) + f"\n\n{hyphenated}" if hyphenated else page
 
 
 def wordings(vault: Vault, *, with_sources: bool = False) -> list[Wording]:

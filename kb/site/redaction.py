@@ -34,12 +34,12 @@ _MAY_HIDE = re.compile(r"%%|<!--|\{%|\{/\*|(?:::: *|\.)(?:hidden|content-(?:hidd
 _MAY_BE_MATH = re.compile(r"\$\$|\\begin|\\\[")
 _OPENER = re.compile(rb"<!--|%%")
 _CUT_OFF = re.compile(r"\s#.*(?:%%|-->)")
-_HOME = r"(?:file:/|~[/\\]|/Users/|/home/|[A-Za-z]\\*:\\)"
+_HOME = r"(?:file:/|~[/\\]|/Users/|/home/|/root/|[A-Za-z]\\*:\\)"
 _LOCAL_PATH = re.compile(rf"(?:.*[:;])?{_HOME}")  # Zotero and JabRef put a title in front
 # What a comment or a local path must contain, once it is encoded as lowercase JSON.
 _TELLTALES = (
     *("%%", "<!--", "{%", "{/*", "hidden", "content-visible"),
-    *("file:/", "~/", "/users/", "/home/", "\\\\"),
+    *("file:/", "~/", "/users/", "/home/", "/root/", "\\\\"),
 )
 
 

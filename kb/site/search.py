@@ -1,6 +1,7 @@
 """The data behind search and previews. It is script, which even a local file may load."""
 
 import json
+import re
 from collections import Counter
 from itertools import chain
 
@@ -18,6 +19,11 @@ from kb.site.texts import heading_words, without_embeds
 from kb.vault import Note
 
 _TEXTS_PER_SHARD = 16  # files, so that showing a result loads few other notes' texts
+# Elements that a browser does not show, and the id at the end of a block.
+_UNSEEN = re.compile(
+    r"(?is)<(script|style|template|\w+(?=\s(?:[^<>]*\s)?hidden\b))\b.{0,99999}?</\1\s*>"
+    r"| \^[a-z0-9-]+(?=\n|\Z)"
+)
 # As in search.js.
 _END_OF_NAME, _END_OF_PART, _FIRST_CODE = " ", "!", 0x23
 _SURROGATES = range(0xD800, 0xE000)
@@ -88,7 +94,7 @@ def _texts_of(note: Note, publication: Publication) -> tuple[str, str]:
     lines = publication.texts.body(note).split("\n")
     if (title := title_heading(note)) and lines[title.line - note.parsed.body_line].startswith("#"):
         del lines[title.line - note.parsed.body_line]
-    body = plain_text(without_embeds("\n".join(lines)))
+    body = plain_text(_UNSEEN.sub("", without_embeds("\n".join(lines))))
     values = dict.fromkeys([*map(heading_words, searched_values(note, publication)), *note.tags])
     return body.replace(REDACTED, ""), " · ".join(filter(None, values)).replace(REDACTED, "")
 

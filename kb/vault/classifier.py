@@ -10,7 +10,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from kb.parse.codes import as_code, make_code
-from kb.parse.records import ParsedNote
+from kb.parse.records import FaultKind, ParsedNote
 from kb.spelling import fold
 from kb.vault.index.facts import DIGEST_BYTES, content_fact, name_facts, names_in
 from kb.vault.keys import name_number, number_of, value_number
@@ -166,6 +166,7 @@ def _traits(
         bool(parsed.blocks),
         bool(parsed.directives),
         bool(parsed.quotations),
+        parsed.damaged and parsed.fault(FaultKind.UNREADABLE) is not None,
     )
 
 

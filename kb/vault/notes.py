@@ -33,6 +33,7 @@ class Traits(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
     has_blocks: bool
     has_directives: bool
     has_quotations: bool
+    is_unreadable: bool
 
 
 Source = Callable[["Note"], ParsedNote]

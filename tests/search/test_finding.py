@@ -54,6 +54,7 @@ def test_what_a_query_finds(few, query, expected):
         ("שָׁלוֹם לך", "שלום", ["שָׁלוֹם"]), ("كَتَبَ أحمد", "كتب احمد", ["كَتَبَ", "أحمد"]), ("यह किताब है", "किताब", ["किताब"]),
         ("対照学習は密度比", "密度", ["密度"]), ("ฉันชอบเรียนคณิตศาสตร์มาก", "คณิตศาสตร์", ["คณิตศาสตร์"]), ("행렬은 중요하다", "행렬", ["행렬"]),
         ("Zorn’s lemma", "\"zorn's lemma\"", ["Zorn’s lemma"]), ("the *density*\n> ratio", '"density ratio"', ["density* > ratio"]),
+        ("ﾃﾞｰﾀ", "データ", ["データ"]), ("机器\n学习", '"机器学习"', ["机器 学习"]),
         ("two possibilities", "possible", ["possibilities"]), ("hoping", "hope", ["hoping"]), ("estuaries", "estuary", ["estuaries"]),
     ],
 )  # fmt: skip
@@ -72,6 +73,7 @@ def test_a_word_is_found_however_it_is_spelt_and_shown_as_it_is_written(vault, t
         ("ข้าว", "ขาว"),
         ("мой", "мои"),
         ("がき", "かき"),
+        ("density\n\nratio", '"density ratio"'),
     ],
 )
 def test_words_that_differ_stay_apart(vault, text, query):
@@ -134,6 +136,20 @@ def test_a_hit_gives_the_line_and_heading_of_its_best_passage(vault, newline):
     """)
 
 
+def test_words_and_options_are_told_apart(vault):
+    write(vault, a="tides", b="tides harbour", c="tides, Cold", d=b"tides caf\xe9").transcript("""
+        $ kb search tides -harbour -Cold -C . --format paths
+        a.md
+        [stderr]
+        note: kb cannot read d.md; `kb lint` says why
+        $ kb search tides --source
+        [stderr]
+        error: there is no option --source
+          help: did you mean --sources? To search for it, put -- before it
+        [exit 2]
+    """)
+
+
 def test_a_long_note_has_a_short_snippet(vault):
     (hit,) = write(vault, a="hay " * 200_000 + "needle " + "hay " * 99).json("search", "needle")[
         "notes"
@@ -144,18 +160,22 @@ def test_a_long_note_has_a_short_snippet(vault):
 
 def test_source_texts_are_searched_when_asked_for_and_give_a_page(vault):
     vault.write(
-        {"LIT-001.md": note(status="Active", text="p.txt"), "p.txt": "One.\fA quok-\nka here."}
+        {
+            "LIT-001.md": note(status="Active", text="p.txt"),
+            "p.txt": "One.\fA quok-\nka here, well-\nknown.\fThree.",
+        }
     )
     vault.write({"LIT-002.md": note(status="Active", text="gone.txt")})
     assert ids(vault, "quokka") == []
     vault.transcript("""
         $ kb search quokka --sources
         LIT-001  [Active]  LIT-001
-            One. A quokka here.
+            A quokka here, wellknown.
             p.txt · page 2
         [stderr]
         note: the source of LIT-002 was not searched: gone.txt is not a file in the vault
     """)
+    assert ids(vault, '"well-known"', sources=True) == ["LIT-001"]
     assert ids(
         vault.write({"p.txt": "Wombats.", "gone.txt": "quokka"}), "quokka", sources=True
     ) == ["LIT-002"]

@@ -109,6 +109,7 @@ def test_show_lists_the_notes_that_name_it_without_a_link(vault):
     others = {
         "alias": "First.\n\nUne grande maree arrive.", "title": "# Coast\n\nAt spring\ntides it floods.",
         "linked": "Spring tides, as in [[t]].", "code": "`spring tides`\n\n<!-- spring tides -->", "apart": "In spring. Tides rise.",
+        "address": "See https://example.org/maree now.",
     }  # fmt: skip
     vault.write({f"{name}.md": text for name, text in others.items()})
     assert vault.kb("show", "t").stdout.endswith(

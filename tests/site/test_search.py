@@ -40,7 +40,7 @@ def test_it_finds_what_the_command_does(vault, searching):
     for query, expected in {
         "quokka": ["Fresh two"], "nested item": ["Fresh two"], "harbour": ["port", "Coast"], "estuary lodz": ["Coast"],
         "fundy": ["Coast"], '"C++"': ["port"], "행렬": ["port"], "harbours -estuary": ["port"], "womb": ["fruit"],
-        "quokka OR fundy": ["Fresh two", "Coast"], '"three estuaries"': [],
+        "quokka OR fundy": ["Fresh two", "Coast"], '"three estuaries"': [], '"helps alert"': [], '"++"': ["port"], "harbouring*": [],
     }.items():  # fmt: skip
         assert titles(page, query) == expected, query
     assert titles(page, "quokka comets") == ["Fresh two"]
@@ -77,7 +77,12 @@ def test_a_title_and_a_phrase_come_first_and_every_result_can_be_reached(vault, 
 
 def test_the_index_holds_nothing_that_a_page_does_not_show(vault, build):
     fields = {"about": '"[[secret plan]]"', "with": '["[[open]]", "see [[secret plan]]"]', "remark": "hush", "deep": "{a: buried}"}  # fmt: skip
-    vault.write({"a.md": note("Seen. %%unseen%% <!-- hidden -->", **fields), "open.md": ""})
+    vault.write(
+        {
+            "a.md": note("Seen. %%unseen%% <!-- hidden --> <span hidden>buried</span>", **fields),
+            "open.md": "",
+        }
+    )
     vault.write({"secret plan.md": note("classified", private="true")})
     files = build(vault).snapshot()
     index = b"".join(
@@ -89,7 +94,7 @@ def test_the_index_holds_nothing_that_a_page_does_not_show(vault, build):
 
 def test_words_and_stems_are_those_of_the_command(vault, searching):
     manual = " ".join(file.read_text("utf-8") for file in (PROJECT / "docs").glob("*.md"))
-    others = "Łódź Gauß ẞ ὁ ΛΌΓΟΣ İstanbul שָׁלוֹם كَتَبَ أحمد किताब 密度がき ข้าว 행렬은 мой ёж ﬁn x² cafe\u0301 so\u00adft"
+    others = "Łódź Gauß ẞ ὁ ΛΌΓΟΣ İstanbul שָׁלוֹם كَتَبَ أحمد किताब 密度がき ข้าว 행렬은 мой ﾃﾞｰﾀ ёж ﬁn x² cafe\u0301 so\u00adft"
     text, lexicon = f"{manual} {others} ponies ties agreed feed sky dying hopping filing", Lexicon()
     page = searching(vault.write({"a.md": "a"}))
     assert titles(page, "a") == ["a"]

@@ -1,8 +1,12 @@
 """`kb search`."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+import os
+import re
+from itertools import takewhile
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from kb.cli.filters import Kinds, Orphans, Statuses, Tags, Where, print_problems, read_filters
 from kb.cli.options import (
@@ -11,12 +15,34 @@ from kb.cli.options import (
     open_vault,
 )
 from kb.cli.terminal import join, paint, print_json, print_lines, print_note
+from kb.errors import KbError
+from kb.spelling import nearest
 from kb.wording import shorten
 
 if TYPE_CHECKING:
     from kb.api.search import HitRow
 
 SETTINGS = {"ignore_unknown_options": True}  # any text is a query, even one like an option
+
+
+class Command(TyperCommand):
+    """Tells a query's `-word` from an option, and a misspelt option from a word."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = [name for parameter in self.get_params(ctx) for name in parameter.opts]
+        ours = list(takewhile(lambda argument: argument != "--", args))
+        for position, argument in enumerate(ours):
+            name = argument.partition("=")[0]
+            if name.startswith("--") and name not in options and (meant := nearest(name, options)):
+                raise KbError(
+                    f"there is no option {name}",
+                    f"did you mean {meant}? To search for it, put -- before it",
+                )
+            names_a_vault = argument.startswith("-C") and os.path.isdir(argument[2:])
+            is_a_value = position > 0 and ours[position - 1] in ("-C", "--vault")
+            if re.match(r"-[^-].", argument) and not (names_a_vault or is_a_value):
+                args[position] = f" {argument}"  # or the h of -harbour would ask for help
+        return super().parse_args(ctx, args)
 
 
 def command(
@@ -38,6 +64,7 @@ def command(
     tags: Tags = None,
     orphans: Orphans = False,
     limit: Annotated[int, typer.Option(min=0, metavar="N", help="Show at most N notes.")] = 20,
+    show_all: Annotated[bool, typer.Option("--all", help="Show every note that matches.")] = False,
     format: Annotated[
         Literal["text", "json", "paths"], typer.Option(help="How to print the notes.")
     ] = "text",
@@ -51,7 +78,7 @@ def command(
         open_vault(context, vault),
         " ".join(words),
         filters,
-        limit=limit,
+        limit=None if show_all else limit,
         sources=sources,
         meaning=meaning,
         tell=print_note,
@@ -86,6 +113,6 @@ def _hit_lines(hit: "HitRow") -> list[str]:
     ]
     return [
         join(paint(hit.id, "cyan"), "  ", status, title),
-        *([join("    ", *parts)] if hit.snippet else []),
+        *([join("    ", *parts)] if hit.snippet not in ("", hit.title) else []),
         join("    ", paint(" · ".join(filter(None, place)), "dim")),
     ]

@@ -42,6 +42,7 @@ def command(
         int | None,
         typer.Option(min=0, metavar="N", help="Show at most N. By default 10 notes, or all pairs."),
     ] = None,
+    show_all: Annotated[bool, typer.Option("--all", help="Show every note that is near.")] = False,
     format: Annotated[
         Literal["text", "json", "paths"], typer.Option(help="How to print the notes.")
     ] = "text",
@@ -64,7 +65,7 @@ def command(
         shown, nothing = len(result.pairs), "no two notes are nearly the same"
         lines = [line for pair in result.pairs for line in _pair_lines(pair, format)]
     else:
-        limit = _USUAL_LIMIT if limit is None else limit
+        limit = _USUAL_LIMIT if limit is None and not show_all else limit
         result = search.similar(
             opened,
             id,

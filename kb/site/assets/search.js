@@ -35,17 +35,17 @@ kb.receive("search", undefined, async ({ words, load, shards }) => {
     let joins = false;
     for (const piece of pieces) {
       const [whole, minus, phrase, , word] = piece;
-      if (whole === "OR" && wanted.length && piece !== pieces.at(-1)) {
+      if (whole === "OR" && wanted.length) {
         joins = true;
         continue;
       }
       const term = { written: phrase ?? word, isQuoted: Boolean(phrase), words: words.split(phrase ?? word) };
-      if (!term.words.length) continue;
+      if (!term.words.length && !phrase?.trim()) continue;
       const isPrefix = whole.endsWith("*") || (!phrase && !minus && piece.index + whole.length === typed.length);
       const isLast = (n) => n === term.words.length - 1;
-      term.tests = term.words.map((w, n) => formsOf(w, { isExact: phrase || !isLast(n), isPrefix: isPrefix && isLast(n) }));
+      term.tests = term.words.map((w, n) => formsOf(w, { isExact: phrase || whole.endsWith("*") || !isLast(n), isPrefix: isPrefix && isLast(n) }));
       term.isCommon = !phrase && term.words.every(words.isCommon);
-      term.hasSymbols = term.isQuoted && /[^\p{L}\p{N}\p{M}\s]/u.test(phrase);
+      term.needsText = term.isQuoted && !whole.endsWith("*") && /[^\p{L}\p{N}\p{M}]/u.test(phrase);
       if (minus) unwanted.push(term);
       else if (joins) wanted.at(-1).push(term);
       else wanted.push([term]);
@@ -69,7 +69,7 @@ kb.receive("search", undefined, async ({ words, load, shards }) => {
   // Ranking
 
   function weightedCount(stream, pattern, isCounted) {
-    if (!isCounted) return Number(stream.search(pattern) >= 0);
+    if (!isCounted || pattern.test("")) return Number(stream.search(pattern) >= 0);
     const fields = stream.indexOf(END_OF_PART);
     const body = stream.indexOf(END_OF_PART, fields + 1);
     let count = 0;
@@ -93,7 +93,7 @@ kb.receive("search", undefined, async ({ words, load, shards }) => {
       });
     });
     const rarities = telling.map((term) => rarity(notes.filter((note) => note.counts.get(term)).length));
-    const allowed = notes.filter((note) => !unwanted.some((term) => !term.hasSymbols && note.counts.get(term)));
+    const allowed = notes.filter((note) => !unwanted.some((term) => !term.needsText && note.counts.get(term)));
     const complete = allowed.filter((note) => wanted.every((options) => options.some((term) => note.counts.get(term))));
     const hits = complete.length ? complete : allowed.filter((note) => terms.some((term) => !term.isCommon && note.counts.get(term)));
     for (const hit of hits) hit.score = scoreOf(hit, telling, rarities) + 1e6 * tierOf(hit, wanted);
@@ -121,7 +121,7 @@ kb.receive("search", undefined, async ({ words, load, shards }) => {
 
   // Sentences
 
-  function hasSymbolsOf(term, texts) {
+  function hasExactly(term, texts) {
     const written = words.fold(term.written).trim().split(/\s+/).map(escaped).join("[\\s-]+");
     const edge = (look, character) => (new RegExp(words.LETTER, "u").test(character) ? `(${look}${words.LETTER})` : "");
     const pattern = new RegExp(edge("?<!", term.written.trim().at(0)) + written + edge("?!", term.written.trim().at(-1)), "u");
@@ -132,7 +132,7 @@ kb.receive("search", undefined, async ({ words, load, shards }) => {
   function sentenceIn(text, telling, rarities) {
     const found = [...words.placed(text.slice(0, 200_000))];
     const matches = found.flatMap(({ start }, at) => {
-      const term = telling.findIndex(({ tests }) => tests.every((test, n) => found[at + n] && test(found[at + n].word)));
+      const term = telling.findIndex(({ tests }) => tests.length && tests.every((test, n) => found[at + n] && test(found[at + n].word)));
       return term < 0 ? [] : [{ term, start, end: found[at + telling[term].tests.length - 1].end }];
     });
     let best = { weight: 0 };
@@ -164,10 +164,10 @@ kb.receive("search", undefined, async ({ words, load, shards }) => {
   return async (typed) => {
     const query = readQuery(typed);
     let { hits, isPartial, telling, rarities } = query.wanted.length ? rank(query) : { hits: [] };
-    if ([...query.wanted.flat(), ...query.unwanted].some((term) => term.hasSymbols)) {
+    if ([...query.wanted.flat(), ...query.unwanted].some((term) => term.needsText)) {
       const passes = ({ card, texts, hit }) => {
         const title = new DOMParser().parseFromString(card.title, "text/html").body.textContent;
-        const has = (term) => hit.counts.get(term) && (!term.hasSymbols || hasSymbolsOf(term, [title, ...texts]));
+        const has = (term) => hit.counts.get(term) && (!term.needsText || hasExactly(term, [title, ...texts]));
         const isWanted = isPartial ? telling.some(has) : query.wanted.every((options) => options.some(has));
         return isWanted && !query.unwanted.some(has);
       };

@@ -23,7 +23,8 @@
     return SPELLINGS[character.toLowerCase()] ?? parts().map((part) => SPELLINGS[part] ?? part).join("").normalize("NFC");
   }
 
-  const fold = (text) => text.normalize("NFC").replace(/[^\0-\x7f]/gu, foldCharacter).toLowerCase();
+  const composed = (text) => text.replace(/[\uff61-\uff9f]+/g, (run) => run.normalize("NFKC")).normalize("NFC");
+  const fold = (text) => composed(text).replace(/[^\0-\x7f]/gu, foldCharacter).toLowerCase();
   const split = (text) => fold(text).match(WORD) ?? [];
 
   // The words of a text as it is written, each with its place and its folded form.
