@@ -24,7 +24,7 @@ _CHUNK = 128 * _FACT.size
 class Difference(NamedTuple):
     """The numbers of what has changed."""
 
-    notes: set[int]  # those that are new, edited or gone
+    files: set[int]  # those that are new, edited, renamed or gone
     names: set[int]  # those that may lead elsewhere now
 
 
@@ -56,9 +56,8 @@ def difference(before: bytes, after: bytes) -> Difference:
     before, after = _unequal_chunks(before, after)
     before, after = _unequal_chunks(before[::-1], after[::-1])
     facts = set(_FACT.iter_unpack(before[::-1])) ^ set(_FACT.iter_unpack(after[::-1]))
-    numbers = {number for number, _, _ in facts}
-    names = set(filter(is_name_number, numbers))
-    return Difference(numbers - names, names)
+    files = {file if is_name_number(number) else number for number, file, _ in facts}
+    return Difference(files, {number for number, _, _ in facts if is_name_number(number)})
 
 
 def _unequal_chunks(a: bytes, b: bytes) -> tuple[bytes, bytes]:

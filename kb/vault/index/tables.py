@@ -151,7 +151,7 @@ def _stale_rows(
     names |= {SKIPPED_FILES if path == SKIPPED_FOLDERS else name_number(path) for path in probes}
     names |= {name_number(earlier) for earlier in probes.values() if earlier}
     if names and vault.files.symlinks:  # any file may then have any name
-        return notes | vault.by_number.keys()
+        return notes | {number for number, _ in basis.reads.items()}
     changed = _reached_by_names(names, vault, basis) if names else set()
     if recipe.reads_other_notes:
         ends = (end for note in _notes_among(notes, vault) for end in vault.edges.stored_for(note))

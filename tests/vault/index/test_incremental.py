@@ -185,6 +185,15 @@ def test_words_that_were_read_after_an_edit_are_not_kept(vault):
     assert search(vault.write({"a.md": "kiln"}).open(), "kiln").total == 1
 
 
+def test_a_symlink_does_not_make_a_new_note_cost_all_words(vault):
+    vault.write({"a.md": "kiln [[c]]", "b.md": "oven"})
+    (vault.root / "link.txt").symlink_to("b.md")
+    answers(vault.open())
+    assert answers(vault.write({"c.md": "", "kb.toml": ""}).open()) == afresh(vault)
+    with contextlib.closing(sqlite3.connect(index_file())) as database:
+        assert database.execute("select count(*) from words_docsize").fetchone() == (3,)
+
+
 def test_old_versions_do_not_pile_up(vault, monkeypatch):
     monkeypatch.setattr(store, "_SPARE_ITEMS", 2)
     monkeypatch.setattr(words, "_SPARE_ROWS", 2)

@@ -25,4 +25,4 @@ def test_a_difference_is_exact_wherever_the_changes_fall(new, gone, edited):
     before = {4 * n: b"old" for n in range(600) if n not in new}
     after = {4 * n: b"new" if n in edited else b"old" for n in range(600) if n not in gone}
     states = (b"".join(content_fact(*item) for item in each.items()) for each in (before, after))
-    assert difference(*states).notes == {number for number, _ in before.items() ^ after.items()}
+    assert difference(*states).files == {number for number, _ in before.items() ^ after.items()}
