@@ -30,7 +30,7 @@ def main(root: Path) -> None:
     once(search)
     cost = medians({"": search})[""]
     print(
-        f"{cost.seconds:.2f} s and {cost.megabytes:,.0f} MB, on notes of {len(texts[0]):,} characters"
+        f"{cost.seconds:.2f} s and {cost.megabytes:,.0f} MB, at {len(texts[0]):,} characters a note"
     )
 
 

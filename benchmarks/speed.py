@@ -1,4 +1,4 @@
-"""kb beside its peers, as ratios taken in one run. All parts together take half an hour or more."""
+"""kb beside its peers, as ratios taken in one run. All parts together take an hour or so."""
 
 import argparse
 import compileall

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -131,12 +132,11 @@ def named_by(words: list[str], matcher: Matcher) -> set[Note]:
     if not words:
         return set()
     candidates = matcher.words.matching(f'{{title about}} : "{" ".join(words)}"')
+    words_of = cache(matcher.lexicon.words)  # thousands of notes may be named index
     longest = 3 * sum(map(len, words)) + 10  # which leaves room for accents and punctuation
     return {
         note
         for note in candidates
         for name in (note.title, note.id, *note.other_names)
-        if len(name) <= longest
-        and words[0] in folded(name)
-        and matcher.lexicon.words(name) == words
+        if len(name) <= longest and words[0] in folded(name) and words_of(name) == words
     }

@@ -25,7 +25,7 @@
 
   const composed = (text) => text.replace(/[\uff61-\uff9f]+/g, (run) => run.normalize("NFKC")).normalize("NFC");
   const fold = (text) => composed(text).replace(/[^\0-\x7f]/gu, foldCharacter).toLowerCase();
-  const split = (text) => fold(text).match(WORD) ?? [];
+  const split = (text) => (/^[a-z0-9]+$/.test(text) ? [text] : (fold(text).match(WORD) ?? []));
 
   // The words of a text as it is written, each with its place and its folded form.
   function* placed(text) {
