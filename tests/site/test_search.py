@@ -76,7 +76,7 @@ def test_a_title_and_a_phrase_come_first_and_every_result_can_be_reached(vault, 
 
 
 def test_the_index_holds_nothing_that_a_page_does_not_show(vault, build):
-    fields = {"about": '"[[secret plan]]"', "with": '["[[open]]", "see [[secret plan]]"]', "remark": "hush", "deep": "{a: buried}"}  # fmt: skip
+    fields = {"about": '"[[secret plan]]"', "with": '["[[open]]", "see [[secret plan]]"]', "remark": "hush", "scan": "/root/papers/secret.pdf", "deep": "{a: buried}"}  # fmt: skip
     vault.write(
         {
             "a.md": note("Seen. %%unseen%% <!-- hidden --> <span hidden>buried</span>", **fields),
