@@ -88,7 +88,7 @@ def show(vault: Vault, id: str, *, backlink_limit: int | None = None) -> ShowRes
         cited_by={relation: ids_of(notes) for relation, notes in by_relation.items()},
         backlinks=[_row(link, lines) for link in backlinks[:backlink_limit]],
         backlink_total=len(backlinks),
-        unlinked_mentions=[_row(Backlink(*mention), lines) for mention in mentions],
+        unlinked_mentions=[_row(mention, lines) for mention in mentions],
         body=body,
     )
     result.citing_notes = by_relation

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import islice
 
 from kb.folding import folded
 from kb.search.lexicon import Lexicon
@@ -53,6 +54,9 @@ class Matcher:
         found = self.words.matching(self.expression(term)) if term.words else set(self.all_notes)
         return self.written_as(term, found) if term.is_quoted and not term.is_bare_word else found
 
+    def having_any(self, terms: Iterable[Term]) -> set[Note]:
+        return set[Note]().union(*map(self.having, terms))
+
     def written_as(self, term: Term, notes: Iterable[Note]) -> set[Note]:
         """Return the notes that have the term exactly, symbols included. This reads their files."""
         places = term.pattern().places
@@ -69,7 +73,7 @@ class Matcher:
         """Return the words of the vault that count as one word of a term."""
         if term.is_prefix and word == term.words[-1]:
             known = (each for each in self.words.starting_with(word) if self.counts(each))
-            return [each for each, _ in zip(known, range(_MOST_FORMS), strict=False)]
+            return list(islice(known, _MOST_FORMS))
         return [word] if term.is_quoted else self.forms(word)
 
     def weights(self, spellings: Iterable[str], rarity: float | None = None) -> dict[Note, float]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from kb import lazy_re
 from kb.folding import composed, folded
 from kb.parse.records import Span
+from kb.query.profile import Backlink
 from kb.search.finding import with_matcher
 from kb.search.lexicon import Lexicon
 from kb.search.queries import Pattern, Term
@@ -17,12 +17,7 @@ _ADDRESS = lazy_re.compile(r"(?:://|\bwww\.)\S+")
 _SHORTEST_NAME = 3  # characters, in a script that has spaces
 
 
-class Mention(NamedTuple):
-    source: Note
-    span: Span
-
-
-def unlinked_mentions(vault: Vault, note: Note) -> Iterator[Mention]:
+def unlinked_mentions(vault: Vault, note: Note) -> Iterator[Backlink]:
     """Yield the first such mention in each note, in order of path. Code and URLs hold none."""
     lexicon, terms = Lexicon(), []
     for name in dict.fromkeys(map(composed, (note.title, *note.other_names))):
@@ -38,7 +33,7 @@ def unlinked_mentions(vault: Vault, note: Note) -> Iterator[Mention]:
     patterns = [term.pattern() for term in terms]
     for source in sorted(having, key=lambda other: other.path):
         if span := _first_mention(vault, source, patterns):
-            yield Mention(source, span)
+            yield Backlink(source, span)
 
 
 def _first_mention(vault: Vault, note: Note, patterns: list[Pattern]) -> Span | None:

@@ -72,7 +72,6 @@ class Pattern(NamedTuple):
 
 
 class Query(NamedTuple):
-    text: str
     wanted: list[list[Term]]  # one term of each list must occur
     unwanted: list[Term]
 
@@ -82,8 +81,8 @@ class Query(NamedTuple):
 
 
 def read_query(text: str, lexicon: Lexicon) -> Query:
-    query, joins = Query(composed(text), [], []), False
-    pieces = _TERM.findall(query.text)[:_MOST_TERMS]
+    query, joins = Query([], []), False
+    pieces = _TERM.findall(composed(text))[:_MOST_TERMS]
     for minus, phrase, star, word in pieces:
         if word == "OR" and not minus and query.wanted:
             joins = True
@@ -102,5 +101,5 @@ def read_query(text: str, lexicon: Lexicon) -> Query:
             query.wanted.append([term])
         joins = False
     if not query.wanted:  # with nothing to take them from, they are what is sought
-        return Query(query.text, [[term] for term in query.unwanted], [])
+        return Query([[term] for term in query.unwanted], [])
     return query

@@ -25,14 +25,13 @@ _MOST_READ = 200  # of the best notes, to see whether they have a term's symbols
 
 class Ranking(NamedTuple):
     notes: list[Note]  # the best first
-    scores: Scores
     is_partial: bool  # no note has all of the words
 
 
 def rank(query: Query, matcher: Matcher, keep: Keep) -> Ranking:
     """Return the notes that have all of the query's words or, if none has, those that have some."""
-    groups = [set[Note]().union(*map(matcher.having, options)) for options in query.wanted]
-    unwanted = excluded(query, matcher)
+    groups = list(map(matcher.having_any, query.wanted))
+    unwanted = matcher.having_any(query.unwanted)
     notes = keep(_in_order(set.intersection(*groups) - unwanted))
     if is_partial := not notes:
         notes = keep(_in_order(having_some(query, matcher) - unwanted))
@@ -40,16 +39,12 @@ def rank(query: Query, matcher: Matcher, keep: Keep) -> Ranking:
     notes.sort(key=lambda note: -scores.get(note, 0))
     for tier in reversed(_tiers(query, matcher, notes)):
         notes.sort(key=tier.__contains__, reverse=True)  # which keeps the order of equals
-    return Ranking(notes, scores, is_partial and bool(notes))
-
-
-def excluded(query: Query, matcher: Matcher) -> set[Note]:
-    return set[Note]().union(*map(matcher.having, query.unwanted))
+    return Ranking(notes, is_partial and bool(notes))
 
 
 def having_some(query: Query, matcher: Matcher) -> set[Note]:
     """Return the notes that have a term which says something."""
-    return set[Note]().union(*(matcher.having(term) for term in query.terms if not term.is_common))
+    return matcher.having_any(term for term in query.terms if not term.is_common)
 
 
 def _in_order(notes: Collection[Note]) -> list[Note]:

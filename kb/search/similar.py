@@ -13,10 +13,8 @@ from kb.vault import Note, Vault
 if TYPE_CHECKING:
     from kb.search.meaning.vectors import Meanings
 
-_MOST_WEIGHED, _MOST_USED = (
-    150,
-    50,
-)  # of a text's words: the most frequent, and then the most telling
+_MOST_WEIGHED = 150  # of a text's words, the most frequent
+_MOST_USED = 50  # of those, the most telling
 _TITLE_WEIGHT = 2
 _CITATION_SHARE = 0.5  # of the score, beside 1 for the same words, if all citations are shared
 _MOST_REASONS = 5

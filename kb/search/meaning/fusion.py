@@ -8,7 +8,7 @@ from kb.search.matching import Matcher
 from kb.search.meaning.model import Vector, unit
 from kb.search.meaning.vectors import Meanings
 from kb.search.queries import Query
-from kb.search.ranking import Keep, Ranking, excluded, having_some, named_by, scores_of
+from kb.search.ranking import Keep, Ranking, having_some, named_by, scores_of
 from kb.vault import Note
 
 _FEEDBACK_NOTES = 3
@@ -32,13 +32,13 @@ def rank_with_meaning(
     The vector is first moved halfway towards the best few notes, as in Rocchio's method.
     """
     vector = meanings.model.embed(" ".join(term.written for each in query.wanted for term in each))
-    allowed = matcher.all_notes - excluded(query, matcher)
+    allowed = matcher.all_notes - matcher.having_any(query.unwanted)
     for options in query.wanted:
         if all(term.is_quoted for term in options):
-            allowed &= set[Note]().union(*map(matcher.having, options))
+            allowed &= matcher.having_any(options)
     notes = keep(sorted(allowed, key=lambda note: note.path))
     if not notes:
-        return Ranking([], {}, False), vector
+        return Ranking([], False), vector
     by_words = scores_of(query, matcher)
     scores = joined(by_words, meanings.likeness(vector), meanings)
     best = sorted(notes, key=lambda note: -scores[note])[:_FEEDBACK_NOTES]
@@ -48,4 +48,4 @@ def rank_with_meaning(
     with_words = having_some(query, matcher)
     notes = notes[:_NEAREST] + [note for note in notes[_NEAREST:] if note in with_words]
     named = named_by([word for each in query.wanted for word in each[0].words], matcher)
-    return Ranking(sorted(notes, key=lambda note: note not in named), scores, False), vector
+    return Ranking(sorted(notes, key=lambda note: note not in named), False), vector
